@@ -1,0 +1,3 @@
+//! The `sough` command.
+
+fn main() {}

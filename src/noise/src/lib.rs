@@ -1,0 +1,1 @@
+//! Noise as a pure function of a seed and a position.
