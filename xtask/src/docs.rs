@@ -1,0 +1,12 @@
+//! `cargo xtask docs`: regenerates the parts of the manual that come from the code.
+
+use std::fs;
+
+use anyhow::Result;
+
+use crate::shell::{self, sough};
+
+pub fn run() -> Result<()> {
+    fs::write("docs/parameters.md", shell::read(&mut sough("params --markdown"))?)?;
+    Ok(())
+}

@@ -1,0 +1,46 @@
+//! `cargo xtask test`: every check, the quickest first.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::shell::{self, cargo};
+use crate::tools;
+
+/// What the workspace needs to build, and the programs that the tests compare it with.
+const DEBIAN_PACKAGES: &[&str] = &["ffmpeg", "sox"];
+
+pub fn run() -> Result<()> {
+    tools::debian(DEBIAN_PACKAGES)?;
+    shell::run(&mut cargo("fmt --all --check"))?;
+    lint_python()?;
+    shell::run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
+    shell::run(&mut cargo("test --workspace --locked"))
+}
+
+fn lint_python() -> Result<()> {
+    let mut scripts = Vec::new();
+    for folder in ["src", "tests", "xtask"] {
+        find_python(Path::new(folder), &mut scripts);
+    }
+    if scripts.is_empty() {
+        return Ok(());
+    }
+    let python = tools::python(&["ruff==0.14.0"])?;
+    for check in [&["check"][..], &["format", "--check"]] {
+        let mut ruff = Command::new(&python);
+        shell::run(ruff.args(["-m", "ruff"]).args(check).arg("--no-cache").args(&scripts))?;
+    }
+    Ok(())
+}
+
+fn find_python(folder: &Path, found: &mut Vec<PathBuf>) {
+    for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if path.extension().is_some_and(|extension| extension == "py") {
+            found.push(path);
+        } else {
+            find_python(&path, found);
+        }
+    }
+}
