@@ -1,1 +1,36 @@
-//! Measurements of audio.
+//! Measurements of audio: spectra, third-octave bands, slope, levels and loudness.
+//!
+//! Every meter takes blocks of any length, one slice per channel, and needs the same memory however
+//! much it is given. Samples must be finite. Powers are mean squares, so a full-scale square wave
+//! is 0 dB.
+//!
+//! ```
+//! use sough_analysis::{Spectrum, audible, power_law};
+//!
+//! let white: Vec<f32> = (0..480_000).map(|_| fastrand::f32() - 0.5).collect();
+//! let spectrum = Spectrum::of(&white, 48_000.0).unwrap();
+//! assert!(spectrum.slope(audible(48_000.0)).unwrap().db_per_octave.abs() < 0.2);
+//!
+//! let against_pink = spectrum.compare(audible(48_000.0), power_law(-3.0103)).unwrap();
+//! assert!(against_pink.error_db > 10.0);
+//! ```
+
+mod falloff;
+mod levels;
+mod loudness;
+mod spectrum;
+mod welch;
+
+pub use falloff::{Comparison, Deviation, Slope, power_law};
+pub use levels::Levels;
+pub use loudness::Loudness;
+pub use spectrum::{Band, Spectrum, audible};
+pub use welch::Welch;
+
+/// The slope of a density proportional to frequency, in dB per octave: 10·log₁₀ 2.
+pub const DB_PER_OCTAVE: f64 = 10.0 * std::f64::consts::LOG10_2;
+
+/// A power in decibels. No power at all reads −300 dB, so the result is always a number.
+pub fn decibels(power: f64) -> f64 {
+    10.0 * power.max(1e-30).log10()
+}

@@ -1,0 +1,155 @@
+//! Integrated loudness after ITU-R BS.1770: K-weighted power in blocks of 400 ms, gated at
+//! −70 LUFS and then at 10 LU below the mean.
+
+use std::f64::consts::PI;
+
+use crate::decibels;
+
+/// Cancels the K-weighting's gain at 997 Hz.
+const OFFSET_DB: f64 = -0.691;
+const ABSOLUTE_GATE_LUFS: f64 = -70.0;
+const RELATIVE_GATE: f64 = 0.1;
+const STEPS_PER_SECOND: f64 = 10.0;
+const STEPS_PER_BLOCK: usize = 4;
+/// Blocks are gathered by level to keep memory constant. Their power is summed exactly, so the
+/// classes only blur the relative gate, by 0.01 LU.
+const CLASSES_PER_LU: f64 = 100.0;
+const CLASSES: usize = 10_000;
+/// Below this rate the weighting's shelf does not fit under half the sample rate.
+const MIN_RATE: f64 = 8000.0;
+
+/// Measures the integrated loudness of a stream.
+#[derive(Clone, Debug)]
+pub struct Loudness {
+    rate: f64,
+    weighting: Weighting,
+    channels: Vec<Channel>,
+    step_frames: usize,
+    /// The frames that the current step still lacks.
+    missing: usize,
+    steps: usize,
+    /// The weighted energy of the latest steps, by step number modulo their count.
+    energies: [f64; STEPS_PER_BLOCK],
+    /// For each class of level, the number of blocks and their summed power.
+    classes: Vec<(u64, f64)>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Channel {
+    weight: f64,
+    /// The last two values before, between and after the two filters.
+    history: [[f64; 2]; 3],
+}
+
+impl Loudness {
+    /// A meter with a weight for each channel: 1 in front, 1.41 at the sides, 0 for the LFE.
+    pub fn new(rate: f64, weights: &[f64]) -> Self {
+        let step_frames = ((rate / STEPS_PER_SECOND).round() as usize).max(1);
+        Self {
+            rate,
+            weighting: Weighting::new(rate.max(MIN_RATE)),
+            channels: weights
+                .iter()
+                .map(|&weight| Channel { weight, ..Channel::default() })
+                .collect(),
+            step_frames,
+            missing: step_frames,
+            steps: 0,
+            energies: [0.0; STEPS_PER_BLOCK],
+            classes: vec![(0, 0.0); CLASSES],
+        }
+    }
+
+    /// Adds a block: one slice for each channel, all of one length.
+    pub fn push(&mut self, channels: &[impl AsRef<[f32]>]) {
+        assert_eq!(channels.len(), self.channels.len(), "one slice for each channel");
+        let frames = channels.first().map_or(0, |channel| channel.as_ref().len());
+        let mut start = 0;
+        while start < frames {
+            let end = frames.min(start + self.missing);
+            for (channel, samples) in self.channels.iter_mut().zip(channels) {
+                self.energies[self.steps % STEPS_PER_BLOCK] +=
+                    self.weighting.energy(channel, &samples.as_ref()[start..end]);
+            }
+            self.missing -= end - start;
+            if self.missing == 0 {
+                self.end_step();
+            }
+            start = end;
+        }
+    }
+
+    fn end_step(&mut self) {
+        self.steps += 1;
+        self.missing = self.step_frames;
+        let power = self.energies.iter().sum::<f64>() / (STEPS_PER_BLOCK * self.step_frames) as f64;
+        self.energies[self.steps % STEPS_PER_BLOCK] = 0.0;
+        let above_gate = OFFSET_DB + decibels(power) - ABSOLUTE_GATE_LUFS;
+        if self.steps >= STEPS_PER_BLOCK && above_gate > 0.0 {
+            let class =
+                &mut self.classes[((above_gate * CLASSES_PER_LU) as usize).min(CLASSES - 1)];
+            *class = (class.0 + 1, class.1 + power);
+        }
+        // A tail that decayed into subnormal numbers would slow the filters many times over.
+        let values = self.channels.iter_mut().flat_map(|c| c.history.as_flattened_mut());
+        values.filter(|value| value.abs() < 1e-60).for_each(|value| *value = 0.0);
+    }
+
+    /// The loudness in LUFS. `None` for less than 400 ms, for sound that stays under −70 LUFS, and
+    /// at sample rates below 8 kHz.
+    pub fn lufs(&self) -> Option<f64> {
+        let mean_above = |gate: f64| {
+            let passing = self.classes.iter().filter(|&&(blocks, sum)| sum > gate * blocks as f64);
+            let (blocks, sum) = passing.fold((0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+            (blocks > 0).then(|| sum / blocks as f64)
+        };
+        let power = mean_above(RELATIVE_GATE * mean_above(0.0)?)?;
+        (self.rate >= MIN_RATE).then(|| OFFSET_DB + decibels(power))
+    }
+}
+
+/// The K-weighting: a 4 dB shelf for the head, then a high-pass. The standard gives coefficients
+/// for 48 kHz only. These are the analog filters whose bilinear transforms they are.
+#[derive(Clone, Debug)]
+struct Weighting {
+    shelf_zeros: [f64; 3],
+    shelf_poles: [f64; 2],
+    high_pass_poles: [f64; 2],
+}
+
+impl Weighting {
+    fn new(rate: f64) -> Self {
+        // The bilinear transform of (a·s² + b·s/q + 1), with s = 1 at `hz`.
+        let quadratic = |hz: f64, q: f64, a: f64, b: f64| {
+            let k = (PI * hz / rate).tan();
+            [a + b * k / q + k * k, 2.0 * (k * k - a), a - b * k / q + k * k]
+        };
+        let (shelf_hz, shelf_q) = (1_681.974_450_955_533, 0.707_175_236_955_419_6);
+        let gain = 10f64.powf(3.999_843_853_973_347 / 20.0);
+        let zeros = quadratic(shelf_hz, shelf_q, gain, gain.powf(0.499_666_774_154_541_6));
+        let shelf = quadratic(shelf_hz, shelf_q, 1.0, 1.0);
+        let high_pass = quadratic(38.135_470_876_024_44, 0.500_327_037_323_877_3, 1.0, 1.0);
+        Self {
+            shelf_zeros: zeros.map(|zero| zero / shelf[0]),
+            shelf_poles: [shelf[1] / shelf[0], shelf[2] / shelf[0]],
+            high_pass_poles: [high_pass[1] / high_pass[0], high_pass[2] / high_pass[0]],
+        }
+    }
+
+    /// Filters `samples` and returns their weighted sum of squares.
+    fn energy(&self, channel: &mut Channel, samples: &[f32]) -> f64 {
+        let Self { shelf_zeros: b, shelf_poles: a, high_pass_poles: c } = *self;
+        let [mut x, mut y, mut z] = channel.history;
+        let mut energy = 0.0;
+        for &sample in samples {
+            let input = f64::from(sample);
+            // The newest output comes last in each sum, since the next sample must wait for it.
+            let shelved = b[0] * input + b[1] * x[0] + b[2] * x[1] - a[1] * y[1] - a[0] * y[0];
+            let output = (shelved - y[0]) - (y[0] - y[1]) - c[1] * z[1] - c[0] * z[0];
+            (x, y, z) = ([input, x[0]], [shelved, y[0]], [output, z[0]]);
+            energy += output * output;
+        }
+        channel.history = [x, y, z];
+        channel.weight * energy
+    }
+}
