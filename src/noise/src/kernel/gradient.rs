@@ -1,0 +1,49 @@
+//! Gradient and Perlin noise: a ramp through zero at each lattice point.
+
+use std::marker::PhantomData;
+
+use fearless_simd::prelude::*;
+
+use super::blend::{blend, share};
+use super::directions::{Any, Directions, Fixed};
+use super::{Kernel, Line};
+use crate::Curve;
+use crate::lattice::Site;
+use crate::simd::lerp;
+
+pub(crate) type Gradient = Ramps<Any>;
+pub(crate) type Perlin = Ramps<Fixed>;
+
+pub(crate) struct Ramps<G>(PhantomData<G>);
+
+/// Where in its cell a ramp crosses zero. A held ramp is centered, so that it has no DC.
+#[inline(always)]
+fn anchor(curve: Curve) -> f32 {
+    if curve == Curve::Hold { 0.5 } else { 0.0 }
+}
+
+impl<G: Directions> Kernel for Ramps<G> {
+    fn peak(dimensions: usize, curve: Curve) -> f32 {
+        if dimensions == 1 { 0.5 } else { G::PEAKS[dimensions - 2][curve as usize] }
+    }
+
+    #[inline(always)]
+    fn line<S: Simd>(line: &Line<S>, curve: Curve) -> S::f32s {
+        let ([_, own, next, _], t) = (line.bits, line.fraction);
+        let near = G::slope::<S>(own) * (t - anchor(curve));
+        lerp::<S>(near, G::slope::<S>(next) * (t - 1.0), share::<S>(t, curve))
+    }
+
+    #[inline(always)]
+    fn field<S: Simd, const D: usize>(site: &Site<S, D>, curve: Curve) -> S::f32s {
+        let mut ramps = [S::f32s::splat(site.simd, 0.0); 8];
+        for corner in 0..1 << D {
+            let mut offset = site.fractions;
+            for a in 0..D {
+                offset[a] -= if corner >> a & 1 == 1 { 1.0 } else { anchor(curve) };
+            }
+            ramps[corner] = G::dot::<S, D>(site.corner(corner), offset);
+        }
+        blend::<S, D>(ramps, site.fractions, curve)
+    }
+}

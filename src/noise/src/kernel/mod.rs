@@ -1,0 +1,96 @@
+//! One octave of each kind, written once over vectors. A new kind is a file here and a line in
+//! [`with_kernel`].
+
+mod blend;
+mod directions;
+pub(crate) mod gradient;
+pub(crate) mod opensimplex;
+pub(crate) mod simplex;
+pub(crate) mod value;
+pub(crate) mod white;
+pub(crate) mod worley;
+
+use fearless_simd::prelude::*;
+
+use crate::lattice::Site;
+use crate::{Curve, Fractal};
+
+/// A vector of points on a line.
+pub(crate) struct Line<S: Simd> {
+    pub(crate) simd: S,
+    /// How far into its cell each point lies, 0…1.
+    pub(crate) fraction: S::f32s,
+    /// Bits that tell apart any two positions in a cell.
+    pub(crate) fraction_bits: S::u32s,
+    /// The random bits of the cell before, the point's own cell, and the two after.
+    pub(crate) bits: [S::u32s; 4],
+}
+
+pub(crate) trait Kernel {
+    /// By dimension from 1: the share of the sum of a point's coordinates that is added to each
+    /// of them, to turn this kind's lattice into a square one.
+    const SKEW: [f64; 3] = [0.0; 3];
+
+    /// The greatest size of a result, which is divided out afterward along with other gains.
+    fn peak(dimensions: usize, curve: Curve) -> f32;
+
+    /// The noise in one dimension.
+    fn line<S: Simd>(line: &Line<S>, curve: Curve) -> S::f32s;
+
+    /// The noise in two or three dimensions.
+    fn field<S: Simd, const D: usize>(site: &Site<S, D>, curve: Curve) -> S::f32s;
+}
+
+/// Evaluates `$body` with `$kernel` naming the [`Kernel`] type of a kind.
+macro_rules! with_kernel {
+    ($kind:expr, $kernel:ident => $body:expr) => {
+        with_kernel!(@match $kind, $kernel, $body,
+            Value: value::Value,
+            Gradient: gradient::Gradient,
+            Perlin: gradient::Perlin,
+            Simplex: simplex::Simplex,
+            OpenSimplex: opensimplex::OpenSimplex,
+            Worley: worley::Nearest,
+            Worley2: worley::Second,
+            WorleyEdge: worley::Edge,
+            White: white::White,
+        )
+    };
+    (@match $kind:expr, $kernel:ident, $body:expr, $($name:ident: $file:ident::$type:ident,)+) => {
+        match $kind {
+            $($crate::Kind::$name => {
+                type $kernel = $crate::kernel::$file::$type;
+                $body
+            })+
+        }
+    };
+}
+pub(crate) use with_kernel;
+
+/// Scales a kernel's result and folds it, with no branch.
+#[derive(Clone, Copy)]
+pub(crate) struct Fold {
+    kept_bits: u32,
+    gain: f32,
+    bias: f32,
+}
+
+impl Fold {
+    /// Maps ±`peak` into ±`amplitude`.
+    #[inline(always)]
+    pub(crate) fn new(fractal: Fractal, peak: f32, amplitude: f32) -> Self {
+        // Room for rounding, so that no sum of octaves needs clamping.
+        let amplitude = amplitude * (1.0 - 1e-5);
+        let (kept_bits, gain, bias) = match fractal {
+            Fractal::Fbm => (u32::MAX, 1.0, 0.0),
+            Fractal::Ridged => (u32::MAX >> 1, -2.0, 1.0),
+            Fractal::Billow => (u32::MAX >> 1, 2.0, -1.0),
+        };
+        Self { kept_bits, gain: gain * amplitude / peak, bias: bias * amplitude }
+    }
+
+    #[inline(always)]
+    pub(crate) fn apply<S: Simd>(self, raw: S::f32s) -> S::f32s {
+        S::f32s::from_bits(raw.to_bits() & self.kept_bits) * self.gain + self.bias
+    }
+}

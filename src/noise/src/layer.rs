@@ -1,0 +1,122 @@
+//! Adding one octave of a field to a batch of points.
+
+use fearless_simd::{dispatch, prelude::*};
+
+use crate::hash::scramble;
+use crate::kernel::{Fold, Kernel, Line, with_kernel};
+use crate::lattice::{Axis, Site};
+use crate::simd::{WIDEST, simd_level};
+use crate::{Curve, Fractal, Kind, Phase};
+
+/// One octave of a field.
+pub(crate) struct Layer<const D: usize> {
+    pub(crate) kind: Kind,
+    pub(crate) curve: Curve,
+    pub(crate) fractal: Fractal,
+    pub(crate) seed: u64,
+    /// Cells per unit of position.
+    pub(crate) frequency: f32,
+    pub(crate) amplitude: f32,
+    /// Moves the lattice, so that octaves share no lattice point.
+    pub(crate) shift: [Phase; D],
+}
+
+impl<const D: usize> Layer<D> {
+    /// Adds the octave at `origin + offsets` to `out`. No list of offsets is shorter than `out`.
+    pub(crate) fn add(&self, origin: [Phase; D], offsets: [&[f32]; D], out: &mut [f32]) {
+        with_kernel!(self.kind, K => self.add_with::<K>(origin, offsets, out));
+    }
+
+    fn add_with<K: Kernel>(&self, origin: [Phase; D], offsets: [&[f32]; D], out: &mut [f32]) {
+        let sum = origin.into_iter().fold(Phase(0), |sum, coordinate| sum + coordinate);
+        let skew = sum.times(Phase::from_f64(K::SKEW[D - 1]));
+        let frequency = Phase::from_f64(self.frequency.into());
+        let pass = Pass {
+            axes: std::array::from_fn(|a| {
+                Axis::new(self.seed, a, (origin[a] + skew).times(frequency) + self.shift[a])
+            }),
+            frequency: self.frequency,
+            curve: self.curve,
+            fold: Fold::new(self.fractal, K::peak(D, self.curve), self.amplitude),
+        };
+
+        let whole = out.len() - out.len() % WIDEST;
+        let (body, tail) = out.split_at_mut(whole);
+        pass.add::<K>(offsets, body);
+        if !tail.is_empty() {
+            let count = tail.len();
+            let offsets = offsets.map(|axis| padded(&axis[whole..][..count]));
+            let mut sums = padded(tail);
+            pass.add::<K>(offsets.each_ref().map(|axis| &axis[..]), &mut sums);
+            tail.copy_from_slice(&sums[..count]);
+        }
+    }
+}
+
+fn padded(values: &[f32]) -> [f32; WIDEST] {
+    let mut vector = [0.0; WIDEST];
+    vector[..values.len()].copy_from_slice(values);
+    vector
+}
+
+/// An octave made ready for one origin.
+#[derive(Clone, Copy)]
+struct Pass<const D: usize> {
+    axes: [Axis; D],
+    frequency: f32,
+    curve: Curve,
+    fold: Fold,
+}
+
+impl<const D: usize> Pass<D> {
+    /// `out` holds a whole number of the widest vectors.
+    #[inline(never)]
+    fn add<K: Kernel>(&self, offsets: [&[f32]; D], out: &mut [f32]) {
+        if !out.is_empty() {
+            dispatch!(simd_level(), simd => self.add_vectors::<_, K>(simd, offsets, out));
+        }
+    }
+
+    #[inline(always)]
+    fn add_vectors<S: Simd, K: Kernel>(self, simd: S, offsets: [&[f32]; D], out: &mut [f32]) {
+        let width = S::f32s::LEN;
+        for (n, sums) in out.chunks_exact_mut(width).enumerate() {
+            let mut point = [S::f32s::splat(simd, 0.0); D];
+            for a in 0..D {
+                point[a] =
+                    S::f32s::from_slice(simd, &offsets[a][n * width..][..width]) * self.frequency;
+            }
+            let site = Site::new(simd, &self.axes, skewed::<S, D>(point, K::SKEW[D - 1] as f32));
+            let raw = if const { D == 1 } {
+                K::line(&line(&site), self.curve)
+            } else {
+                K::field(&site, self.curve)
+            };
+            (S::f32s::from_slice(simd, sums) + self.fold.apply::<S>(raw)).store_slice(sums);
+        }
+    }
+}
+
+#[inline(always)]
+fn skewed<S: Simd, const D: usize>(mut point: [S::f32s; D], skew: f32) -> [S::f32s; D] {
+    if skew != 0.0 {
+        let mut sum = point[0];
+        for a in 1..D {
+            sum += point[a];
+        }
+        for a in 0..D {
+            point[a] += sum * skew;
+        }
+    }
+    point
+}
+
+#[inline(always)]
+fn line<S: Simd, const D: usize>(site: &Site<S, D>) -> Line<S> {
+    let mut bits = [site.word(0, 0); 4];
+    for n in 0..4 {
+        bits[n] = scramble::<S>(site.word(0, n as i32 - 1), 0);
+    }
+    let fraction = site.fractions[0];
+    Line { simd: site.simd, fraction, fraction_bits: fraction.to_bits(), bits }
+}

@@ -1,0 +1,57 @@
+//! The choice of instruction set, and vector helpers that every kernel shares.
+//!
+//! Kernels keep to operations that IEEE 754 defines exactly, and never fuse a multiply with an
+//! add, so that every instruction set gives the same bits.
+
+use std::sync::OnceLock;
+
+use fearless_simd::{Level, prelude::*};
+
+/// The lanes in the widest vector. Every narrower width divides it.
+pub(crate) const WIDEST: usize = 16;
+
+/// The instruction set that all kernels use: the best that the processor has.
+///
+/// The environment variable `SOUGH_SIMD` caps it at `scalar`, `sse2`, `sse` (4.2) or `avx2`; any
+/// other value sets no cap. The first call reads the variable, which may allocate, so make that
+/// call before real-time work begins.
+pub fn simd_level() -> Level {
+    static LEVEL: OnceLock<Level> = OnceLock::new();
+    *LEVEL.get_or_init(|| capped(&std::env::var("SOUGH_SIMD").unwrap_or_default()))
+}
+
+fn capped(cap: &str) -> Level {
+    let best = Level::new();
+    let lower = match cap.trim().to_ascii_lowercase().as_str() {
+        "scalar" => Some(Level::fallback()),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        "sse2" => best.as_sse2().map(Level::Sse2),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        "sse" => best.as_sse4_2().map(Level::Sse4_2),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        "avx2" => best.as_avx2().map(Level::Avx2),
+        _ => None,
+    };
+    lower.unwrap_or(best)
+}
+
+/// 0, 1, 2, … across the lanes.
+#[inline(always)]
+pub(crate) fn lane_numbers<S: Simd>(simd: S) -> S::u32s {
+    const NUMBERS: [u32; WIDEST] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+    S::u32s::from_slice(simd, &NUMBERS[..S::u32s::LEN])
+}
+
+/// The factor that brings the result of [`signed`] within −1…1.
+pub(crate) const SIGNED_TO_UNIT: f32 = 1.0 / (1u32 << 31) as f32;
+
+/// The bits read as a signed whole number, within ±2³¹.
+#[inline(always)]
+pub(crate) fn signed<S: Simd>(bits: S::u32s) -> S::f32s {
+    bits.cast_signed().to_float()
+}
+
+#[inline(always)]
+pub(crate) fn lerp<S: Simd>(from: S::f32s, to: S::f32s, share: S::f32s) -> S::f32s {
+    from + (to - from) * share
+}
