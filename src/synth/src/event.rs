@@ -1,0 +1,126 @@
+//! What a player and a host tell the engine.
+
+/// Picks out notes. A part that is `None` matches any note.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NoteRef {
+    /// The MIDI channel, from 0.
+    pub channel: Option<u8>,
+    /// The MIDI key.
+    pub key: Option<u8>,
+    /// The host's number for the note, where it gives one.
+    pub id: Option<i32>,
+}
+
+impl NoteRef {
+    /// A key on the first channel.
+    pub const fn key(key: u8) -> Self {
+        Self { channel: Some(0), key: Some(key), id: None }
+    }
+
+    /// Whether this picks out `note`. Numbers decide alone when both have one.
+    pub(crate) fn matches(self, note: Self) -> bool {
+        match (self.id, note.id) {
+            (Some(wanted), Some(id)) => wanted == id,
+            (Some(_), None) if self.key.is_none() => false,
+            _ => {
+                self.channel.is_none_or(|channel| note.channel == Some(channel))
+                    && self.key.is_none_or(|key| note.key == Some(key))
+            }
+        }
+    }
+}
+
+/// A property of one sounding note.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Expression {
+    /// Semitones away from its key.
+    Tuning(f32),
+    /// The `pressure` route source, from 0 to 1.
+    Pressure(f32),
+    /// The `timbre` route source, from 0 to 1.
+    Timbre(f32),
+    /// Added to the `wheel` route source, from 0 to 1.
+    Vibrato(f32),
+    /// A gain from 0 to 4, where 1 changes nothing.
+    Volume(f32),
+    /// From -1 (left) to 1 (right).
+    Pan(f32),
+}
+
+/// Something played. It takes effect on the next frame rendered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// Starts a note with a velocity from 0 to 1. A velocity of 0 ends it instead.
+    NoteOn(NoteRef, f32),
+    /// Releases notes.
+    NoteOff(NoteRef),
+    /// Silences notes at once, without their release.
+    Choke(NoteRef),
+    /// Changes notes that are sounding.
+    Expression(NoteRef, Expression),
+    /// A MIDI controller. The engine reads the wheel (1), volume (7), expression (11), the sustain
+    /// pedal (64), timbre (74), the registered parameters for bend range and MPE, and the mode
+    /// messages (120 and up).
+    Controller {
+        /// From 0.
+        channel: u8,
+        /// The controller's number.
+        number: u8,
+        /// From 0 to 1.
+        value: f32,
+    },
+    /// The pitch wheel.
+    PitchBend {
+        /// From 0.
+        channel: u8,
+        /// From -1 to 1.
+        value: f32,
+    },
+    /// Channel pressure.
+    Pressure {
+        /// From 0.
+        channel: u8,
+        /// From 0 to 1.
+        value: f32,
+    },
+}
+
+impl Event {
+    /// Reads one MIDI 1.0 channel message, if it is of a kind that the engine plays.
+    pub fn from_midi(bytes: &[u8]) -> Option<Self> {
+        let (status, first) = (*bytes.first()?, *bytes.get(1)? & 127);
+        let (channel, second) = (status & 15, bytes.get(2).map(|byte| byte & 127));
+        let note = NoteRef { channel: Some(channel), key: Some(first), id: None };
+        let share = |byte: u8| f32::from(byte) / 127.0;
+        Some(match status >> 4 {
+            0x8 => Self::NoteOff(note),
+            0x9 => Self::NoteOn(note, share(second?)),
+            0xa => Self::Expression(note, Expression::Pressure(share(second?))),
+            0xb => Self::Controller { channel, number: first, value: share(second?) },
+            0xd => Self::Pressure { channel, value: share(first) },
+            0xe => {
+                let steps = f32::from(i16::from(second?) * 128 + i16::from(first) - 8192);
+                Self::PitchBend {
+                    channel,
+                    value: steps / if steps > 0.0 { 8191.0 } else { 8192.0 },
+                }
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// Where the host's song stands at the next frame rendered. What is `None` carries on as it was.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Transport {
+    /// Whether the song is moving.
+    pub playing: bool,
+    /// The song position in frames.
+    pub frame: Option<i64>,
+    /// The song position in quarter notes.
+    pub beats: Option<f64>,
+    /// Quarter notes each minute.
+    pub bpm: Option<f64>,
+}

@@ -1,0 +1,259 @@
+//! Every parameter, declared once. A release freezes the keys, ranges, curves and defaults, and
+//! the position of each choice in its list: add new ones at the end.
+
+use super::domain::{Domain, Unit};
+use super::{Row, Scope};
+
+/// Declares a list of choices as an enum and as its stored names.
+macro_rules! choices {
+    ($(#[$doc:meta])* $vis:vis $list:ident { $first:ident $first_name:literal $(, $variant:ident $name:literal)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[non_exhaustive]
+        $vis enum $list {
+            #[default]
+            #[doc = concat!("`", $first_name, "`")]
+            $first,
+            $(#[doc = concat!("`", $name, "`")] $variant),*
+        }
+
+        impl $list {
+            pub(crate) const NAMES: &[&str] = &[$first_name $(, $name)*];
+
+            /// The choice that a parameter's value stands for.
+            pub fn from_value(value: f32) -> Self {
+                [Self::$first $(, Self::$variant)*].get(value as usize).copied().unwrap_or_default()
+            }
+        }
+    };
+}
+
+choices! {
+    /// What turns the sound on.
+    pub Mode { Keys "keys", Drone "drone", Transport "transport" }
+}
+choices! {
+    /// What a layer plays.
+    pub Source { Off "off", Color "color", Line "line", Orbit "orbit", Dust "dust", Input "input" }
+}
+choices! {
+    /// What a route reads.
+    pub Signal {
+        Off "off", Mod1 "mod1", Mod2 "mod2", Mod3 "mod3", Mod4 "mod4", Env1 "env1", Env2 "env2",
+        Velocity "velocity", Key "key", Wheel "wheel", Pressure "pressure", Timbre "timbre",
+        Input "input", Macro1 "macro1", Macro2 "macro2", Macro3 "macro3", Macro4 "macro4"
+    }
+}
+choices!(pub(crate) Trigger { Retrigger "retrigger", Legato "legato", Oneshot "oneshot" });
+choices!(pub(crate) Limit { White "white", Drop "drop" });
+choices!(pub(crate) Response { Off "off", Low "low", Band "band", High "high", Notch "notch", Comb "comb" });
+choices!(pub(crate) Poles { Two "2", Four "4" });
+choices!(pub(crate) Shape { Noise "noise", Sine "sine", Ramp "ramp", Swell "swell" });
+choices!(pub(crate) Clock { Timeline "timeline", Note "note", Free "free" });
+choices!(pub(crate) Polarity { Auto "auto", Both "both", Up "up" });
+
+/// In the order of `sough_noise::Kind::ALL`, and likewise for the two lists after it.
+const KINDS: &[&str] = &[
+    "value",
+    "gradient",
+    "perlin",
+    "simplex",
+    "opensimplex",
+    "worley",
+    "worley2",
+    "worley-edge",
+    "white",
+];
+const CURVES: &[&str] = &["hold", "linear", "cubic", "quintic"];
+const FRACTALS: &[&str] = &["fbm", "ridged", "billow"];
+
+/// After `off`, each note value comes plain, dotted and triplet, from eight whole notes down.
+#[rustfmt::skip]
+const NOTE_VALUES: &[&str] = &[
+    "off",
+    "8/1", "8/1d", "8/1t", "4/1", "4/1d", "4/1t", "2/1", "2/1d", "2/1t", "1/1", "1/1d", "1/1t",
+    "1/2", "1/2d", "1/2t", "1/4", "1/4d", "1/4t", "1/8", "1/8d", "1/8t", "1/16", "1/16d", "1/16t",
+    "1/32", "1/32d", "1/32t", "1/64", "1/64d", "1/64t",
+];
+
+/// The length in quarter notes of the note value that a `sync` parameter holds.
+pub(crate) fn sync_beats(value: f32) -> Option<f64> {
+    let index = (value as usize).checked_sub(1)?;
+    Some(32.0 / f64::from(1 << (index / 3)) * [1.0, 1.5, 2.0 / 3.0][index % 3])
+}
+
+/// The highest seed: every whole number up to it survives a host's 32-bit normalized value.
+pub const MAX_SEED: u32 = 999_999;
+/// The most notes that sound at once.
+pub const MAX_VOICES: usize = 32;
+pub(crate) const MAX_OCTAVES: usize = 16;
+pub(crate) const MAX_UNISON: usize = 7;
+pub(crate) const MAX_SLOPE: f32 = 6.02;
+pub(crate) const MAX_DELAY_S: f32 = 0.1;
+pub(crate) const MIN_CUTOFF_HZ: f32 = 20.0;
+pub(crate) const HIGH_CUT_OFF_HZ: f32 = 24_000.0;
+
+const fn linear(min: f32, max: f32, unit: Unit) -> Domain {
+    Domain::Linear { min, max, unit }
+}
+
+const fn log(min: f32, max: f32, unit: Unit) -> Domain {
+    Domain::Log { min, max, knee: 0.0, unit }
+}
+
+const fn from_zero(knee: f32, max: f32, unit: Unit) -> Domain {
+    Domain::Log { min: 0.0, max, knee, unit }
+}
+
+const fn whole(min: u32, max: u32) -> Domain {
+    Domain::Whole { min, max }
+}
+
+const fn choice(names: &'static [&'static str], slots: u32) -> Domain {
+    Domain::Choice { names, slots }
+}
+
+const SHARE: Domain = linear(0.0, 1.0, Unit::None);
+const BIPOLAR: Domain = linear(-1.0, 1.0, Unit::None);
+const LEVEL: Domain = linear(-96.0, 24.0, Unit::Decibels);
+const TIME: Domain = from_zero(0.002, 30.0, Unit::Seconds);
+const OCTAVES: Domain = linear(1.0, MAX_OCTAVES as f32, Unit::None);
+const LACUNARITY: Domain = linear(1.0, 4.0, Unit::None);
+
+/// Declares one section: an enum of its fields and their rows.
+macro_rules! section {
+    ($section:ident { $($field:ident $key:literal, $domain:expr, $default:expr, $scope:expr, $help:literal;)* }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum $section { $($field),* }
+
+        impl $section {
+            pub(crate) const FIELDS: &[Self] = &[$(Self::$field),*];
+            pub(crate) const ROWS: &[Row] = &[
+                $(Row { name: $key, domain: $domain, default: $default, scope: $scope, help: $help }),*
+            ];
+        }
+    };
+}
+
+const ANY: Scope = Scope::Always;
+const COLOR: Scope = Scope::Sources(&[Source::Color]);
+const LINE: Scope = Scope::Sources(&[Source::Line]);
+const ORBIT: Scope = Scope::Sources(&[Source::Orbit]);
+const DUST: Scope = Scope::Sources(&[Source::Dust]);
+const INPUT: Scope = Scope::Sources(&[Source::Input]);
+const FIELD: Scope = Scope::Sources(&[Source::Line, Source::Orbit]);
+const RINGING: Scope = Scope::Sources(&[Source::Orbit, Source::Dust]);
+const PITCHED: Scope = Scope::Sources(&[Source::Line, Source::Orbit, Source::Dust]);
+const GENERATED: Scope =
+    Scope::Sources(&[Source::Color, Source::Line, Source::Orbit, Source::Dust]);
+const SOUNDING: Scope = Scope::Sounding;
+const FILTERED: Scope = Scope::Filtered;
+const KEYS: Scope = Scope::Keys;
+const NOISE: Scope = Scope::Shapes(&[Shape::Noise]);
+const SWELL: Scope = Scope::Shapes(&[Shape::Swell]);
+const CELLS: Scope = Scope::Shapes(&[Shape::Sine, Shape::Ramp, Shape::Swell]);
+
+section!(Global {
+    Mode "mode", choice(Mode::NAMES, 8), 0.0, ANY, "What turns the sound on: notes, nothing (it is always on), or the host playing.";
+    Volume "volume", LEVEL, 0.0, ANY, "Master trim.";
+    Seed "seed", whole(0, MAX_SEED), 0.0, ANY, "Picks the noise. The same seed always gives the same sound; 0 draws a new one.";
+    Voices "voices", whole(1, MAX_VOICES as u32), 16.0, KEYS, "How many notes sound at once.";
+    Trigger "trigger", choice(Trigger::NAMES, 8), 0.0, KEYS, "Each note starts a voice; overlapping notes share one; or notes play out however short they are.";
+    Glide "glide", from_zero(0.01, 10.0, Unit::Seconds), 0.0, ANY, "Time to slide from the last key to a new one.";
+    Velocity "velocity", SHARE, 0.7, KEYS, "How much softer a gently played note is. At 1, half the velocity is 12 dB down.";
+    BendRange "bend_range", whole(0, 48), 2.0, ANY, "Reach of the pitch wheel in semitones.";
+    Mpe "mpe", Domain::Toggle, 0.0, KEYS, "Read MIDI as MPE: channel 1 moves every note, and the others bend by 48 semitones.";
+    Macro1 "macro1", SHARE, 0.0, ANY, "A knob that the preset names and routes.";
+    Macro2 "macro2", SHARE, 0.0, ANY, "A knob that the preset names and routes.";
+    Macro3 "macro3", SHARE, 0.0, ANY, "A knob that the preset names and routes.";
+    Macro4 "macro4", SHARE, 0.0, ANY, "A knob that the preset names and routes.";
+    SpaceMix "space.mix", SHARE, 0.0, ANY, "Share of reverb. At 0 it is off.";
+    SpaceDecay "space.decay", log(0.1, 30.0, Unit::Seconds), 2.0, ANY, "Time for the reverb to fall by 60 dB.";
+    SpaceDamp "space.damp", SHARE, 0.3, ANY, "How much sooner the reverb's treble dies.";
+});
+
+section!(Layer {
+    Source "source", choice(Source::NAMES, 16), 0.0, ANY, "What the layer plays: colored noise, noise read along a line, a tone, drops, or the effect's input.";
+    Slope "slope", linear(-MAX_SLOPE, MAX_SLOPE, Unit::DecibelsPerOctave), -3.01, COLOR, "Tilt of the spectrum: -6.02 is brown, -3.01 pink, 0 white, 3.01 blue and 6.02 violet.";
+    Kind "kind", choice(KINDS, 32), 0.0, FIELD, "The kind of noise in the field.";
+    Curve "curve", choice(CURVES, 8), 3.0, FIELD, "The blend between lattice points, from steps (bright) to quintic (smooth).";
+    Fractal "fractal", choice(FRACTALS, 8), 0.0, FIELD, "Sums octaves as they are, or folded into ridges or billows.";
+    Rate "rate", log(0.01, 384_000.0, Unit::Hertz), 400.0, LINE, "Cells read each second in the lowest octave: rumble when slow, white noise when fast.";
+    Octaves "octaves", OCTAVES, 4.0, FIELD, "How many ever finer copies of the noise are summed.";
+    Lacunarity "lacunarity", LACUNARITY, 2.0, FIELD, "How much finer each octave is than the last.";
+    Roughness "roughness", SHARE, 0.5, FIELD, "Strength of each octave against the last. On a line, 1 is pink and 0.707 brown.";
+    Limit "limit", choice(Limit::NAMES, 4), 0.0, LINE, "Octaves too fast for the sample rate turn into white noise, or fade out.";
+    Freq "freq", log(8.0, 20_000.0, Unit::Hertz), 261.625_55, RINGING, "Pitch at note 60, or with no key.";
+    Radius "radius", log(0.05, 20.0, Unit::None), 0.7, ORBIT, "Size of the orbit in cells. A wider one passes more detail and is brighter.";
+    Warp "warp", SHARE, 0.0, ORBIT, "Bends the field with more noise, for a sharper, vocal edge.";
+    Drift "drift", from_zero(0.05, 20.0, Unit::Hertz), 0.0, ORBIT, "Cells that the orbit travels each second. At 0 the timbre is steady.";
+    Body "body", SHARE, 0.3, ORBIT, "Power moved from the overtones to the fundamental. At 1 the tone is a sine.";
+    Unison "unison", whole(1, MAX_UNISON as u32), 1.0, ORBIT, "Copies of the tone, detuned against each other.";
+    Detune "detune", linear(0.0, 100.0, Unit::Cents), 12.0, ORBIT, "How far the outer unison copies lie from the pitch.";
+    Restart "restart", Domain::Toggle, 0.0, ORBIT, "Every note begins at the same phase and point of drift.";
+    Density "density", log(0.1, 20_000.0, Unit::Hertz), 2000.0, DUST, "Drops each second.";
+    Scatter "scatter", SHARE, 1.0, DUST, "Timing of the drops, from a steady pulse to anywhere in their cells.";
+    Ring "ring", from_zero(0.001, 4.0, Unit::Seconds), 0.0, DUST, "Time for a drop to fall by 60 dB. At 0 it is an impulse.";
+    Spread "spread", linear(0.0, 8.0, Unit::Octaves), 1.0, DUST, "Range of the drops' pitches, centered on freq.";
+    Grit "grit", SHARE, 0.0, DUST, "Turns each drop from a damped sine into a burst of noise.";
+    Variety "variety", linear(0.0, 60.0, Unit::Decibels), 0.0, DUST, "Distance between the quietest and the loudest drops.";
+    Chirp "chirp", linear(-2.0, 2.0, Unit::Octaves), 0.0, DUST, "How far a drop's pitch slides while it rings. Bubbles rise.";
+    Clump "clump", SHARE, 0.0, DUST, "Gathers the drops into flurries with gaps between, as in rain or crackle.";
+    Delay "delay", linear(0.0, MAX_DELAY_S, Unit::Seconds), 0.0, INPUT, "Delays the input. Modulate it for wow and flutter.";
+    Tune "tune", linear(-48.0, 48.0, Unit::Semitones), 0.0, PITCHED, "Transposes the rate or freq.";
+    Follow "follow", SHARE, 1.0, PITCHED, "How much the key moves the rate or freq.";
+    Decay "decay", TIME, 0.0, SOUNDING, "Time for the layer to fall by 60 dB after a note starts. At 0 it holds.";
+    Drive "drive", linear(0.0, 36.0, Unit::Decibels), 0.0, SOUNDING, "Soft clipping that keeps the level. At 0 it is off.";
+    Filter "filter", choice(Response::NAMES, 16), 0.0, SOUNDING, "The filter's response.";
+    Cutoff "cutoff", log(MIN_CUTOFF_HZ, 20_000.0, Unit::Hertz), 1000.0, FILTERED, "The filter's frequency, or the comb's pitch, at note 60 or with no key.";
+    Resonance "resonance", SHARE, 0.0, FILTERED, "Narrows the filter until it whistles.";
+    Poles "poles", choice(Poles::NAMES, 4), 0.0, FILTERED, "Steepness of the filter. With 4, the comb keeps only odd harmonics.";
+    Keytrack "keytrack", SHARE, 0.0, FILTERED, "How much the key moves the cutoff.";
+    LowCut "low_cut", from_zero(1.0, 20_000.0, Unit::Hertz), 10.0, SOUNDING, "Removes what lies below, at 24 dB per octave. At 0 it passes DC.";
+    HighCut "high_cut", log(MIN_CUTOFF_HZ, HIGH_CUT_OFF_HZ, Unit::Hertz), HIGH_CUT_OFF_HZ, SOUNDING, "Removes what lies above, at 24 dB per octave. At the top it is off.";
+    Level "level", LEVEL, 0.0, SOUNDING, "At 0 dB a source has an RMS of -20 dBFS, and the input is unchanged.";
+    Pan "pan", BIPOLAR, 0.0, SOUNDING, "From left to right, at constant power.";
+    Width "width", SHARE, 1.0, SOUNDING, "From the same sound in every channel to an independent one in each.";
+    Seed "seed", whole(0, MAX_SEED), 0.0, GENERATED, "Pins this layer's noise, whatever the main seed. At 0 it follows that seed.";
+    Wideband "wideband", Domain::Toggle, 0.0, GENERATED, "Keeps content above 24 kHz at high sample rates.";
+});
+
+section!(Envelope {
+    Attack "attack", TIME, 0.005, ANY, "Time to rise after a note starts.";
+    Decay "decay", TIME, 0.3, ANY, "Time to fall from the peak to the sustain level.";
+    Sustain "sustain", SHARE, 1.0, ANY, "Level while the note is held.";
+    Release "release", TIME, 0.2, ANY, "Time to fall silent after the note ends.";
+    Bend "bend", BIPOLAR, 0.5, ANY, "At 0 the stages are straight. Above it they start fast and settle slowly.";
+});
+
+section!(Modulator {
+    Shape "shape", choice(Shape::NAMES, 16), 0.0, ANY, "Fractal noise, or one sine, ramp or swell in each cell.";
+    Rate "rate", log(0.001, 100.0, Unit::Hertz), 1.0, Scope::Unsynced, "Cells each second.";
+    Sync "sync", choice(NOTE_VALUES, 64), 0.0, ANY, "One cell for each note value, in place of the rate. A d marks dotted and a t triplet.";
+    Clock "clock", choice(Clock::NAMES, 8), 0.0, ANY, "Follows the song position, restarts on a new path with each note, or runs freely.";
+    Kind "kind", choice(KINDS, 32), 0.0, NOISE, "The kind of noise.";
+    Curve "curve", choice(CURVES, 8), 3.0, NOISE, "The blend between cells, from sample and hold to quintic (smooth).";
+    Fractal "fractal", choice(FRACTALS, 8), 0.0, NOISE, "Sums octaves as they are, or folded into ridges or billows.";
+    Octaves "octaves", OCTAVES, 1.0, NOISE, "How many ever faster copies of the noise are summed.";
+    Lacunarity "lacunarity", LACUNARITY, 2.0, NOISE, "How much faster each octave is than the last.";
+    Roughness "roughness", SHARE, 0.5, NOISE, "Strength of each octave against the last.";
+    Skew "skew", SHARE, 0.5, SWELL, "Where in its cell a swell peaks.";
+    Jitter "jitter", SHARE, 0.0, CELLS, "How much the cells differ in timing and height.";
+    Chance "chance", SHARE, 1.0, ANY, "The share of cells that fire. The others rest.";
+    Phase "phase", SHARE, 0.0, ANY, "Where in the first cell it starts.";
+    Once "once", Domain::Toggle, 0.0, ANY, "Holds its value after one cell.";
+    Loop "loop", whole(0, 1024), 0.0, ANY, "Repeats after this many cells, with no seam. At 0 it never repeats.";
+    Stereo "stereo", SHARE, 0.0, ANY, "How far the right channel's path departs from the left's.";
+    Steps "steps", whole(0, 128), 0.0, ANY, "Rounds the output to this many levels. At 0 it is smooth.";
+    Cc "cc", whole(0, 119), 0.0, ANY, "Sends the modulator as this MIDI controller. At 0 nothing is sent.";
+});
+
+section!(Route {
+    From "from", choice(Signal::NAMES, 64), 0.0, ANY, "What moves the target.";
+    To "to", Domain::Target, 0.0, ANY, "The key of any continuous parameter.";
+    Depth "depth", BIPOLAR, 0.0, ANY, "How far it moves, as a share of the target's whole travel.";
+    Polarity "polarity", choice(Polarity::NAMES, 8), 0.0, ANY, "Swings both ways or only up. With auto, modulators and the key swing both ways and the rest go up.";
+    Bend "bend", BIPOLAR, 0.0, ANY, "Above 0 the target rests low, then surges. Below 0 it rests high, then dips.";
+    Via "via", choice(Signal::NAMES, 64), 0.0, ANY, "A second source that scales the depth, from nothing to full.";
+    Offset "offset", SHARE, 0.0, ANY, "Reads a modulator this many cells behind, so that targets move alike but not together.";
+});
