@@ -1,0 +1,110 @@
+//! Reading and writing single files.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use sough_synth::{MAX_PRESET_BYTES, Preset};
+
+/// A quarter of a preset's limit, so that a preset can always hold a scale and a keyboard map.
+const MAX_TUNING_BYTES: usize = MAX_PRESET_BYTES / 4;
+
+/// Why a preset or a tuning could not be found, read or saved. Each message is complete.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No preset has this name.
+    #[error("unknown preset `{name}`{}", hint(nearest))]
+    Unknown {
+        /// The name as it was given.
+        name: String,
+        /// The name that was probably meant.
+        nearest: Option<String>,
+    },
+    /// The file could not be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file could not be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    Write {
+        /// The file or its folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file is larger than any of its kind may be.
+    #[error("{} is too large: the limit is {} KiB", path.display(), limit / 1024)]
+    TooLarge {
+        /// The file.
+        path: PathBuf,
+        /// The most bytes allowed.
+        limit: usize,
+    },
+    /// Something in the file is wrong.
+    #[error("{}: {cause}", path.display())]
+    Invalid {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong, and where.
+        cause: sough_synth::Error,
+    },
+}
+
+fn hint(nearest: &Option<String>) -> String {
+    let question = |name| format!("; did you mean `{name}`?");
+    nearest.as_ref().map_or("; `sough presets` lists them".to_owned(), question)
+}
+
+/// Reads a preset's file.
+pub fn read_preset(path: &Path) -> Result<Preset, Error> {
+    Preset::from_toml(&read_text(path, MAX_PRESET_BYTES)?).map_err(invalid(path))
+}
+
+/// Stores a Scala `.scl` file in `preset`. An error changes nothing.
+pub fn load_scale(preset: &mut Preset, path: &Path) -> Result<(), Error> {
+    preset.set_scale(Some(&read_text(path, MAX_TUNING_BYTES)?)).map_err(invalid(path))
+}
+
+/// Stores a Scala `.kbm` file in `preset`. An error changes nothing.
+pub fn load_keymap(preset: &mut Preset, path: &Path) -> Result<(), Error> {
+    preset.set_keymap(Some(&read_text(path, MAX_TUNING_BYTES)?)).map_err(invalid(path))
+}
+
+/// Writes a preset's file. A failure leaves an existing file as it was.
+pub fn write_preset(path: &Path, preset: &Preset) -> Result<(), Error> {
+    let text = preset.to_toml();
+    if text.len() > MAX_PRESET_BYTES {
+        return Err(Error::TooLarge { path: path.to_owned(), limit: MAX_PRESET_BYTES });
+    }
+    replace(path, &text).map_err(|cause| Error::Write { path: path.to_owned(), cause })
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}
+
+fn read_text(path: &Path, limit: usize) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Error::Read { path: path.to_owned(), cause })?;
+    if bytes.len() > limit {
+        return Err(Error::TooLarge { path: path.to_owned(), limit });
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn invalid(path: &Path) -> impl FnOnce(sough_synth::Error) -> Error {
+    move |cause| Error::Invalid { path: path.to_owned(), cause }
+}

@@ -1,0 +1,162 @@
+//! The presets that a user can reach by name, and the files that hold presets and tunings.
+//! The command, the plugin and the app share it. None of it is fit for the audio thread.
+
+mod files;
+
+use std::path::{Path, PathBuf};
+
+pub use files::{Error, load_keymap, load_scale, read_preset, write_preset};
+use sough_synth::{Factory, Preset, nearest};
+use walkdir::WalkDir;
+
+/// Names a folder to use in place of the usual one.
+const FOLDER_VARIABLE: &str = "SOUGH_PRESETS";
+/// How deep presets may lie in subfolders.
+const MAX_DEPTH: usize = 4;
+/// With four bytes to a character, the file's name stays within every system's limit.
+const MAX_NAME_CHARS: usize = 60;
+
+/// The factory presets, and the user's own in one folder.
+#[derive(Clone, Debug)]
+pub struct Library {
+    folder: PathBuf,
+}
+
+/// One preset of a [`Library`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Entry {
+    /// What [`Library::load`] takes to find it again.
+    pub name: String,
+    /// Its file, unless it is a factory preset.
+    pub path: Option<PathBuf>,
+    /// The preset, or what is wrong with its file. A user's preset without a name or a category
+    /// has its file's name, and the category `User`.
+    pub preset: Result<Preset, Error>,
+}
+
+impl Library {
+    /// The library in the system's usual folder for a program's data, or in `$SOUGH_PRESETS`.
+    pub fn user() -> Self {
+        let name = if cfg!(any(windows, target_os = "macos")) { "Sough" } else { "sough" };
+        match std::env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty()) {
+            Some(folder) => Self::at(folder),
+            None => Self::at(dirs::data_dir().unwrap_or_default().join(name).join("presets")),
+        }
+    }
+
+    /// The library in `folder`, which need not exist yet.
+    pub fn at(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into() }
+    }
+
+    /// Where the user's presets are kept.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Every preset, sorted by category and name. The factory's categories come first, and files
+    /// that cannot be read come last.
+    pub fn entries(&self) -> Vec<Entry> {
+        let factory = Factory::all().iter().map(|factory| Entry {
+            name: factory.name().to_owned(),
+            path: None,
+            preset: Ok(factory.preset()),
+        });
+        let own = self.files().into_iter().map(|(name, path)| {
+            let preset = read_preset(&path).map(|preset| with_labels(preset, &path));
+            Entry { name, path: Some(path), preset }
+        });
+        let mut entries: Vec<Entry> = factory.chain(own).collect();
+        entries.sort_by_cached_key(|entry| {
+            let category = entry.preset.as_ref().map_or("", |preset| &preset.category);
+            let rank = Factory::CATEGORIES.iter().position(|known| *known == category);
+            let rank = rank.unwrap_or(usize::MAX);
+            (entry.preset.is_err(), rank, category.to_owned(), simplified(&entry.name))
+        });
+        entries
+    }
+
+    /// Loads a factory preset or one of the user's by name, or any preset by its path.
+    pub fn load(&self, name_or_path: impl AsRef<Path>) -> Result<Preset, Error> {
+        let path = name_or_path.as_ref();
+        let name = path.to_string_lossy();
+        if let Some(factory) = Factory::find(&name) {
+            return Ok(factory.preset());
+        }
+        if path.exists() && !path.is_dir() {
+            return read_preset(path);
+        }
+        let files = self.files();
+        let wanted = simplified(name.strip_suffix(".toml").unwrap_or(&name));
+        if let Some((_, path)) = files.iter().find(|(own, _)| simplified(own) == wanted) {
+            return read_preset(path);
+        }
+        if path.extension().is_some() || path.components().count() > 1 {
+            return read_preset(path);
+        }
+        let factory = Factory::all().iter().map(|factory| factory.name());
+        let names = factory.chain(files.iter().map(|(name, _)| name.as_str()));
+        Err(Error::Unknown { nearest: nearest(&name, names).map(str::to_owned), name: name.into() })
+    }
+
+    /// The file in which [`save`](Self::save) keeps a preset of this name. Look whether it exists
+    /// to ask before replacing it.
+    pub fn path_for(&self, name: &str) -> PathBuf {
+        let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let stem = words.collect::<Vec<_>>().join("-").to_lowercase();
+        let stem: String = stem.chars().take(MAX_NAME_CHARS).collect();
+        let is_taken = stem.is_empty() || Factory::find(&stem).is_some() || is_device_name(&stem);
+        let stem = if is_taken { format!("my-{stem}") } else { stem };
+        self.folder.join(format!("{}.toml", stem.trim_end_matches('-')))
+    }
+
+    /// Saves `preset` under its name, replacing one of the user's with the same name.
+    pub fn save(&self, preset: &Preset) -> Result<PathBuf, Error> {
+        std::fs::create_dir_all(&self.folder)
+            .map_err(|cause| Error::Write { path: self.folder.clone(), cause })?;
+        let path = self.path_for(&preset.name);
+        write_preset(&path, preset).map(|()| path)
+    }
+
+    /// The user's files with their names. One whose name is already taken goes by its path.
+    fn files(&self) -> Vec<(String, PathBuf)> {
+        let walk = WalkDir::new(&self.folder).min_depth(1).max_depth(MAX_DEPTH).follow_links(true);
+        let mut taken = std::collections::HashSet::new();
+        walk.sort_by_file_name()
+            .into_iter()
+            .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+            .map(walkdir::DirEntry::into_path)
+            .filter(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")))
+            .map(|path| {
+                let inner = path.strip_prefix(&self.folder).unwrap_or(&path).with_extension("");
+                let name = inner.to_string_lossy().into_owned();
+                let is_free = Factory::find(&name).is_none() && taken.insert(simplified(&name));
+                (if is_free { name } else { path.to_string_lossy().into_owned() }, path)
+            })
+            .collect()
+    }
+}
+
+fn with_labels(mut preset: Preset, path: &Path) -> Preset {
+    if preset.name.is_empty() {
+        preset.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    }
+    if preset.category.is_empty() {
+        preset.category = "User".to_owned();
+    }
+    preset
+}
+
+/// Names match in any letter case, and with spaces, hyphens or underscores.
+fn simplified(name: &str) -> String {
+    name.trim().to_lowercase().replace([' ', '_'], "-")
+}
+
+/// Windows keeps these names for devices, whatever the extension.
+fn is_device_name(stem: &str) -> bool {
+    let letters = stem.strip_suffix(|c: char| c.is_ascii_digit());
+    matches!(stem, "con" | "prn" | "aux" | "nul") || matches!(letters, Some("com" | "lpt"))
+}

@@ -1,0 +1,75 @@
+//! The library on real folders.
+
+use std::fs;
+
+use sough_library::{Error, Library, load_scale, read_preset};
+use sough_synth::{Factory, MAX_PRESET_BYTES, Preset};
+
+fn named(name: &str) -> Preset {
+    let mut preset = Preset::default();
+    preset.name = name.to_owned();
+    preset.patch.set_text("layer1.slope", "-1.5").unwrap();
+    preset
+}
+
+#[test]
+fn any_name_is_saved_inside_the_folder_and_found_again() {
+    let root = tempfile::tempdir().unwrap();
+    let library = Library::at(root.path().join("new/presets"));
+    let long = "é".repeat(500);
+    for name in ["Low Hum", "../../up", "/etc/x", "a\"b\nc", "", "Pink", "NUL", "雨", &long] {
+        let path = library.save(&named(name)).unwrap();
+        assert_eq!(path.parent(), Some(library.folder()));
+        let entries = library.entries();
+        let entry = entries.iter().find(|entry| entry.path.as_ref() == Some(&path)).unwrap();
+        assert_eq!(library.load(&entry.name).unwrap(), named(name));
+    }
+    assert_eq!(library.load("LOW_hum").unwrap(), named("Low Hum"));
+    assert_eq!(library.entries().len(), Factory::all().len() + 9);
+}
+
+#[test]
+fn a_file_with_a_factory_name_hides_nothing_and_stays_reachable() {
+    let root = tempfile::tempdir().unwrap();
+    fs::write(root.path().join("pink.toml"), named("Mine").to_toml()).unwrap();
+    let library = Library::at(root.path());
+    assert_eq!(library.load("pink").unwrap().name, "Pink");
+    let own = library.entries().into_iter().find(|entry| entry.path.is_some()).unwrap();
+    assert_eq!(library.load(own.name).unwrap().name, "Mine");
+}
+
+#[test]
+fn a_broken_file_is_listed_last_with_its_line_and_hidden_files_are_not() {
+    let root = tempfile::tempdir().unwrap();
+    fs::write(root.path().join("a.toml"), "format = 1\nvolume = 99\n").unwrap();
+    fs::write(root.path().join("._a.toml"), [0, 5, 22, 7]).unwrap();
+    let entries = Library::at(root.path()).entries();
+    assert_eq!(entries.len(), Factory::all().len() + 1);
+    let message = entries.last().unwrap().preset.as_ref().unwrap_err().to_string();
+    assert!(message.contains("a.toml: line 2"), "{message}");
+}
+
+#[test]
+fn text_loads_as_windows_saves_it() {
+    let root = tempfile::tempdir().unwrap();
+    let path = root.path().join("file");
+    let text = format!("\u{feff}{}", named("Böe").to_toml().replace('\n', "\r\n"));
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.into_bytes(), utf16] {
+        fs::write(&path, bytes).unwrap();
+        assert_eq!(read_preset(&path).unwrap(), named("Böe"));
+    }
+
+    fs::write(&path, b"! Latin-1: \xe9\r\n\r\n1\r\n3/1\r\n").unwrap();
+    let mut preset = Preset::default();
+    load_scale(&mut preset, &path).unwrap();
+    let twelfth = preset.patch.tuning().semitones(61).unwrap();
+    assert!((twelfth - 12.0 * 3f32.log2()).abs() < 1e-5);
+}
+
+#[test]
+fn an_oversized_file_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(MAX_PRESET_BYTES as u64 + 1).unwrap();
+    assert!(matches!(read_preset(file.path()), Err(Error::TooLarge { .. })));
+}
