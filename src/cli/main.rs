@@ -1,8 +1,19 @@
 //! The `sough` command. Each subcommand is one module with an `Args` and a `run`.
 
-#![allow(dead_code)]
-
+mod analyze;
+mod audio;
+mod manual;
+mod midi;
 mod output;
+mod params;
+mod presets;
+mod progress;
+mod render;
+mod signal;
+mod sound;
+mod trace;
+mod units;
+mod wavetable;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -13,19 +24,55 @@ use clap::Parser;
 /// The exit code for bad input and for anything else that stops a command, as clap's own is.
 const FAILED: u8 = 2;
 
+const EXAMPLES: &str = "\
+Examples:
+  sough render pink -o pink.wav
+  sough render brown -d 8h -o - | ffmpeg -i - brown.m4a
+  sough analyze pink.wav --expect pink --plot pink.png";
+
 /// Render, measure and draw exact noise
 #[derive(Parser)]
-#[command(name = "sough", version)]
-enum Command {}
+#[command(name = "sough", version, after_help = EXAMPLES)]
+enum Command {
+    /// Play a preset into a WAV file or a pipe
+    Render(Box<render::Args>),
+    /// Measure the level, loudness and spectrum of an audio file
+    Analyze(analyze::Args),
+    /// Write a test signal with an exact spectrum
+    Signal(signal::Args),
+    /// Write a preset's modulators as CSV, MIDI controllers or control voltage
+    Trace(trace::Args),
+    /// Write an orbit's drift as a wavetable for other synthesizers
+    Wavetable(wavetable::Args),
+    /// List the factory presets and your own
+    Presets(presets::Args),
+    /// List the parameters that presets and --set take
+    Params(params::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+}
 
 impl Command {
     fn run(self) -> Result<ExitCode> {
-        match self {}
+        match self {
+            Self::Analyze(args) => return analyze::run(args),
+            Self::Render(args) => render::run(*args),
+            Self::Signal(args) => signal::run(args),
+            Self::Trace(args) => trace::run(args),
+            Self::Wavetable(args) => wavetable::run(args),
+            Self::Presets(args) => presets::run(args),
+            Self::Params(args) => params::run(args),
+            Self::Completions { shell } => manual::completions(shell),
+            Self::Man => manual::man_page(),
+        }?;
+        Ok(ExitCode::SUCCESS)
     }
 }
 
 fn main() -> ExitCode {
-    match Command::try_parse().map_err(|error| error.exit()).and_then(Command::run) {
+    match Command::parse().run() {
         Ok(code) => code,
         // A reader that has had enough, such as `head` or a player, is no fault of ours.
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,

@@ -1,0 +1,95 @@
+//! Turns samples into integers, with triangular dither of ±1 step.
+//!
+//! Like the noise itself, the dither is a pure function of a seed, a channel and a frame. A sample
+//! that already lies on a step has no rounding error to hide and gets none, so silence stays silent
+//! and an input passes bit for bit.
+
+use fearless_simd::dispatch;
+use sough_noise::{hash, simd_level};
+
+/// Adding this rounds an `f64` to a whole number, and leaves that number in its low 32 bits.
+const ROUNDER: f64 = (3u64 << 51) as f64;
+
+/// The seed of one channel's dither.
+pub fn dither_seed(seed: u32, channel: usize) -> u64 {
+    hash::mix(hash::mix(seed.into(), u64::from_le_bytes(*b"dithered")), channel as u64)
+}
+
+/// Fills `out` with `samples` as two's complement integers of so many `bits`, clipped at full
+/// scale. The first sample is frame `first`.
+pub fn quantize(samples: &[f32], bits: u16, dither_seed: u64, first: u64, out: &mut [u32]) {
+    let (scale, top) = ((1u64 << (bits - 1)) as f64, f64::from(i32::MAX >> (32 - bits)));
+    hash::fill_bits(dither_seed, first as i64, out);
+    dispatch!(simd_level(), _simd => {
+        for (out, &sample) in out.iter_mut().zip(samples) {
+            // The difference of two uniform values is triangular.
+            let noise = f64::from((*out >> 16) as i32 - (*out & 0xffff) as i32) / 65_536.0;
+            let steps = f64::from(sample) * scale;
+            let dithered = if (steps + ROUNDER) - ROUNDER == steps { steps } else { steps + noise };
+            *out = (dithered.max(-scale).min(top) + ROUNDER).to_bits() as u32;
+        }
+    });
+}
+
+/// How many samples lie beyond full scale, and the largest magnitude of any.
+pub fn overs(samples: &[f32]) -> (u32, f32) {
+    dispatch!(simd_level(), _simd => {
+        // Magnitudes order as their bits do, and a maximum of integers is vectorized.
+        let (mut count, mut peak) = (0, 0);
+        for sample in samples {
+            count += u32::from(sample.abs() > 1.0);
+            peak = peak.max(sample.abs().to_bits());
+        }
+        (count, f32::from_bits(peak))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const COUNT: usize = 1 << 18;
+
+    fn errors(steps: f32, channel: usize) -> Vec<f64> {
+        let mut out = vec![0; COUNT];
+        quantize(&vec![steps / 32_768.0; COUNT], 16, dither_seed(7, channel), 0, &mut out);
+        out.into_iter().map(|value| f64::from(value as i32) - f64::from(steps)).collect()
+    }
+
+    fn mean_product(a: &[f64], b: &[f64]) -> f64 {
+        a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>() / COUNT as f64
+    }
+
+    /// Triangular dither leaves an error of mean 0 and variance 1/4, whatever the input. Each
+    /// statistic here has a standard deviation of at most 0.5/√COUNT.
+    #[test]
+    fn the_error_is_white_and_independent_of_the_input_and_of_other_channels() {
+        let bound = 4.0 * 0.5 / (COUNT as f64).sqrt();
+        for steps in [0.01, 0.25, 0.5, -100.3] {
+            let error = errors(steps, 0);
+            assert!(mean_product(&error, &[1.0].repeat(COUNT)).abs() < bound);
+            assert!((mean_product(&error, &error) - 0.25).abs() < bound);
+            assert!(mean_product(&error, &errors(steps, 1)).abs() < bound);
+            assert!((1..8).all(|lag| mean_product(&error, &error[lag..]).abs() < bound));
+        }
+    }
+
+    #[test]
+    fn exact_samples_stay_exact_and_overs_never_wrap() {
+        for bits in [16, 24, 32] {
+            let top = (1i64 << (bits - 1)) - 1;
+            let mut out = [7; 7];
+            quantize(
+                &[0.0, -0.0, 0.5, -1.0, 1.0, 1e30, -2.0],
+                bits,
+                dither_seed(1, 0),
+                9,
+                &mut out,
+            );
+            assert_eq!(
+                out.map(|word| i64::from(word as i32)),
+                [0, 0, top / 2 + 1, -top - 1, top, top, -top - 1]
+            );
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Reads a Standard MIDI File into one list of events in seconds.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use midly::live::LiveEvent;
+use midly::{EventIter, Format, Header, MetaMessage, Timing, TrackEventKind};
+use sough_synth::Event;
+
+const MAX_BYTES: u64 = 16 << 20;
+/// The most events in a file that is read or written.
+pub const MAX_EVENTS: usize = 1_000_000;
+const MAX_HOURS: f64 = 24.0;
+/// The tempo of a file, and of the engine, until one is set.
+pub const DEFAULT_BPM: f64 = 120.0;
+
+/// Something that happens in a song.
+#[derive(Clone, Copy)]
+pub enum Cue {
+    Play(Event),
+    Tempo(f64),
+}
+
+/// Cues, each with its time.
+type Cues = Vec<(f64, Cue)>;
+
+/// What to play, and when.
+#[derive(Default)]
+pub struct Song {
+    /// In order of their time in seconds.
+    pub cues: Cues,
+    /// Where the last track ends.
+    pub seconds: f64,
+}
+
+impl Song {
+    /// Reads a file. A `bpm` replaces every tempo in it.
+    pub fn read(path: &Path, bpm: Option<f64>) -> Result<Self> {
+        let read = || {
+            let mut bytes = Vec::new();
+            File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+            ensure!(
+                bytes.len() as u64 <= MAX_BYTES,
+                "a MIDI file may have {} MiB",
+                MAX_BYTES >> 20
+            );
+            Self::parse(&bytes, bpm)
+        };
+        read().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// Whether any note starts.
+    pub fn has_notes(&self) -> bool {
+        self.cues.iter().any(|(_, cue)| matches!(cue, Cue::Play(Event::NoteOn(..))))
+    }
+
+    fn parse(bytes: &[u8], fixed_bpm: Option<f64>) -> Result<Self> {
+        let (header, mut cues, last_tick) = read_tracks(bytes)?;
+        cues.retain(|(_, cue)| fixed_bpm.is_none() || !matches!(cue, Cue::Tempo(_)));
+        // The sort is stable, so that events on one tick keep the order in which they were written.
+        cues.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+        let tick_seconds = |bpm: f64| match header.timing {
+            Timing::Metrical(ticks) => 60.0 / (bpm * f64::from(ticks.as_int())),
+            Timing::Timecode(midly::Fps::Fps29, ticks) => 1.001 / (30.0 * f64::from(ticks)),
+            Timing::Timecode(fps, ticks) => 1.0 / (f64::from(fps.as_int()) * f64::from(ticks)),
+        };
+        // Times count from the last change of tempo, so that rounding does not pile up.
+        let (mut from_tick, mut from_seconds) = (0.0, 0.0);
+        let mut pace = tick_seconds(fixed_bpm.unwrap_or(DEFAULT_BPM));
+        ensure!(pace.is_finite(), "its header divides time into 0 ticks");
+        for (time, cue) in &mut cues {
+            let tick = *time;
+            *time = from_seconds + (tick - from_tick) * pace;
+            if let Cue::Tempo(bpm) = *cue {
+                (from_tick, from_seconds, pace) = (tick, *time, tick_seconds(bpm));
+            }
+        }
+        let seconds = from_seconds + (last_tick - from_tick) * pace;
+        let hours = seconds / 3600.0;
+        ensure!(hours <= MAX_HOURS, "it lasts {hours:.1} hours, and a song may last {MAX_HOURS}");
+
+        // Lift the pedal and any keys still down, so that the song ends in a release.
+        for (number, channel) in [64, 123].into_iter().flat_map(|n| (0..16).map(move |c| (n, c))) {
+            cues.push((seconds, Cue::Play(Event::Controller { channel, number, value: 0.0 })));
+        }
+        Ok(Self { cues, seconds })
+    }
+}
+
+/// The header, the cues of all tracks timed in ticks, and the last tick.
+fn read_tracks(bytes: &[u8]) -> Result<(Header, Cues, f64)> {
+    let (header, tracks) =
+        midly::parse(bytes).map_err(|error| anyhow!("it is not a Standard MIDI File ({error})"))?;
+    let promised = tracks.size_hint().0;
+    let (mut cues, mut last_tick, mut found) = (Vec::new(), 0f64, 0);
+    for track in tracks {
+        let events = match track {
+            Ok(events) => events,
+            // Padding after the last track is common and harmless.
+            Err(_) if found >= promised => break,
+            Err(_) => bail!("it is cut short or damaged in track {} of {promised}", found + 1),
+        };
+        found += 1;
+        let first_tick = if header.format == Format::Sequential { last_tick } else { 0.0 };
+        let end = read_track(events, first_tick, &mut cues).context(format!("track {found}"))?;
+        last_tick = last_tick.max(end);
+    }
+    ensure!(found >= promised, "it is cut short: it has {found} of its {promised} tracks");
+    Ok((header, cues, last_tick))
+}
+
+/// Appends a track's cues and returns the tick at which it ends.
+fn read_track(mut events: EventIter, mut tick: f64, cues: &mut Cues) -> Result<f64> {
+    loop {
+        let status = events.running_status();
+        let Some(event) = events.next() else { return Ok(tick) };
+        let event = event.map_err(|error| anyhow!("it is damaged after tick {tick} ({error})"))?;
+        tick += f64::from(event.delta.as_int());
+        // The standard ends running status at a meta event, but many files carry it on.
+        let running = events.running_status_mut();
+        *running = running.or(status);
+        let cue = match event.kind {
+            TrackEventKind::Midi { channel, message } => {
+                let mut bytes = Vec::with_capacity(3);
+                LiveEvent::Midi { channel, message }.write_std(&mut bytes)?;
+                Event::from_midi(&bytes).map(Cue::Play)
+            }
+            TrackEventKind::Meta(MetaMessage::Tempo(microseconds)) => {
+                ensure!(microseconds > 0, "its tempo at tick {tick} gives a beat no time");
+                Some(Cue::Tempo(60e6 / f64::from(microseconds.as_int())))
+            }
+            TrackEventKind::Meta(MetaMessage::EndOfTrack) if is_padding(events.unread()) => {
+                return Ok(tick);
+            }
+            _ => None,
+        };
+        cues.extend(cue.map(|cue| (tick, cue)));
+        ensure!(cues.len() <= MAX_EVENTS, "a song may have {MAX_EVENTS} events");
+    }
+}
+
+fn is_padding(bytes: &[u8]) -> bool {
+    bytes.iter().all(|&byte| byte == 0)
+}

@@ -1,0 +1,69 @@
+//! Builds one period of noise with an exact spectrum and a bounded crest factor.
+//!
+//! Every bin gets its exact magnitude and a hashed phase. To lower the crest factor, the waveform
+//! is clipped and the magnitudes restored, again and again, so that only the phases move (Van der
+//! Ouderaa, Schoukens and Renneboog's method).
+
+use std::f64::consts::TAU;
+
+use realfft::RealFftPlanner;
+use realfft::num_complex::Complex;
+use sough_noise::hash;
+
+/// Broad spectra need well under a hundred passes.
+const MAX_PASSES: usize = 1000;
+/// Clipping below the goal gets there in far fewer passes than clipping at it.
+const CLIP_SHARE: f64 = 0.8;
+/// Going past each step's result by this much again speeds up what is otherwise a slow creep.
+const OVERSHOOT: f64 = 2.0;
+
+/// One period with an RMS of 1, and its peak.
+pub struct Cycle {
+    pub samples: Vec<f64>,
+    pub peak: f64,
+}
+
+/// `power` gives each bin's relative power by its index, and `max_peak` is the crest factor to
+/// reach. Returns `None` if no bin has any power.
+pub fn build(
+    length: usize,
+    seed: u32,
+    max_peak: f64,
+    power: impl Fn(usize) -> f64,
+) -> Option<Cycle> {
+    // DC and half the sample rate have no phase to move, and stay empty.
+    let in_bin = |bin: usize| if bin == 0 || 2 * bin == length { 0.0 } else { power(bin) };
+    let mut magnitudes: Vec<f64> = (0..=length / 2).map(in_bin).collect();
+    let total = Some(magnitudes.iter().sum::<f64>()).filter(|&total| total > 0.0)?;
+    magnitudes.iter_mut().for_each(|power| *power = (*power / (2.0 * total)).sqrt());
+
+    let mut planner = RealFftPlanner::new();
+    let (forward, inverse) = (planner.plan_fft_forward(length), planner.plan_fft_inverse(length));
+    let seed = hash::mix(seed.into(), u64::from_le_bytes(*b"phasings"));
+    let phasor =
+        |bin: usize| Complex::from_polar(1.0, TAU * f64::from(hash::unit(seed, bin as i64)));
+    let mut bins: Vec<Complex<f64>> = (0..magnitudes.len()).map(phasor).collect();
+    let mut samples = inverse.make_output_vec();
+    let mut best = Cycle { samples: Vec::new(), peak: f64::INFINITY };
+    for _ in 0..MAX_PASSES {
+        for (bin, &magnitude) in bins.iter_mut().zip(&magnitudes) {
+            let norm = bin.norm_sqr().sqrt();
+            *bin = if norm > 0.0 { *bin * (magnitude / norm) } else { magnitude.into() };
+        }
+        inverse.process(&mut bins, &mut samples).expect("the outer bins are empty");
+        let peak = samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
+        if peak < best.peak {
+            best.samples.clone_from(&samples);
+            best.peak = peak;
+        }
+        if peak <= max_peak {
+            break;
+        }
+        let limit = CLIP_SHARE * max_peak;
+        samples
+            .iter_mut()
+            .for_each(|sample| *sample -= OVERSHOOT * (*sample - sample.clamp(-limit, limit)));
+        forward.process(&mut samples, &mut bins).expect("the buffers fit this FFT");
+    }
+    Some(best)
+}

@@ -1,0 +1,85 @@
+//! The arguments that pick a sound, shared by every command that plays a preset.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use sough_library::Library;
+use sough_synth::{Engine, MAX_SEED, Param, Patch, Preset, Transport};
+
+use crate::audio::Settings;
+use crate::say;
+
+/// The key that is held when a preset needs one and none is named: middle C.
+pub const DEFAULT_NOTE: u8 = 60;
+
+#[derive(clap::Args)]
+pub struct SoundArgs {
+    /// A name from `sough presets`, or a preset's TOML file
+    preset: PathBuf,
+    /// The same seed gives the same noise; 0 draws one [default: the preset's]
+    #[arg(long, value_name = "N", value_parser = seed, allow_hyphen_values = true)]
+    seed: Option<u32>,
+    /// Change a parameter from `sough params`, as in layer1.slope=-4.5; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+}
+
+/// A preset that is ready to play.
+pub struct Sound {
+    pub preset: Preset,
+    is_seed_drawn: bool,
+}
+
+impl SoundArgs {
+    pub fn load(&self) -> Result<Sound> {
+        let mut preset = Library::user().load(&self.preset)?;
+        for (key, value) in &self.set {
+            preset.patch.set_text(key, value).context("--set")?;
+        }
+        for warning in preset.warnings() {
+            say(format_args!("warning: {warning}"));
+        }
+        let seed = self.seed.unwrap_or(preset.patch.seed());
+        preset.patch.set_seed(if seed == 0 { fastrand::u32(1..=MAX_SEED) } else { seed });
+        Ok(Sound { preset, is_seed_drawn: seed == 0 })
+    }
+}
+
+impl Sound {
+    /// Tells a seed that was drawn, so that the sound can be had again.
+    pub fn announce_seed(&self) {
+        if self.is_seed_drawn {
+            say(format_args!("seed {}", self.preset.patch.seed()));
+        }
+    }
+
+    /// The record for a file made by `command`.
+    pub fn settings(&self, command: String) -> Settings {
+        Settings { seed: self.preset.patch.seed(), command, preset: Some(self.preset.to_toml()) }
+    }
+}
+
+/// Every parameter whose key ends in `.name`, such as each layer's `pan`.
+pub fn params_named(name: &str) -> impl Iterator<Item = &'static Param> {
+    Param::all().iter().filter(move |param| param.name() == name && !param.section().is_empty())
+}
+
+/// Whether any parameter whose key ends in `.name` has this choice.
+pub fn any_is(patch: &Patch, name: &str, choice: &str) -> bool {
+    params_named(name).any(|param| param.format_exact(patch.get(param.id())) == choice)
+}
+
+/// Changes the tempo of the song that `engine` is playing.
+pub fn set_tempo(engine: &mut Engine, bpm: f64) {
+    engine.set_transport(Transport { playing: true, bpm: Some(bpm), ..Transport::default() });
+}
+
+pub fn seed(text: &str) -> Result<u32, String> {
+    let seed = text.trim().parse().ok().filter(|&seed| seed <= MAX_SEED);
+    seed.ok_or(format!("it takes a whole number from 0 to {MAX_SEED}"))
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write KEY=VALUE, as in layer1.slope=-4.5")?;
+    Ok((key.to_owned(), value.trim().trim_matches('"').to_owned()))
+}
