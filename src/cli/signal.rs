@@ -49,7 +49,7 @@ pub struct Args {
     /// The samples after which the signal repeats [default: 65536 for the periodic signals]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(16..=i64::from(MAX_PERIOD)))]
     period: Option<u32>,
-    /// The frequencies to fill [default: 20-20000, and 500-2000 for band-pink]
+    /// The frequencies to fill [default: 10-22400, and 500-2000 for band-pink]
     #[arg(long, value_name = "LO-HI", value_parser = units::band)]
     band: Option<RangeInclusive<f64>>,
     /// The level in dBFS of each channel that sounds [default: -20, and -21.5 for smpte]

@@ -12,7 +12,9 @@ use sough_noise::hash;
 
 /// Broad spectra need well under a hundred passes.
 const MAX_PASSES: usize = 1000;
-/// Clipping below the goal gets there in far fewer passes than clipping at it.
+/// Each pass clips this much further below the goal, so that an easy goal is only just met.
+const CLIP_STEP: f64 = 0.02;
+/// The lowest share of the goal at which to clip.
 const CLIP_SHARE: f64 = 0.8;
 /// Going past each step's result by this much again speeds up what is otherwise a slow creep.
 const OVERSHOOT: f64 = 2.0;
@@ -45,7 +47,7 @@ pub fn build(
     let mut bins: Vec<Complex<f64>> = (0..magnitudes.len()).map(phasor).collect();
     let mut samples = inverse.make_output_vec();
     let mut best = Cycle { samples: Vec::new(), peak: f64::INFINITY };
-    for _ in 0..MAX_PASSES {
+    for pass in 1..=MAX_PASSES {
         for (bin, &magnitude) in bins.iter_mut().zip(&magnitudes) {
             let norm = bin.norm_sqr().sqrt();
             *bin = if norm > 0.0 { *bin * (magnitude / norm) } else { magnitude.into() };
@@ -59,7 +61,7 @@ pub fn build(
         if peak <= max_peak {
             break;
         }
-        let limit = CLIP_SHARE * max_peak;
+        let limit = (1.0 - CLIP_STEP * pass as f64).max(CLIP_SHARE) * max_peak;
         samples
             .iter_mut()
             .for_each(|sample| *sample -= OVERSHOOT * (*sample - sample.clamp(-limit, limit)));

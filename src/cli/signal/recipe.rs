@@ -42,7 +42,7 @@ impl Recipe {
         let rate = f64::from(args.rate);
         let (band, period, rms_db, max_crest_db) = match args.name {
             Name::PeriodicPink | Name::PeriodicWhite => {
-                (20.0..=(rate / 2.0).min(20_000.0), DEFAULT_PERIOD, DEFAULT_RMS_DB, 6.0)
+                (10.0..=(rate / 2.0).min(22_400.0), DEFAULT_PERIOD, DEFAULT_RMS_DB, 6.0)
             }
             Name::BandPink => {
                 let period = frames.clamp(args.rate.into(), MAX_PERIOD.into()) as u32;
