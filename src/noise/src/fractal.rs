@@ -20,7 +20,8 @@ const NEGLIGIBLE: f32 = 1e-9;
 /// A fractal noise field within −1…1. One unit of position is one cell of the first octave.
 ///
 /// The `fill` calls read it at an `f64` origin plus `f32` offsets. The origin may be anywhere
-/// within ±2⁶² and costs no precision; keep the offsets small, as they have only 24 bits. Each call
+/// within ±2⁶² and costs no precision; keep the offsets small, as they have only 24 bits, and an
+/// octave loses its shape a million of its own cells from the origin. Each call
 /// fills as many values as its shortest slice holds. A non-finite offset gives an unspecified
 /// value, and settings out of range act as the nearest one in range.
 #[derive(Clone, Copy, Debug, PartialEq)]

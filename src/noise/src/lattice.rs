@@ -8,19 +8,37 @@ use fearless_simd::prelude::*;
 
 use crate::Phase;
 use crate::hash::{GOLDEN, mix, split};
+use crate::simd::unrolled;
 
-/// The farthest that a point may lie from its batch's origin, in cells.
-const REACH: i32 = 1 << 28;
+/// Adding this to a whole number within ±2²² leaves that number in the sum's low bits. Unlike a
+/// conversion to integer, it also gives the same bits on every processor for greater numbers.
+const WHOLE_TO_BITS: f32 = (3 << 22) as f32;
 
 /// The farthest that a kernel looks from the cell that holds its point.
 const NEIGHBORS: usize = 2;
+const SPAN: usize = 2 * NEIGHBORS + 1;
 
 /// Odd strides with no small relation among them: the fractions of φ, √2 and √3.
 const STRIDES: [u32; 3] = [GOLDEN, 0x6a09_e667, 0xbb67_ae85];
 
-/// One axis of one octave's lattice, seen from a batch's origin.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Axis {
+/// One octave's lattice, seen from a batch's origin.
+#[derive(Clone, Copy)]
+pub(crate) struct Lattice<const D: usize> {
+    axes: [Axis; D],
+    /// The XOR of the axes' keys, unless a border between blocks is near enough to change them.
+    only_key: Option<u32>,
+}
+
+impl<const D: usize> Lattice<D> {
+    pub(crate) fn new(seed: u64, origin: [Phase; D]) -> Self {
+        let axes = std::array::from_fn(|a| Axis::new(seed, a, origin[a]));
+        let only_key = axes.iter().try_fold(0, |key, axis| Some(key ^ axis.only_key()?));
+        Self { axes, only_key }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Axis {
     fraction: f32,
     /// The origin's cell times the stride, plus a key.
     start: u32,
@@ -31,7 +49,8 @@ pub(crate) struct Axis {
 }
 
 impl Axis {
-    pub(crate) fn new(seed: u64, axis: usize, origin: Phase) -> Self {
+    #[inline]
+    fn new(seed: u64, axis: usize, origin: Phase) -> Self {
         let (block, index) = split(origin.cell());
         let border = index.wrapping_neg() as i32;
         let upper = block.wrapping_add(u32::from(border > 0));
@@ -45,12 +64,16 @@ impl Axis {
         }
     }
 
-    fn border_in_reach(&self) -> bool {
-        self.border.unsigned_abs() <= 2 * REACH as u32
+    fn only_key(&self) -> Option<u32> {
+        let key = if self.border > 0 { self.key_below_border } else { self.key_from_border };
+        (self.border.unsigned_abs() > 1 << 23).then_some(key)
     }
 
-    fn key_at_origin(&self) -> u32 {
-        if self.border > 0 { self.key_below_border } else { self.key_from_border }
+    #[inline(always)]
+    fn key<S: Simd>(&self, cell: S::u32s) -> S::u32s {
+        let below = S::u32s::splat(cell.token(), self.key_below_border);
+        let from = S::u32s::splat(cell.token(), self.key_from_border);
+        cell.cast_signed().simd_lt(self.border).select(below, from)
     }
 }
 
@@ -59,37 +82,37 @@ pub(crate) struct Site<S: Simd, const D: usize> {
     pub(crate) simd: S,
     /// How far into its cell each point lies, 0…1.
     pub(crate) fractions: [S::f32s; D],
-    words: [[S::u32s; 2 * NEIGHBORS + 1]; D],
+    words: [[S::u32s; SPAN]; D],
 }
 
 impl<S: Simd, const D: usize> Site<S, D> {
-    /// `offsets` are in cells from the axes' origin. Words that no kernel reads cost nothing.
+    /// `offsets` are in cells from the lattice's origin. Words that no kernel reads cost nothing.
     #[inline(always)]
-    pub(crate) fn new(simd: S, axes: &[Axis; D], offsets: [S::f32s; D]) -> Self {
-        let mut fractions = offsets;
-        let mut words = [[S::u32s::splat(simd, 0); 2 * NEIGHBORS + 1]; D];
-        for a in 0..D {
-            let axis = &axes[a];
-            let position = (offsets[a] + axis.fraction).max(-REACH as f32).min(REACH as f32);
+    pub(crate) fn new(simd: S, lattice: &Lattice<D>, offsets: [S::f32s; D]) -> Self {
+        let zero = S::u32s::splat(simd, 0);
+        let (mut fractions, mut cells, mut words) = (offsets, [zero; D], [[zero; SPAN]; D]);
+        // Turns the bits of a floor into the cell of `words[_][n]`.
+        let to_cell = |n: usize| (n as u32).wrapping_sub(NEIGHBORS as u32 + WHOLE_TO_BITS.to_bits());
+        unrolled!(for a in 0..D => {
+            let axis = &lattice.axes[a];
+            let position = offsets[a] + axis.fraction;
             let floor = position.floor();
             fractions[a] = position - floor;
-            let cell: S::i32s = floor.to_int();
-
-            let mut keys = [S::u32s::splat(simd, axis.key_at_origin()); 2 * NEIGHBORS + 1];
-            if axis.border_in_reach() {
-                let below = S::u32s::splat(simd, axis.key_below_border);
-                let from = S::u32s::splat(simd, axis.key_from_border);
-                for n in 0..keys.len() {
-                    let border = axis.border - (n as i32 - NEIGHBORS as i32);
-                    keys[n] = cell.simd_lt(border).select(below, from);
-                }
-            }
-            let own = cell.cast_unsigned() * STRIDES[a];
-            for n in 0..keys.len() {
-                let step = (n as u32).wrapping_sub(NEIGHBORS as u32).wrapping_mul(STRIDES[a]);
-                let word = own + axis.start.wrapping_add(step);
-                words[a][n] = word ^ (word >> 15) ^ keys[n];
-            }
+            cells[a] = (floor + WHOLE_TO_BITS).to_bits();
+            unrolled!(for n in 0..SPAN => {
+                let start = axis.start.wrapping_add(to_cell(n).wrapping_mul(STRIDES[a]));
+                let word = cells[a] * STRIDES[a] + start;
+                words[a][n] = word ^ (word >> 15);
+            });
+        });
+        if let Some(key) = lattice.only_key {
+            unrolled!(for n in 0..SPAN => { words[0][n] ^= key });
+        } else {
+            unrolled!(for a in 0..D => {
+                unrolled!(for n in 0..SPAN => {
+                    words[a][n] ^= lattice.axes[a].key::<S>(cells[a] + to_cell(n));
+                });
+            });
         }
         Self { simd, fractions, words }
     }

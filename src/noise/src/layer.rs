@@ -2,9 +2,8 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
-use crate::hash::scramble;
 use crate::kernel::{Fold, Kernel, Line, with_kernel};
-use crate::lattice::{Axis, Site};
+use crate::lattice::{Lattice, Site, draw};
 use crate::simd::{WIDEST, simd_level};
 use crate::{Curve, Fractal, Kind, Phase};
 
@@ -32,9 +31,7 @@ impl<const D: usize> Layer<D> {
         let skew = sum.times(Phase::from_f64(K::SKEW[D - 1]));
         let frequency = Phase::from_f64(self.frequency.into());
         let pass = Pass {
-            axes: std::array::from_fn(|a| {
-                Axis::new(self.seed, a, (origin[a] + skew).times(frequency) + self.shift[a])
-            }),
+            lattice: Lattice::new(self.seed, std::array::from_fn(|a| (origin[a] + skew).times(frequency) + self.shift[a])),
             frequency: self.frequency,
             curve: self.curve,
             fold: Fold::new(self.fractal, K::peak(D, self.curve), self.amplitude),
@@ -62,7 +59,7 @@ fn padded(values: &[f32]) -> [f32; WIDEST] {
 /// An octave made ready for one origin.
 #[derive(Clone, Copy)]
 struct Pass<const D: usize> {
-    axes: [Axis; D],
+    lattice: Lattice<D>,
     frequency: f32,
     curve: Curve,
     fold: Fold,
@@ -79,20 +76,26 @@ impl<const D: usize> Pass<D> {
 
     #[inline(always)]
     fn add_vectors<S: Simd, K: Kernel>(self, simd: S, offsets: [&[f32]; D], out: &mut [f32]) {
-        let width = S::f32s::LEN;
-        for (n, sums) in out.chunks_exact_mut(width).enumerate() {
+        let (width, count) = (S::f32s::LEN, out.len());
+        let mut offsets = offsets;
+        for a in 0..D {
+            offsets[a] = &offsets[a][..count];
+        }
+        let mut lanes = 0..width;
+        while lanes.end <= count {
             let mut point = [S::f32s::splat(simd, 0.0); D];
             for a in 0..D {
-                point[a] =
-                    S::f32s::from_slice(simd, &offsets[a][n * width..][..width]) * self.frequency;
+                point[a] = S::f32s::from_slice(simd, &offsets[a][lanes.clone()]) * self.frequency;
             }
-            let site = Site::new(simd, &self.axes, skewed::<S, D>(point, K::SKEW[D - 1] as f32));
+            let site = Site::new(simd, &self.lattice, skewed::<S, D>(point, K::SKEW[D - 1] as f32));
             let raw = if const { D == 1 } {
                 K::line(&line(&site), self.curve)
             } else {
                 K::field(&site, self.curve)
             };
+            let sums = &mut out[lanes.clone()];
             (S::f32s::from_slice(simd, sums) + self.fold.apply::<S>(raw)).store_slice(sums);
+            lanes = lanes.end..lanes.end + width;
         }
     }
 }
@@ -115,7 +118,9 @@ fn skewed<S: Simd, const D: usize>(mut point: [S::f32s; D], skew: f32) -> [S::f3
 fn line<S: Simd, const D: usize>(site: &Site<S, D>) -> Line<S> {
     let mut bits = [site.word(0, 0); 4];
     for n in 0..4 {
-        bits[n] = scramble::<S>(site.word(0, n as i32 - 1), 0);
+        // With no other axis to mix with, a word needs a second round.
+        let once = draw::<S>(site.word(0, n as i32 - 1), 0);
+        bits[n] = draw::<S>(once ^ (once >> 16), 1);
     }
     let fraction = site.fractions[0];
     Line { simd: site.simd, fraction, fraction_bits: fraction.to_bits(), bits }

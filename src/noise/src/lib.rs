@@ -21,6 +21,7 @@
 #![allow(clippy::needless_range_loop)]
 
 mod choice;
+mod cursor;
 mod fractal;
 pub mod hash;
 mod kernel;

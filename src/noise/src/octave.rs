@@ -2,8 +2,9 @@
 
 use fearless_simd::{Fallback, dispatch, prelude::*};
 
-use crate::hash::{self, GOLDEN, Keys};
-use crate::kernel::{Fold, Kernel, Line, with_kernel};
+use crate::cursor::{Cursor, MAX_STEPS};
+use crate::hash::{self, Keys};
+use crate::kernel::{Fold, Kernel, with_kernel};
 use crate::simd::{lane_numbers, signed, simd_level};
 use crate::{Curve, Fractal, Kind, Phase, moments};
 
@@ -49,8 +50,8 @@ impl Octave {
     /// the last, where the next run begins.
     pub fn add_run(&self, start: Phase, step: Phase, gain: [f32; 2], out: &mut [f32]) {
         let gain_step = (gain[1] - gain[0]) / out.len() as f32;
-        for (n, out) in out.chunks_mut(Cursor::<Fallback>::MAX_STEPS).enumerate() {
-            let done = n * Cursor::<Fallback>::MAX_STEPS;
+        for (n, out) in out.chunks_mut(MAX_STEPS).enumerate() {
+            let done = n * MAX_STEPS;
             let start = start + step * done as i64;
             let run = Run { start, step, gain: gain[0] + gain_step * done as f32, gain_step };
             match run.block(out.len()) {
@@ -108,34 +109,35 @@ impl Octave {
     fn add_vectors<S: Simd, K: Kernel>(self, simd: S, run: &Run, keys: Keys, out: &mut [f32]) {
         let (fold, mean, width) = (self.fold::<K>(), self.mean(), S::f32s::LEN);
         let one_cell = run.start.cell() == run.last(out.len()).cell();
-        let start = Cursor::splat(simd, run.start);
-        let mut bits = neighbors::<S>(keys, start.index);
-        let mut steps = lane_numbers(simd);
-        for sums in out.chunks_mut(width) {
-            let cursor = start.advanced(run.step, steps);
-            if !one_cell {
-                bits = neighbors::<S>(keys, cursor.index);
-            }
+        let mut cursor = Cursor::spread(simd, run.start, run.step);
+        let stride = Cursor::stride(simd, run.step);
+        let mut bits = neighbors::<S>(keys, cursor.index());
+        let mut samples = signed::<S>(lane_numbers(simd));
+        let mut rest = out;
+        loop {
             let noise = fold.apply::<S>(K::line(&cursor.line(bits), self.curve)) - mean;
-            let scaled = noise * (signed::<S>(steps) * run.gain_step + run.gain);
-            if sums.len() == width {
-                (S::f32s::from_slice(simd, sums) + scaled).store_slice(sums);
-            } else {
-                sums.iter_mut().zip(scaled.to_array()).for_each(|(sum, scaled)| *sum += scaled);
+            let scaled = noise * (samples * run.gain_step + run.gain);
+            if rest.len() < width {
+                return rest.iter_mut().zip(scaled.to_array()).for_each(|(sum, x)| *sum += x);
             }
-            steps += width as u32;
+            let (sums, after) = rest.split_at_mut(width);
+            (S::f32s::from_slice(simd, sums) + scaled).store_slice(sums);
+            if after.is_empty() {
+                return;
+            }
+            rest = after;
+            samples += width as f32;
+            cursor.advance(stride);
+            if !one_cell {
+                bits = neighbors::<S>(keys, cursor.index());
+            }
         }
     }
 }
 
 #[inline(always)]
 fn neighbors<S: Simd>(keys: Keys, index: S::u32s) -> [S::u32s; 4] {
-    [
-        keys.bits::<S>(index - 1),
-        keys.bits::<S>(index),
-        keys.bits::<S>(index + 1),
-        keys.bits::<S>(index + 2),
-    ]
+    [keys.bits::<S>(index - 1), keys.bits::<S>(index), keys.bits::<S>(index + 1), keys.bits::<S>(index + 2)]
 }
 
 /// Evenly spaced positions under a ramp of gain.
@@ -162,54 +164,3 @@ impl Run {
     }
 }
 
-/// A [`Phase`] in each lane, exact within a block of the hash. The fraction is cut into limbs of
-/// 24, 24 and 16 bits, which leaves room in 32 for the carries of many steps.
-#[derive(Clone, Copy)]
-struct Cursor<S: Simd> {
-    index: S::u32s,
-    limbs: [S::u32s; 3],
-}
-
-impl<S: Simd> Cursor<S> {
-    const MAX_STEPS: usize = 256;
-    const LIMB: u32 = (1 << 24) - 1;
-
-    #[inline(always)]
-    fn limbs(phase: Phase) -> [u32; 3] {
-        let fraction = phase.0 as u64;
-        [(fraction >> 40) as u32, (fraction >> 16) as u32 & Self::LIMB, fraction as u32 & 0xffff]
-    }
-
-    #[inline(always)]
-    fn splat(simd: S, position: Phase) -> Self {
-        let [high, middle, low] = Self::limbs(position);
-        Self {
-            index: hash::split(position.cell()).1.simd_into(simd),
-            limbs: [high.simd_into(simd), middle.simd_into(simd), low.simd_into(simd)],
-        }
-    }
-
-    /// Each lane moved on by its own number of `steps`, fewer than `MAX_STEPS`.
-    #[inline(always)]
-    fn advanced(self, step: Phase, steps: S::u32s) -> Self {
-        let stride = Self::limbs(step);
-        let low = self.limbs[2] + steps * stride[2];
-        let middle = self.limbs[1] + steps * stride[1] + (low >> 16);
-        let high = self.limbs[0] + steps * stride[0] + (middle >> 24);
-        Self {
-            index: self.index + steps * step.cell() as u32 + (high >> 24),
-            limbs: [high & Self::LIMB, middle & Self::LIMB, low & 0xffff],
-        }
-    }
-
-    #[inline(always)]
-    fn line(self, bits: [S::u32s; 4]) -> Line<S> {
-        let [high, middle, low] = self.limbs;
-        Line {
-            simd: high.token(),
-            fraction: signed::<S>(high) * (1.0 / (1 << 24) as f32),
-            fraction_bits: (high * GOLDEN + middle) * GOLDEN + low,
-            bits,
-        }
-    }
-}

@@ -35,6 +35,21 @@ fn capped(cap: &str) -> Level {
     lower.unwrap_or(best)
 }
 
+/// A `for` loop of at most 8 rounds that is always unrolled. The compiler leaves long bodies
+/// rolled, and then keeps their vectors in memory and cannot drop the unused ones.
+macro_rules! unrolled {
+    (for $index:ident in 0..$count:expr => $body:block) => {
+        unrolled!(@each $index, $count, $body, 0 1 2 3 4 5 6 7)
+    };
+    (@each $index:ident, $count:expr, $body:block, $($round:literal)+) => {
+        $(if const { $round < $count } {
+            let $index: usize = std::convert::identity($round);
+            $body
+        })+
+    };
+}
+pub(crate) use unrolled;
+
 /// 0, 1, 2, … across the lanes.
 #[inline(always)]
 pub(crate) fn lane_numbers<S: Simd>(simd: S) -> S::u32s {
@@ -49,9 +64,4 @@ pub(crate) const SIGNED_TO_UNIT: f32 = 1.0 / (1u32 << 31) as f32;
 #[inline(always)]
 pub(crate) fn signed<S: Simd>(bits: S::u32s) -> S::f32s {
     bits.cast_signed().to_float()
-}
-
-#[inline(always)]
-pub(crate) fn lerp<S: Simd>(from: S::f32s, to: S::f32s, share: S::f32s) -> S::f32s {
-    from + (to - from) * share
 }

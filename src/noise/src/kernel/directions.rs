@@ -38,7 +38,7 @@ impl Directions for Fixed {
     #[inline(always)]
     fn dot<S: Simd, const D: usize>(word: S::u32s, offset: [S::f32s; D]) -> S::f32s {
         let bits = draw::<S>(word, 0);
-        if D == 2 {
+        if const { D == 2 } {
             let x = Self::slope::<S>(bits);
             let y = S::f32s::from_bits(x.to_bits() ^ (((bits << 1) & SIGN) | HALF_OR_ONE));
             return x * offset[0] + y * offset[1];
@@ -72,7 +72,7 @@ impl Directions for Any {
         let sine = turn * ((square * (FRAC_PI_2 - 1.5) + (2.5 - PI)) * square + FRAC_PI_2);
         let (x, y) = (sine * sine * -2.0 + 1.0, sine * other_leg::<S>(sine) * 2.0);
         let flat = x * offset[0] + y * offset[1];
-        if D == 2 {
+        if const { D == 2 } {
             return flat;
         }
         // A uniform height gives a uniform point on the sphere.

@@ -4,12 +4,12 @@ use std::marker::PhantomData;
 
 use fearless_simd::prelude::*;
 
-use super::blend::{blend, share};
+use super::blend::{blend, lerp, shares};
 use super::directions::{Any, Directions, Fixed};
 use super::{Kernel, Line};
 use crate::Curve;
 use crate::lattice::Site;
-use crate::simd::lerp;
+use crate::simd::unrolled;
 
 pub(crate) type Gradient = Ramps<Any>;
 pub(crate) type Perlin = Ramps<Fixed>;
@@ -31,19 +31,20 @@ impl<G: Directions> Kernel for Ramps<G> {
     fn line<S: Simd>(line: &Line<S>, curve: Curve) -> S::f32s {
         let ([_, own, next, _], t) = (line.bits, line.fraction);
         let near = G::slope::<S>(own) * (t - anchor(curve));
-        lerp::<S>(near, G::slope::<S>(next) * (t - 1.0), share::<S>(t, curve))
+        lerp::<S>(near, G::slope::<S>(next) * (t - 1.0), shares::<S, 1>([t], curve)[0])
     }
 
     #[inline(always)]
     fn field<S: Simd, const D: usize>(site: &Site<S, D>, curve: Curve) -> S::f32s {
+        let shares = shares::<S, D>(site.fractions, curve);
         let mut ramps = [S::f32s::splat(site.simd, 0.0); 8];
-        for corner in 0..1 << D {
+        unrolled!(for corner in 0..1 << D => {
             let mut offset = site.fractions;
             for a in 0..D {
                 offset[a] -= if corner >> a & 1 == 1 { 1.0 } else { anchor(curve) };
             }
             ramps[corner] = G::dot::<S, D>(site.corner(corner), offset);
-        }
-        blend::<S, D>(ramps, site.fractions, curve)
+        });
+        blend::<S, D>(ramps, shares)
     }
 }

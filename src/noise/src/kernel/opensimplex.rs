@@ -7,6 +7,7 @@ use super::simplex::{Simplex, line_wavelet, unskew, unskewed, wavelet};
 use super::{Kernel, Line};
 use crate::Curve;
 use crate::lattice::Site;
+use crate::simd::unrolled;
 
 pub(crate) struct OpenSimplex;
 
@@ -30,7 +31,7 @@ impl Kernel for OpenSimplex {
 
     #[inline(always)]
     fn field<S: Simd, const D: usize>(site: &Site<S, D>, _: Curve) -> S::f32s {
-        if D == 2 { triangles(site) } else { centered_cubes(site) }
+        if const { D == 2 } { triangles(site) } else { centered_cubes(site) }
     }
 }
 
@@ -41,12 +42,12 @@ fn triangles<S: Simd, const D: usize>(site: &Site<S, D>) -> S::f32s {
         [[0, 0], [1, 0], [0, 1], [1, 1], [-1, 0], [0, -1], [2, 1], [1, 2]];
     let near = unskewed::<S, D>(site.fractions);
     let mut sum = S::f32s::splat(site.simd, 0.0);
-    for n in 0..IN_REACH.len() {
+    unrolled!(for n in 0..IN_REACH.len() => {
         let [i, j] = IN_REACH[n];
         let shift = (i + j) as f32 * unskew(2);
         let offset = [near[0] + (shift - i as f32), near[1] + (shift - j as f32)];
         sum += wavelet::<S, 2>(site.word(0, i) ^ site.word(1, j), offset, 2.0 / 3.0);
-    }
+    });
     sum
 }
 
@@ -57,10 +58,10 @@ fn centered_cubes<S: Simd, const D: usize>(site: &Site<S, D>) -> S::f32s {
     const CENTER: u32 = 0x5bd1_e995;
 
     let mut sum = S::f32s::splat(site.simd, 0.0);
-    for corner in 0..1 << D {
+    unrolled!(for corner in 0..1 << D => {
         let (mut from_corner, mut from_center) = (site.fractions, site.fractions);
         let mut center = S::u32s::splat(site.simd, 0);
-        for a in 0..D {
+        unrolled!(for a in 0..D => {
             let step = corner as i32 >> a & 1;
             from_corner[a] -= step as f32;
             // The centers around the point start in this cell or in the one before.
@@ -68,9 +69,9 @@ fn centered_cubes<S: Simd, const D: usize>(site: &Site<S, D>) -> S::f32s {
             let half = S::f32s::splat(site.simd, 0.5);
             from_center[a] = from_corner[a] + early.select(half, -half);
             center ^= early.select(site.word(a, step - 1), site.word(a, step));
-        }
+        });
         sum += wavelet::<S, D>(site.corner(corner), from_corner, RADIUS_SQUARED)
             + wavelet::<S, D>(center * CENTER, from_center, RADIUS_SQUARED);
-    }
+    });
     sum
 }

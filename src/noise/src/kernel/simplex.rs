@@ -7,6 +7,7 @@ use super::directions::{Any, Directions, Fixed};
 use super::{Kernel, Line};
 use crate::Curve;
 use crate::lattice::Site;
+use crate::simd::unrolled;
 
 /// The square of a simplex's height, so that a wavelet has died out where it stops being summed.
 const RADIUS_SQUARED: f32 = 0.5;
@@ -30,30 +31,35 @@ impl Kernel for Simplex {
 
     #[inline(always)]
     fn field<S: Simd, const D: usize>(site: &Site<S, D>, _: Curve) -> S::f32s {
-        let (t, unskew) = (site.fractions, unskew(D));
-        let near = unskewed::<S, D>(t);
+        let near = unskewed::<S, D>(site.fractions);
         let mut far = near;
         for a in 0..D {
-            far[a] += D as f32 * unskew - 1.0;
+            far[a] += D as f32 * unskew(D) - 1.0;
         }
         let mut sum = wavelet::<S, D>(site.corner(0), near, RADIUS_SQUARED)
             + wavelet::<S, D>(site.corner((1 << D) - 1), far, RADIUS_SQUARED);
 
-        // The corners between those two step along the axes in order of falling fraction.
-        for steps in 1..D {
-            let (mut word, mut offset) = (S::u32s::splat(site.simd, 0), near);
-            for a in 0..D {
-                let (one, other) =
-                    (leads::<S, D>(t, a, (a + 1) % D), leads::<S, D>(t, a, (a + D - 1) % D));
-                let stepped = if steps == 1 { one & other } else { one | other };
-                let shift = S::f32s::splat(site.simd, steps as f32 * unskew);
-                word ^= stepped.select(site.word(a, 1), site.word(a, 0));
-                offset[a] += stepped.select(shift - 1.0, shift);
-            }
-            sum += wavelet::<S, D>(word, offset, RADIUS_SQUARED);
+        sum += middle_corner(site, near, 1);
+        if const { D == 3 } {
+            sum += middle_corner(site, near, 2);
         }
         sum
     }
+}
+
+/// The wavelet of the corner that lies one step along the `steps` axes with the greatest fractions.
+#[inline(always)]
+fn middle_corner<S: Simd, const D: usize>(site: &Site<S, D>, near: [S::f32s; D], steps: usize) -> S::f32s {
+    let shift = S::f32s::splat(site.simd, steps as f32 * unskew(D));
+    let (mut word, mut offset) = (S::u32s::splat(site.simd, 0), near);
+    unrolled!(for a in 0..D => {
+        let leads_next = leads::<S, D>(site.fractions, a, (a + 1) % D);
+        let leads_last = leads::<S, D>(site.fractions, a, (a + D - 1) % D);
+        let stepped = if steps == 1 { leads_next & leads_last } else { leads_next | leads_last };
+        word ^= stepped.select(site.word(a, 1), site.word(a, 0));
+        offset[a] += stepped.select(shift - 1.0, shift);
+    });
+    wavelet::<S, D>(word, offset, RADIUS_SQUARED)
 }
 
 /// Whether axis `a` has a greater fraction than axis `b`. The lower axis wins a tie.

@@ -2,11 +2,11 @@
 
 use fearless_simd::prelude::*;
 
-use super::blend::{blend, share};
+use super::blend::{blend, lerp, shares};
 use super::{Kernel, Line};
 use crate::Curve;
 use crate::lattice::{Site, draw};
-use crate::simd::{SIGNED_TO_UNIT, lerp, signed};
+use crate::simd::{SIGNED_TO_UNIT, signed, unrolled};
 
 pub(crate) struct Value;
 
@@ -18,15 +18,16 @@ impl Kernel for Value {
     #[inline(always)]
     fn line<S: Simd>(line: &Line<S>, curve: Curve) -> S::f32s {
         let [_, own, next, _] = line.bits;
-        lerp::<S>(signed::<S>(own), signed::<S>(next), share::<S>(line.fraction, curve))
+        lerp::<S>(signed::<S>(own), signed::<S>(next), shares::<S, 1>([line.fraction], curve)[0])
     }
 
     #[inline(always)]
     fn field<S: Simd, const D: usize>(site: &Site<S, D>, curve: Curve) -> S::f32s {
+        let shares = shares::<S, D>(site.fractions, curve);
         let mut heights = [S::f32s::splat(site.simd, 0.0); 8];
-        for corner in 0..1 << D {
+        unrolled!(for corner in 0..1 << D => {
             heights[corner] = signed::<S>(draw::<S>(site.corner(corner), 0));
-        }
-        blend::<S, D>(heights, site.fractions, curve)
+        });
+        blend::<S, D>(heights, shares)
     }
 }

@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use super::{Kernel, Line};
 use crate::Curve;
 use crate::lattice::{Site, draw};
-use crate::simd::signed;
+use crate::simd::{signed, unrolled};
 
 /// The unit of length here is 2⁻³² cells, so that random bits need no scaling.
 const CELL: f32 = (1u64 << 32) as f32;
@@ -75,7 +75,7 @@ impl<F: Feature> Kernel for F {
 
     #[inline(always)]
     fn field<S: Simd, const D: usize>(site: &Site<S, D>, _: Curve) -> S::f32s {
-        let mut found = search::<S, D>(site, 1);
+        let mut found = search::<S, D, 3>(site);
         if F::LOOKS_FAR {
             let mut slack = S::f32s::splat(site.simd, 0.0);
             for a in 0..D {
@@ -84,7 +84,7 @@ impl<F: Feature> Kernel for F {
             // The way out of the cells just searched, rounded down.
             let exit = (slack - 1.499) * CELL;
             if found.second.simd_gt(exit * exit).any_true() {
-                found = search::<S, D>(site, 2);
+                found = search::<S, D, 5>(site);
             }
         }
         centered::<S, F>(&found, D)
@@ -111,30 +111,37 @@ impl<S: Simd> Closest<S> {
     }
 }
 
-/// Searches `reach` cells to each side.
+/// Searches `N` cells along each axis.
 #[inline(always)]
-fn search<S: Simd, const D: usize>(site: &Site<S, D>, reach: i32) -> Closest<S> {
+fn search<S: Simd, const D: usize, const N: usize>(site: &Site<S, D>) -> Closest<S> {
+    let mut words = [[site.word(0, 0); N]; D];
+    let mut centers = [[site.fractions[0]; N]; D];
+    unrolled!(for a in 0..D => {
+        unrolled!(for n in 0..N => {
+            let step = n as i32 - N as i32 / 2;
+            words[a][n] = site.word(a, step);
+            centers[a][n] = to_center::<S>(site.fractions[a], step);
+        });
+    });
     let mut found = Closest::none(site.simd);
-    let depth = if D == 3 { reach } else { 0 };
-    for k in -depth..depth + 1 {
-        for j in -reach..reach + 1 {
-            for i in -reach..reach + 1 {
-                found.consider(squared_distance(site, [i, j, k]));
-            }
+    for k in 0..if D == 3 { N } else { 1 } {
+        for j in 0..N {
+            let row = if D == 3 { words[1][j] ^ words[D - 1][k] } else { words[1][j] };
+            unrolled!(for i in 0..N => {
+                let center = [centers[0][i], centers[1][j], centers[D - 1][k]];
+                found.consider(squared_distance::<S, D>(row ^ words[0][i], center));
+            });
         }
     }
     found
 }
 
 #[inline(always)]
-fn squared_distance<S: Simd, const D: usize>(site: &Site<S, D>, steps: [i32; 3]) -> S::f32s {
-    let mut word = site.word(D - 1, steps[D - 1]);
-    for a in (0..D - 1).rev() {
-        word ^= site.word(a, steps[a]);
-    }
-    let mut squared = S::f32s::splat(site.simd, -0.0);
+fn squared_distance<S: Simd, const D: usize>(word: S::u32s, center: [S::f32s; 3]) -> S::f32s {
+    // Adding to −0 changes nothing, so the compiler drops the first addition.
+    let mut squared = S::f32s::splat(word.token(), -0.0);
     for a in 0..D {
-        let gap = signed::<S>(draw::<S>(word, a)) + to_center::<S>(site.fractions[a], steps[a]);
+        let gap = signed::<S>(draw::<S>(word, a)) + center[a];
         squared += gap * gap;
     }
     squared
