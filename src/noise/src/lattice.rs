@@ -31,13 +31,17 @@ pub(crate) struct Lattice<const D: usize> {
 
 impl<const D: usize> Lattice<D> {
     pub(crate) fn new(seed: u64, origin: [Phase; D]) -> Self {
-        let axes = std::array::from_fn(|a| Axis::new(seed, a, origin[a]));
-        let only_key = axes.iter().try_fold(0, |key, axis| Some(key ^ axis.only_key()?));
+        let mut axes = [Axis::default(); D];
+        let mut only_key = Some(0);
+        for a in 0..D {
+            axes[a] = Axis::new(seed, a, origin[a]);
+            only_key = only_key.zip(axes[a].only_key()).map(|(key, own)| key ^ own);
+        }
         Self { axes, only_key }
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Axis {
     fraction: f32,
     /// The origin's cell times the stride, plus a key.
@@ -92,7 +96,8 @@ impl<S: Simd, const D: usize> Site<S, D> {
         let zero = S::u32s::splat(simd, 0);
         let (mut fractions, mut cells, mut words) = (offsets, [zero; D], [[zero; SPAN]; D]);
         // Turns the bits of a floor into the cell of `words[_][n]`.
-        let to_cell = |n: usize| (n as u32).wrapping_sub(NEIGHBORS as u32 + WHOLE_TO_BITS.to_bits());
+        let to_cell =
+            |n: usize| (n as u32).wrapping_sub(NEIGHBORS as u32 + WHOLE_TO_BITS.to_bits());
         unrolled!(for a in 0..D => {
             let axis = &lattice.axes[a];
             let position = offsets[a] + axis.fraction;

@@ -4,7 +4,7 @@ use fearless_simd::{dispatch, prelude::*};
 
 use crate::kernel::{Fold, Kernel, Line, with_kernel};
 use crate::lattice::{Lattice, Site, draw};
-use crate::simd::{WIDEST, simd_level};
+use crate::simd::{WIDEST, lanes, simd_level};
 use crate::{Curve, Fractal, Kind, Phase};
 
 /// One octave of a field.
@@ -31,7 +31,10 @@ impl<const D: usize> Layer<D> {
         let skew = sum.times(Phase::from_f64(K::SKEW[D - 1]));
         let frequency = Phase::from_f64(self.frequency.into());
         let pass = Pass {
-            lattice: Lattice::new(self.seed, std::array::from_fn(|a| (origin[a] + skew).times(frequency) + self.shift[a])),
+            lattice: Lattice::new(
+                self.seed,
+                std::array::from_fn(|a| (origin[a] + skew).times(frequency) + self.shift[a]),
+            ),
             frequency: self.frequency,
             curve: self.curve,
             fold: Fold::new(self.fractal, K::peak(D, self.curve), self.amplitude),
@@ -41,19 +44,19 @@ impl<const D: usize> Layer<D> {
         let (body, tail) = out.split_at_mut(whole);
         pass.add::<K>(offsets, body);
         if !tail.is_empty() {
-            let count = tail.len();
-            let offsets = offsets.map(|axis| padded(&axis[whole..][..count]));
-            let mut sums = padded(tail);
-            pass.add::<K>(offsets.each_ref().map(|axis| &axis[..]), &mut sums);
-            tail.copy_from_slice(&sums[..count]);
+            let mut points = [[0.0; WIDEST]; D];
+            let mut sums = [0.0; WIDEST];
+            for (n, &sum) in tail.iter().enumerate() {
+                sums[n] = sum;
+                for a in 0..D {
+                    points[a][n] = offsets[a][whole + n];
+                }
+            }
+            let lanes = tail.len().next_multiple_of(lanes());
+            pass.add::<K>(points.each_ref().map(|axis| &axis[..]), &mut sums[..lanes]);
+            tail.copy_from_slice(&sums[..tail.len()]);
         }
     }
-}
-
-fn padded(values: &[f32]) -> [f32; WIDEST] {
-    let mut vector = [0.0; WIDEST];
-    vector[..values.len()].copy_from_slice(values);
-    vector
 }
 
 /// An octave made ready for one origin.
@@ -66,7 +69,7 @@ struct Pass<const D: usize> {
 }
 
 impl<const D: usize> Pass<D> {
-    /// `out` holds a whole number of the widest vectors.
+    /// `out` holds a whole number of vectors.
     #[inline(never)]
     fn add<K: Kernel>(&self, offsets: [&[f32]; D], out: &mut [f32]) {
         if !out.is_empty() {

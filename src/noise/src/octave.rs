@@ -137,7 +137,12 @@ impl Octave {
 
 #[inline(always)]
 fn neighbors<S: Simd>(keys: Keys, index: S::u32s) -> [S::u32s; 4] {
-    [keys.bits::<S>(index - 1), keys.bits::<S>(index), keys.bits::<S>(index + 1), keys.bits::<S>(index + 2)]
+    [
+        keys.bits::<S>(index - 1),
+        keys.bits::<S>(index),
+        keys.bits::<S>(index + 1),
+        keys.bits::<S>(index + 2),
+    ]
 }
 
 /// Evenly spaced positions under a ramp of gain.
@@ -163,4 +168,3 @@ impl Run {
         (low == high && i32::try_from(self.step.cell()).is_ok()).then_some(low)
     }
 }
-

@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use fearless_simd::{Level, prelude::*};
+use fearless_simd::{Level, dispatch, prelude::*};
 
 /// The lanes in the widest vector. Every narrower width divides it.
 pub(crate) const WIDEST: usize = 16;
@@ -18,6 +18,14 @@ pub(crate) const WIDEST: usize = 16;
 pub fn simd_level() -> Level {
     static LEVEL: OnceLock<Level> = OnceLock::new();
     *LEVEL.get_or_init(|| capped(&std::env::var("SOUGH_SIMD").unwrap_or_default()))
+}
+
+/// The 32-bit lanes in a vector of the instruction set in use.
+pub(crate) fn lanes() -> usize {
+    fn of<S: Simd>(_: S) -> usize {
+        S::f32s::LEN
+    }
+    dispatch!(simd_level(), simd => of(simd))
 }
 
 fn capped(cap: &str) -> Level {

@@ -33,7 +33,10 @@ pub(super) fn lerp<S: Simd>(near: S::f32s, far: S::f32s, share: S::f32s) -> S::f
 
 /// Blends the first 2^D `corners`, in which bit `a` of the index is the step along axis `a`.
 #[inline(always)]
-pub(super) fn blend<S: Simd, const D: usize>(mut corners: [S::f32s; 8], shares: [S::f32s; D]) -> S::f32s {
+pub(super) fn blend<S: Simd, const D: usize>(
+    mut corners: [S::f32s; 8],
+    shares: [S::f32s; D],
+) -> S::f32s {
     unrolled!(for a in 0..D => {
         for pair in 0..1 << (D - 1 - a) {
             corners[pair] = lerp::<S>(corners[2 * pair], corners[2 * pair + 1], shares[a]);

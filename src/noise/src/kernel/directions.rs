@@ -39,8 +39,10 @@ impl Directions for Fixed {
     fn dot<S: Simd, const D: usize>(word: S::u32s, offset: [S::f32s; D]) -> S::f32s {
         let bits = draw::<S>(word, 0);
         if const { D == 2 } {
+            // Adding to the top byte draws a new sign and keeps the size, which y then swaps.
+            let resigned = bits + word * (0x9d << 24);
             let x = Self::slope::<S>(bits);
-            let y = S::f32s::from_bits(x.to_bits() ^ (((bits << 1) & SIGN) | HALF_OR_ONE));
+            let y = S::f32s::from_bits((resigned & (SIGN | HALF_OR_ONE)) ^ 1f32.to_bits());
             return x * offset[0] + y * offset[1];
         }
         // The top two bits are signs. The rest fall in one of three ranges: the axis left out.

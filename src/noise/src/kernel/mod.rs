@@ -67,12 +67,12 @@ macro_rules! with_kernel {
 }
 pub(crate) use with_kernel;
 
-/// Scales a kernel's result and folds it, with no branch.
+/// Scales a kernel's result and folds it.
 #[derive(Clone, Copy)]
 pub(crate) struct Fold {
-    kept_bits: u32,
     gain: f32,
-    bias: f32,
+    /// Where zero ends up, if the result is folded there.
+    crease: Option<f32>,
 }
 
 impl Fold {
@@ -81,16 +81,19 @@ impl Fold {
     pub(crate) fn new(fractal: Fractal, peak: f32, amplitude: f32) -> Self {
         // Room for rounding, so that no sum of octaves needs clamping.
         let amplitude = amplitude * (1.0 - 1e-5);
-        let (kept_bits, gain, bias) = match fractal {
-            Fractal::Fbm => (u32::MAX, 1.0, 0.0),
-            Fractal::Ridged => (u32::MAX >> 1, -2.0, 1.0),
-            Fractal::Billow => (u32::MAX >> 1, 2.0, -1.0),
-        };
-        Self { kept_bits, gain: gain * amplitude / peak, bias: bias * amplitude }
+        let gain = amplitude * peak.recip();
+        match fractal {
+            Fractal::Fbm => Self { gain, crease: None },
+            Fractal::Ridged => Self { gain: -2.0 * gain, crease: Some(amplitude) },
+            Fractal::Billow => Self { gain: 2.0 * gain, crease: Some(-amplitude) },
+        }
     }
 
     #[inline(always)]
     pub(crate) fn apply<S: Simd>(self, raw: S::f32s) -> S::f32s {
-        S::f32s::from_bits(raw.to_bits() & self.kept_bits) * self.gain + self.bias
+        match self.crease {
+            None => raw * self.gain,
+            Some(crease) => raw.abs() * self.gain + crease,
+        }
     }
 }

@@ -49,7 +49,11 @@ impl Kernel for Simplex {
 
 /// The wavelet of the corner that lies one step along the `steps` axes with the greatest fractions.
 #[inline(always)]
-fn middle_corner<S: Simd, const D: usize>(site: &Site<S, D>, near: [S::f32s; D], steps: usize) -> S::f32s {
+fn middle_corner<S: Simd, const D: usize>(
+    site: &Site<S, D>,
+    near: [S::f32s; D],
+    steps: usize,
+) -> S::f32s {
     let shift = S::f32s::splat(site.simd, steps as f32 * unskew(D));
     let (mut word, mut offset) = (S::u32s::splat(site.simd, 0), near);
     unrolled!(for a in 0..D => {

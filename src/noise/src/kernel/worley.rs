@@ -2,7 +2,7 @@
 //!
 //! A distance of 0 gives −1, and one of `SPAN` cells gives 1. In 1D no distance is greater. In 2D
 //! and 3D the true maximum is so rare that most of the range would go unused, so the span is a
-//! distance that about one point in 10,000 or fewer exceeds, and those read 1.
+//! distance that fewer than one point in 1000 exceeds, and those read 1.
 
 use fearless_simd::prelude::*;
 
@@ -14,6 +14,9 @@ use crate::simd::{signed, unrolled};
 /// The unit of length here is 2⁻³² cells, so that random bits need no scaling.
 const CELL: f32 = (1u64 << 32) as f32;
 
+/// More than rounding can move a distance or its square, in cells.
+const ROUNDING: f32 = 1e-4;
+
 pub(crate) struct Nearest;
 pub(crate) struct Second;
 pub(crate) struct Edge;
@@ -21,15 +24,16 @@ pub(crate) struct Edge;
 trait Feature {
     /// By dimension from 1, in cells.
     const SPAN: [f32; 3];
-    /// Whether points beyond the adjacent cells can matter. They are at least one cell away.
-    const LOOKS_FAR: bool;
+    /// Whether the second nearest point matters. If not, neither does any point beyond the adjacent
+    /// cells, since those lie beyond the span.
+    const NEEDS_SECOND: bool;
 
     fn distance<S: Simd>(found: &Closest<S>) -> S::f32s;
 }
 
 impl Feature for Nearest {
     const SPAN: [f32; 3] = [1.0; 3];
-    const LOOKS_FAR: bool = false;
+    const NEEDS_SECOND: bool = false;
 
     #[inline(always)]
     fn distance<S: Simd>(found: &Closest<S>) -> S::f32s {
@@ -39,7 +43,7 @@ impl Feature for Nearest {
 
 impl Feature for Second {
     const SPAN: [f32; 3] = [1.5, 1.25, 1.15];
-    const LOOKS_FAR: bool = true;
+    const NEEDS_SECOND: bool = true;
 
     #[inline(always)]
     fn distance<S: Simd>(found: &Closest<S>) -> S::f32s {
@@ -49,7 +53,7 @@ impl Feature for Second {
 
 impl Feature for Edge {
     const SPAN: [f32; 3] = [1.5, 1.1, 0.9];
-    const LOOKS_FAR: bool = true;
+    const NEEDS_SECOND: bool = true;
 
     #[inline(always)]
     fn distance<S: Simd>(found: &Closest<S>) -> S::f32s {
@@ -75,16 +79,16 @@ impl<F: Feature> Kernel for F {
 
     #[inline(always)]
     fn field<S: Simd, const D: usize>(site: &Site<S, D>, _: Curve) -> S::f32s {
-        let mut found = search::<S, D, 3>(site);
-        if F::LOOKS_FAR {
+        let mut found = search::<S, F, D, 3>(site);
+        if F::NEEDS_SECOND {
             let mut slack = S::f32s::splat(site.simd, 0.0);
             for a in 0..D {
                 slack = slack.max((site.fractions[a] - 0.5).abs());
             }
             // The way out of the cells just searched, rounded down.
-            let exit = (slack - 1.499) * CELL;
+            let exit = (slack - (1.5 - ROUNDING)) * CELL;
             if found.second.simd_gt(exit * exit).any_true() {
-                found = search::<S, D, 5>(site);
+                found = search::<S, F, D, 5>(site);
             }
         }
         centered::<S, F>(&found, D)
@@ -111,21 +115,31 @@ impl<S: Simd> Closest<S> {
     }
 }
 
-/// Searches `N` cells along each axis.
+/// Searches `N` cells along each axis, row by row from the middle out. It skips a row that is too
+/// far away to matter to any lane, which never changes the result.
 #[inline(always)]
-fn search<S: Simd, const D: usize, const N: usize>(site: &Site<S, D>) -> Closest<S> {
+fn search<S: Simd, F: Feature, const D: usize, const N: usize>(site: &Site<S, D>) -> Closest<S> {
+    const STEPS: [i32; 5] = [0, -1, 1, -2, 2];
+    let zero = S::f32s::splat(site.simd, 0.0);
     let mut words = [[site.word(0, 0); N]; D];
-    let mut centers = [[site.fractions[0]; N]; D];
+    let (mut centers, mut walls) = ([[zero; N]; D], [[zero; N]; D]);
     unrolled!(for a in 0..D => {
         unrolled!(for n in 0..N => {
-            let step = n as i32 - N as i32 / 2;
-            words[a][n] = site.word(a, step);
-            centers[a][n] = to_center::<S>(site.fractions[a], step);
+            words[a][n] = site.word(a, STEPS[n]);
+            centers[a][n] = to_center::<S>(site.fractions[a], STEPS[n]);
+            if n > 0 {
+                let wall = centers[a][n] - STEPS[n].signum() as f32 * 0.5 * CELL;
+                walls[a][n] = wall * wall - ROUNDING * CELL * CELL;
+            }
         });
     });
     let mut found = Closest::none(site.simd);
     for k in 0..if D == 3 { N } else { 1 } {
         for j in 0..N {
+            let wall = if D == 3 { walls[1][j] + walls[D - 1][k] } else { walls[1][j] };
+            if !wall.simd_lt(if F::NEEDS_SECOND { found.second } else { found.first }).any_true() {
+                continue;
+            }
             let row = if D == 3 { words[1][j] ^ words[D - 1][k] } else { words[1][j] };
             unrolled!(for i in 0..N => {
                 let center = [centers[0][i], centers[1][j], centers[D - 1][k]];
