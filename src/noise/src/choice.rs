@@ -26,6 +26,7 @@ macro_rules! choice {
         }
     };
 }
+pub(crate) use choice;
 
 choice! {
     /// What lies at the lattice points, and how it spreads between them.

@@ -2,6 +2,7 @@
 //!
 //! - [`Noise`] is a fractal field in one, two or three dimensions, read in batches or by the point.
 //! - [`Octave`] is one octave along a line, read at a fixed-point [`Phase`], for audio and control.
+//! - [`Pattern`] is one of three patterns on whole pixels, for dithering.
 //! - [`hash`] is the white noise underneath.
 //!
 //! Results have the same bits on every instruction set, and no call allocates or panics.
@@ -29,11 +30,13 @@ mod lattice;
 mod layer;
 mod moments;
 mod octave;
+mod pattern;
 mod phase;
 mod simd;
 
 pub use choice::{Curve, Fractal, Kind};
 pub use fractal::Noise;
 pub use octave::Octave;
+pub use pattern::Pattern;
 pub use phase::Phase;
 pub use simd::simd_level;

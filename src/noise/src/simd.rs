@@ -73,3 +73,20 @@ pub(crate) const SIGNED_TO_UNIT: f32 = 1.0 / (1u32 << 31) as f32;
 pub(crate) fn signed<S: Simd>(bits: S::u32s) -> S::f32s {
     bits.cast_signed().to_float()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cap_lowers_the_level() {
+        assert!(capped(" Scalar").is_fallback());
+        assert!(!capped("").is_fallback() || Level::new().is_fallback());
+        #[cfg(target_arch = "x86_64")]
+        {
+            assert!(capped("sse2").as_sse4_2().is_none() && capped("sse2").as_sse2().is_some());
+            assert!(capped("sse").as_avx2().is_none());
+            assert!(capped("avx2").as_avx512().is_none());
+        }
+    }
+}

@@ -16,6 +16,9 @@ pub(crate) trait Directions {
     /// and quintic curves. Each is the maximum over the cell when every corner points the best way.
     const PEAKS: [[f32; 4]; 2];
 
+    /// Whether the 3D peaks lie below that maximum instead.
+    const CLIPS_IN_3D: bool = false;
+
     /// A slope within −1…1.
     fn slope<S: Simd>(bits: S::u32s) -> S::f32s;
 
@@ -58,8 +61,10 @@ impl Directions for Fixed {
 pub(crate) struct Any;
 
 impl Directions for Any {
-    /// Half of the cell's diagonal.
-    const PEAKS: [[f32; 4]; 2] = [[0.70712; 4], [0.86604; 4]];
+    /// Half of the cell's diagonal, except for blends in 3D. Eight free gradients so seldom agree
+    /// that a quarter of that range would go unused, so about one point in a million is clipped.
+    const PEAKS: [[f32; 4]; 2] = [[0.70712; 4], [0.86604, 0.66, 0.68, 0.7]];
+    const CLIPS_IN_3D: bool = true;
 
     #[inline(always)]
     fn slope<S: Simd>(bits: S::u32s) -> S::f32s {

@@ -45,6 +45,7 @@ impl<G: Directions> Kernel for Ramps<G> {
             }
             ramps[corner] = G::dot::<S, D>(site.corner(corner), offset);
         });
-        blend::<S, D>(ramps, shares)
+        let (blended, peak) = (blend::<S, D>(ramps, shares), Self::peak(D, curve));
+        if const { D == 3 && G::CLIPS_IN_3D } { blended.max(-peak).min(peak) } else { blended }
     }
 }

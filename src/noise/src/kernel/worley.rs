@@ -172,3 +172,6 @@ fn centered<S: Simd, F: Feature>(found: &Closest<S>, dimensions: usize) -> S::f3
     let span = F::SPAN[dimensions - 1] * CELL;
     F::distance(found).min(span) - span / 2.0
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,9 @@
+//! The promises of the noise core, checked through its public interface.
+
+mod falloff;
+mod fields;
+mod frozen;
+mod measure;
+mod octaves;
+mod patterns;
+mod seeds;
