@@ -1,15 +1,44 @@
 //! The Sough noise synthesizer as a library. It knows no files, hosts or windows.
-#![allow(dead_code, unused_imports)]
+//!
+//! A [`Preset`] is TOML text with a [`Patch`] in it, and an [`Engine`] plays the patch:
+//!
+//! ```
+//! use sough_synth::{Engine, Factory, ParamId, Setup};
+//!
+//! let mut patch = Factory::find("pink").expect("a factory preset").preset().patch;
+//! patch.set_seed(7);
+//! let slope = ParamId::find("layer1.slope")?;
+//! let mut engine = Engine::new(Setup::new(48_000.0), &patch)?;
+//!
+//! // In the audio callback:
+//! let (mut left, mut right) = ([0.0; 256], [0.0; 256]);
+//! engine.set(slope, -4.5);
+//! engine.render(&mut left, &mut right);
+//! # Ok::<(), sough_synth::Error>(())
+//! ```
 
-mod api;
+mod controllers;
+mod dsp;
+mod engine;
 mod error;
 mod event;
+mod kit;
+mod knobs;
+mod layer;
+mod modulation;
 mod params;
 mod patch;
+mod player;
 mod preset;
+pub mod preview;
+mod scene;
+mod seeds;
+mod source;
+mod timeline;
 mod tuning;
+mod voice;
 
-pub use api::*;
+pub use engine::{ControllerOut, Engine, Readout, Rounded, Setup};
 pub use error::{Error, nearest};
 pub use event::{Event, Expression, NoteRef, Transport};
 pub use params::table::{MAX_SEED, MAX_VOICES, Mode, Signal, Source};

@@ -168,8 +168,8 @@ section!(Global {
     Macro3 "macro3", SHARE, 0.0, ANY, "A knob that the preset names and routes.";
     Macro4 "macro4", SHARE, 0.0, ANY, "A knob that the preset names and routes.";
     SpaceMix "space.mix", SHARE, 0.0, ANY, "Share of reverb. At 0 it is off.";
-    SpaceDecay "space.decay", log(0.1, 30.0, Unit::Seconds), 2.0, ANY, "Time for the reverb to fall by 60 dB.";
-    SpaceDamp "space.damp", SHARE, 0.3, ANY, "How much sooner the reverb's treble dies.";
+    SpaceDecay "space.decay", log(0.2, 30.0, Unit::Seconds), 2.0, ANY, "Time for the reverb to fall by 60 dB.";
+    SpaceDamp "space.damp", SHARE, 0.0, ANY, "How much sooner the reverb's treble dies.";
 });
 
 section!(Layer {

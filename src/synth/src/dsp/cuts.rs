@@ -1,0 +1,107 @@
+//! The fourth-order Butterworth edges at the end of each layer.
+
+use std::ops::Range;
+
+use super::spline::{Spline, all_steady};
+use super::svf::{BUTTERWORTH, Outputs, Pair, Svf, Tuned, prewarp};
+use super::{Stereo, TICK, vectorized};
+use crate::params::table::HIGH_CUT_OFF_HZ;
+
+/// A filter at 0 Hz would hold its last offset forever, so below this the low cut fades out.
+pub const LOWEST_CUT_HZ: f32 = 1.0;
+/// From here to the top of its range, the high cut fades out.
+const HIGHEST_CUT_HZ: f32 = 22_000.0;
+
+/// One edge: its prewarped frequency, and the share of it that is mixed in.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Edge {
+    pub gain: f32,
+    pub wet: f32,
+}
+
+impl Edge {
+    pub fn low_cut(hz: f32, sample_rate: f32) -> Self {
+        Self {
+            gain: prewarp(hz.max(LOWEST_CUT_HZ), sample_rate),
+            wet: (hz / LOWEST_CUT_HZ).min(1.0),
+        }
+    }
+
+    pub fn high_cut(hz: f32, sample_rate: f32) -> Self {
+        let wet = (HIGH_CUT_OFF_HZ - hz) / (HIGH_CUT_OFF_HZ - HIGHEST_CUT_HZ);
+        Self { gain: prewarp(hz, sample_rate), wet: wet.min(1.0) }
+    }
+
+    /// The power that the two edges pass at a prewarped frequency.
+    #[inline(always)]
+    pub fn power([low, high]: [Self; 2], at: f32) -> f32 {
+        let pass = |edge: Self, ratio: f32| {
+            let fourth = (ratio * ratio) * (ratio * ratio);
+            (1.0 - edge.wet) + edge.wet / (1.0 + fourth * fourth)
+        };
+        pass(low, low.gain / at) * pass(high, at / high.gain)
+    }
+}
+
+/// Removes what lies below its edge if `LOW`, or else what lies above.
+#[derive(Clone, Default)]
+pub struct Cut<const LOW: bool> {
+    gain: [Spline; 2],
+    wet: [Spline; 2],
+    sections: [Svf; 2],
+}
+
+impl<const LOW: bool> Cut<LOW> {
+    pub fn tune(&mut self, channel: usize, edge: Edge) {
+        self.gain[channel].push(edge.gain);
+        self.wet[channel].push(edge.wet);
+    }
+
+    /// Starts as if the input had always stood at `level`, so that an offset makes no thump.
+    pub fn rest_at(&mut self, level: Pair) {
+        self.sections =
+            [Svf::resting_at(level), Svf::resting_at(if LOW { Pair::default() } else { level })];
+    }
+
+    pub fn process(&mut self, audio: &mut Stereo, frames: Range<usize>) {
+        let ends_tick = frames.end == TICK;
+        if self.wet.iter().all(Spline::is_zero) {
+            if ends_tick {
+                self.rest_at(Pair::read(audio, TICK - 1));
+            }
+            return;
+        }
+        vectorized!(self.run(audio, frames));
+        if ends_tick {
+            self.sections.iter_mut().for_each(Svf::flush);
+        }
+    }
+
+    #[inline(always)]
+    fn run(&mut self, audio: &mut Stereo, frames: Range<usize>) {
+        let [mut first, mut second] = self.sections;
+        let pick = |outputs: Outputs| if LOW { outputs.high } else { outputs.low };
+        let tuned = |frame| {
+            let gain = Pair::of(&self.gain, frame);
+            [
+                Tuned::new(gain, Pair::both(BUTTERWORTH[0])),
+                Tuned::new(gain, Pair::both(BUTTERWORTH[1])),
+            ]
+        };
+        let frames = frames.start..frames.end.min(TICK);
+        if all_steady(&[self.gain]) && self.wet.iter().all(|wet| wet.steady() == Some(1.0)) {
+            let [a, b] = tuned(0);
+            for frame in frames {
+                pick(second.step(pick(first.step(Pair::read(audio, frame), &a)), &b))
+                    .write(audio, frame);
+            }
+        } else {
+            for frame in frames {
+                let (dry, [a, b]) = (Pair::read(audio, frame), tuned(frame));
+                let wet = pick(second.step(pick(first.step(dry, &a)), &b));
+                (dry + (wet - dry) * Pair::of(&self.wet, frame)).write(audio, frame);
+            }
+        }
+        self.sections = [first, second];
+    }
+}

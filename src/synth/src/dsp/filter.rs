@@ -1,0 +1,200 @@
+//! A layer's filter: a state-variable filter of two or four poles, or a feedback comb.
+
+use std::f32::consts::{PI, SQRT_2};
+use std::ops::Range;
+
+use libm::powf;
+
+use super::delay::{Delay, Interpolator};
+use super::spline::{Spline, all_steady};
+use super::svf::{BUTTERWORTH, Outputs, Pair, Svf, Tuned, prewarp};
+use super::{Stereo, TICK, vectorized};
+use crate::params::table::{MIN_CUTOFF_HZ, Response};
+
+/// How many times narrower full resonance makes a band or notch than none (Q = 0.707).
+const BAND_NARROWING: f32 = 150.0;
+/// The same for the peak of a low or high pass, which adds to what they pass.
+const PEAK_NARROWING: f32 = 24.0;
+/// What a comb loses on each trip at full resonance.
+const LEAST_COMB_LOSS: f32 = 0.01;
+
+/// What a filter is, apart from how it is tuned.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Form {
+    pub response: Response,
+    pub four_poles: bool,
+    /// Noise keeps its loudness as a band narrows if the power is held, and a tone if the peak is.
+    pub holds_power: bool,
+}
+
+/// The three numbers that tune either structure.
+pub struct Tuning {
+    /// The integrator gain, or the comb's delay in frames.
+    pitch: f32,
+    /// 1/Q, or the comb's feedback.
+    damping: f32,
+    gain: f32,
+}
+
+impl Form {
+    pub fn tuning(self, hz: f32, resonance: f32, sample_rate: f32) -> Tuning {
+        let hz = hz.max(MIN_CUTOFF_HZ);
+        if self.response == Response::Comb {
+            // Inverted feedback around half the delay has peaks at the odd harmonics only.
+            let (trips, sign) = if self.four_poles { (2.0, -1.0) } else { (1.0, 1.0) };
+            let feedback = 1.0 - 0.5 * powf(2.0 * LEAST_COMB_LOSS, resonance);
+            let gain =
+                if self.holds_power { (1.0 - feedback * feedback).sqrt() } else { 1.0 - feedback };
+            return Tuning {
+                pitch: (sample_rate / (hz * trips)).max(2.0),
+                damping: sign * feedback,
+                gain,
+            };
+        }
+        let peaked = matches!(self.response, Response::Low | Response::High);
+        let width = powf(if peaked { PEAK_NARROWING } else { BAND_NARROWING }, -resonance);
+        let gain = match self.response {
+            Response::Band if self.holds_power => 1.0 / width.sqrt(),
+            _ if peaked => width.sqrt().sqrt(),
+            _ => 1.0,
+        };
+        let widest = if peaked && self.four_poles { BUTTERWORTH[1] as f32 } else { SQRT_2 };
+        Tuning { pitch: prewarp(hz, sample_rate), damping: widest * width, gain }
+    }
+
+    /// The power that the filter passes at `hz`.
+    pub fn power(self, Tuning { pitch, damping, gain }: &Tuning, hz: f32, sample_rate: f32) -> f32 {
+        let ratio = prewarp(hz, sample_rate) / pitch;
+        let (square, real) = (ratio * ratio, 1.0 - ratio * ratio);
+        let section = |damping: f32| {
+            let imaginary = damping * damping * square;
+            let above = match self.response {
+                Response::Low => 1.0,
+                Response::Band => imaginary,
+                Response::High => square * square,
+                _ => real * real,
+            };
+            above / (real * real + imaginary)
+        };
+        let power = match self.response {
+            Response::Off => return 1.0,
+            Response::Comb => {
+                let turn = libm::cosf(2.0 * PI * hz * pitch / sample_rate);
+                1.0 / (1.0 + damping * damping - 2.0 * damping * turn)
+            }
+            _ if !self.four_poles => section(*damping),
+            Response::Low | Response::High => section(BUTTERWORTH[0] as f32) * section(*damping),
+            _ => section(*damping) * section(*damping),
+        };
+        gain * gain * power
+    }
+
+    /// Seconds in which the filter's memory falls to 1/e.
+    pub fn time_constant(self, hz: f32, resonance: f32, sample_rate: f32) -> f32 {
+        let Tuning { pitch, damping, .. } = self.tuning(hz, resonance, sample_rate);
+        match self.response {
+            Response::Off => 0.0,
+            Response::Comb => pitch / (1.0 - damping.abs()) / sample_rate,
+            _ => (pitch + 1.0 / pitch) / damping / sample_rate,
+        }
+    }
+}
+
+pub struct Filter {
+    form: Form,
+    pitch: [Spline; 2],
+    damping: [Spline; 2],
+    gain: [Spline; 2],
+    sections: [Svf; 2],
+    combs: [Delay; 2],
+}
+
+impl Filter {
+    pub fn new(sample_rate: f32) -> Self {
+        let [pitch, damping, gain] = Default::default();
+        let combs = [(); 2].map(|()| Delay::new((sample_rate / MIN_CUTOFF_HZ) as usize));
+        Self { form: Form::default(), pitch, damping, gain, sections: Default::default(), combs }
+    }
+
+    pub fn restart(&mut self, form: Form) {
+        self.form = form;
+        [self.pitch, self.damping, self.gain] = Default::default();
+        self.sections = Default::default();
+        if form.response == Response::Comb {
+            self.combs.iter_mut().for_each(Delay::clear);
+        }
+    }
+
+    pub fn tune(&mut self, channel: usize, tuning: &Tuning) {
+        self.pitch[channel].push(tuning.pitch);
+        self.damping[channel].push(tuning.damping);
+        self.gain[channel].push(tuning.gain);
+    }
+
+    pub fn process(
+        &mut self,
+        audio: &mut Stereo,
+        frames: Range<usize>,
+        interpolator: &Interpolator,
+    ) {
+        let ends_tick = frames.end == TICK;
+        let fixed = |_| Pair::both(BUTTERWORTH[0]);
+        match self.form.response {
+            Response::Off => return,
+            Response::Comb => return vectorized!(self.comb(audio, frames, interpolator)),
+            Response::Low => self.run(audio, frames, fixed, |out, _| out.low),
+            Response::High => self.run(audio, frames, fixed, |out, _| out.high),
+            Response::Band => {
+                self.run(audio, frames, |same| same, |out, damping| out.band * damping)
+            }
+            Response::Notch => self.run(audio, frames, |same| same, |out, _| out.low + out.high),
+        }
+        if ends_tick {
+            self.sections.iter_mut().for_each(Svf::flush);
+        }
+    }
+
+    /// `extra_damping` gives the damping of the section that four poles add.
+    fn run(
+        &mut self,
+        audio: &mut Stereo,
+        frames: Range<usize>,
+        extra_damping: impl Fn(Pair) -> Pair,
+        pick: impl Fn(Outputs, Pair) -> Pair,
+    ) {
+        let [mut extra, mut main] = self.sections;
+        let tune = |frame| {
+            let (pitch, damping) = (Pair::of(&self.pitch, frame), Pair::of(&self.damping, frame));
+            let tuned = [Tuned::new(pitch, extra_damping(damping)), Tuned::new(pitch, damping)];
+            (tuned, damping, Pair::of(&self.gain, frame))
+        };
+        let mut step = |frame, ([first, second], damping, gain): &([Tuned; 2], Pair, Pair)| {
+            let mut signal = Pair::read(audio, frame);
+            if self.form.four_poles {
+                signal = pick(extra.step(signal, first), *damping);
+            }
+            (pick(main.step(signal, second), *damping) * *gain).write(audio, frame);
+        };
+        if all_steady(&[self.pitch, self.damping, self.gain]) {
+            let tuned = tune(0);
+            frames.for_each(|frame| step(frame, &tuned));
+        } else {
+            frames.for_each(|frame| step(frame, &tune(frame)));
+        }
+        self.sections = [extra, main];
+    }
+
+    #[inline(always)]
+    fn comb(&mut self, audio: &mut Stereo, frames: Range<usize>, interpolator: &Interpolator) {
+        for (channel, line) in self.combs.iter_mut().enumerate() {
+            for frame in frames.clone() {
+                // The newest sample in the line is already one frame old.
+                let echo = line.read(0, self.pitch[channel].at(frame) - 1.0, interpolator);
+                let sum = audio[channel][frame] * self.gain[channel].at(frame)
+                    + echo * self.damping[channel].at(frame);
+                audio[channel][frame] = sum;
+                line.push(if sum.abs() < 1e-20 { 0.0 } else { sum });
+            }
+        }
+    }
+}

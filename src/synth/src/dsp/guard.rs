@@ -1,0 +1,33 @@
+//! The first and the last stage, which keep what enters and leaves the engine within bounds.
+
+use super::vectorized;
+
+/// How far above full scale the output can go: just under +6 dBFS in all.
+const HEADROOM: f32 = 0.99;
+/// The loudest input that is taken as it is: +60 dBFS.
+const LOUDEST_INPUT: f32 = 1000.0;
+
+/// Silences a sample that is not a number, so that it cannot stay in a filter.
+pub fn admit(sample: f32) -> f32 {
+    if sample.is_finite() { sample.clamp(-LOUDEST_INPUT, LOUDEST_INPUT) } else { 0.0 }
+}
+
+/// Leaves all up to full scale untouched, and bends the rest under the ceiling.
+pub fn limit(samples: &mut [f32]) {
+    if vectorized!(within_full_scale(samples)) {
+        return;
+    }
+    for sample in samples.iter_mut().filter(|sample| sample.abs() > 1.0 || sample.is_nan()) {
+        let over = (sample.abs() - 1.0).min(1e6);
+        *sample = if sample.is_nan() {
+            0.0
+        } else {
+            (1.0 + HEADROOM * over / (HEADROOM + over)).copysign(*sample)
+        };
+    }
+}
+
+#[inline(always)]
+fn within_full_scale(samples: &[f32]) -> bool {
+    samples.iter().fold(0, |most, sample| sample.abs().to_bits().max(most)) <= 1f32.to_bits()
+}

@@ -1,0 +1,81 @@
+//! Small signal processors, each of which knows nothing of parameters or voices.
+//!
+//! Controls move once per tick of [`TICK`] frames. A unit that runs on part of a tick takes a
+//! range within it, and gives the same bits however the tick is divided.
+
+pub mod ceiling;
+pub mod clocks;
+pub mod cuts;
+pub mod delay;
+pub mod drive;
+pub mod envelope;
+pub mod filter;
+pub mod guard;
+pub mod reverb;
+pub mod spline;
+pub mod svf;
+
+/// Frames between control points.
+pub const TICK: usize = 64;
+/// The RMS of a source at a level of 0 dB.
+pub const NOMINAL_RMS: f32 = 0.1;
+/// ln(1000): the time constants in a fall of 60 dB.
+pub const NEPERS_IN_60_DB: f32 = 6.907_755;
+
+/// One tick of one channel.
+pub type Block = [f32; TICK];
+/// One tick of the left and the right channel.
+pub type Stereo = [Block; 2];
+
+/// Runs a call to an `#[inline(always)]` function, vectorized for this processor. Rust neither
+/// fuses nor reorders float arithmetic, so the bits are the same on each.
+macro_rules! vectorized {
+    ($call:expr) => {
+        fearless_simd::dispatch!(sough_noise::simd_level(), _simd => $call)
+    };
+}
+pub(crate) use vectorized;
+
+pub fn db_to_gain(db: f32) -> f32 {
+    libm::exp2f(db * (std::f32::consts::LOG2_10 / 20.0))
+}
+
+pub fn semitones_to_ratio(semitones: f32) -> f32 {
+    libm::exp2f(semitones / 12.0)
+}
+
+#[inline(always)]
+pub fn lerp(from: f32, to: f32, share: f32) -> f32 {
+    from + (to - from) * share
+}
+
+/// Rises from 0 to 1 with no corner at either end, and holds beyond them.
+#[inline(always)]
+pub fn smoothstep(x: f32) -> f32 {
+    let x = x.clamp(0.0, 1.0);
+    x * x * (3.0 - 2.0 * x)
+}
+
+/// How far `frame` lies into its tick, from 0 to just below 1.
+#[inline(always)]
+pub fn share_of_tick(frame: usize) -> f32 {
+    frame as i32 as f32 / TICK as f32
+}
+
+/// Adds sixteen numbers in a fixed order that suits vectors.
+#[inline(always)]
+pub fn sum_lanes(x: [f32; 16]) -> f32 {
+    let x: [f32; 8] = std::array::from_fn(|i| x[i] + x[i + 8]);
+    let x: [f32; 4] = std::array::from_fn(|i| x[i] + x[i + 4]);
+    (x[0] + x[2]) + (x[1] + x[3])
+}
+
+/// A Kaiser-windowed sinc that passes `band` (1 is everything), `x` samples from its middle.
+pub fn windowed_sinc(x: f64, band: f64, half_width: f64, beta: f64) -> f64 {
+    let bessel =
+        |x: f64| (1..32).rev().fold(1.0, |sum, k| 1.0 + sum * x * x / f64::from(4 * k * k));
+    let window =
+        bessel(beta * (1.0 - (x / half_width) * (x / half_width)).max(0.0).sqrt()) / bessel(beta);
+    let angle = std::f64::consts::PI * band * x;
+    window * band * if angle == 0.0 { 1.0 } else { libm::sin(angle) / angle }
+}

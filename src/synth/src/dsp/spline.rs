@@ -1,0 +1,45 @@
+//! Turns one control point per tick into a value per frame.
+//!
+//! The curve is a quadratic B-spline. It never leaves the range of its points, so a filter stays
+//! stable, and its images fall by 18 dB per octave: 110 dB down for a 10 Hz control.
+
+use super::{TICK, share_of_tick};
+
+/// Where the three points that shape a tick lie, in frames from its start.
+pub const LEADS: [i64; 3] = [-(TICK as i64) / 2, TICK as i64 / 2, 3 * TICK as i64 / 2];
+
+#[derive(Clone, Copy, Default)]
+pub struct Spline {
+    points: Option<[f32; 3]>,
+    /// Of the polynomial over this tick, lowest power first.
+    terms: [f32; 3],
+}
+
+impl Spline {
+    /// Moves on by a tick. The first point also stands for those before it.
+    pub fn push(&mut self, point: f32) {
+        let [_, a, b] = self.points.unwrap_or([point; 3]);
+        self.points = Some([a, b, point]);
+        self.terms = [(a + b) / 2.0, b - a, ((point - b) - (b - a)) / 2.0];
+    }
+
+    #[inline(always)]
+    pub fn at(&self, frame: usize) -> f32 {
+        let t = share_of_tick(frame);
+        self.terms[0] + t * (self.terms[1] + t * self.terms[2])
+    }
+
+    /// The value, if it holds for the whole tick.
+    pub fn steady(&self) -> Option<f32> {
+        (self.terms[1] == 0.0 && self.terms[2] == 0.0).then_some(self.terms[0])
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.steady() == Some(0.0)
+    }
+}
+
+/// Whether none of these moves during the tick.
+pub fn all_steady(splines: &[[Spline; 2]]) -> bool {
+    splines.as_flattened().iter().all(|spline| spline.steady().is_some())
+}

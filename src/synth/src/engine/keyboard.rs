@@ -1,0 +1,204 @@
+//! Gives notes to voices: stealing, the three triggers, glide and the sustain pedal.
+
+use super::Engine;
+use crate::controllers::within;
+use crate::event::{Event, NoteRef};
+use crate::layer::Birth;
+use crate::params::table::{Global, Mode, Trigger};
+use crate::player::{Pitch, Player};
+use crate::seeds;
+use crate::voice::Voice;
+
+/// The most keys that are remembered as down. Past that, the oldest is forgotten.
+const MOST_HELD: usize = 128;
+
+pub struct Keyboard {
+    /// The keys that are down, oldest first, each with its pitch.
+    held: Vec<(NoteRef, f32)>,
+    /// The pitch of the last note, from which the next one glides.
+    last: Option<Pitch>,
+}
+
+impl Keyboard {
+    pub fn new() -> Self {
+        Self { held: Vec::with_capacity(MOST_HELD), last: None }
+    }
+
+    pub fn reset(&mut self) {
+        self.held.clear();
+        self.forget_pitch();
+    }
+
+    pub fn forget_pitch(&mut self) {
+        self.last = None;
+    }
+}
+
+impl Engine {
+    /// Takes effect on the next frame. Split a block at the frame of each event.
+    pub fn play(&mut self, event: Event) {
+        match event {
+            Event::NoteOn(note, velocity) if velocity > 0.0 => {
+                self.note_on(note, within(velocity, 0.0, 1.0))
+            }
+            Event::NoteOn(note, _) | Event::NoteOff(note) => self.note_off(note),
+            Event::Choke(note) => self.choke(note),
+            Event::Expression(note, expression) => {
+                let notes = self
+                    .voices
+                    .iter_mut()
+                    .filter(|voice| voice.sounding && note.matches(voice.player.note));
+                notes.for_each(|voice| voice.player.expression.express(expression));
+            }
+            Event::PitchBend { channel, value } => self.scene.controllers.bend(channel, value),
+            Event::Pressure { channel, value } => self.scene.controllers.press(channel, value),
+            Event::Controller { channel, number, value } => {
+                self.scene.controllers.control(channel, number, value);
+                let is_master = self.scene.controllers.master(self.values()) == Some(channel);
+                let all =
+                    NoteRef { channel: Some(channel).filter(|_| !is_master), key: None, id: None };
+                match number {
+                    120 => self.choke(all),
+                    // A panic button sends this, and should not be defeated by a pedal.
+                    123..=127 => {
+                        self.scene.controllers.control(channel, 64, 0.0);
+                        self.note_off(all);
+                    }
+                    _ => {}
+                }
+                self.release_unpedaled();
+            }
+        }
+    }
+
+    fn trigger(&self) -> Trigger {
+        Trigger::from_value(self.values()[Global::Trigger])
+    }
+
+    fn glide(&self, from: Pitch, to: f32) -> Pitch {
+        from.slide(to, self.frame, self.scene.kit.frames(self.newest().1.live()[0][Global::Glide]))
+    }
+
+    fn note_on(&mut self, note: NoteRef, velocity: f32) {
+        let Some((key, semitones)) =
+            note.key.and_then(|key| Some((key, self.scene.knobs.patch.tuning.semitones(key)?)))
+        else {
+            return;
+        };
+        let is_drone = self.scene.knobs.patch.mode() != Mode::Keys;
+        if is_drone && !self.begun {
+            self.master.0.pitch = Pitch::steady(semitones);
+            return;
+        }
+        self.begin();
+        let last = if is_drone { Some(self.master.0.pitch) } else { self.keyboard.last };
+        let pitch = last.map_or(Pitch::steady(semitones), |last| self.glide(last, semitones));
+        (self.master.0.pitch, self.keyboard.last) = (pitch, Some(pitch));
+
+        let song_frame = self.frame - self.scene.timeline.song_origin.frames;
+        let is_twin = |voice: &&Voice| {
+            voice.sounding && voice.born == self.frame && voice.player.note.key == note.key
+        };
+        let seed = seeds::note(key, song_frame, self.voices.iter().filter(is_twin).count());
+        let origins = &mut self.master.1.origins;
+        (origins.note, origins.note_seed) = (self.scene.timeline.at(self.frame), seed);
+        if is_drone {
+            for voice in self.voices.iter_mut().filter(|voice| voice.is_alive()) {
+                (voice.player.pitch, voice.modulation.origins) = (pitch, *origins);
+            }
+            return;
+        }
+
+        if self.keyboard.held.len() == MOST_HELD {
+            self.keyboard.held.remove(0);
+        }
+        self.keyboard.held.push((note, semitones));
+        let trigger = self.trigger();
+        if trigger != Trigger::Legato {
+            self.start_note(
+                Player::note(note, velocity, pitch, trigger == Trigger::Oneshot),
+                seed,
+                song_frame,
+            );
+        } else if !self.hand_over(note, pitch) {
+            self.keyboard.last = Some(Pitch::steady(semitones));
+            self.start_note(
+                Player::note(note, velocity, Pitch::steady(semitones), false),
+                seed,
+                song_frame,
+            );
+        }
+    }
+
+    /// Moves the newest voice that is still held to another key, if there is one.
+    fn hand_over(&mut self, note: NoteRef, pitch: Pitch) -> bool {
+        let held =
+            self.voices.iter_mut().filter(|voice| voice.is_alive() && !voice.player.released);
+        let Some(voice) = held.max_by_key(|voice| voice.born) else { return false };
+        (voice.player.note, voice.player.pitch, voice.pedaled) = (note, pitch, false);
+        (voice.player.expression, self.keyboard.last) = (Default::default(), Some(pitch));
+        true
+    }
+
+    fn start_note(&mut self, player: Player, seed: u64, song_frame: i64) {
+        let room = ((self.voices.len() - super::SPARE_VOICES) / 2).max(1);
+        let limit = if self.trigger() == Trigger::Legato {
+            1
+        } else {
+            room.min(self.values()[Global::Voices] as usize)
+        };
+        while self.voices.iter().filter(|voice| voice.is_alive()).count() >= limit {
+            let fade = self.quick_fade();
+            let alive = self.voices.iter_mut().filter(|voice| voice.is_alive());
+            if let Some(stolen) =
+                alive.min_by_key(|voice| (!voice.player.released, !voice.pedaled, voice.born))
+            {
+                stolen.fade_out = Some(fade);
+            }
+        }
+        let slot = self.free_slot();
+        let birth = Birth { note_seed: Some(seed), song_frame, lap_frames: None };
+        self.voices[slot].start(player, &self.master.1, birth, self.frame);
+    }
+
+    /// Ends every note that matches, since leaving one of two on a key could leave it stuck.
+    fn note_off(&mut self, note: NoteRef) {
+        self.keyboard.held.retain(|&(held, _)| !note.matches(held));
+        let ends = |voice: &Voice| {
+            voice.is_note()
+                && voice.sounding
+                && !voice.player.released
+                && note.matches(voice.player.note)
+        };
+        if self.trigger() == Trigger::Legato
+            && self.voices.iter().any(|voice| voice.is_alive() && ends(voice))
+            && let (Some(&(held, semitones)), Some(last)) =
+                (self.keyboard.held.last(), self.keyboard.last)
+        {
+            self.hand_over(held, self.glide(last, semitones));
+        }
+        // A oneshot ignores its own key's release, but not that of all keys.
+        let heeds = |voice: &Voice| {
+            note.key.is_none() && note.id.is_none() || !voice.player.envelopes[0].is_oneshot()
+        };
+        self.voices
+            .iter_mut()
+            .filter(|voice| ends(voice) && heeds(voice))
+            .for_each(|voice| voice.pedaled = true);
+        self.release_unpedaled();
+    }
+
+    fn release_unpedaled(&mut self) {
+        let (controllers, values) = (&self.scene.controllers, &self.scene.knobs.patch.values);
+        for voice in self.voices.iter_mut().filter(|voice| voice.sounding && voice.pedaled) {
+            if !controllers.sustains(voice.player.note.channel, values) {
+                voice.release(self.frame);
+            }
+        }
+    }
+
+    fn choke(&mut self, note: NoteRef) {
+        self.keyboard.held.retain(|&(held, _)| !note.matches(held));
+        self.fade_out_where(|voice| voice.is_note() && note.matches(voice.player.note));
+    }
+}

@@ -1,0 +1,149 @@
+//! Makes a drone repeat with no seam.
+//!
+//! Each lap is a new voice that plays the same song positions, so the output is periodic by
+//! construction, and the reverb follows. What remains is to hide the handover. Modulators and
+//! drift wrap, so both voices move alike. Tones are drawn into phase and cross at equal gain,
+//! and noise crosses at equal power.
+
+use super::Engine;
+use crate::dsp::TICK;
+use crate::params::table::{Clock, Layer, Mode, Modulator, Source, sync_beats};
+use crate::params::{MODULATORS, ParamId, Section, Values};
+use crate::source::transposition;
+use crate::{Error, Transport};
+
+const SHORTEST_LOOP_S: f32 = 0.1;
+/// The longest crossfade, and the longest time before it in which tones are drawn into phase.
+const FADE_S: f32 = 0.5;
+const APPROACH_S: f32 = 8.0;
+
+/// A rate or pitch that was moved so that a loop closes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Rounded {
+    /// The parameter that sets it.
+    pub id: ParamId,
+    /// What it was, in Hz.
+    pub from: f64,
+    /// What it is now, in Hz.
+    pub to: f64,
+}
+
+impl Engine {
+    /// Makes the output of a drone that has played nothing repeat every `frames`, with no seam.
+    pub fn close_loop(&mut self, frames: u64) -> Result<Vec<Rounded>, Error> {
+        let refuse = |why: &str| Err(Error::Other(why.to_owned()));
+        let (lap, kit) = (frames.min(1 << 50) as i64, &self.scene.kit);
+        if self.begun {
+            return refuse("a loop must be closed before anything is played");
+        } else if self.scene.knobs.patch.mode() == Mode::Keys {
+            return refuse("only a drone can loop; set `mode` to `drone`");
+        } else if lap < kit.frames(SHORTEST_LOOP_S) {
+            return refuse("a loop must last at least 0.1 s");
+        }
+        self.set_transport(Transport { playing: true, frame: Some(0), ..Transport::default() });
+        let rounded = self.round_rates(lap as f64 / f64::from(self.scene.kit.sample_rate));
+
+        // Play the end of the lap before the first, so that its tail rings into the beginning.
+        let patch = &self.scene.knobs.patch;
+        let memory = self.scene.kit.frames(patch.memory_seconds(self.scene.kit.sample_rate));
+        self.lap_frames = Some(lap);
+        let lead = self.lap_lead(lap).1;
+        let laps = memory / lap + 1;
+        let steady = !patch.needs_history() && laps == 1;
+        let first =
+            if steady { -(memory + lead).min(lap + lead - 1) - 1 } else { -laps * lap - lead };
+        (self.begun, self.frame) = (true, first);
+        self.start_lap(-laps * lap);
+        self.reverb.tune(0.0, 1.0, 0.0);
+        self.discard(-first);
+        Ok(rounded)
+    }
+
+    /// The frames of the crossfade, and those by which a lap's voice starts before its lap.
+    fn lap_lead(&self, lap: i64) -> (i64, i64) {
+        let fade = self.scene.kit.frames(FADE_S).min(lap / 4);
+        (fade, fade + self.scene.kit.frames(APPROACH_S).min(lap / 2))
+    }
+
+    /// Starts the voice of the lap that begins at `origin`, and returns its slot.
+    fn start_lap(&mut self, origin: i64) -> usize {
+        self.scene.timeline.song_origin = self.scene.timeline.at(origin);
+        self.prime_master();
+        let (patch, kit) = (&self.scene.knobs.patch, &self.scene.kit);
+        self.launch_drone(kit.frames(patch.memory_seconds(kit.sample_rate).min(APPROACH_S)))
+    }
+
+    /// Starts the next lap's voice if it is due, and gives the frames until that is next the case.
+    pub(super) fn turn_lap(&mut self) -> usize {
+        let Some(lap) = self.lap_frames else { return usize::MAX };
+        let (fade, lead) = self.lap_lead(lap);
+        let origin = self.scene.timeline.song_origin.frames + lap;
+        if self.frame < origin - lead {
+            return (origin - lead - self.frame) as usize;
+        }
+        let last = self.voices.iter().position(|voice| voice.is_alive()).unwrap_or(0);
+        let next = self.start_lap(origin);
+        let Ok([last, next]) = self.voices.get_disjoint_mut([last, next]) else { return 1 };
+        (last.fade_out, next.fade_in) = (Some(origin - fade..origin), Some(origin - fade..origin));
+        let [last_left, next_left] =
+            [&last, &next].map(|voice| (TICK - voice.offset(self.frame)) % TICK);
+        for (last, next) in last.layers.iter_mut().zip(&next.layers) {
+            for (last, next) in last.generators_mut().iter_mut().zip(next.generators()) {
+                if let (Some(last), Some(next)) = (last.orbit_mut(), next.orbit()) {
+                    last.close_on(last_left, (next, next_left), (lead - fade) / TICK as i64 - 1);
+                }
+            }
+        }
+        lap as usize
+    }
+
+    /// Gives every modulator, tone and grid of drops a whole number of cycles in the loop.
+    fn round_rates(&mut self, seconds: f64) -> Vec<Rounded> {
+        let (bpm, wiring) = (self.scene.timeline.bpm, self.scene.wiring);
+        for index in 0..MODULATORS {
+            let values = &mut self.scene.knobs.patch.values;
+            if let Some(beats) = sync_beats(std::mem::take(&mut values[Modulator::Sync.of(index)]))
+            {
+                values[Modulator::Rate.of(index)] = (bpm / 60.0 / beats) as f32;
+            }
+            values[Modulator::Clock.of(index)] = Clock::Timeline as u8 as f32;
+        }
+        self.scene.wiring = wiring.only(true);
+        self.prime_master();
+        self.scene.wiring = wiring;
+        let live = *self.master.1.live()[0];
+
+        let (sources, values) =
+            (self.scene.knobs.patch.sources(), &mut self.scene.knobs.patch.values);
+        let mut rounded = Vec::new();
+        let mut round = |values: &mut Values, id: ParamId, hz: f32, multiple: f64| {
+            let from = f64::from(hz);
+            let cycles = (from * seconds / multiple).round().max(1.0) * multiple;
+            let to = cycles / seconds;
+            if (to / from - 1.0).abs() > 1e-6 {
+                values[id] = (f64::from(values[id]) * to / from) as f32;
+                rounded.push(Rounded { id, from, to });
+            }
+            cycles
+        };
+        for index in (0..MODULATORS).filter(|&index| wiring.read[index]) {
+            let (hz, own) =
+                (live[Modulator::Rate.of(index)], f64::from(live[Modulator::Loop.of(index)]));
+            let repeats = own > 0.0 && own <= f64::from(hz) * seconds;
+            let cycles =
+                round(values, Modulator::Rate.of(index), hz, if repeats { own } else { 1.0 });
+            values[Modulator::Loop.of(index)] = if repeats { own } else { cycles } as f32;
+        }
+        for (index, source) in sources.into_iter().enumerate() {
+            let layer = live.section(index);
+            if source == Source::Orbit {
+                let hz = layer[Layer::Freq] * transposition(layer, self.master.0.pitch.at(0));
+                round(values, Layer::Freq.of(index), hz, 1.0);
+            } else if source == Source::Dust && layer[Layer::Scatter] < 1.0 {
+                round(values, Layer::Density.of(index), layer[Layer::Density], 1.0);
+            }
+        }
+        rounded
+    }
+}

@@ -1,0 +1,52 @@
+//! A snapshot of the engine for a display.
+
+use super::Engine;
+use crate::params::{LAYERS, MODULATORS};
+use crate::patch::Patch;
+use crate::preview::Playhead;
+
+/// What the engine is doing in its newest voice. It holds no heap memory.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Readout {
+    /// The patch after its routes.
+    pub live: Patch,
+    /// Where each modulator stands. [`preview::modulator`](crate::preview::modulator) reads its
+    /// past and its future.
+    pub modulators: [Playhead; MODULATORS],
+    /// The cells that each layer's orbit has drifted.
+    pub drift: [f64; LAYERS],
+    /// The voices that sound.
+    pub voices: usize,
+    /// The tempo.
+    pub bpm: f64,
+}
+
+impl Engine {
+    /// Copies out what a display needs. It is cheap enough for the audio thread.
+    pub fn readout(&self) -> Readout {
+        let (voice, modulation) = self.newest();
+        let (mut modulation, scene) = (modulation.clone(), &self.scene);
+        if !self.begun {
+            modulation.prime(
+                scene,
+                self.frame,
+                &self.master.0.signals(self.values(), self.frame, 0),
+            );
+        }
+        let playhead = |index| {
+            modulation.tune(index, scene, self.frame, scene.timeline.at(self.frame));
+            Playhead(Some((modulation.modulators[index], scene.timeline, self.frame)))
+        };
+        let drift = |layer: usize| {
+            voice?.layers[layer].generators()[0].orbit().map(|orbit| orbit.drifted())
+        };
+        Readout {
+            modulators: std::array::from_fn(playhead),
+            live: Patch { values: *modulation.live()[0], tuning: scene.knobs.patch.tuning },
+            drift: std::array::from_fn(|layer| drift(layer).unwrap_or(0.0)),
+            voices: self.voices.iter().filter(|voice| voice.is_alive()).count(),
+            bpm: scene.timeline.bpm,
+        }
+    }
+}

@@ -1,0 +1,342 @@
+//! One layer of one voice: source, drive, filter, cuts, level and pan.
+
+use std::f32::consts::FRAC_PI_4;
+use std::ops::Range;
+
+use sough_noise::hash;
+
+use crate::dsp::cuts::{Cut, Edge};
+use crate::dsp::drive::Drive;
+use crate::dsp::filter::{self, Filter};
+use crate::dsp::spline::Spline;
+use crate::dsp::svf::Pair;
+use crate::dsp::{
+    Block, NEPERS_IN_60_DB, Stereo, TICK, db_to_gain, semitones_to_ratio, vectorized,
+};
+use crate::kit::Kit;
+use crate::params::table::{Layer as Key, Poles, Response, Source};
+use crate::params::{Fields, Values};
+use crate::seeds;
+use crate::source::cycle::Workshop;
+use crate::source::input::Input;
+use crate::source::orbit::{self, TABLE_ROOM};
+use crate::source::{Basis, Generator, Streams};
+
+/// A layer whose own decay has come this far down is over.
+const DECAYED: f32 = 1e-6;
+/// A note that does not restart begins somewhere in this much drift.
+const DRIFT_SPREAD_S: f32 = 64.0;
+
+/// What a voice tells its layers once.
+#[derive(Clone, Copy, Default)]
+pub struct Birth {
+    /// Only a note has one. A drone has no beginning.
+    pub note_seed: Option<u64>,
+    pub song_frame: i64,
+    pub lap_frames: Option<i64>,
+}
+
+/// What a voice tells its layers whenever it changes.
+#[derive(Clone, Copy, Default)]
+pub struct Play {
+    /// The key and its bend, from note 60.
+    pub semitones: f32,
+    pub gains: [f32; 2],
+    pub pan: f32,
+}
+
+/// The settings that cannot glide. To change them, the layer dips to silence for a few ticks.
+#[derive(Clone, Copy, PartialEq)]
+struct Form {
+    source: Source,
+    basis: Option<Basis>,
+    filter: filter::Form,
+    unison: usize,
+    wideband: bool,
+    seed: u64,
+}
+
+impl Form {
+    fn of(values: &Values, index: usize) -> Self {
+        let layer = values.section(index);
+        let source = Source::from_value(layer[Key::Source]);
+        Self {
+            source,
+            basis: matches!(source, Source::Line | Source::Orbit).then(|| Basis::of(layer)),
+            filter: filter_form(layer),
+            unison: if source == Source::Orbit { layer[Key::Unison] as usize } else { 1 },
+            wideband: layer.is_on(Key::Wideband),
+            seed: if source == Source::Input { 0 } else { seeds::layer(values, index) },
+        }
+    }
+}
+
+pub fn filter_form(layer: Fields<Key>) -> filter::Form {
+    filter::Form {
+        response: Response::from_value(layer[Key::Filter]),
+        four_poles: Poles::from_value(layer[Key::Poles]) == Poles::Four,
+        holds_power: !matches!(
+            Source::from_value(layer[Key::Source]),
+            Source::Orbit | Source::Input
+        ),
+    }
+}
+
+pub fn edges(layer: Fields<Key>, sample_rate: f32) -> [Edge; 2] {
+    [
+        Edge::low_cut(layer[Key::LowCut], sample_rate),
+        Edge::high_cut(layer[Key::HighCut], sample_rate),
+    ]
+}
+
+pub struct Layer {
+    index: usize,
+    birth: Birth,
+    form: Option<Form>,
+    /// Ticks for which the splines still move after the last change.
+    settling: u8,
+    generators: [Generator; 2],
+    tables: Vec<f32>,
+    /// For the input: its delay in frames, and the share of the other side that is mixed in.
+    delay: [Spline; 2],
+    crossfeed: [Spline; 2],
+    drive: Drive,
+    filter: Filter,
+    low_cut: Cut<true>,
+    high_cut: Cut<false>,
+    gain: [Spline; 2],
+    /// The layer's own decay: its setting, its course over a tick, and where this tick and the
+    /// next begin.
+    decay_s: f32,
+    decay_curve: Block,
+    decay_levels: [f32; 2],
+    /// Whether nothing has been rendered in this form.
+    fresh: bool,
+    audio: Stereo,
+}
+
+impl Layer {
+    pub fn new(index: usize, sample_rate: f32) -> Self {
+        let [delay, crossfeed, gain] = Default::default();
+        Self {
+            index,
+            birth: Birth::default(),
+            form: None,
+            settling: 0,
+            generators: Default::default(),
+            tables: vec![0.0; 2 * TABLE_ROOM],
+            delay,
+            crossfeed,
+            drive: Drive::new(sample_rate),
+            filter: Filter::new(sample_rate),
+            low_cut: Cut::default(),
+            high_cut: Cut::default(),
+            gain,
+            decay_s: 0.0,
+            decay_curve: [1.0; TICK],
+            decay_levels: [1.0; 2],
+            fresh: true,
+            audio: [[0.0; TICK]; 2],
+        }
+    }
+
+    pub fn start(&mut self, birth: Birth) {
+        (self.birth, self.form, self.gain, self.decay_levels) =
+            (birth, None, Default::default(), [1.0; 2]);
+    }
+
+    pub fn source(&self) -> Source {
+        self.form.filter(|_| self.decay_levels[0] > DECAYED).map_or(Source::Off, |form| form.source)
+    }
+
+    pub fn has_decayed(&self) -> bool {
+        self.decay_levels[0] <= DECAYED
+    }
+
+    pub fn generators(&self) -> &[Generator; 2] {
+        &self.generators
+    }
+
+    pub fn generators_mut(&mut self) -> &mut [Generator; 2] {
+        &mut self.generators
+    }
+
+    /// Takes the next control point. It costs nothing once nothing has `changed` for a few ticks.
+    pub fn tune(&mut self, live: [&Values; 2], play: &Play, changed: bool, kit: &Kit) {
+        self.settling = if changed { 3 } else { self.settling.saturating_sub(1) };
+        if self.settling == 0 {
+            return;
+        }
+        let wanted = Form::of(live[0], self.index);
+        if self.form != Some(wanted) {
+            self.settling = 3;
+            if self.gain.iter().all(Spline::is_zero) {
+                self.restart(wanted, live[0].section(self.index), kit);
+            }
+        }
+        let Some(form) = self.form else { return };
+        for (side, values) in live.into_iter().enumerate() {
+            let gain = match form.source {
+                Source::Off => 0.0,
+                _ => self.tune_side(side, form, values.section(self.index), play, kit),
+            };
+            self.gain[side].push(if form == wanted { gain } else { 0.0 });
+        }
+        let decay_s = if self.birth.note_seed.is_some() {
+            live[0].section(self.index)[Key::Decay]
+        } else {
+            0.0
+        };
+        if std::mem::replace(&mut self.decay_s, decay_s) != decay_s {
+            let step = if decay_s > 0.0 {
+                libm::exp((-NEPERS_IN_60_DB / (decay_s * kit.sample_rate)).into())
+            } else {
+                1.0
+            };
+            let levels = std::iter::successors(Some(1.0), |level| Some(level * step));
+            self.decay_curve.iter_mut().zip(levels).for_each(|(slot, level)| *slot = level as f32);
+        }
+    }
+
+    fn restart(&mut self, form: Form, layer: Fields<Key>, kit: &Kit) {
+        (self.form, self.fresh) = (Some(form), true);
+        if form.source == Source::Off {
+            return;
+        }
+        let Birth { note_seed, song_frame, lap_frames } = self.birth;
+        let seed = hash::mix(form.seed, note_seed.unwrap_or(0));
+        let restarts = layer.is_on(Key::Restart);
+        let spread = kit.frames(DRIFT_SPREAD_S * hash::unit(seed, 0));
+        let start = orbit::Start {
+            unison: form.unison,
+            wideband: form.wideband,
+            phase_seed: (!restarts).then_some(seed),
+            drifted_frames: if restarts || note_seed.is_none() {
+                0
+            } else {
+                song_frame.wrapping_add(spread)
+            },
+            stagger: (seed >> 56) as i64,
+            lap_frames,
+        };
+        for (generator, channel) in self.generators.iter_mut().zip(kit.channels) {
+            generator.restart(
+                layer,
+                form.seed,
+                Streams::new(seed, channel),
+                start,
+                note_seed.is_none(),
+            );
+        }
+        self.drive.restart();
+        self.filter.restart(form.filter);
+        (self.low_cut, self.high_cut, self.delay, self.crossfeed) = Default::default();
+    }
+
+    /// Tunes every unit of one side, and returns that side's gain.
+    fn tune_side(
+        &mut self,
+        side: usize,
+        form: Form,
+        layer: Fields<Key>,
+        play: &Play,
+        kit: &Kit,
+    ) -> f32 {
+        let (band, generator) = (kit.band(form.wideband), &mut self.generators[side]);
+        generator.tune(layer, play.semitones, band);
+        self.delay[side].push(layer[Key::Delay] * kit.sample_rate);
+        self.crossfeed[side].push((1.0 - layer[Key::Width]) / 2.0);
+        self.drive.tune(side, layer[Key::Drive], generator.sounding_rms(band));
+        if form.filter.response != Response::Off {
+            let cutoff_hz =
+                layer[Key::Cutoff] * semitones_to_ratio(layer[Key::Keytrack] * play.semitones);
+            self.filter
+                .tune(side, &form.filter.tuning(cutoff_hz, layer[Key::Resonance], kit.sample_rate));
+        }
+        let edges = edges(layer, kit.sample_rate);
+        self.low_cut.tune(side, edges[0]);
+        self.high_cut.tune(side, edges[1]);
+
+        let makeup = if form.source == Source::Color {
+            band.palette.makeup(layer[Key::Slope], edges)
+        } else {
+            1.0
+        };
+        let toward =
+            (layer[Key::Pan] + play.pan).clamp(-1.0, 1.0) * if side == 0 { -1.0 } else { 1.0 };
+        let pan = if toward == 0.0 {
+            1.0
+        } else {
+            libm::sinf(FRAC_PI_4 * (1.0 + toward)) * std::f32::consts::SQRT_2
+        };
+        db_to_gain(layer[Key::Level]) * makeup * pan * play.gains[side]
+    }
+
+    /// Begins a tick. A generated source renders all of it now.
+    pub fn begin(&mut self, tick: i64, kit: &Kit, workshop: &mut Workshop) {
+        let level = self.decay_levels[1];
+        let next = level * self.decay_curve[TICK - 1] * self.decay_curve[1];
+        self.decay_levels = [level, if level > DECAYED { next } else { level }];
+        if matches!(self.source(), Source::Off | Source::Input) {
+            return;
+        }
+        let band = kit.band(self.form.is_some_and(|form| form.wideband));
+        let sides = self.generators.iter_mut().zip(self.tables.chunks_exact_mut(TABLE_ROOM));
+        for ((generator, room), out) in sides.zip(&mut self.audio) {
+            generator.render(tick, band, room, workshop, out);
+        }
+        self.shape(0..TICK, kit);
+    }
+
+    /// The audio of these frames of the tick that began at `tick_frame`.
+    pub fn audio(
+        &mut self,
+        frames: Range<usize>,
+        tick_frame: i64,
+        input: &Input,
+        kit: &Kit,
+    ) -> &Stereo {
+        if self.source() == Source::Input {
+            for frame in frames.clone() {
+                let read = |side: usize| {
+                    input.read(
+                        side,
+                        tick_frame + frame as i64,
+                        self.delay[side].at(frame),
+                        &kit.interpolator,
+                    )
+                };
+                let (left, right) = (read(0), read(1));
+                self.audio[0][frame] = left + self.crossfeed[0].at(frame) * (right - left);
+                self.audio[1][frame] = right + self.crossfeed[1].at(frame) * (left - right);
+            }
+            self.shape(frames, kit);
+        }
+        &self.audio
+    }
+
+    fn shape(&mut self, frames: Range<usize>, kit: &Kit) {
+        self.drive.process(&mut self.audio, frames.clone());
+        self.filter.process(&mut self.audio, frames.clone(), &kit.interpolator);
+        if std::mem::take(&mut self.fresh) && matches!(self.source(), Source::Color | Source::Line)
+        {
+            self.low_cut.rest_at(Pair(
+                self.audio.map(|block| f64::from(block.iter().sum::<f32>()) / TICK as f64),
+            ));
+        }
+        self.low_cut.process(&mut self.audio, frames.clone());
+        self.high_cut.process(&mut self.audio, frames.clone());
+        vectorized!(self.amplify(frames));
+    }
+
+    #[inline(always)]
+    fn amplify(&mut self, frames: Range<usize>) {
+        for (audio, gain) in self.audio.iter_mut().zip(&self.gain) {
+            for (sample, frame) in
+                audio[frames.clone()].iter_mut().zip(frames.start..frames.end.min(TICK))
+            {
+                *sample *= gain.at(frame) * (self.decay_levels[0] * self.decay_curve[frame]);
+            }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! One trip around an orbit, as a band-limited table.
+//!
+//! Reading the field for each frame would alias, and raw cycles differ widely in level, offset
+//! and fundamental. So a cycle is taken apart by FFT. The offset goes, the fundamental gets a
+//! fixed phase, which it then keeps as the timbre moves, and the whole gets a fixed power.
+
+use std::f32::consts::{PI, SQRT_2, TAU};
+use std::sync::Arc;
+
+use realfft::num_complex::Complex32;
+use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use sough_noise::{Curve, Kind, Noise, hash};
+
+use super::Basis;
+use crate::dsp::{lerp, smoothstep};
+
+/// Points read around the circle. Every note reads the same ones, and so has the same timbre.
+const POINTS: usize = 1024;
+const MAX_HARMONICS: usize = POINTS / 2 - 1;
+const SHORTEST_TABLE: usize = 256;
+pub const LONGEST_TABLE: usize = 8192;
+/// Samples per period of the highest harmonic. A cubic B-spline's images are then 109 dB down.
+const OVERSAMPLING: usize = 24;
+/// Harmonics fade out over this share of the band, so that a glide adds none with a jolt.
+const FADE: f32 = 0.12;
+/// Octaves with more cells than this around the circle fall between the points, and are left out.
+const MOST_CELLS: f32 = 400.0;
+/// Cells by which `warp` at 1 can move a point.
+const WARP_CELLS: f32 = 2.0;
+/// A field that jumps along the drift is read this often per cell, and blended in between.
+const KEYFRAMES_PER_CELL: f64 = 2.0;
+
+/// Everything that decides a cycle.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Shape {
+    pub basis: Basis,
+    pub seed: u64,
+    pub octaves: f32,
+    pub lacunarity: f32,
+    pub roughness: f32,
+    pub warp: f32,
+    pub radius: f32,
+    pub body: f32,
+    /// The circle's middle, before the seed's own offset. The last coordinate is the drift.
+    pub center: [f64; 3],
+    /// The number, not always whole, of the first harmonic that must be silent.
+    pub band: f32,
+}
+
+impl Shape {
+    /// The field, and where in it the circle's middle lies.
+    pub fn field(&self) -> (Noise, [f64; 3]) {
+        let mut noise = Noise::new(self.basis.kind, self.seed);
+        let resolved =
+            1.0 + libm::logf(MOST_CELLS / (TAU * self.radius)) / libm::logf(self.lacunarity);
+        (noise.curve, noise.fractal) = (self.basis.curve, self.basis.fractal);
+        (noise.octaves, noise.lacunarity) = (self.octaves.min(resolved), self.lacunarity);
+        (noise.roughness, noise.warp) = (self.roughness, self.warp * WARP_CELLS);
+        let offset = |axis: usize| f64::from(hash::unit(self.seed, axis as i64));
+        (noise, std::array::from_fn(|axis| self.center[axis] + offset(axis)))
+    }
+
+    /// The highest harmonic that sounds.
+    pub fn harmonics(&self) -> usize {
+        (self.band as usize).clamp(1, MAX_HARMONICS)
+    }
+}
+
+/// The plans and the room that making a table needs. All voices share one.
+pub struct Workshop {
+    circle: [Vec<f32>; 2],
+    points: [Vec<f32>; 3],
+    cycles: [Vec<f32>; 2],
+    forward: Arc<dyn RealToComplex<f32>>,
+    /// For each length of table from the shortest up: its plan, and the gain of each harmonic that
+    /// undoes the B-spline's droop.
+    inverse: Vec<(Arc<dyn ComplexToReal<f32>>, Vec<f32>)>,
+    spectrum: Vec<Complex32>,
+    scratch: Vec<Complex32>,
+}
+
+impl Workshop {
+    pub fn new() -> Self {
+        let mut planner = RealFftPlanner::new();
+        let around = |wave: fn(f32) -> f32| {
+            (0..POINTS).map(|point| wave(TAU * point as f32 / POINTS as f32)).collect()
+        };
+        let forward = planner.plan_fft_forward(POINTS);
+        let inverse: Vec<_> = (SHORTEST_TABLE.ilog2()..=LONGEST_TABLE.ilog2())
+            .map(|bits| {
+                let lift = |harmonic: usize| {
+                    let angle = PI * harmonic.max(1) as f32 / (1 << bits) as f32;
+                    let droop = angle / libm::sinf(angle);
+                    (droop * droop) * (droop * droop)
+                };
+                (planner.plan_fft_inverse(1 << bits), (0..=MAX_HARMONICS).map(lift).collect())
+            })
+            .collect();
+        let scratch = inverse
+            .iter()
+            .map(|(plan, _)| plan.get_scratch_len())
+            .fold(forward.get_scratch_len(), usize::max);
+        Self {
+            circle: [around(libm::cosf), around(libm::sinf)],
+            points: [(); 3].map(|()| vec![0.0; POINTS]),
+            cycles: [(); 2].map(|()| vec![0.0; POINTS]),
+            forward,
+            inverse,
+            spectrum: vec![Complex32::ZERO; LONGEST_TABLE / 2 + 1],
+            scratch: vec![Complex32::ZERO; scratch],
+        }
+    }
+
+    /// The harmonics of a cycle with an RMS of 1, from DC up, as an inverse FFT takes them.
+    pub fn harmonics(&mut self, shape: &Shape) -> &[Complex32] {
+        let count = shape.harmonics();
+        let (mut fundamental, mut overtones) = (0.0, 0.0);
+        if shape.body < 1.0 && count > 1 {
+            self.read_field(shape);
+            // The lengths are those of the plan, which is all that could fail.
+            let _ = self.forward.process_with_scratch(
+                &mut self.cycles[0],
+                &mut self.spectrum[..=POINTS / 2],
+                &mut self.scratch,
+            );
+            fundamental = self.spectrum[1].norm_sqr();
+            for (harmonic, bin) in self.spectrum[..=count].iter_mut().enumerate().skip(2) {
+                *bin *= smoothstep((1.0 - harmonic as f32 / shape.band) / FADE);
+                overtones += bin.norm_sqr();
+            }
+        }
+        // The small term turns a flat cycle into a sine, and not into its rounding errors.
+        let scale = (1.0 - shape.body) / (fundamental + overtones + 1e-3);
+        self.spectrum[2..count + 1].iter_mut().for_each(|bin| *bin *= scale.sqrt() / SQRT_2);
+        self.spectrum[0] = Complex32::ZERO;
+        self.spectrum[1] = Complex32::new(0.0, -(1.0 - scale * overtones).max(0.0).sqrt() / SQRT_2);
+        &self.spectrum[..=count]
+    }
+
+    /// Writes the B-spline coefficients of a cycle to the start of `table`, with the first three
+    /// again at their end. It returns log₂ of their number.
+    pub fn build(&mut self, shape: &Shape, table: &mut [f32]) -> u32 {
+        let count = self.harmonics(shape).len();
+        let length =
+            ((count - 1) * OVERSAMPLING).next_power_of_two().clamp(SHORTEST_TABLE, LONGEST_TABLE);
+        let (plan, lift) = &self.inverse[(length / SHORTEST_TABLE).ilog2() as usize];
+        let spectrum = &mut self.spectrum[..=length / 2];
+        spectrum[..count].iter_mut().zip(lift).for_each(|(bin, lift)| *bin *= lift);
+        spectrum[count..].fill(Complex32::ZERO);
+        let _ = plan.process_with_scratch(spectrum, &mut table[1..=length], &mut self.scratch);
+        table[0] = table[length];
+        table.copy_within(1..3, length + 1);
+        length.ilog2()
+    }
+
+    fn read_field(&mut self, shape: &Shape) {
+        let (noise, [x, y, z]) = shape.field();
+        for (points, circle) in self.points.iter_mut().zip(&self.circle) {
+            points.iter_mut().zip(circle).for_each(|(point, unit)| *point = unit * shape.radius);
+        }
+        let ([xs, ys, zs], [cycle, next]) = (&self.points, &mut self.cycles);
+        if noise.kind != Kind::White && noise.curve != Curve::Hold {
+            return noise.fill_3d([x, y, z], xs, ys, zs, cycle);
+        }
+        let keyframe = libm::floor(z * KEYFRAMES_PER_CELL);
+        noise.fill_3d([x, y, keyframe / KEYFRAMES_PER_CELL], xs, ys, zs, cycle);
+        noise.fill_3d([x, y, (keyframe + 1.0) / KEYFRAMES_PER_CELL], xs, ys, zs, next);
+        let share = smoothstep((z * KEYFRAMES_PER_CELL - keyframe) as f32);
+        cycle.iter_mut().zip(next).for_each(|(point, next)| *point = lerp(*point, *next, share));
+    }
+}

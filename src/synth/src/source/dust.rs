@@ -1,0 +1,265 @@
+//! The `dust` source: one drop in each cell of a jittered grid.
+//!
+//! A drop's time, sign, size, pitch and place are hashed from its cell, and its sound is a formula
+//! of its age, so the source has no memory beyond one ring.
+
+use std::f32::consts::{LN_10, LOG2_E, TAU};
+
+use libm::{exp2f, expf};
+use sough_noise::{Phase, hash};
+
+use super::Streams;
+use crate::dsp::clocks::Clocks;
+use crate::dsp::{Block, NEPERS_IN_60_DB, NOMINAL_RMS, TICK, lerp, smoothstep, vectorized};
+
+/// Beyond this many at once, drops are a wash in which none stands out. Then fewer and louder ones
+/// take their place, which bounds the cost.
+const MOST_RINGING: f32 = 24.0;
+/// Room for those, for jitter, and for short drops that share a block.
+const SLOTS: usize = 64;
+/// A drop ends 80 dB down.
+pub const LIFE_IN_RINGS: f32 = 80.0 / 60.0;
+/// A shorter ring would fall between frames, so below this a drop fades into an impulse.
+const SHORTEST_RING_S: f32 = 0.0005;
+/// The peak of the loudest drop: −6 dBFS.
+const PEAK: f32 = 0.5;
+/// Cells from one flurry to the next, as a power of two.
+const FLURRY_BITS: u32 = 4;
+/// The mean square of linear value noise between 0 and 1: 1/4 + 2/3 · 1/12.
+const FLURRY_MEAN: f32 = 11.0 / 36.0;
+
+#[derive(Clone, Copy, Default)]
+pub struct Settings {
+    pub density_hz: f32,
+    pub scatter: f32,
+    pub ring_s: f32,
+    pub freq_hz: f32,
+    pub spread_octaves: f32,
+    pub grit: f32,
+    pub variety_db: f32,
+    pub chirp_octaves: f32,
+    pub clump: f32,
+}
+
+/// A drop that rings. Times are in frames.
+#[derive(Clone, Copy, Default)]
+struct Drop {
+    born: i64,
+    /// How far before that frame it fell.
+    early: f32,
+    life: f32,
+    /// Halvings of its amplitude per frame.
+    fall: f32,
+    cycles: f32,
+    /// The change in `cycles` per frame, halved.
+    chirp: f32,
+    tone: f32,
+    grit: f32,
+}
+
+#[derive(Clone)]
+pub struct Dust {
+    settings: Settings,
+    /// Only one of every 2ⁿ cells has a drop.
+    thinning: u32,
+    /// The energy of the loudest drop at the nominal level, summed over frames.
+    energy: f32,
+    clock: Clocks<1>,
+    drops: [Drop; SLOTS],
+    ringing: usize,
+    /// Whether the first block should hold the drops that fell before it.
+    looks_back: bool,
+}
+
+impl Dust {
+    pub fn new(looks_back: bool) -> Self {
+        let (settings, clock) = (Settings::default(), Clocks::from_origin(0));
+        Self {
+            settings,
+            thinning: 0,
+            energy: 0.0,
+            clock,
+            drops: [Drop::default(); SLOTS],
+            ringing: 0,
+            looks_back,
+        }
+    }
+
+    pub fn tune(&mut self, settings: Settings, base_rate: f32) {
+        let ringing = settings.density_hz * settings.ring_s * LIFE_IN_RINGS / MOST_RINGING;
+        self.thinning = (ringing.ceil() as u32).next_power_of_two().ilog2();
+        let per_second = settings.density_hz / (1 << self.thinning) as f32
+            * lerp(1.0, FLURRY_MEAN, settings.clump);
+        let range = settings.variety_db * LN_10 / 10.0;
+        let mean_size = if range > 1e-3 { -libm::expm1f(-range) / range } else { 1.0 };
+        self.energy = NOMINAL_RMS * NOMINAL_RMS * base_rate / (per_second * mean_size);
+        self.settings = settings;
+    }
+
+    /// The level of the signal while a drop sounds, which is what drive should keep.
+    pub fn sounding_rms(&self, base_rate: f32) -> f32 {
+        let frames = (self.settings.ring_s * base_rate / NEPERS_IN_60_DB).max(1.0);
+        (self.energy / frames)
+            .sqrt()
+            .clamp(NOMINAL_RMS, PEAK * if frames > 1.0 { 0.35 } else { 1.0 })
+    }
+
+    pub fn render(&mut self, block: i64, streams: &Streams, base_rate: f32, out: &mut Block) {
+        let frame = block * TICK as i64;
+        self.clock.set_rate(frame, f64::from(self.settings.density_hz) / f64::from(base_rate), 1.0);
+        self.clock.run();
+        out.fill(0.0);
+        let life = (self.settings.ring_s * LIFE_IN_RINGS * base_rate) as i64;
+        let since = if std::mem::take(&mut self.looks_back) { frame - life } else { frame };
+        let (from, to) = (self.clock.at(0, since), self.clock.at(0, frame + TICK as i64));
+        for cell in from.cell() >> self.thinning..=to.cell() >> self.thinning {
+            let Some((seed, gain)) = self.drop_in(cell, streams) else { continue };
+            let within = Phase::from_f64(f64::from(hash::unit(seed, 0) * self.settings.scatter));
+            let place = (Phase(i128::from(cell) << 64) + within) * (1 << self.thinning);
+            if (from..to).contains(&place) {
+                let frames =
+                    (place - self.clock.at(0, frame)).to_f64() / self.clock.step(0).to_f64();
+                self.spawn(seed, gain, frame, frames.min(TICK as f64 - 1e-6), base_rate, out);
+            }
+        }
+        if self.ringing > 0 {
+            vectorized!(self.ring(frame, streams, out));
+        }
+    }
+
+    /// The seed of the drop in a cell, and its gain in this channel. As the width grows, more
+    /// drops are the channel's own and the shared ones lie further from the middle.
+    fn drop_in(&self, cell: i64, streams: &Streams) -> Option<(u64, f32)> {
+        let own = hash::unit(hash::mix(streams.seeds[0], 1), cell) < streams.width;
+        let flurry = |cell: i64| {
+            let seed = hash::mix(streams.seeds[usize::from(streams.width == 1.0)], 2);
+            let share = (cell & ((1 << FLURRY_BITS) - 1)) as f32 / (1 << FLURRY_BITS) as f32;
+            lerp(
+                hash::unit(seed, cell >> FLURRY_BITS),
+                hash::unit(seed, (cell >> FLURRY_BITS) + 1),
+                share,
+            )
+        };
+        let seed = hash::mix(hash::mix(streams.seeds[usize::from(own)], 0), cell as u64);
+        if self.settings.clump > 0.0
+            && hash::unit(seed, 1) >= lerp(1.0, flurry(cell) * flurry(cell), self.settings.clump)
+        {
+            return None;
+        }
+        let pan = if own { 0.0 } else { (2.0 * hash::unit(seed, 2) - 1.0) * streams.width };
+        Some((seed, (1.0 + if streams.channel.is_multiple_of(2) { -pan } else { pan }).sqrt()))
+    }
+
+    /// Starts a drop `frames` after the block's first frame.
+    fn spawn(
+        &mut self,
+        seed: u64,
+        gain: f32,
+        first: i64,
+        frames: f64,
+        base_rate: f32,
+        out: &mut Block,
+    ) {
+        let Settings { ring_s, freq_hz, spread_octaves, grit, variety_db, chirp_octaves, .. } =
+            self.settings;
+        let sign = if seed & 1 == 0 { 1.0 } else { -1.0 };
+        let size = expf(-hash::unit(seed, 3) * variety_db * LN_10 / 20.0);
+        // The peak is held after the gain, so that a drop to one side does not pass it.
+        let amplitude =
+            |wanted: f32, most: f32| sign * size * (gain * wanted).min(most * gain.min(1.0));
+        let rings = (ring_s / SHORTEST_RING_S).min(1.0);
+        if rings < 1.0 && frames >= 0.0 {
+            let most = PEAK * (base_rate / 48_000.0).min(1.0).sqrt();
+            out[frames as usize] += amplitude(self.energy.sqrt(), most) * (1.0 - rings).sqrt();
+        }
+        if rings == 0.0 || self.ringing == SLOTS {
+            return;
+        }
+        let ring = ring_s.max(SHORTEST_RING_S) * base_rate;
+        let cycles = freq_hz * exp2f((hash::unit(seed, 4) - 0.5) * spread_octaves) / base_rate;
+        let (decay, turn) = (NEPERS_IN_60_DB / ring, TAU * cycles.min(0.5));
+        // The energy of e⁻ᵈᵗ·sin(ωt) and of e⁻ᵈᵗ·noise, and the peak of the first.
+        let tone_energy = turn * turn / (4.0 * decay * (decay * decay + turn * turn));
+        let tone_peak =
+            expf(-decay / turn * libm::atanf(turn / decay)) * turn / libm::hypotf(turn, decay);
+        let tone = ((1.0 - grit) / tone_energy).sqrt() * audible(cycles, base_rate);
+        let noise = (grit * 2.0 * decay).sqrt();
+        let scale = amplitude(
+            self.energy.sqrt(),
+            PEAK / (tone * tone_peak + noise * 3f32.sqrt()).max(1e-9),
+        ) * rings.sqrt();
+        let last_cycles = (cycles * exp2f(chirp_octaves)).min(0.45);
+        self.drops[self.ringing] = Drop {
+            born: first + frames.ceil() as i64,
+            early: (frames.ceil() - frames) as f32,
+            life: ring * LIFE_IN_RINGS,
+            fall: decay * LOG2_E,
+            cycles,
+            chirp: 0.5 * (last_cycles - cycles) / ring,
+            tone: scale * tone,
+            grit: scale * noise,
+        };
+        self.ringing += 1;
+    }
+
+    #[inline(always)]
+    fn ring(&mut self, first: i64, streams: &Streams, out: &mut Block) {
+        // Bursts that overlap share one noise, at the level of their summed power.
+        let (mut power, mut gritty, mut kept) = ([0.0f32; TICK], false, 0);
+        for slot in 0..self.ringing {
+            let drop = self.drops[slot];
+            let age = (first - drop.born) as f64 + f64::from(drop.early);
+            let turns = age * (f64::from(drop.cycles) + f64::from(drop.chirp) * age);
+            let (start, age) = ((turns - (turns as i64) as f64) as f32, age as f32);
+            let cycles = drop.cycles + 2.0 * drop.chirp * age;
+            for frame in 0..TICK {
+                let step = frame as i32 as f32;
+                let alive = (age + step >= 0.0) & (age + step < drop.life);
+                let level = if alive { halve((age + step) * drop.fall) } else { 0.0 };
+                out[frame] += drop.tone * level * sine(start + step * (cycles + drop.chirp * step));
+                power[frame] += (drop.grit * level) * (drop.grit * level);
+            }
+            gritty |= drop.grit != 0.0;
+            self.drops[kept] = drop;
+            kept += usize::from(age + (TICK as f32) < drop.life);
+        }
+        self.ringing = kept;
+        for (seed, gain) in
+            streams.seeds.into_iter().zip(streams.gains()).filter(|&(_, gain)| gritty && gain > 0.0)
+        {
+            let mut bits = [0; TICK];
+            hash::fill_bits(hash::mix(seed, 3), first, &mut bits);
+            let scale = gain * 3f32.sqrt() / (1u32 << 31) as f32;
+            for frame in 0..TICK {
+                out[frame] += bits[frame] as i32 as f32 * scale * power[frame].sqrt();
+            }
+        }
+    }
+}
+
+/// Fades out a pitch as it leaves the audible band, or the band that the rate can hold.
+fn audible(cycles: f32, base_rate: f32) -> f32 {
+    let top = (22_000.0 / base_rate).min(0.499);
+    smoothstep((top - cycles) / (0.09 * top))
+}
+
+/// Adding and subtracting this rounds a small number to a whole one.
+const ROUNDER: f32 = (3 << 22) as f32;
+
+/// 2⁻ˣ for x from 0 to 100, within 4·10⁻⁶.
+#[inline(always)]
+fn halve(x: f32) -> f32 {
+    let shifted = ROUNDER - x;
+    let y = (-x - (shifted - ROUNDER)) * std::f32::consts::LN_2;
+    let series = 1.0 + y * (1.0 + y * (1.0 / 2.0 + y * (1.0 / 6.0 + y * (1.0 / 24.0 + y / 120.0))));
+    f32::from_bits(series.to_bits().wrapping_add(shifted.to_bits() << 23))
+}
+
+/// The sine of a number of turns, within 4·10⁻⁶.
+#[inline(always)]
+fn sine(turns: f32) -> f32 {
+    let near = turns - ((turns + ROUNDER) - ROUNDER);
+    let x = TAU * (0.25 - (0.25 - near.abs()).abs()).copysign(near);
+    let y = x * x;
+    x * (1.0 - y * (1.0 / 6.0 - y * (1.0 / 120.0 - y * (1.0 / 5040.0 - y * (1.0 / 362_880.0)))))
+}

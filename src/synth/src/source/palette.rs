@@ -1,0 +1,248 @@
+//! The mathematics of the colors: what each octave weighs for a slope, and the exact spectrum
+//! that results. `docs/colors.md` has the derivation.
+//!
+//! Frequencies here are in cycles per frame of the base rate, and an exponent is that of the
+//! frequency in the power density: −1 for pink.
+
+use std::array::from_fn;
+use std::f64::consts::PI;
+
+use libm::{cos, exp2, pow, sin};
+
+use super::pyramid::{MAX_LEVELS, TAPS};
+use crate::dsp::ceiling::Ceiling;
+use crate::dsp::cuts::Edge;
+use crate::dsp::svf::prewarp;
+use crate::dsp::{NOMINAL_RMS, lerp, sum_lanes, vectorized};
+use crate::params::Section;
+use crate::params::table::{Layer, MAX_SLOPE};
+
+const DB_PER_OCTAVE: f64 = 10.0 * std::f64::consts::LOG10_2;
+/// The slowest octave runs at least this fast. Brown lacks 0.012 dB at 18 Hz for want of more.
+const SLOWEST_HZ: f32 = 1.5;
+/// The correction is fitted up to here: 20 kHz at 44.1 kHz.
+const TOP: f64 = 20_000.0 / 44_100.0;
+/// Steps between the slopes that are worked out beforehand, on each side of white.
+const STEPS: usize = 48;
+/// Power is summed in cells of an eighth of an octave, down from half the base rate.
+const CELLS: usize = 160;
+const POINTS_PER_CELL: usize = 4;
+/// The most that is added to make up for the cuts: 60 dB.
+const MOST_MAKEUP: f32 = 1000.0;
+
+/// How to make one slope at the nominal level.
+#[derive(Clone, Copy, Default)]
+pub struct Recipe {
+    /// Whether each octave is differenced, which takes away its low end.
+    pub rising: bool,
+    /// The standard deviation of each octave, fastest first.
+    pub weights: [f32; MAX_LEVELS],
+    pub taps: [f32; TAPS],
+}
+
+/// What is worked out beforehand for one slope.
+struct Row {
+    taps: [f32; TAPS],
+    /// log₂ of the power behind the default cuts when the fastest octave weighs 1.
+    log_power: f32,
+    /// Each cell's power over that.
+    shares: [f32; CELLS],
+}
+
+/// Every color at one sample rate.
+pub struct Palette {
+    levels: usize,
+    /// Outward from white, for falling and for rising slopes.
+    rows: [Vec<Row>; 2],
+    /// The middle of each cell, prewarped for the cuts.
+    cells: [f32; CELLS],
+}
+
+impl Palette {
+    pub fn new(ceiling: &Ceiling, sample_rate: f32) -> Self {
+        let levels = ((ceiling.base_rate / SLOWEST_HZ) as usize).ilog2() as usize + 1;
+        let cycles = |cells: f64| 0.5 * exp2(-cells / 8.0);
+        let cells = from_fn(|cell| {
+            let hz = cycles(cell as f64 + 0.5) * f64::from(ceiling.base_rate);
+            prewarp(hz as f32, sample_rate)
+        });
+        let slices: Vec<_> = (0..CELLS * POINTS_PER_CELL)
+            .map(|slice| {
+                let [high, middle, low] =
+                    [0.0, 0.5, 1.0].map(|at| cycles((slice as f64 + at) / POINTS_PER_CELL as f64));
+                let width = if slice + 1 < CELLS * POINTS_PER_CELL { high - low } else { high };
+                (Point::new(middle), 2.0 * width * ceiling.power(middle))
+            })
+            .collect();
+        let default = |field: Layer| field.of(0).param().default();
+        let cuts = [
+            Edge::low_cut(default(Layer::LowCut), sample_rate),
+            Edge::high_cut(default(Layer::HighCut), sample_rate),
+        ];
+        let fit = Fit::new();
+        let row = |rising: bool, step: usize| {
+            let size = f64::from(MAX_SLOPE) / DB_PER_OCTAVE * step as f64 / STEPS as f64;
+            let exponent = if rising { size } else { -size };
+            let variances = variances(exponent, rising, levels);
+            let taps = fit.taps(exponent, rising, &variances);
+            let power = |(point, width): &(Point, f64)| {
+                point.density(rising, &variances) * point.correction(&taps) * width
+            };
+            let powers = from_fn(|cell| {
+                slices[cell * POINTS_PER_CELL..][..POINTS_PER_CELL].iter().map(power).sum::<f64>()
+                    as f32
+            });
+            let total = power_through(&powers, &powers, 0.0, &cells, cuts);
+            Row { taps, log_power: libm::log2f(total), shares: powers.map(|power| power / total) }
+        };
+        Self {
+            levels,
+            rows: [false, true].map(|rising| (0..=STEPS).map(|step| row(rising, step)).collect()),
+            cells,
+        }
+    }
+
+    /// The rows on either side of a slope, and where it lies between them.
+    fn around(&self, slope: f32) -> (&Row, &Row, f32) {
+        let place = slope.abs() / MAX_SLOPE * STEPS as f32;
+        let (rows, index) = (&self.rows[usize::from(slope > 0.0)], (place as usize).min(STEPS - 1));
+        (&rows[index], &rows[index + 1], place - index as f32)
+    }
+
+    pub fn recipe(&self, slope: f32) -> Recipe {
+        let ((a, b, share), rising) = (self.around(slope), slope > 0.0);
+        let scale = NOMINAL_RMS * libm::exp2f(-0.5 * lerp(a.log_power, b.log_power, share));
+        let variances = variances(f64::from(slope) / DB_PER_OCTAVE, rising, self.levels);
+        Recipe {
+            rising,
+            weights: variances.map(|variance| scale * (variance as f32).sqrt()),
+            taps: from_fn(|tap| lerp(a.taps[tap], b.taps[tap], share)),
+        }
+    }
+
+    /// The gain that brings a slope back to the nominal level behind these cuts.
+    pub fn makeup(&self, slope: f32, cuts: [Edge; 2]) -> f32 {
+        let (a, b, share) = self.around(slope);
+        let power = vectorized!(power_through(&a.shares, &b.shares, share, &self.cells, cuts));
+        (1.0 / power.sqrt()).min(MOST_MAKEUP)
+    }
+}
+
+impl Recipe {
+    /// The exact power per cycle per frame, for the positive frequencies alone.
+    pub fn density(&self, cycles: f64) -> f64 {
+        let (point, variances) =
+            (Point::new(cycles), self.weights.map(|weight| f64::from(weight * weight)));
+        2.0 * point.density(self.rising, &variances) * point.correction(&self.taps)
+    }
+}
+
+#[inline(always)]
+fn power_through(
+    a: &[f32; CELLS],
+    b: &[f32; CELLS],
+    share: f32,
+    cells: &[f32; CELLS],
+    cuts: [Edge; 2],
+) -> f32 {
+    let mut sums = [0.0; 16];
+    for first in (0..CELLS).step_by(16) {
+        for (sum, cell) in sums.iter_mut().zip(first..) {
+            *sum += lerp(a[cell], b[cell], share) * Edge::power(cuts, cells[cell]);
+        }
+    }
+    sum_lanes(sums)
+}
+
+/// A geometric series, whose first term also stands for all the octaves too fast to exist.
+fn variances(exponent: f64, rising: bool, levels: usize) -> [f64; MAX_LEVELS] {
+    let growth = exp2(exponent);
+    let mut variance = 1.0 - if rising { growth / 4.0 } else { growth };
+    from_fn(|level| match level {
+        0 => 1.0,
+        _ if level >= levels => 0.0,
+        _ => {
+            variance *= 0.5 / growth;
+            variance
+        }
+    })
+}
+
+/// What each octave and each tap does at one frequency.
+struct Point {
+    cycles: f64,
+    /// The density of each octave at a variance of 1: plain, and differenced.
+    octaves: [[f64; MAX_LEVELS]; 2],
+    taps: [f64; TAPS],
+}
+
+impl Point {
+    fn new(cycles: f64) -> Self {
+        let (mut octaves, mut density) = ([[0.0; MAX_LEVELS]; 2], 1.0);
+        let mut sine = sin(PI * cycles) * sin(PI * cycles);
+        let [plain, differenced] = &mut octaves;
+        for (plain, differenced) in plain.iter_mut().zip(differenced) {
+            (*plain, *differenced) = (density, density * sine);
+            density *= 2.0 * (1.0 - sine) * (1.0 - sine);
+            sine *= 4.0 * (1.0 - sine);
+        }
+        Self {
+            cycles,
+            octaves,
+            taps: from_fn(|tap| 2.0 * cos(2.0 * PI * cycles * (tap + 1) as f64) - 2.0),
+        }
+    }
+
+    fn density(&self, rising: bool, variances: &[f64; MAX_LEVELS]) -> f64 {
+        self.octaves[usize::from(rising)]
+            .iter()
+            .zip(variances)
+            .map(|(density, variance)| density * variance)
+            .sum()
+    }
+
+    fn correction(&self, taps: &[f32; TAPS]) -> f64 {
+        let gain = 1.0
+            + self.taps.iter().zip(taps).map(|(effect, &tap)| effect * f64::from(tap)).sum::<f64>();
+        gain * gain
+    }
+}
+
+/// The least-squares fit of the filter that straightens the top octaves.
+struct Fit {
+    /// One octave far from both ends, where the sum is a power law but for its ripple.
+    middle: Vec<Point>,
+    top: Vec<Point>,
+}
+
+impl Fit {
+    fn new() -> Self {
+        Self {
+            middle: (0..16).map(|step| Point::new(exp2(f64::from(step) / 16.0 - 6.0))).collect(),
+            top: (1..=64).map(|step| Point::new(TOP * f64::from(step) / 64.0)).collect(),
+        }
+    }
+
+    fn taps(&self, exponent: f64, rising: bool, variances: &[f64; MAX_LEVELS]) -> [f32; TAPS] {
+        let excess = |point: &Point| point.density(rising, variances) / pow(point.cycles, exponent);
+        let gain = self.middle.iter().map(excess).sum::<f64>() / self.middle.len() as f64;
+        let mut equations = [[0.0; TAPS + 1]; TAPS];
+        for point in &self.top {
+            let wanted = (gain / excess(point)).sqrt() - 1.0;
+            for (equation, effect) in equations.iter_mut().zip(point.taps) {
+                for (term, other) in equation.iter_mut().zip(point.taps.into_iter().chain([wanted]))
+                {
+                    *term += effect * other;
+                }
+            }
+        }
+        // Gauss-Jordan elimination. Normal equations need no pivoting.
+        for pivot in 0..TAPS {
+            let solved = equations[pivot].map(|term| term / equations[pivot][pivot]);
+            equations = equations
+                .map(|equation| from_fn(|term| equation[term] - equation[pivot] * solved[term]));
+            equations[pivot] = solved;
+        }
+        equations.map(|equation| equation[TAPS] as f32)
+    }
+}

@@ -1,0 +1,260 @@
+//! One voice: three layers under an envelope.
+//!
+//! A voice counts its ticks from its own origin. A note therefore starts on its exact frame and
+//! sounds the same wherever it falls, and a drone, whose origin is the song's, sounds the same
+//! wherever playback began.
+
+use std::ops::Range;
+
+use crate::dsp::spline::{LEADS, Spline};
+use crate::dsp::{Block, Stereo, TICK, db_to_gain, lerp, smoothstep, vectorized};
+use crate::layer::{Birth, Layer, Play};
+use crate::modulation::{Changes, Modulation};
+use crate::params::table::{Envelope, Global, Source};
+use crate::params::{LAYERS, Section};
+use crate::player::Player;
+use crate::scene::Scene;
+use crate::source::cycle::Workshop;
+
+/// A fade over a stretch of the engine's frames.
+pub type Fade = Range<i64>;
+
+pub struct Voice {
+    pub sounding: bool,
+    pub player: Player,
+    /// Whether only the pedal holds the note.
+    pub pedaled: bool,
+    pub modulation: Modulation,
+    pub layers: [Layer; LAYERS],
+    pub fade_in: Option<Fade>,
+    pub fade_out: Option<Fade>,
+    /// The frame on which it was started. Before that, in a warm-up, its controls stand still.
+    pub born: i64,
+    origin: i64,
+    is_note: bool,
+    /// Whether it has had its first tick.
+    begun: bool,
+    semitones: f32,
+    sustain: Spline,
+}
+
+impl Voice {
+    pub fn new(sample_rate: f32) -> Self {
+        Self {
+            sounding: false,
+            player: Player::drone(),
+            pedaled: false,
+            modulation: Modulation::default(),
+            layers: std::array::from_fn(|index| Layer::new(index, sample_rate)),
+            fade_in: None,
+            fade_out: None,
+            born: 0,
+            origin: 0,
+            is_note: false,
+            begun: false,
+            semitones: 0.0,
+            sustain: Spline::default(),
+        }
+    }
+
+    /// The voice carries on from the clocks of `modulation`.
+    pub fn start(&mut self, player: Player, modulation: &Modulation, birth: Birth, frame: i64) {
+        self.modulation.clone_from(modulation);
+        self.layers.iter_mut().for_each(|layer| layer.start(birth));
+        self.is_note = birth.note_seed.is_some();
+        self.origin = if self.is_note { frame } else { frame - birth.song_frame };
+        (self.player, self.born, self.sounding) = (player, frame, true);
+        (self.fade_in, self.fade_out, self.sustain, self.begun, self.pedaled) = Default::default();
+    }
+
+    pub fn is_note(&self) -> bool {
+        self.is_note
+    }
+
+    /// Whether it sounds and is not on its way out.
+    pub fn is_alive(&self) -> bool {
+        self.sounding && self.fade_out.is_none()
+    }
+
+    /// How far `frame` lies into one of this voice's ticks.
+    pub fn offset(&self, frame: i64) -> usize {
+        (frame - self.origin).rem_euclid(TICK as i64) as usize
+    }
+
+    pub fn release(&mut self, frame: i64) {
+        let heard = if self.begun { self.sustain.at(self.offset(frame)) } else { 0.0 };
+        let sustains = [heard, self.modulation.live()[0][Envelope::Sustain.of(1)]];
+        self.player
+            .envelopes
+            .iter_mut()
+            .zip(sustains)
+            .for_each(|(envelope, sustain)| envelope.release(sustain));
+        (self.player.released, self.pedaled) = (true, false);
+    }
+
+    /// Plays the ticks before its birth to nobody, so that its filters are full from the start.
+    pub fn warm_up(&mut self, frames: i64, scene: &Scene, workshop: &mut Workshop) {
+        let first = self.born - frames - self.offset(self.born - frames) as i64;
+        for frame in (first..self.born).step_by(TICK) {
+            self.render(
+                frame,
+                &mut [[0.0; TICK]; 2],
+                0..TICK.min((self.born - frame) as usize),
+                scene,
+                workshop,
+            );
+        }
+    }
+
+    /// Adds to these `frames` of the mix, the first of which is the engine's `frame`.
+    pub fn render(
+        &mut self,
+        mut frame: i64,
+        mix: &mut Stereo,
+        mut frames: Range<usize>,
+        scene: &Scene,
+        workshop: &mut Workshop,
+    ) {
+        while !frames.is_empty() {
+            let offset = self.offset(frame);
+            if offset == 0 {
+                self.tick(frame, scene, workshop);
+            }
+            if !self.sounding {
+                return;
+            }
+            let count = frames.len().min(TICK - offset);
+            self.add(frame - offset as i64, offset..offset + count, mix, frames.start, scene);
+            (frame, frames.start) = (frame + count as i64, frames.start + count);
+        }
+    }
+
+    fn tick(&mut self, frame: i64, scene: &Scene, workshop: &mut Workshop) {
+        if self.begun && self.is_over(frame) {
+            self.sounding = false;
+            return;
+        }
+        let felt = self.player.feel(scene);
+        if std::mem::replace(&mut self.begun, true) {
+            self.control(frame, LEADS[2], felt, scene);
+        } else {
+            // The first call lets routes from this voice reach the envelopes and other routes.
+            self.player.tune_envelopes(self.modulation.live()[0], scene.kit.sample_rate);
+            self.modulate(frame, LEADS[0], scene);
+            LEADS.into_iter().for_each(|lead| self.control(frame, lead, true, scene));
+        }
+        let tick = (frame - self.origin) / TICK as i64;
+        self.layers.iter_mut().for_each(|layer| layer.begin(tick, &scene.kit, workshop));
+    }
+
+    fn is_over(&self, frame: i64) -> bool {
+        let envelope = &self.player.envelopes[0];
+        let decayed = self.layers.iter().any(Layer::has_decayed)
+            && self.layers.iter().all(|layer| layer.source() == Source::Off);
+        let faded = self.fade_out.as_ref().is_some_and(|fade| frame >= fade.end);
+        envelope.is_over()
+            || (envelope.is_sustaining() && self.sustain.is_zero())
+            || decayed
+            || faded
+    }
+
+    fn modulate(&mut self, frame: i64, lead: i64, scene: &Scene) -> Changes {
+        let signals = match scene.wiring.is_empty {
+            true => Default::default(),
+            false => self.player.signals(self.modulation.live()[0], frame, lead),
+        };
+        self.modulation.update(scene, frame, (frame + lead).max(self.born), &signals)
+    }
+
+    /// Works out the control point that lies `lead` frames after `frame`.
+    fn control(&mut self, frame: i64, lead: i64, touched: bool, scene: &Scene) {
+        let changes = self.modulate(frame, lead, scene);
+        let (live, touch) = (self.modulation.live(), self.player.touch());
+        let semitones = self.player.pitch.at(frame + lead) + touch.semitones;
+        let shared = touched
+            | changes.shared
+            | (std::mem::replace(&mut self.semitones, semitones) != semitones);
+        if shared {
+            self.player.tune_envelopes(live[0], scene.kit.sample_rate);
+        }
+        self.sustain.push(if self.is_note { live[0][Envelope::Sustain.of(0)] } else { 1.0 });
+
+        // The knob of `volume` comes after the reverb, but a route to it belongs to this voice.
+        let volume_db = scene.knobs.at(Global::Volume.of(0), frame);
+        let routed = |db: f32| if db == volume_db { 1.0 } else { db_to_gain(db - volume_db) };
+        let softness = lerp(1.0, self.player.velocity, live[0][Global::Velocity]);
+        let gains =
+            live.map(|values| routed(values[Global::Volume]) * softness * softness * touch.gain);
+        let play = Play { semitones, gains, pan: touch.pan };
+        for (layer, changed) in self.layers.iter_mut().zip(changes.layers) {
+            layer.tune(live, &play, changed || shared, &scene.kit);
+        }
+    }
+
+    /// Adds part of the tick that began at `tick_frame` to the mix, from `at` on.
+    fn add(
+        &mut self,
+        tick_frame: i64,
+        part: Range<usize>,
+        mix: &mut Stereo,
+        at: usize,
+        scene: &Scene,
+    ) {
+        let levels = self.envelope(part.clone());
+        let fades = self.fades(tick_frame);
+        for layer in self.layers.iter_mut().filter(|layer| layer.source() != Source::Off) {
+            // Between two drones, tones and the input are the same signal, but noise is not.
+            let by_power =
+                !self.is_note && !matches!(layer.source(), Source::Orbit | Source::Input);
+            let faded: Option<Block> = fades.map(|fades| {
+                std::array::from_fn(|frame| {
+                    levels[frame] * if by_power { fades[frame].sqrt() } else { fades[frame] }
+                })
+            });
+            let (audio, gains) = (
+                layer.audio(part.clone(), tick_frame, &scene.input, &scene.kit),
+                faded.as_ref().unwrap_or(&levels),
+            );
+            for (mix, audio) in mix.iter_mut().zip(audio) {
+                vectorized!(add_scaled(&mut mix[at..], &audio[part.clone()], &gains[part.clone()]));
+            }
+        }
+    }
+
+    /// Moves the envelopes through part of the tick, and gives the first one's levels there.
+    fn envelope(&mut self, part: Range<usize>) -> Block {
+        let [first, second] = &mut self.player.envelopes;
+        second.skip(part.len() as u64, self.modulation.live()[0][Envelope::Sustain.of(1)]);
+        let mut levels = [self.sustain.at(0); TICK];
+        if !first.is_sustaining() || self.sustain.steady().is_none() {
+            for frame in part {
+                first.skip(1, self.sustain.at(frame));
+                levels[frame] = first.level(self.sustain.at(frame));
+            }
+        }
+        levels
+    }
+
+    /// The gains over the tick, if a fade has a hand in it. Those in and out add up to 1.
+    fn fades(&self, tick_frame: i64) -> Option<Block> {
+        let rising = self.fade_in.as_ref().filter(|fade| tick_frame < fade.end);
+        let falling = self.fade_out.as_ref().filter(|fade| tick_frame + TICK as i64 > fade.start);
+        let done = |fade: &Fade, frame: usize| {
+            smoothstep(
+                (tick_frame + frame as i64 - fade.start) as f32 / (fade.end - fade.start) as f32,
+            )
+        };
+        let gain = |frame| {
+            rising.map_or(1.0, |fade| done(fade, frame))
+                * falling.map_or(1.0, |fade| 1.0 - done(fade, frame))
+        };
+        rising.or(falling).map(|_| std::array::from_fn(gain))
+    }
+}
+
+#[inline(always)]
+fn add_scaled(mix: &mut [f32], audio: &[f32], gains: &[f32]) {
+    for ((mix, sample), gain) in mix.iter_mut().zip(audio).zip(gains) {
+        *mix += sample * gain;
+    }
+}
