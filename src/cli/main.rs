@@ -2,6 +2,7 @@
 
 mod analyze;
 mod audio;
+mod field;
 mod manual;
 mod midi;
 mod output;
@@ -42,6 +43,8 @@ enum Command {
     Signal(signal::Args),
     /// Write a preset's modulators as CSV, MIDI controllers or control voltage
     Trace(trace::Args),
+    /// Draw noise as a picture, or write it as numbers
+    Field(Box<field::Args>),
     /// Write an orbit's drift as a wavetable for other synthesizers
     Wavetable(wavetable::Args),
     /// List the factory presets and your own
@@ -61,6 +64,7 @@ impl Command {
             Self::Render(args) => render::run(*args),
             Self::Signal(args) => signal::run(args),
             Self::Trace(args) => trace::run(args),
+            Self::Field(args) => field::run(*args),
             Self::Wavetable(args) => wavetable::run(args),
             Self::Presets(args) => presets::run(args),
             Self::Params(args) => params::run(args),

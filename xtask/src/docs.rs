@@ -4,9 +4,10 @@ use std::fs;
 
 use anyhow::Result;
 
+use crate::gallery;
 use crate::shell::{self, sough};
 
 pub fn run() -> Result<()> {
     fs::write("docs/parameters.md", shell::read(&mut sough("params --markdown"))?)?;
-    Ok(())
+    gallery::draw()
 }

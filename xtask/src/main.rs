@@ -1,6 +1,7 @@
 //! The project's tasks, run as `cargo xtask TASK`. Each task is one module.
 
 mod docs;
+mod gallery;
 mod shell;
 mod test;
 mod tools;
