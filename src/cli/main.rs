@@ -13,7 +13,6 @@ mod render;
 mod signal;
 mod sound;
 mod trace;
-mod units;
 mod wavetable;
 
 use std::io::{self, ErrorKind, Write};
@@ -21,6 +20,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+use sough_library::units;
 
 /// The exit code for bad input and for anything else that stops a command, as clap's own is.
 const FAILED: u8 = 2;

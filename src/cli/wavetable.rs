@@ -55,7 +55,7 @@ pub fn run(args: Args) -> Result<()> {
 
     let frames = Some(samples.len() as u64);
     let spec = Spec { rate: 44_100, layout: Layout::usual(1), format: Format::F32, frames };
-    let shape = format!("<!>{SAMPLES} {FLAGS} wavetable (Sough) ");
+    let shape = format!("<!>{SAMPLES} {FLAGS} wavetable (Sough)");
     let settings =
         sound.settings(format!("wavetable --frames {} --step {}", args.frames, args.step));
     let mut writer =

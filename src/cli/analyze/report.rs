@@ -8,6 +8,9 @@ use super::Measurement;
 use crate::audio::Settings;
 use crate::units::rounded;
 
+/// With more scatter than this, the next color lies within six deviations and might pass too.
+const MAX_SLOPE_SCATTER: f64 = DB_PER_OCTAVE / 6.0;
+
 #[derive(Serialize)]
 pub struct Report {
     pub file: String,
@@ -62,13 +65,14 @@ impl Report {
         let varying = spectrum.filter(|_| !is_constant || levels.correlation().is_some());
         let slope = varying.and_then(|spectrum| spectrum.slope(band.clone()));
         let error_from = |slope| Some(varying?.compare(band.clone(), power_law(slope))?.error_db);
+        let is_telling = slope.is_some_and(|slope| slope.scatter <= MAX_SLOPE_SCATTER);
         let expected = expectation.map(|(slope, tolerance_db)| {
             let error_db = error_from(slope);
             Expected {
                 slope_db_per_octave: tidy(slope),
                 tolerance_db,
                 error_db: error_db.map(tidy),
-                met: error_db.is_some_and(|error_db| error_db <= tolerance_db),
+                met: is_telling && error_db.is_some_and(|error_db| error_db <= tolerance_db),
             }
         });
         let judged = spectrum.map_or(Vec::new(), |spectrum| spectrum.bands(band.clone()));
@@ -99,6 +103,9 @@ impl Report {
             notes: reader.flaws(),
             bands: spectrum.map_or(Vec::new(), |spectrum| whole_bands(spectrum, measurement)),
         };
+        if expectation.is_some() && slope.is_some() && !is_telling {
+            report.notes.push("The file is too short to tell one color from another.".into());
+        }
         report.explain_gaps(varying.is_none() && spectrum.is_some());
         report
     }

@@ -19,7 +19,10 @@ pub struct Coded {
 
 impl Coded {
     pub fn open(source: Box<dyn MediaSource>) -> Result<(Info, Box<dyn Decoder>)> {
-        let unreadable = |error| anyhow!("it is not readable as FLAC or AIFF ({error}); {CONVERT}");
+        let unreadable = |error| match is_early_end(&error) {
+            true => anyhow!("it begins as FLAC or AIFF, but is cut short; {CONVERT}"),
+            false => anyhow!("it is not readable as FLAC or AIFF ({error}); {CONVERT}"),
+        };
         let stream = MediaSourceStream::new(source, Default::default());
         let format = symphonia::default::get_probe()
             .probe(&Default::default(), stream, Default::default(), Default::default())
@@ -50,7 +53,7 @@ impl Decoder for Coded {
         let packet = match self.format.next_packet() {
             Ok(Some(packet)) => packet,
             Ok(None) => return Ok(false),
-            Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => {
+            Err(error) if is_early_end(&error) => {
                 return Ok(false);
             }
             Err(error) => return Err(error.into()),
@@ -60,4 +63,8 @@ impl Decoder for Coded {
         audio.copy_to_vecs_planar(block);
         Ok(true)
     }
+}
+
+fn is_early_end(error: &Error) -> bool {
+    matches!(error, Error::IoError(cause) if cause.kind() == ErrorKind::UnexpectedEof)
 }

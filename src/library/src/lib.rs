@@ -1,7 +1,8 @@
-//! The presets that a user can reach by name, and the files that hold presets and tunings.
+//! What users hand to Sough: presets by name, preset and tuning files, and typed times and levels.
 //! The command, the plugin and the app share it. None of it is fit for the audio thread.
 
 mod files;
+pub mod units;
 
 use std::path::{Path, PathBuf};
 

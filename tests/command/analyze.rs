@@ -1,0 +1,111 @@
+//! `sough analyze` against other meters and against signals of known shape.
+
+use approx::assert_abs_diff_eq;
+
+use crate::support::{Folder, float_wav, number, text};
+
+/// The number that follows the last `label` in another program's report.
+fn figure(report: &[u8], label: &str) -> f64 {
+    text(report).rsplit_once(label).unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn levels_agree_with_sox_and_loudness_with_ffmpeg() {
+    let folder = Folder::new();
+    for (rate, channels) in [(44_100, 1), (48_000, 2), (96_000, 6)] {
+        let swelling = "synth 4 pinknoise gain -12 tremolo 0.4 95";
+        folder.run(&format!("sox -R -n -r {rate} -c {channels} -b 24 a.wav {swelling}"));
+        let report = folder.analyze("a.wav");
+        let sox = folder.run("sox a.wav -n stats").stderr;
+        // SoX prints two decimals.
+        assert_abs_diff_eq!(
+            number(&report["rms_dbfs"]),
+            figure(&sox, "RMS lev dB"),
+            epsilon = 0.0051
+        );
+        assert_abs_diff_eq!(
+            number(&report["peak_dbfs"]),
+            figure(&sox, "Pk lev dB"),
+            epsilon = 0.0051
+        );
+        // ffmpeg prints one, and sorts its blocks into classes of 0.01 LU.
+        let ffmpeg = folder.run("ffmpeg -nostats -i a.wav -af ebur128 -f null -").stderr;
+        assert_abs_diff_eq!(number(&report["lufs"]), figure(&ffmpeg, "I:"), epsilon = 0.061);
+    }
+}
+
+#[test]
+fn a_sine_reads_its_peak_on_the_aes17_scale_and_sits_in_its_band() {
+    let folder = Folder::new();
+    folder.run("sox -n -r 48000 -b 24 a.wav synth 3 sine 1000 gain -20 remix 1 1i");
+    let report = folder.analyze("a.wav");
+    assert_abs_diff_eq!(number(&report["rms_dbfs_aes17"]), -20.0, epsilon = 0.001);
+    assert_abs_diff_eq!(number(&report["crest_db"]), 3.0103, epsilon = 0.001);
+    assert_eq!(report["correlation"], -1.0);
+    assert_eq!(report["bands"].as_array().unwrap().len(), 31);
+    assert_eq!(report["bands"][17]["hz"], 1000.0);
+    assert_abs_diff_eq!(number(&report["bands"][17]["db"]), -23.0103, epsilon = 0.001);
+}
+
+#[test]
+fn expect_passes_another_programs_white_and_fails_it_three_tenths_of_a_db_off() {
+    let folder = Folder::new();
+    folder.run("sox -R -r 48000 -n -b 24 white.wav synth 240 whitenoise gain -12");
+    folder.run("sox white.wav tilted.wav treble +0.3 4000");
+    let code =
+        |arguments: &str| folder.attempt(&format!("sough analyze {arguments}")).status.code();
+    assert_eq!(code("white.wav --expect white --tolerance 0"), Some(0));
+    assert_eq!(code("white.wav --expect -3.01"), Some(1));
+    assert_eq!(code("tilted.wav --expect white --tolerance 0.05"), Some(1));
+    assert_eq!(code("tilted.wav --expect white --tolerance 0.15"), Some(0));
+    assert_eq!(code("tilted.wav --expect white --band 20-1k"), Some(0));
+    folder.refuses("sough analyze white.wav --expect pnik", "did you mean `pink`");
+    folder.refuses("sough analyze white.wav --band 30k-40k", "24000 Hz");
+}
+
+#[test]
+fn awkward_files_get_a_plain_statement_and_a_plot() {
+    let noisy = |n: usize| (n * n % 1009) as f32 / 1009.0 - 0.5;
+    let mut spoiled: Vec<f32> = (0..48_000).map(noisy).collect();
+    spoiled[5..8].copy_from_slice(&[f32::NAN, f32::INFINITY, f32::NEG_INFINITY]);
+    let files = [
+        (vec![], "no audio"),
+        (vec![0.0; 48_000], "digital silence"),
+        (vec![0.25], "too short"),
+        (vec![0.25; 48_000], "constant"),
+        ((0..100).map(noisy).collect(), "too short"),
+        ((0..48_000).map(|n| noisy(n) * 1e-6).collect(), "too quiet"),
+        ((0..48_000).map(|n| noisy(n) * f32::MAX).collect(), "dBFS"),
+        (spoiled, "3 samples are not finite"),
+    ];
+    let folder = Folder::new();
+    for (samples, statement) in files {
+        folder.write("a.wav", float_wav(&samples));
+        let report = text(&folder.run("sough analyze a.wav --plot a.svg").stdout);
+        assert!(report.contains(statement), "{report}");
+        let svg = text(&folder.read("a.svg"));
+        assert!([report, svg].iter().all(|words| !words.contains("NaN") && !words.contains("inf")));
+        assert_eq!(folder.attempt("sough analyze a.wav --expect brown").status.code(), Some(1));
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn plots_open_in_other_programs_and_keep_a_files_name_as_text() {
+    let folder = Folder::new();
+    folder.run("sough signal periodic-pink -d 3 -o '<b>&.wav'");
+    folder.run("sough analyze '<b>&.wav' --expect pink --plot a.svg");
+    let svg = text(&folder.read("a.svg"));
+    assert!(svg.contains("&lt;b&gt;&amp;.wav") && svg.contains("-3.01 dB/octave (pink)"));
+
+    folder.run("sough analyze '<b>&.wav' --plot a.PNG");
+    let pixels = folder.run("ffmpeg -v error -i a.PNG -f rawvideo -pix_fmt rgb24 -").stdout;
+    let has = |color: [u8; 3]| {
+        pixels.as_chunks().0.iter().filter(|pixel| **pixel == color).count() > 2000
+    };
+    assert!(
+        has([0x1f, 0x6f, 0xb5]) && has([0xe0, 0x6c, 0x1b]),
+        "the measured and the expected line"
+    );
+    folder.refuses("sough analyze '<b>&.wav' --plot a.jpg", ".png or .svg");
+}

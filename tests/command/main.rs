@@ -1,0 +1,15 @@
+//! Runs the built `sough` command as its users do. SoX and ffmpeg must be on the PATH.
+
+mod analyze;
+mod effect;
+mod failures;
+mod interface;
+mod loops;
+mod midi;
+mod render;
+mod signal;
+mod support;
+mod trace;
+mod wav_in;
+mod wav_out;
+mod wavetable;

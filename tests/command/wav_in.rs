@@ -1,0 +1,190 @@
+//! The many shapes of audio file that `analyze` and `--input` must read.
+
+use approx::assert_abs_diff_eq;
+
+use crate::support::{Folder, db, mono_format, number, riff, text};
+
+/// Checks the length, RMS, peak and DC that `report` gives against `samples`.
+fn assert_describes(report: &serde_json::Value, samples: &[f64], what: &str) {
+    let mean =
+        |term: fn(f64) -> f64| samples.iter().map(|&s| term(s)).sum::<f64>() / samples.len() as f64;
+    let peak = samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
+    assert_eq!(
+        number(&report["frames"]) * number(&report["channels"]),
+        samples.len() as f64,
+        "{what}"
+    );
+    // The report has four decimals.
+    for (field, value) in [("rms_dbfs", db(mean(|s| s * s))), ("peak_dbfs", db(peak * peak))] {
+        assert!(
+            (number(&report[field]) - value).abs() < 1e-4,
+            "{what}: {field} is {}, not {value}",
+            report[field]
+        );
+    }
+    if report["channels"] == 1 {
+        assert_abs_diff_eq!(number(&report["dc"]), mean(|s| s), epsilon = 1e-6);
+    }
+    assert!(!report["notes"].to_string().contains("cut short"), "{what}");
+}
+
+#[test]
+fn files_and_pipes_from_ffmpeg_read_as_ffmpeg_reads_them() {
+    let folder = Folder::new();
+    let kinds = [
+        "-c:a pcm_u8 -f wav",
+        "-c:a pcm_s16le -write_bext 1 -metadata title=odd -f wav",
+        "-c:a pcm_s24le -ac 6 -f wav",
+        "-c:a pcm_s32le -f wav",
+        "-c:a pcm_f32le -f wav",
+        "-c:a pcm_f64le -f wav",
+        "-c:a pcm_s24le -rf64 always -f wav",
+        "-sample_fmt s16 -f flac",
+        "-sample_fmt s32 -ac 2 -f flac",
+        "-c:a pcm_s16be -f aiff",
+        "-c:a pcm_s24be -ac 2 -f aiff",
+        "-c:a pcm_s16le -f aiff",
+        "-c:a pcm_f32be -f aiff",
+    ];
+    for kind in kinds {
+        let make = format!("ffmpeg -v error -y -f lavfi -i anoisesrc=d=0.3001:a=0.5:seed=1 {kind}");
+        folder.run(&format!("{make} audio"));
+        let samples = folder.decode("audio");
+        assert_describes(&folder.analyze("audio"), &samples, kind);
+        // AIFF has no way to leave a length open, so only a finished one can be piped.
+        let source =
+            if kind.ends_with("aiff") { "cat audio".to_owned() } else { format!("{make} -") };
+        let piped = folder.json(&format!("{source} | sough analyze - --json"));
+        assert_describes(&piped, &samples, &format!("{kind}, piped"));
+    }
+}
+
+#[test]
+fn files_and_pipes_from_sox_read_as_ffmpeg_reads_them() {
+    let folder = Folder::new();
+    for kind in [
+        "-b 8 -t wav",
+        "-b 24 -c 2 -t wav",
+        "-e float -b 64 -t wav",
+        "-b 24 -t flac",
+        "-b 8 -t aiff",
+    ] {
+        let make = |name: &str| {
+            format!("sox -V1 -R -n -r 44100 {kind} {name} synth 0.3 pinknoise gain -3")
+        };
+        folder.run(&make("audio"));
+        let samples = folder.decode("audio");
+        assert_describes(&folder.analyze("audio"), &samples, kind);
+        if !kind.ends_with("aiff") {
+            let piped = folder.json(&format!("{} | sough analyze - --json", make("-")));
+            assert_describes(&piped, &samples, &format!("{kind}, piped"));
+        }
+    }
+}
+
+#[test]
+fn unusual_but_ordinary_headers_give_the_same_samples() {
+    let values: Vec<i32> = (0..999).map(|n| n * 7919 % 4_000_001 - 1_500_000).collect();
+    let samples: Vec<f64> =
+        values.iter().map(|&value| f64::from(value) / f64::from(1 << 23)).collect();
+    let words = |shift: u32| -> Vec<u8> {
+        values.iter().flat_map(|v| (v << shift).to_le_bytes()).collect()
+    };
+    let packed: Vec<u8> = words(0).chunks(4).flat_map(|word| word[..3].to_vec()).collect();
+    let (plain, roomy) = (mono_format(1, 3, 24), mono_format(1, 4, 24));
+    let pcm_guid = b"\x01\0\0\0\0\0\x10\0\x80\0\0\xaa\0\x38\x9b\x71";
+    let extensible =
+        [&mono_format(0xfffe, 4, 32)[..], &[22, 0, 24, 0, 4, 0, 0, 0], pcm_guid].concat();
+    let with_sizes = |size: [u8; 4]| {
+        let mut file = riff(&[(b"fmt ", &plain), (b"data", &packed)]);
+        file[4..8].copy_from_slice(&size);
+        file[40..44].copy_from_slice(&size);
+        file
+    };
+    let files = [
+        (
+            "odd chunks",
+            riff(&[
+                (b"bext", &[7; 603]),
+                (b"fmt ", &plain),
+                (b"iXML", b"x"),
+                (b"data", &packed),
+                (b"id3 ", &[9; 99]),
+            ]),
+        ),
+        ("24 bits at the top of 4 bytes", riff(&[(b"fmt ", &extensible), (b"data", &words(8))])),
+        ("24 bits at the top, plain", riff(&[(b"fmt ", &roomy), (b"data", &words(8))])),
+        ("24 bits at the bottom", riff(&[(b"fmt ", &roomy), (b"data", &words(0))])),
+        ("a streaming length", with_sizes([0xff; 4])),
+        ("a length never filled in", with_sizes([0; 4])),
+    ];
+    let folder = Folder::new();
+    for (what, file) in files {
+        folder.write("a.wav", file);
+        assert_describes(&folder.analyze("a.wav"), &samples, what);
+    }
+}
+
+#[test]
+fn a_file_cut_short_is_said_to_be() {
+    let folder = Folder::new();
+    for name in ["a.wav", "a.flac"] {
+        folder.run(&format!("sox -n -r 48000 -b 16 {name} synth 1 whitenoise gain -6"));
+        folder.write(name, &folder.read(name)[..50_001]);
+        let report = text(&folder.run(&format!("sough analyze {name}")).stdout);
+        assert!(report.contains("cut short") && report.contains("of its 48000 frames"), "{report}");
+    }
+    folder.run("sox -n -r 48000 -b 16 a.aiff synth 1 whitenoise gain -6");
+    folder.write("a.aiff", &folder.read("a.aiff")[..50_001]);
+    folder.refuses("sough analyze a.aiff", "cut short");
+}
+
+#[test]
+fn what_cannot_be_read_is_refused_with_its_cause() {
+    let format = mono_format(1, 2, 16);
+    let changed = |at: usize, bytes: &[u8]| {
+        let mut format = format.clone();
+        format[at..at + bytes.len()].copy_from_slice(bytes);
+        riff(&[(b"fmt ", &format), (b"data", &[0; 8])])
+    };
+    let files = [
+        (Vec::new(), "empty"),
+        (b"OggS and so on".to_vec(), "ffmpeg -i"),
+        (b"fLaC and so on".to_vec(), "FLAC"),
+        (riff(&[(b"fmt ", &format)]), "ends before its samples"),
+        (riff(&[(b"data", &[0; 8])]), "`fmt`"),
+        (riff(&[(b"fmt ", &format[..9]), (b"data", &[])]), "too short"),
+        (riff(&[(b"JUNK", &[][..]); 1001]), "1000 chunks"),
+        (changed(0, &[0x55, 0]), "compressed"),
+        (changed(2, &[0, 0]), "0 channels"),
+        (changed(2, &[255, 255]), "65535 channels"),
+        (changed(4, &[255; 4]), "sample rate"),
+        (changed(12, &[0, 0]), "in 0 bytes"),
+    ];
+    let folder = Folder::new();
+    for (file, cause) in files {
+        folder.write("a.wav", file);
+        folder.refuses("sough analyze a.wav --plot a.png", cause);
+    }
+    folder.refuses("sough analyze missing.wav", "missing.wav");
+}
+
+#[test]
+fn damage_anywhere_in_a_header_never_crashes() {
+    let folder = Folder::new();
+    let mut random = fastrand::Rng::with_seed(1);
+    for name in ["a.wav", "a.flac", "a.aiff"] {
+        folder.run(&format!("sox -R -n -r 8000 -b 24 -c 2 {name} synth 0.02 whitenoise gain -6"));
+        let intact = folder.read(name);
+        for _ in 0..60 {
+            let mut file = intact.clone();
+            for _ in 0..2 {
+                file[random.usize(4..96)] = [0, 1, 0x7f, 0x80, 0xff][random.usize(..5)];
+            }
+            folder.write(name, &file);
+            let output = folder.attempt(&format!("sough analyze {name}"));
+            let (code, said) = (output.status.code(), text(&output.stderr));
+            assert!(matches!(code, Some(0 | 2)), "{name}: {said}");
+        }
+    }
+}
