@@ -83,7 +83,7 @@ pub fn run(args: Args) -> Result<()> {
     plan.sound.announce_seed();
     for rounded in performance.rounded() {
         let (key, unit) = (rounded.id.param().key(), rounded.id.param().domain().unit().symbol());
-        let [from, to] = [rounded.from, rounded.to].map(|value| units::rounded(value, 6));
+        let [from, to] = [rounded.from, rounded.to].map(|value| value as f32);
         say(format!("to close the loop, {key} moved from {from} to {to} {unit}").trim_end());
     }
 

@@ -71,10 +71,10 @@ fn readings(
 ) -> Result<impl Iterator<Item = (f64, [f32; MODULATORS])>> {
     let mut engine = Engine::new(Setup::new(RATE as f32), patch)?;
     set_tempo(&mut engine, args.bpm);
-    let mut position = units::frames(args.start, RATE);
-    if patch.mode() == Mode::Keys && (patch.needs_history() || any_is(patch, "clock", "note")) {
-        position = 0;
-    } else if position > 0 {
+    // Where the past matters, the first reading runs up to the start, without making audio.
+    let has_past = patch.needs_history() || any_is(patch, "clock", "note");
+    let mut position = if has_past { 0 } else { units::frames(args.start, RATE) };
+    if position > 0 {
         engine.seek(position);
     }
     if patch.mode() == Mode::Keys {

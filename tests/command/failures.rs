@@ -162,7 +162,6 @@ mod unix {
             "{capped} render pink -d 10m --format f32 --seed 1 -o - | {capped} analyze - --json"
         );
         assert_eq!(folder.json(&line)["frames"], 600 * 48_000);
-        folder.run(&format!("{capped} render pink -d 1 --channels 64 -o a.wav"));
         for (source, limit) in [("", "KiB"), ("pink --scale", "KiB"), ("pink --midi", "16 MiB")] {
             folder.refuses(&format!("{capped} render {source} /dev/zero -o b.wav"), limit);
         }

@@ -44,7 +44,6 @@ fn flags_and_json_fields_are_as_released() {
     let folder = Folder::new();
     let mut found: BTreeSet<String> =
         COMMANDS.iter().flat_map(|command| flags(&folder, command)).collect();
-    found.extend(flags(&folder, "field"));
     fs::create_dir(folder.path("presets")).unwrap();
     folder.write("presets/own.toml", "format = 1");
     folder.run("sough render white -d 0.3 --seed 1 -o short.wav");

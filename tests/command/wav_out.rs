@@ -65,10 +65,9 @@ fn a_file_past_4_gib_is_rf64_with_the_right_sizes() {
         folder.write("a.wav", &head);
         let file = std::fs::File::options().write(true).open(folder.path("a.wav")).unwrap();
         file.set_len(header_bytes + 6 * frames).unwrap();
-        for line in [
-            "sox --info -s a.wav",
-            "ffprobe -v error -show_entries stream=duration_ts -of csv=p=0 a.wav",
-        ] {
+        let ffprobe = "ffprobe -v error -show_entries stream=duration_ts -of csv=p=0 a.wav";
+        // Given the file, SoX would search the whole hole for further chunks.
+        for line in [ffprobe, "cat a.wav | sox --info -s -"] {
             assert_eq!(text(&folder.run(line).stdout).trim(), frames.to_string(), "{line}");
         }
     }

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 use std::ops::Range;
 
 use anyhow::Result;
-use sough_synth::{Engine, MAX_VOICES, Mode, ParamId, Patch, Rounded, Setup};
+use sough_synth::{Engine, Mode, ParamId, Patch, Rounded, Setup};
 
 use super::feed::Feed;
 use super::plan::Plan;
@@ -32,11 +32,16 @@ impl<'a> Performance<'a> {
         let channels = plan.spec.layout.channels;
         let patch = &plan.sound.preset.patch;
         let patch = if channels == 1 { &centered(patch)? } else { patch };
+        let voices = match patch.mode() {
+            Mode::Keys if plan.has_midi => patch.get(ParamId::find("voices")?) as usize,
+            Mode::Keys => 1,
+            _ => 0,
+        };
         let (mut engines, mut rounded) = (Vec::new(), Vec::new());
         for pair in 0..channels.div_ceil(2) {
             let mut setup = Setup::new(plan.spec.rate as f32);
             setup.pair = pair.into();
-            setup.voices = if patch.mode() == Mode::Keys { MAX_VOICES } else { 0 };
+            setup.voices = voices;
             let mut engine = Engine::new(setup, patch)?;
             if let Some(bpm) = plan.bpm {
                 set_tempo(&mut engine, bpm);
@@ -67,11 +72,11 @@ impl<'a> Performance<'a> {
     /// Goes to the plan's start: at once, unless the sound there depends on what came before.
     pub fn skip_to_start(&mut self) -> Result<()> {
         let Plan { start, sound, spec, .. } = self.plan;
-        if *start > 0
-            && self.cues.is_empty()
-            && self.feed.is_none()
-            && !sound.preset.patch.needs_history()
-        {
+        let patch = &sound.preset.patch;
+        let is_played = patch.mode() == Mode::Keys || self.plan.has_midi || self.feed.is_some();
+        if *start > 0 && !is_played && !patch.needs_history() {
+            // A key that is held from the beginning only transposes a drone.
+            self.take_due_cues();
             self.engines.iter_mut().for_each(|engine| engine.seek(*start));
             self.position = *start;
         }

@@ -25,6 +25,8 @@ pub struct Plan {
     pub looped: bool,
     pub bpm: Option<f64>,
     pub song: Song,
+    /// Whether the song is a MIDI file, and not just a held key or nothing.
+    pub has_midi: bool,
     pub input: Option<PathBuf>,
     /// Whether a render of no known length ends with its input.
     pub ends_with_input: bool,
@@ -55,6 +57,7 @@ impl Plan {
             fade: frames(args.fade.unwrap_or(0.0), spec.rate),
             looped: args.looped,
             bpm: args.bpm,
+            has_midi: args.midi.is_some(),
             input: args.input.clone(),
             ends_with_input: spec.frames.is_none() && args.duration.is_none(),
             sound,
@@ -65,7 +68,7 @@ impl Plan {
 
     fn check(&self) -> Result<()> {
         if self.looped {
-            let is_drone = self.sound.preset.patch.mode() == Mode::Drone;
+            let is_drone = self.sound.preset.patch.mode() != Mode::Keys;
             ensure!(is_drone, "--loop needs a drone; add `--set mode=drone`");
             let fits = self.spec.frames.is_some_and(|frames| frames <= 1 << u32::BITS);
             let longest = show_time(f64::from(u32::MAX / self.spec.rate));
