@@ -41,6 +41,9 @@ fn start_length_and_channels_apply_to_the_input() {
     ramp[9000] = 0.0;
     assert_eq!(folder.audio("render through --input a.wav --start 0.1"), [&ramp[4800..]]);
 
+    let excerpt = folder.run("sough render through --input a.wav -d 0.1 --seed 1 -o -");
+    assert_eq!(text(&excerpt.stderr), "");
+
     let output = folder.run("sough render through --input a.wav -d 1 --channels 2 -o -");
     assert!(text(&output.stderr).contains("not finite"));
     ramp.resize(48_000, 0.0);

@@ -1,6 +1,7 @@
 //! Integrated loudness after ITU-R BS.1770: K-weighted power in blocks of 400 ms, gated at
 //! −70 LUFS and then at 10 LU below the mean.
 
+use std::array::from_fn;
 use std::f64::consts::PI;
 
 use crate::decibels;
@@ -23,7 +24,8 @@ const MIN_RATE: f64 = 8000.0;
 pub struct Loudness {
     rate: f64,
     weighting: Weighting,
-    channels: Vec<Channel>,
+    channels: usize,
+    pairs: Vec<Pair>,
     step_frames: usize,
     /// The frames that the current step still lacks.
     missing: usize,
@@ -34,24 +36,27 @@ pub struct Loudness {
     classes: Vec<(u64, f64)>,
 }
 
-#[derive(Clone, Debug, Default)]
-struct Channel {
-    weight: f64,
+/// Two channels. An odd one out is paired with itself, at no weight.
+#[derive(Clone, Debug)]
+struct Pair {
+    weights: [f64; 2],
     /// The last two values before, between and after the two filters.
-    history: [[f64; 2]; 3],
+    history: [[f64; 2]; 6],
 }
 
 impl Loudness {
     /// A meter with a weight for each channel: 1 in front, 1.41 at the sides, 0 for the LFE.
     pub fn new(rate: f64, weights: &[f64]) -> Self {
         let step_frames = ((rate / STEPS_PER_SECOND).round() as usize).max(1);
+        let pair = |weights: &[f64]| Pair {
+            weights: from_fn(|i| weights.get(i).copied().unwrap_or(0.0)),
+            history: Default::default(),
+        };
         Self {
             rate,
             weighting: Weighting::new(rate.max(MIN_RATE)),
-            channels: weights
-                .iter()
-                .map(|&weight| Channel { weight, ..Channel::default() })
-                .collect(),
+            channels: weights.len(),
+            pairs: weights.chunks(2).map(pair).collect(),
             step_frames,
             missing: step_frames,
             steps: 0,
@@ -62,14 +67,15 @@ impl Loudness {
 
     /// Adds a block: one slice for each channel, all of one length.
     pub fn push(&mut self, channels: &[impl AsRef<[f32]>]) {
-        assert_eq!(channels.len(), self.channels.len(), "one slice for each channel");
+        assert_eq!(channels.len(), self.channels, "one slice for each channel");
         let frames = channels.first().map_or(0, |channel| channel.as_ref().len());
         let mut start = 0;
         while start < frames {
             let end = frames.min(start + self.missing);
-            for (channel, samples) in self.channels.iter_mut().zip(channels) {
+            for (pair, both) in self.pairs.iter_mut().zip(channels.chunks(2)) {
+                let [left, right] = [0, both.len() - 1].map(|i| &both[i].as_ref()[start..end]);
                 self.energies[self.steps % STEPS_PER_BLOCK] +=
-                    self.weighting.energy(channel, &samples.as_ref()[start..end]);
+                    self.weighting.energy(pair, left, right);
             }
             self.missing -= end - start;
             if self.missing == 0 {
@@ -91,7 +97,7 @@ impl Loudness {
             *class = (class.0 + 1, class.1 + power);
         }
         // A tail that decayed into subnormal numbers would slow the filters many times over.
-        let values = self.channels.iter_mut().flat_map(|c| c.history.as_flattened_mut());
+        let values = self.pairs.iter_mut().flat_map(|pair| pair.history.as_flattened_mut());
         values.filter(|value| value.abs() < 1e-60).for_each(|value| *value = 0.0);
     }
 
@@ -136,20 +142,24 @@ impl Weighting {
         }
     }
 
-    /// Filters `samples` and returns their weighted sum of squares.
-    fn energy(&self, channel: &mut Channel, samples: &[f32]) -> f64 {
+    /// Filters two channels side by side, which costs no more than one, and returns their weighted
+    /// sum of squares.
+    fn energy(&self, pair: &mut Pair, left: &[f32], right: &[f32]) -> f64 {
         let Self { shelf_zeros: b, shelf_poles: a, high_pass_poles: c } = *self;
-        let [mut x, mut y, mut z] = channel.history;
-        let mut energy = 0.0;
-        for &sample in samples {
-            let input = f64::from(sample);
+        let [mut x1, mut x2, mut y1, mut y2, mut z1, mut z2] = pair.history;
+        let mut energy = [0.0; 2];
+        for (&left, &right) in left.iter().zip(right) {
+            let x = [f64::from(left), f64::from(right)];
             // The newest output comes last in each sum, since the next sample must wait for it.
-            let shelved = b[0] * input + b[1] * x[0] + b[2] * x[1] - a[1] * y[1] - a[0] * y[0];
-            let output = (shelved - y[0]) - (y[0] - y[1]) - c[1] * z[1] - c[0] * z[0];
-            (x, y, z) = ([input, x[0]], [shelved, y[0]], [output, z[0]]);
-            energy += output * output;
+            let y: [f64; 2] = from_fn(|i| {
+                b[0] * x[i] + b[1] * x1[i] + b[2] * x2[i] - a[1] * y2[i] - a[0] * y1[i]
+            });
+            let z: [f64; 2] =
+                from_fn(|i| (y[i] - y1[i]) - (y1[i] - y2[i]) - c[1] * z2[i] - c[0] * z1[i]);
+            (x1, x2, y1, y2, z1, z2) = (x, x1, y, y1, z, z1);
+            energy = from_fn(|i| energy[i] + z[i] * z[i]);
         }
-        channel.history = [x, y, z];
-        channel.weight * energy
+        pair.history = [x1, x2, y1, y2, z1, z2];
+        pair.weights[0] * energy[0] + pair.weights[1] * energy[1]
     }
 }

@@ -4,11 +4,10 @@
 //! that already lies on a step has no rounding error to hide and gets none, so silence stays silent
 //! and an input passes bit for bit.
 
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, f32x8, i32x8, prelude::*, u32x8};
 use sough_noise::{hash, simd_level};
 
-/// Adding this rounds an `f64` to a whole number, and leaves that number in its low 32 bits.
-const ROUNDER: f64 = (3u64 << 51) as f64;
+const LANES: usize = 8;
 
 /// The seed of one channel's dither.
 pub fn dither_seed(seed: u32, channel: usize) -> u64 {
@@ -18,17 +17,35 @@ pub fn dither_seed(seed: u32, channel: usize) -> u64 {
 /// Fills `out` with `samples` as two's complement integers of so many `bits`, clipped at full
 /// scale. The first sample is frame `first`.
 pub fn quantize(samples: &[f32], bits: u16, dither_seed: u64, first: u64, out: &mut [u32]) {
-    let (scale, top) = ((1u64 << (bits - 1)) as f64, f64::from(i32::MAX >> (32 - bits)));
     hash::fill_bits(dither_seed, first as i64, out);
-    dispatch!(simd_level(), _simd => {
-        for (out, &sample) in out.iter_mut().zip(samples) {
-            // The difference of two uniform values is triangular.
-            let noise = f64::from((*out >> 16) as i32 - (*out & 0xffff) as i32) / 65_536.0;
-            let steps = f64::from(sample) * scale;
-            let dithered = if (steps + ROUNDER) - ROUNDER == steps { steps } else { steps + noise };
-            *out = (dithered.max(-scale).min(top) + ROUNDER).to_bits() as u32;
+    let (samples, last_samples) = samples.as_chunks::<LANES>();
+    let (words, last_words) = out.as_chunks_mut::<LANES>();
+    dispatch!(simd_level(), simd => {
+        for (words, &samples) in words.iter_mut().zip(samples) {
+            *words = round(simd, samples, *words, bits);
+        }
+        for (word, &sample) in last_words.iter_mut().zip(last_samples) {
+            *word = round(simd, [sample; LANES], [*word; LANES], bits)[0];
         }
     });
+}
+
+/// A float has too few digits to add dither to, so the fraction of a step is split off first, and
+/// dithered as an integer of 16 bits.
+#[inline(always)]
+fn round<S: Simd>(simd: S, samples: [f32; LANES], random: [u32; LANES], bits: u16) -> [u32; LANES] {
+    let top = i32::MAX >> (32 - bits);
+    let scale = (1u32 << (bits - 1)) as f32;
+    let steps = (f32x8::simd_from(simd, samples) * scale).max(-scale).min(scale.next_down());
+    let whole: i32x8<S> = steps.to_int();
+    let fraction = steps - whole.to_float::<f32x8<S>>();
+
+    // The difference of two uniform values is triangular.
+    let random = u32x8::simd_from(simd, random);
+    let dither: i32x8<S> = ((random >> 16) - (random & 0xffff)).bitcast();
+    let carry = ((fraction * 65_536.0).to_int::<i32x8<S>>() + dither + 0x8000) >> 16;
+    let is_exact = fraction.simd_eq(0.0) | steps.simd_ge(top as f32);
+    is_exact.select(whole, whole + carry).max(-top - 1).min(top).bitcast::<u32x8<S>>().into()
 }
 
 /// How many samples lie beyond full scale, and the largest magnitude of any.
@@ -77,7 +94,9 @@ mod tests {
     #[test]
     fn exact_samples_stay_exact_and_overs_never_wrap() {
         for bits in [16, 24, 32] {
-            let top = (1i64 << (bits - 1)) - 1;
+            let scale = 1i64 << (bits - 1);
+            // At 32 bits, the highest float below full scale is 128 steps short of it.
+            let top = scale - if bits == 32 { 128 } else { 1 };
             let mut out = [7; 7];
             quantize(
                 &[0.0, -0.0, 0.5, -1.0, 1.0, 1e30, -2.0],
@@ -88,7 +107,7 @@ mod tests {
             );
             assert_eq!(
                 out.map(|word| i64::from(word as i32)),
-                [0, 0, top / 2 + 1, -top - 1, top, top, -top - 1]
+                [0, 0, scale / 2, -scale, top, top, -scale]
             );
         }
     }

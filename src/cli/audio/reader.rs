@@ -44,6 +44,7 @@ pub struct Reader {
     block: Block,
     frames: u64,
     non_finite: u64,
+    has_ended: bool,
 }
 
 impl Reader {
@@ -53,13 +54,14 @@ impl Reader {
         let name = if is_stdin { "standard input".into() } else { path.display().to_string() };
         let (info, decoder) = open(path).with_context(|| format!("cannot read {name}"))?;
         let block = vec![Vec::new(); info.layout.channels.into()];
-        Ok(Self { name, info, decoder, block, frames: 0, non_finite: 0 })
+        Ok(Self { name, info, decoder, block, frames: 0, non_finite: 0, has_ended: false })
     }
 
     /// The next block, in which silence has replaced any sample that is not a finite number.
     pub fn next(&mut self) -> Result<Option<&Block>> {
         let more = self.decoder.decode(&mut self.block);
         if !more.with_context(|| format!("cannot read {} past frame {}", self.name, self.frames))? {
+            self.has_ended = true;
             return Ok(None);
         }
         if self.info.integer_bits.is_none() {
@@ -72,13 +74,16 @@ impl Reader {
         Ok(Some(&self.block))
     }
 
-    /// What was wrong with the file, once it has been read to its end.
+    /// What was wrong with the file, as far as it has been read.
     pub fn flaws(&self) -> Vec<String> {
         let non_finite = (self.non_finite > 0).then(|| {
             format!("{} samples are not finite numbers, and were taken as 0.", self.non_finite)
         });
-        let cut_short =
-            self.info.frames.filter(|&promised| promised > self.frames).map(|promised| {
+        let cut_short = self
+            .info
+            .frames
+            .filter(|&promised| self.has_ended && promised > self.frames)
+            .map(|promised| {
                 format!("The file is cut short: it has {} of its {promised} frames.", self.frames)
             });
         non_finite.into_iter().chain(cut_short).collect()

@@ -21,7 +21,7 @@ pub struct Writer {
     frames: u64,
     overs: u64,
     peak: f32,
-    words: Vec<u32>,
+    words: Vec<Vec<u32>>,
     bytes: Vec<u8>,
 }
 
@@ -61,7 +61,7 @@ impl Writer {
         let chunks: Vec<Chunk> = extra.into_iter().chain(Chunk::recording(settings)).collect();
         let mut output = Output::create(path)?;
         output.write_all(&header(&spec, &chunks, spec.frames.is_none()))?;
-        let (words, bytes) = Default::default();
+        let (words, bytes) = (vec![Vec::new(); spec.layout.channels.into()], Vec::new());
         let seed = settings.seed;
         Ok(Self { output, spec, chunks, seed, frames: 0, overs: 0, peak: 0.0, words, bytes })
     }
@@ -69,26 +69,25 @@ impl Writer {
     /// Appends a block. `position` is its first frame on the timeline, which decides the dither.
     pub fn write(&mut self, block: &[impl AsRef<[f32]>], position: u64) -> Result<()> {
         let frames = block[0].as_ref().len();
-        let (width, stride) = (self.spec.format.bytes(), usize::from(self.spec.frame_bytes()));
-        self.words.resize(frames, 0);
-        self.bytes.resize(frames * stride, 0);
-        for (channel, samples) in block.iter().map(AsRef::as_ref).enumerate() {
+        let width = self.spec.format.bytes();
+        for (channel, (samples, words)) in block.iter().zip(&mut self.words).enumerate() {
+            let samples = samples.as_ref();
             let (count, peak) = overs(samples);
             self.overs += u64::from(count);
             self.peak = self.peak.max(peak);
             if self.spec.format == Format::F32 {
-                let pairs = self.words.iter_mut().zip(samples);
-                pairs.for_each(|(word, sample)| *word = sample.to_bits());
+                words.clear();
+                words.extend(samples.iter().map(|sample| sample.to_bits()));
             } else {
-                let dither = dither_seed(self.seed, channel);
-                quantize(samples, 8 * width, dither, position, &mut self.words);
+                words.resize(frames, 0);
+                quantize(samples, 8 * width, dither_seed(self.seed, channel), position, words);
             }
-            let pack = match width {
-                2 => pack::<2>,
-                3 => pack::<3>,
-                _ => pack::<4>,
-            };
-            pack(&self.words, &mut self.bytes, stride, channel);
+        }
+        self.bytes.resize(frames * usize::from(self.spec.frame_bytes()), 0);
+        match width {
+            2 => pack::<2>(&self.words, &mut self.bytes),
+            3 => pack::<3>(&self.words, &mut self.bytes),
+            _ => pack::<4>(&self.words, &mut self.bytes),
         }
         self.frames += frames as u64;
         Ok(self.output.write_all(&self.bytes)?)
@@ -132,10 +131,23 @@ impl Writer {
     }
 }
 
-/// Stores the low `WIDTH` bytes of each word as one channel of frames of `stride` bytes.
-fn pack<const WIDTH: usize>(words: &[u32], bytes: &mut [u8], stride: usize, channel: usize) {
-    let place = channel * WIDTH..(channel + 1) * WIDTH;
-    for (frame, word) in bytes.chunks_exact_mut(stride).zip(words) {
-        frame[place.clone()].copy_from_slice(&word.to_le_bytes()[..WIDTH]);
+/// Interleaves the low `WIDTH` bytes of each channel's words.
+fn pack<const WIDTH: usize>(channels: &[Vec<u32>], bytes: &mut [u8]) {
+    let mut done = 0;
+    if let [left, right] = channels {
+        // Stereo has a faster way. Each frame is one store of 8 bytes, whose excess the next frame
+        // overwrites, so the last frame is left to the loop below.
+        done = left.len().saturating_sub(1);
+        let mask = u32::MAX >> (32 - 8 * WIDTH);
+        for (index, (&left, &right)) in left[..done].iter().zip(right).enumerate() {
+            let frame = u64::from(left & mask) | u64::from(right) << (8 * WIDTH);
+            bytes[2 * WIDTH * index..][..8].copy_from_slice(&frame.to_le_bytes());
+        }
+    }
+    let samples = bytes.as_chunks_mut::<WIDTH>().0;
+    for (channel, words) in channels.iter().enumerate() {
+        for (frame, word) in samples.chunks_exact_mut(channels.len()).zip(words).skip(done) {
+            frame[channel].copy_from_slice(&word.to_le_bytes()[..WIDTH]);
+        }
     }
 }
