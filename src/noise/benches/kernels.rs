@@ -106,6 +106,7 @@ criterion_group! {
     config = Criterion::default()
         .warm_up_time(Duration::from_millis(200))
         .measurement_time(Duration::from_secs(1))
+        .sample_size(40)
         .nresamples(2000);
     targets = fields, line
 }

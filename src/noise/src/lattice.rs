@@ -82,6 +82,7 @@ impl Axis {
 }
 
 /// A vector of points, placed on the lattice.
+#[derive(Clone, Copy)]
 pub(crate) struct Site<S: Simd, const D: usize> {
     pub(crate) simd: S,
     /// How far into its cell each point lies, 0…1.

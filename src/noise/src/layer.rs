@@ -1,5 +1,7 @@
 //! Adding one octave of a field to a batch of points.
 
+use std::ops::Range;
+
 use fearless_simd::{dispatch, prelude::*};
 
 use crate::kernel::{Fold, Kernel, Line, with_kernel};
@@ -85,21 +87,39 @@ impl<const D: usize> Pass<D> {
             offsets[a] = &offsets[a][..count];
         }
         let mut lanes = 0..width;
+        let mut ahead = self.site::<S, K>(simd, offsets, lanes.clone());
         while lanes.end <= count {
-            let mut point = [S::f32s::splat(simd, 0.0); D];
-            for a in 0..D {
-                point[a] = S::f32s::from_slice(simd, &offsets[a][lanes.clone()]) * self.frequency;
-            }
-            let site = Site::new(simd, &self.lattice, skewed::<S, D>(point, K::SKEW[D - 1] as f32));
+            let next = lanes.end..lanes.end + width;
+            let site = if const { D > K::LIGHT_UP_TO } {
+                self.site::<S, K>(simd, offsets, lanes.clone())
+            } else if next.end <= count {
+                std::mem::replace(&mut ahead, self.site::<S, K>(simd, offsets, next.clone()))
+            } else {
+                ahead
+            };
             let raw = if const { D == 1 } {
                 K::line(&line(&site), self.curve)
             } else {
                 K::field(&site, self.curve)
             };
-            let sums = &mut out[lanes.clone()];
+            let sums = &mut out[lanes];
             (S::f32s::from_slice(simd, sums) + self.fold.apply::<S>(raw)).store_slice(sums);
-            lanes = lanes.end..lanes.end + width;
+            lanes = next;
         }
+    }
+
+    #[inline(always)]
+    fn site<S: Simd, K: Kernel>(
+        &self,
+        simd: S,
+        offsets: [&[f32]; D],
+        lanes: Range<usize>,
+    ) -> Site<S, D> {
+        let mut point = [S::f32s::splat(simd, 0.0); D];
+        for a in 0..D {
+            point[a] = S::f32s::from_slice(simd, &offsets[a][lanes.clone()]) * self.frequency;
+        }
+        Site::new(simd, &self.lattice, skewed::<S, D>(point, K::SKEW[D - 1] as f32))
     }
 }
 

@@ -62,7 +62,7 @@ pub(crate) struct Any;
 
 impl Directions for Any {
     /// Half of the cell's diagonal, except for blends in 3D. Eight free gradients so seldom agree
-    /// that a quarter of that range would go unused, so about one point in a million is clipped.
+    /// that a quarter of that range would go unused, so the rarest peaks are clipped.
     const PEAKS: [[f32; 4]; 2] = [[0.70712; 4], [0.86604, 0.66, 0.68, 0.7]];
     const CLIPS_IN_3D: bool = true;
 

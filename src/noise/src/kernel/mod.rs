@@ -31,6 +31,10 @@ pub(crate) trait Kernel {
     /// of them, to turn this kind's lattice into a square one.
     const SKEW: [f64; 3] = [0.0; 3];
 
+    /// Up to this dimension the kernel leaves registers free, and is faster if the next vector of
+    /// points is placed on the lattice while it runs.
+    const LIGHT_UP_TO: usize = 1;
+
     /// The greatest size of a result, which is divided out afterward along with other gains.
     fn peak(dimensions: usize, curve: Curve) -> f32;
 

@@ -17,6 +17,7 @@ pub(crate) struct Simplex;
 impl Kernel for Simplex {
     /// (√(D + 1) − 1) / D
     const SKEW: [f64; 3] = [0.0, 0.366_025_403_784_438_65, 1.0 / 3.0];
+    const LIGHT_UP_TO: usize = 2;
 
     /// The maximum over the cell when every gradient points the best way.
     fn peak(dimensions: usize, _: Curve) -> f32 {

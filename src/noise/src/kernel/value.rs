@@ -11,6 +11,8 @@ use crate::simd::{SIGNED_TO_UNIT, signed, unrolled};
 pub(crate) struct Value;
 
 impl Kernel for Value {
+    const LIGHT_UP_TO: usize = 2;
+
     fn peak(_: usize, _: Curve) -> f32 {
         1.0 / SIGNED_TO_UNIT
     }
