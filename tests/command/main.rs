@@ -3,6 +3,7 @@
 mod analyze;
 mod effect;
 mod failures;
+mod field;
 mod interface;
 mod loops;
 mod midi;
