@@ -32,6 +32,7 @@ const DRIFT_SPREAD_S: f32 = 64.0;
 pub struct Birth {
     /// Only a note has one. A drone has no beginning.
     pub note_seed: Option<u64>,
+    pub key: u8,
     pub song_frame: i64,
     pub lap_frames: Option<i64>,
 }
@@ -203,7 +204,7 @@ impl Layer {
         if form.source == Source::Off {
             return;
         }
-        let Birth { note_seed, song_frame, lap_frames } = self.birth;
+        let Birth { note_seed, key, song_frame, lap_frames } = self.birth;
         let seed = hash::mix(form.seed, note_seed.unwrap_or(0));
         let restarts = layer.is_on(Key::Restart);
         let spread = kit.frames(DRIFT_SPREAD_S * hash::unit(seed, 0));
@@ -216,7 +217,7 @@ impl Layer {
             } else {
                 song_frame.wrapping_add(spread)
             },
-            stagger: (seed >> 56) as i64,
+            stagger: i64::from(key) + 3 * self.index as i64,
             lap_frames,
         };
         for (generator, channel) in self.generators.iter_mut().zip(kit.channels) {

@@ -6,8 +6,8 @@ use realfft::RealFftPlanner;
 use realfft::num_complex::Complex32;
 
 use crate::dsp::cuts::Edge;
-use crate::dsp::db_to_gain;
 use crate::dsp::svf::prewarp;
+use crate::dsp::{db_to_gain, envelope};
 use crate::kit::Band;
 use crate::layer::{edges, filter_form};
 use crate::modulation::modulator::Modulator;
@@ -144,4 +144,13 @@ pub fn route_reach(patch: &Patch, route: usize) -> (f32, f32) {
             [0.0, 1.0].map(|share| wire.travel(patch.values.section(wire.route), share));
         (low.min(high), low.max(high))
     })
+}
+
+/// An envelope's level after `share` of a stage's time, as the share of the way that it has come.
+pub fn envelope_curve(share: f32, bend: f32, is_attack: bool) -> f32 {
+    1.0 - if is_attack {
+        envelope::attack_remaining(share, bend)
+    } else {
+        envelope::remaining(share, bend)
+    }
 }

@@ -100,7 +100,7 @@ impl Envelope {
     pub fn level(&self, sustain: f32) -> f32 {
         let progress = self.progress as i64 as f32 / DONE as f32;
         match self.stage {
-            Stage::Attack => 1.0 - remaining(progress, self.bend / 6.0),
+            Stage::Attack => 1.0 - attack_remaining(progress, self.bend),
             Stage::Decay => lerp(sustain, 1.0, remaining(progress, self.bend)),
             Stage::Sustain => sustain,
             Stage::Release => self.released_at * remaining(progress, self.bend),
@@ -111,10 +111,16 @@ impl Envelope {
 
 /// Falls from 1 to 0. At a bend of 0.5 it is close to e⁻⁵ˣ, yet it arrives.
 #[inline]
-fn remaining(progress: f32, bend: f32) -> f32 {
+pub fn remaining(progress: f32, bend: f32) -> f32 {
     let fall = |x: f32| {
         let slowing = 1.0 + 6.0 * bend.abs() * x;
         (1.0 - x) / (slowing * slowing)
     };
     if bend >= 0.0 { fall(progress) } else { 1.0 - fall(1.0 - progress) }
+}
+
+/// An attack bends less, or a slow one would not sound slow.
+#[inline]
+pub fn attack_remaining(progress: f32, bend: f32) -> f32 {
+    remaining(progress, bend / 6.0)
 }

@@ -8,7 +8,7 @@ use libm::powf;
 use super::delay::{Delay, Interpolator};
 use super::spline::{Spline, all_steady};
 use super::svf::{BUTTERWORTH, Outputs, Pair, Svf, Tuned, prewarp};
-use super::{Stereo, TICK, vectorized};
+use super::{Stereo, TICK, lerp, vectorized};
 use crate::params::table::{MIN_CUTOFF_HZ, Response};
 
 /// How many times narrower full resonance makes a band or notch than none (Q = 0.707).
@@ -62,6 +62,15 @@ impl Form {
         Tuning { pitch: prewarp(hz, sample_rate), damping: widest * width, gain }
     }
 
+    /// Noise enters a comb without what lies an octave below its pitch. A wide comb would pass that
+    /// and a narrow one would not, so the loudness would follow the resonance. This is the
+    /// coefficient of the one-pole filter that finds it.
+    #[inline(always)]
+    fn rumble_speed(self, delay_frames: f32) -> f32 {
+        let period = if self.four_poles { 2.0 * delay_frames } else { delay_frames };
+        if self.holds_power { PI / (PI + period) } else { 0.0 }
+    }
+
     /// The power that the filter passes at `hz`.
     pub fn power(self, Tuning { pitch, damping, gain }: &Tuning, hz: f32, sample_rate: f32) -> f32 {
         let ratio = prewarp(hz, sample_rate) / pitch;
@@ -80,7 +89,12 @@ impl Form {
             Response::Off => return 1.0,
             Response::Comb => {
                 let turn = libm::cosf(2.0 * PI * hz * pitch / sample_rate);
-                1.0 / (1.0 + damping * damping - 2.0 * damping * turn)
+                let (keep, step) =
+                    (1.0 - self.rumble_speed(*pitch), libm::sinf(PI * hz / sample_rate));
+                let (lost, change) = (1.0 - keep, 4.0 * keep * step * step);
+                keep * change
+                    / (lost * lost + change)
+                    / (1.0 + damping * damping - 2.0 * damping * turn)
             }
             _ if !self.four_poles => section(*damping),
             Response::Low | Response::High => section(BUTTERWORTH[0] as f32) * section(*damping),
@@ -107,19 +121,29 @@ pub struct Filter {
     gain: [Spline; 2],
     sections: [Svf; 2],
     combs: [Delay; 2],
+    /// The bass that is kept out of each comb.
+    rumble: [f32; 2],
 }
 
 impl Filter {
     pub fn new(sample_rate: f32) -> Self {
         let [pitch, damping, gain] = Default::default();
         let combs = [(); 2].map(|()| Delay::new((sample_rate / MIN_CUTOFF_HZ) as usize));
-        Self { form: Form::default(), pitch, damping, gain, sections: Default::default(), combs }
+        Self {
+            form: Form::default(),
+            pitch,
+            damping,
+            gain,
+            sections: Default::default(),
+            combs,
+            rumble: [0.0; 2],
+        }
     }
 
     pub fn restart(&mut self, form: Form) {
         self.form = form;
         [self.pitch, self.damping, self.gain] = Default::default();
-        self.sections = Default::default();
+        (self.sections, self.rumble) = Default::default();
         if form.response == Response::Comb {
             self.combs.iter_mut().for_each(Delay::clear);
         }
@@ -186,14 +210,16 @@ impl Filter {
 
     #[inline(always)]
     fn comb(&mut self, audio: &mut Stereo, frames: Range<usize>, interpolator: &Interpolator) {
-        for (channel, line) in self.combs.iter_mut().enumerate() {
+        let flushed = |x: f32| if x.abs() < 1e-20 { 0.0 } else { x };
+        for (channel, (line, rumble)) in self.combs.iter_mut().zip(&mut self.rumble).enumerate() {
             for frame in frames.clone() {
+                let (input, delay) = (audio[channel][frame], self.pitch[channel].at(frame));
+                *rumble = flushed(lerp(*rumble, input, self.form.rumble_speed(delay)));
                 // The newest sample in the line is already one frame old.
-                let echo = line.read(0, self.pitch[channel].at(frame) - 1.0, interpolator);
-                let sum = audio[channel][frame] * self.gain[channel].at(frame)
-                    + echo * self.damping[channel].at(frame);
-                audio[channel][frame] = sum;
-                line.push(if sum.abs() < 1e-20 { 0.0 } else { sum });
+                let echo =
+                    line.read(0, delay - 1.0, interpolator) * self.damping[channel].at(frame);
+                audio[channel][frame] = (input - *rumble) * self.gain[channel].at(frame) + echo;
+                line.push(flushed(audio[channel][frame]));
             }
         }
     }

@@ -12,7 +12,7 @@ use libm::{cosf, expf, sinf};
 use sough_noise::hash;
 
 use super::spline::Spline;
-use super::{NEPERS_IN_60_DB, Stereo, lerp, share_of_tick, sum_lanes};
+use super::{NEPERS_IN_60_DB, Stereo, lerp, share_of_tick, smoothstep, sum_lanes};
 
 const LINES: usize = 16;
 type Lanes = [f32; LINES];
@@ -23,6 +23,8 @@ const DIFFUSERS_S: [f32; 2] = [0.006, 0.017];
 /// Damping shortens the decay above this frequency, and keeps it exact at the next.
 const TREBLE_HZ: f32 = 6000.0;
 const MIDDLE_HZ: f32 = 700.0;
+/// A sound that is already there fades into the reverb, or its sudden start would echo.
+const OPENING_S: f32 = 0.02;
 /// The reverb sleeps once its input and output have stayed below this for `LONGEST_LINE_S` twice.
 const SILENCE: f32 = 1e-7;
 
@@ -56,6 +58,8 @@ pub struct Reverb {
     settings: Option<[f32; 2]>,
     dry: Spline,
     wet: Spline,
+    /// From 0 to 1, how far the input has faded in since the mix left 0.
+    opened: f32,
     quiet_frames: usize,
     awake: bool,
     sample_rate: f32,
@@ -104,6 +108,7 @@ impl Reverb {
             settings: None,
             dry: Spline::default(),
             wet: Spline::default(),
+            opened: 1.0,
             quiet_frames: 0,
             awake: false,
             sample_rate,
@@ -113,6 +118,7 @@ impl Reverb {
     pub fn reset(&mut self) {
         self.sleep();
         (self.settings, self.dry, self.wet) = Default::default();
+        self.opened = 1.0;
     }
 
     pub fn is_sounding(&self) -> bool {
@@ -140,7 +146,7 @@ impl Reverb {
             self.sleep();
         }
         if self.wet.is_zero() {
-            self.settings = None;
+            (self.settings, self.opened) = (None, 0.0);
             return;
         }
         self.gains[0] = self.gains[1];
@@ -193,7 +199,8 @@ impl Reverb {
                     })
                 };
                 let gains = if moving { from_fn(blend) } else { to.taps };
-                output = self.step(input, &gains);
+                self.opened = (self.opened + 1.0 / (OPENING_S * self.sample_rate)).min(1.0);
+                output = self.step(input.map(|sample| sample * smoothstep(self.opened)), &gains);
                 self.quiet_frames =
                     if loud(input) || loud(output) { 0 } else { self.quiet_frames + 1 };
             }

@@ -51,6 +51,7 @@ impl Engine {
         let (slot, (player, modulation)) = (self.free_slot(), &*self.master);
         let birth = Birth {
             note_seed: None,
+            key: 0,
             song_frame: self.frame - modulation.origins.song.frames,
             lap_frames: self.lap_frames,
         };

@@ -157,7 +157,12 @@ impl Engine {
             }
         }
         let slot = self.free_slot();
-        let birth = Birth { note_seed: Some(seed), song_frame, lap_frames: None };
+        let birth = Birth {
+            note_seed: Some(seed),
+            key: player.note.key.unwrap_or(0),
+            song_frame,
+            lap_frames: None,
+        };
         self.voices[slot].start(player, &self.master.1, birth, self.frame);
     }
 

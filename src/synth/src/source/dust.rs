@@ -98,10 +98,9 @@ impl Dust {
 
     /// The level of the signal while a drop sounds, which is what drive should keep.
     pub fn sounding_rms(&self, base_rate: f32) -> f32 {
-        let frames = (self.settings.ring_s * base_rate / NEPERS_IN_60_DB).max(1.0);
-        (self.energy / frames)
-            .sqrt()
-            .clamp(NOMINAL_RMS, PEAK * if frames > 1.0 { 0.35 } else { 1.0 })
+        // The clipper works between frames, where a lone impulse has half its height.
+        let frames = (self.settings.ring_s * base_rate / NEPERS_IN_60_DB).max(4.0);
+        (self.energy / frames).sqrt().clamp(NOMINAL_RMS, 0.4 * PEAK)
     }
 
     pub fn render(&mut self, block: i64, streams: &Streams, base_rate: f32, out: &mut Block) {

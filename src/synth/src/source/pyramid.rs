@@ -56,7 +56,7 @@ impl Pyramid {
     }
 
     fn advance(&mut self, block: i64, recipe: &Recipe, out: &mut Block) {
-        vectorized!(self.sum(block, recipe, out));
+        vectorized!(self.sum(block, &gaussian(self.seed, block * DRAWS as i64), recipe, out));
         self.next = Some(block + 1);
     }
 
@@ -72,17 +72,16 @@ impl Pyramid {
     }
 
     #[inline(always)]
-    fn sum(&mut self, block: i64, recipe: &Recipe, out: &mut Block) {
-        let draws = gaussian::<DRAWS>(self.seed, block * DRAWS as i64);
+    fn sum(&mut self, block: i64, draws: &[f32; DRAWS], recipe: &Recipe, out: &mut Block) {
         let slow = self.slow_sum(block, draws[0], recipe);
-        let mut sums: [f32; 1] = self.weighted(&draws, recipe);
+        let mut sums: [f32; 1] = self.weighted(draws, recipe);
         sums[0] += slow;
-        let sums: [f32; 2] = self.level(&sums, &draws, recipe);
-        let sums: [f32; 4] = self.level(&sums, &draws, recipe);
-        let sums: [f32; 8] = self.level(&sums, &draws, recipe);
-        let sums: [f32; 16] = self.level(&sums, &draws, recipe);
-        let sums: [f32; 32] = self.level(&sums, &draws, recipe);
-        let sums: Block = self.level(&sums, &draws, recipe);
+        let sums: [f32; 2] = self.level(&sums, draws, recipe);
+        let sums: [f32; 4] = self.level(&sums, draws, recipe);
+        let sums: [f32; 8] = self.level(&sums, draws, recipe);
+        let sums: [f32; 16] = self.level(&sums, draws, recipe);
+        let sums: [f32; 32] = self.level(&sums, draws, recipe);
+        let sums: Block = self.level(&sums, draws, recipe);
         self.correct(&sums, &recipe.taps, out);
     }
 
@@ -154,6 +153,48 @@ impl Pyramid {
                         - (middle + middle));
             }
             *out = middle + change;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+    use realfft::RealFftPlanner;
+
+    use super::*;
+    use crate::kit::Band;
+
+    /// The pyramid is linear in its draws, so its exact spectrum is the sum of its responses to one
+    /// draw of each level, each counted as often as that level draws.
+    #[test]
+    fn the_formula_for_the_spectrum_is_that_of_the_running_code() {
+        const FRAMES: usize = 1 << 17;
+        let palette = Band::new(48_000.0, false).palette;
+        let plan = RealFftPlanner::<f64>::new().plan_fft_forward(FRAMES);
+        for slope in [-6.02, -4.4, -3.01, -0.7, 0.0, 0.05, 3.01, 6.02] {
+            let recipe = palette.recipe(slope);
+            let mut density = vec![0.0; FRAMES / 2 + 1];
+            for level in (0..MAX_LEVELS).filter(|&level| recipe.weights[level] > 0.0) {
+                let (hit, slot) =
+                    if level < FAST { (1, TICK >> level) } else { (1 << (level - FAST), 0) };
+                let (mut pyramid, mut response) = (Pyramid::new(0), Vec::new());
+                for block in 1..=(FRAMES / TICK) as i64 {
+                    let (draws, mut out) =
+                        (from_fn(|i| f32::from((block, i) == (hit, slot))), [0.0; TICK]);
+                    pyramid.sum(block, &draws, &recipe, &mut out);
+                    response.extend(out.map(f64::from));
+                }
+                let mut bins = plan.make_output_vec();
+                plan.process(&mut response, &mut bins).unwrap();
+                for (density, bin) in density.iter_mut().zip(bins) {
+                    *density += 2.0 * bin.norm_sqr() / f64::from(1 << level);
+                }
+            }
+            for bin in (48..FRAMES / 2).step_by(23) {
+                let db = 10.0 * (density[bin] / recipe.density(bin as f64 / FRAMES as f64)).log10();
+                assert_abs_diff_eq!(db, 0.0, epsilon = 0.001);
+            }
         }
     }
 }

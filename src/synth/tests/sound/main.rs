@@ -1,0 +1,16 @@
+//! The engine's promises, held against formulas and measured through its public interface.
+
+mod colors;
+mod drops;
+mod effects;
+mod filters;
+mod lines;
+mod modulators;
+mod notes;
+mod presets;
+mod robustness;
+mod support;
+mod sweeps;
+mod time;
+mod tones;
+mod tunings;

@@ -1,0 +1,203 @@
+//! Ways to make sound and to measure it.
+
+use std::f64::consts::TAU;
+
+use realfft::RealFftPlanner;
+use sough_analysis::Spectrum;
+use sough_synth::{Engine, Event, NoteRef, ParamId, Patch, Setup};
+
+pub const RATE: f32 = 48_000.0;
+pub type Audio = [Vec<f32>; 2];
+
+/// A drone with seed 1 and these `key=value` words. A key without a dot that is not a global one
+/// belongs to the first layer.
+pub fn patch(settings: &str) -> Patch {
+    let mut patch = Patch::default();
+    for setting in format!("mode=drone seed=1 {settings}").split_whitespace() {
+        let (key, value) = setting.split_once('=').unwrap();
+        patch.set_text(id(key).param().key(), value).unwrap();
+    }
+    patch
+}
+
+pub fn id(key: &str) -> ParamId {
+    ParamId::find(key).or_else(|_| ParamId::find(&format!("layer1.{key}"))).unwrap()
+}
+
+/// The settings of a route.
+pub fn route(number: usize, from: &str, to: &str, depth: f32) -> String {
+    format!(
+        " route{number}.from={from} route{number}.to={} route{number}.depth={depth} ",
+        id(to).param().key()
+    )
+}
+
+pub fn engine(settings: &str, rate: f32) -> Engine {
+    let patch = patch(settings);
+    let mut setup = Setup::new(rate);
+    setup.voices = if patch.mode() == sough_synth::Mode::Keys { setup.voices } else { 0 };
+    Engine::new(setup, &patch).unwrap()
+}
+
+pub fn take(engine: &mut Engine, frames: usize) -> Audio {
+    let (mut left, mut right) = (vec![0.0; frames], vec![0.0; frames]);
+    engine.render(&mut left, &mut right);
+    [left, right]
+}
+
+pub fn left(engine: &mut Engine, frames: usize) -> Vec<f32> {
+    let [left, _] = take(engine, frames);
+    left
+}
+
+/// The left channel of a drone.
+pub fn render(settings: &str, rate: f32, seconds: f32) -> Vec<f32> {
+    left(&mut engine(settings, rate), (rate * seconds) as usize)
+}
+
+/// The left channel of the effect, with `input` in both.
+pub fn process(settings: &str, rate: f32, input: &[f32]) -> Vec<f32> {
+    let (mut left, mut right) = (input.to_vec(), input.to_vec());
+    engine(&format!("source=input low_cut=0 {settings}"), rate).process(&mut left, &mut right);
+    left
+}
+
+pub fn on(key: u8) -> Event {
+    Event::NoteOn(NoteRef::key(key), 1.0)
+}
+
+pub fn off(key: u8) -> Event {
+    Event::NoteOff(NoteRef::key(key))
+}
+
+/// The left channel of one held note, after `skip` frames.
+pub fn note(settings: &str, rate: f32, key: u8, skip: usize, frames: usize) -> Vec<f32> {
+    let mut engine = engine(&format!("mode=keys {settings}"), rate);
+    engine.play(on(key));
+    left(&mut engine, skip + frames).split_off(skip)
+}
+
+pub fn key_hz(key: u8) -> f64 {
+    440.0 * ((f64::from(key) - 69.0) / 12.0).exp2()
+}
+
+pub fn cents(hz: f64, from_hz: f64) -> f64 {
+    1200.0 * (hz / from_hz).log2()
+}
+
+pub fn db(power: f64) -> f64 {
+    10.0 * power.max(1e-40).log10()
+}
+
+pub fn moment(samples: &[f32], order: i32) -> f64 {
+    samples.iter().map(|&sample| f64::from(sample).powi(order)).sum::<f64>() / samples.len() as f64
+}
+
+pub fn rms_db(samples: &[f32]) -> f64 {
+    db(moment(samples, 2))
+}
+
+pub fn peak(samples: &[f32]) -> f32 {
+    samples.iter().fold(0.0, |most, sample| most.max(sample.abs()))
+}
+
+pub fn peak_db(samples: &[f32]) -> f64 {
+    2.0 * db(peak(samples).into())
+}
+
+pub fn combine(a: &[f32], b: &[f32], sign: f32) -> Vec<f32> {
+    assert_eq!(a.len(), b.len());
+    a.iter().zip(b).map(|(a, b)| a + sign * b).collect()
+}
+
+pub fn correlation(a: &[f32], b: &[f32]) -> f64 {
+    (moment(&combine(a, b, 1.0), 2) - moment(&combine(a, b, -1.0), 2))
+        / (4.0 * (moment(a, 2) * moment(b, 2)).sqrt())
+}
+
+pub fn differences(samples: &[f32]) -> Vec<f32> {
+    combine(&samples[1..], &samples[..samples.len() - 1], -1.0)
+}
+
+pub fn spectrum(samples: &[f32], rate: f32) -> Spectrum {
+    Spectrum::of(samples, rate.into()).unwrap()
+}
+
+pub fn sine(hz: f64, rate: f32, frames: usize) -> Vec<f32> {
+    (0..frames)
+        .map(|frame| (0.5 * (TAU * hz * frame as f64 / f64::from(rate)).sin()) as f32)
+        .collect()
+}
+
+/// The squared size of each bin of an FFT with no window.
+pub fn fft(mut samples: Vec<f64>) -> Vec<f64> {
+    let plan = RealFftPlanner::new().plan_fft_forward(samples.len());
+    let mut bins = plan.make_output_vec();
+    plan.process(&mut samples, &mut bins).unwrap();
+    bins.iter().map(|bin| bin.norm_sqr()).collect()
+}
+
+/// One FFT under the eighth power of a sine, whose skirts are 130 dB down at [`Lines::WIDTH`].
+pub struct Lines {
+    pub power: Vec<f64>,
+    pub bin_hz: f64,
+}
+
+impl Lines {
+    pub const WIDTH: f64 = 12.0;
+
+    pub fn of(samples: &[f32], rate: f32) -> Self {
+        let window =
+            |frame: usize| (0.5 - 0.5 * (TAU * frame as f64 / samples.len() as f64).cos()).powi(4);
+        let windowed =
+            samples.iter().enumerate().map(|(frame, &sample)| f64::from(sample) * window(frame));
+        Self { power: fft(windowed.collect()), bin_hz: f64::from(rate) / samples.len() as f64 }
+    }
+
+    /// The share of the power at the frequencies that `chosen` picks, in dB.
+    pub fn share_db(&self, chosen: impl Fn(f64) -> bool) -> f64 {
+        let picked =
+            self.power.iter().enumerate().filter(|&(bin, _)| chosen(bin as f64 * self.bin_hz));
+        db(picked.map(|(_, power)| power).sum::<f64>() / self.power.iter().sum::<f64>())
+    }
+
+    pub fn inharmonic_db(&self, fundamental_hz: f64) -> f64 {
+        self.share_db(|hz| {
+            (hz - (hz / fundamental_hz).round().max(1.0) * fundamental_hz).abs()
+                > Self::WIDTH * self.bin_hz
+        })
+    }
+
+    /// The center of the strongest line.
+    pub fn pitch_hz(&self) -> f64 {
+        let top =
+            (0..self.power.len()).max_by(|&a, &b| self.power[a].total_cmp(&self.power[b])).unwrap();
+        let near = || top.saturating_sub(8)..(top + 9).min(self.power.len());
+        near().map(|bin| bin as f64 * self.power[bin]).sum::<f64>()
+            / near().map(|bin| self.power[bin]).sum::<f64>()
+            * self.bin_hz
+    }
+}
+
+/// The pitch of the next third of a second at 48 kHz.
+pub fn pitch_hz(engine: &mut Engine) -> f64 {
+    Lines::of(&left(engine, 1 << 14), RATE).pitch_hz()
+}
+
+/// Fails with the value and a description, unless the value lies within `tolerance` of `wanted`.
+macro_rules! near {
+    ($value:expr, $wanted:expr, $tolerance:expr, $($what:tt)+) => {{
+        let (value, wanted, tolerance): (f64, f64, f64) = ($value, $wanted, $tolerance);
+        let what = format!($($what)+);
+        assert!(approx::abs_diff_eq!(value, wanted, epsilon = tolerance), "{what}: {value} is not {wanted} ± {tolerance}");
+    }};
+}
+
+/// Fails with the value and a description, unless the value lies below `bound`.
+macro_rules! below {
+    ($value:expr, $bound:expr, $($what:tt)+) => {{
+        let (value, bound): (f64, f64) = ($value, $bound);
+        assert!(value < bound, "{}: {value} is not below {bound}", format!($($what)+));
+    }};
+}
+pub(crate) use {below, near};
