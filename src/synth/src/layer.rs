@@ -8,10 +8,12 @@ use sough_noise::hash;
 use crate::dsp::cuts::{Cut, Edge};
 use crate::dsp::drive::Drive;
 use crate::dsp::filter::{self, Filter};
+use crate::dsp::memo::Memo;
+use crate::dsp::reserve::Reserve;
 use crate::dsp::spline::Spline;
 use crate::dsp::svf::Pair;
 use crate::dsp::{
-    Block, NEPERS_IN_60_DB, Stereo, TICK, db_to_gain, semitones_to_ratio, vectorized,
+    Block, NEPERS_IN_60_DB, Stereo, TICK, db_to_gain, over, semitones_to_ratio, vectorized,
 };
 use crate::kit::Kit;
 use crate::params::table::{Layer as Key, Poles, Response, Source};
@@ -90,14 +92,24 @@ pub fn edges(layer: Fields<Key>, sample_rate: f32) -> [Edge; 2] {
     ]
 }
 
+/// A route to one parameter retunes the whole layer in each tick. This spares it the rest.
+#[derive(Default)]
+struct WorkedOut {
+    filter: Memo<[f32; 3], filter::Tuning>,
+    /// The two cuts, and the gain that makes up for them.
+    cuts: Memo<[f32; 3], ([Edge; 2], f32)>,
+    level: Memo<f32, f32>,
+}
+
 pub struct Layer {
     index: usize,
     birth: Birth,
     form: Option<Form>,
     /// Ticks for which the splines still move after the last change.
     settling: u8,
+    worked_out: WorkedOut,
     generators: [Generator; 2],
-    tables: Vec<f32>,
+    tables: Reserve,
     /// For the input: its delay in frames, and the share of the other side that is mixed in.
     delay: [Spline; 2],
     crossfeed: [Spline; 2],
@@ -124,8 +136,9 @@ impl Layer {
             birth: Birth::default(),
             form: None,
             settling: 0,
+            worked_out: WorkedOut::default(),
             generators: Default::default(),
-            tables: vec![0.0; 2 * TABLE_ROOM],
+            tables: Reserve::new(2 * TABLE_ROOM),
             delay,
             crossfeed,
             drive: Drive::new(sample_rate),
@@ -139,6 +152,11 @@ impl Layer {
             fresh: true,
             audio: [[0.0; TICK]; 2],
         }
+    }
+
+    /// Touches the memory for an orbit, which the first note would otherwise have to.
+    pub fn claim_tables(&mut self) {
+        self.tables.claim();
     }
 
     pub fn start(&mut self, birth: Birth) {
@@ -229,6 +247,10 @@ impl Layer {
                 note_seed.is_none(),
             );
         }
+        if form.source == Source::Orbit {
+            self.claim_tables();
+        }
+        self.worked_out = WorkedOut::default();
         self.drive.restart();
         self.filter.restart(form.filter);
         (self.low_cut, self.high_cut, self.delay, self.crossfeed) = Default::default();
@@ -249,20 +271,24 @@ impl Layer {
         self.crossfeed[side].push((1.0 - layer[Key::Width]) / 2.0);
         self.drive.tune(side, layer[Key::Drive], generator.sounding_rms(band));
         if form.filter.response != Response::Off {
-            let cutoff_hz =
-                layer[Key::Cutoff] * semitones_to_ratio(layer[Key::Keytrack] * play.semitones);
-            self.filter
-                .tune(side, &form.filter.tuning(cutoff_hz, layer[Key::Resonance], kit.sample_rate));
+            let inputs =
+                [layer[Key::Cutoff], layer[Key::Keytrack] * play.semitones, layer[Key::Resonance]];
+            let tuning = self.worked_out.filter.get(inputs, |[hz, semitones, resonance]| {
+                form.filter.tuning(hz * semitones_to_ratio(semitones), resonance, kit.sample_rate)
+            });
+            self.filter.tune(side, &tuning);
         }
-        let edges = edges(layer, kit.sample_rate);
+        let (edges, makeup) = self.worked_out.cuts.get(
+            [Key::LowCut, Key::HighCut, Key::Slope].map(|key| layer[key]),
+            |_| {
+                let (edges, is_color) =
+                    (edges(layer, kit.sample_rate), form.source == Source::Color);
+                (edges, if is_color { band.palette.makeup(layer[Key::Slope], edges) } else { 1.0 })
+            },
+        );
         self.low_cut.tune(side, edges[0]);
         self.high_cut.tune(side, edges[1]);
 
-        let makeup = if form.source == Source::Color {
-            band.palette.makeup(layer[Key::Slope], edges)
-        } else {
-            1.0
-        };
         let toward =
             (layer[Key::Pan] + play.pan).clamp(-1.0, 1.0) * if side == 0 { -1.0 } else { 1.0 };
         let pan = if toward == 0.0 {
@@ -270,7 +296,7 @@ impl Layer {
         } else {
             libm::sinf(FRAC_PI_4 * (1.0 + toward)) * std::f32::consts::SQRT_2
         };
-        db_to_gain(layer[Key::Level]) * makeup * pan * play.gains[side]
+        self.worked_out.level.get(layer[Key::Level], db_to_gain) * makeup * pan * play.gains[side]
     }
 
     /// Begins a tick. A generated source renders all of it now.
@@ -282,8 +308,9 @@ impl Layer {
             return;
         }
         let band = kit.band(self.form.is_some_and(|form| form.wideband));
-        let sides = self.generators.iter_mut().zip(self.tables.chunks_exact_mut(TABLE_ROOM));
-        for ((generator, room), out) in sides.zip(&mut self.audio) {
+        let middle = self.tables.len() / 2;
+        let rooms: [_; 2] = self.tables.split_at_mut(middle).into();
+        for ((generator, room), out) in self.generators.iter_mut().zip(rooms).zip(&mut self.audio) {
             generator.render(tick, band, room, workshop, out);
         }
         self.shape(0..TICK, kit);
@@ -327,17 +354,28 @@ impl Layer {
         }
         self.low_cut.process(&mut self.audio, frames.clone());
         self.high_cut.process(&mut self.audio, frames.clone());
-        vectorized!(self.amplify(frames));
+        if self.steady_gains().is_none() {
+            vectorized!(self.amplify(frames));
+        }
+    }
+
+    /// The gains, if they hold for the whole tick. Then [`audio`](Self::audio) still lacks them,
+    /// which saves a pass over it.
+    pub fn steady_gains(&self) -> Option<[f32; 2]> {
+        let level = self.decay_levels[0];
+        (level == self.decay_levels[1])
+            .then_some([self.gain[0].steady()? * level, self.gain[1].steady()? * level])
     }
 
     #[inline(always)]
     fn amplify(&mut self, frames: Range<usize>) {
-        for (audio, gain) in self.audio.iter_mut().zip(&self.gain) {
-            for (sample, frame) in
-                audio[frames.clone()].iter_mut().zip(frames.start..frames.end.min(TICK))
-            {
-                *sample *= gain.at(frame) * (self.decay_levels[0] * self.decay_curve[frame]);
-            }
+        let (level, curve) = (self.decay_levels[0], &self.decay_curve);
+        for (audio, gain) in self.audio.iter_mut().zip(self.gain) {
+            over(
+                frames.clone(),
+                #[inline(always)]
+                |frame| audio[frame] *= gain.at(frame) * (level * curve[frame]),
+            );
         }
     }
 }

@@ -30,6 +30,10 @@ impl Pitch {
         Self { from: self.at(start), to, start, frames }
     }
 
+    pub fn slides_at(&self, frame: i64) -> bool {
+        self.frames > 0 && frame <= self.start + self.frames
+    }
+
     pub fn at(&self, frame: i64) -> f32 {
         let elapsed = (frame - self.start).max(0);
         if elapsed >= self.frames {
@@ -78,6 +82,10 @@ impl Player {
             member: Touch::default(),
             touch: None,
         }
+    }
+
+    pub fn drone_at(pitch: Pitch) -> Self {
+        Self { pitch, ..Self::drone() }
     }
 
     pub fn touch(&self) -> Touch {

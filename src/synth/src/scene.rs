@@ -14,4 +14,6 @@ pub struct Scene {
     pub timeline: Timeline,
     pub controllers: Controllers,
     pub input: Input,
+    /// The frame of the last thing played.
+    pub last_event: i64,
 }

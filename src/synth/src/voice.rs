@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use crate::dsp::spline::{LEADS, Spline};
-use crate::dsp::{Block, Stereo, TICK, db_to_gain, lerp, smoothstep, vectorized};
+use crate::dsp::{Block, Stereo, TICK, db_to_gain, lerp, over, smoothstep, vectorized};
 use crate::layer::{Birth, Layer, Play};
 use crate::modulation::{Changes, Modulation};
 use crate::params::table::{Envelope, Global, Source};
@@ -15,6 +15,10 @@ use crate::params::{LAYERS, Section};
 use crate::player::Player;
 use crate::scene::Scene;
 use crate::source::cycle::Workshop;
+
+/// After so many ticks in which nothing moved, every dip is over and every spline has arrived, and
+/// the controls need not be worked out.
+const STILL_TICKS: u8 = 12;
 
 /// A fade over a stretch of the engine's frames.
 pub type Fade = Range<i64>;
@@ -34,8 +38,12 @@ pub struct Voice {
     is_note: bool,
     /// Whether it has had its first tick.
     begun: bool,
+    still_ticks: u8,
     semitones: f32,
     sustain: Spline,
+    /// The first envelope over this tick, and its level if that is the same throughout.
+    levels: Block,
+    held_at: Option<f32>,
 }
 
 impl Voice {
@@ -52,8 +60,11 @@ impl Voice {
             origin: 0,
             is_note: false,
             begun: false,
+            still_ticks: 0,
             semitones: 0.0,
             sustain: Spline::default(),
+            levels: [0.0; TICK],
+            held_at: None,
         }
     }
 
@@ -74,6 +85,11 @@ impl Voice {
     /// Whether it sounds and is not on its way out.
     pub fn is_alive(&self) -> bool {
         self.sounding && self.fade_out.is_none()
+    }
+
+    /// Takes it away over `fade`, or at once if it has not been heard yet.
+    pub fn dismiss(&mut self, fade: Fade) {
+        (self.sounding, self.fade_out) = (self.begun, Some(fade));
     }
 
     /// How far `frame` lies into one of this voice's ticks.
@@ -134,10 +150,17 @@ impl Voice {
             self.sounding = false;
             return;
         }
-        let felt = self.player.feel(scene);
-        if std::mem::replace(&mut self.begun, true) {
-            self.control(frame, LEADS[2], felt, scene);
+        if self.begun {
+            self.still_ticks =
+                if self.is_stirred(frame, scene) { 0 } else { self.still_ticks.saturating_add(1) };
+            if self.still_ticks <= STILL_TICKS {
+                let felt = self.player.feel(scene);
+                self.still_ticks *= u8::from(!felt);
+                self.control(frame, LEADS[2], felt, scene);
+            }
         } else {
+            self.player.feel(scene);
+            (self.begun, self.still_ticks) = (true, 0);
             // The first call lets routes from this voice reach the envelopes and other routes.
             self.player.tune_envelopes(self.modulation.live()[0], scene.kit.sample_rate);
             self.modulate(frame, LEADS[0], scene);
@@ -145,6 +168,14 @@ impl Voice {
         }
         let tick = (frame - self.origin) / TICK as i64;
         self.layers.iter_mut().for_each(|layer| layer.begin(tick, &scene.kit, workshop));
+    }
+
+    /// Whether any control might be moving.
+    fn is_stirred(&self, frame: i64, scene: &Scene) -> bool {
+        !scene.wiring.is_empty
+            || !scene.knobs.moving().is_empty()
+            || frame <= scene.last_event + TICK as i64
+            || self.player.pitch.slides_at(frame)
     }
 
     fn is_over(&self, frame: i64) -> bool {
@@ -200,61 +231,84 @@ impl Voice {
         at: usize,
         scene: &Scene,
     ) {
-        let levels = self.envelope(part.clone());
-        let fades = self.fades(tick_frame);
-        for layer in self.layers.iter_mut().filter(|layer| layer.source() != Source::Off) {
-            // Between two drones, tones and the input are the same signal, but noise is not.
-            let by_power =
-                !self.is_note && !matches!(layer.source(), Source::Orbit | Source::Input);
-            let faded: Option<Block> = fades.map(|fades| {
-                std::array::from_fn(|frame| {
-                    levels[frame] * if by_power { fades[frame].sqrt() } else { fades[frame] }
-                })
-            });
-            let (audio, gains) = (
-                layer.audio(part.clone(), tick_frame, &scene.input, &scene.kit),
-                faded.as_ref().unwrap_or(&levels),
-            );
-            for (mix, audio) in mix.iter_mut().zip(audio) {
-                vectorized!(add_scaled(&mut mix[at..], &audio[part.clone()], &gains[part.clone()]));
-            }
+        self.move_envelopes(part.clone());
+        let fading = self.fade_in.as_ref().is_some_and(|fade| tick_frame < fade.end)
+            || self.fade_out.as_ref().is_some_and(|fade| tick_frame + TICK as i64 > fade.start);
+        for index in 0..LAYERS {
+            let source = self.layers[index].source();
+            let faded;
+            let levels = match source {
+                Source::Off => continue,
+                _ if fading => {
+                    // Between two drones, tones and the input are the same signal, but noise is not.
+                    faded = self.faded(
+                        tick_frame,
+                        !self.is_note && !matches!(source, Source::Orbit | Source::Input),
+                    );
+                    &faded
+                }
+                _ => &self.levels,
+            };
+            let gains = self.layers[index].steady_gains().unwrap_or([1.0; 2]);
+            let audio =
+                self.layers[index].audio(part.clone(), tick_frame, &scene.input, &scene.kit);
+            vectorized!(add_scaled(mix, at, audio, gains, levels, part.clone()));
         }
     }
 
-    /// Moves the envelopes through part of the tick, and gives the first one's levels there.
-    fn envelope(&mut self, part: Range<usize>) -> Block {
+    /// Moves the envelopes through part of the tick, and notes the first one's levels there.
+    fn move_envelopes(&mut self, part: Range<usize>) {
         let [first, second] = &mut self.player.envelopes;
         second.skip(part.len() as u64, self.modulation.live()[0][Envelope::Sustain.of(1)]);
-        let mut levels = [self.sustain.at(0); TICK];
-        if !first.is_sustaining() || self.sustain.steady().is_none() {
-            for frame in part {
+        let held = self.sustain.steady().filter(|_| first.is_sustaining());
+        match (std::mem::replace(&mut self.held_at, held), held) {
+            (last, Some(_)) if last == held => {}
+            (_, Some(level)) => self.levels.fill(level),
+            (_, None) => part.for_each(|frame| {
                 first.skip(1, self.sustain.at(frame));
-                levels[frame] = first.level(self.sustain.at(frame));
-            }
+                self.levels[frame] = first.level(self.sustain.at(frame));
+            }),
         }
-        levels
     }
 
-    /// The gains over the tick, if a fade has a hand in it. Those in and out add up to 1.
-    fn fades(&self, tick_frame: i64) -> Option<Block> {
-        let rising = self.fade_in.as_ref().filter(|fade| tick_frame < fade.end);
-        let falling = self.fade_out.as_ref().filter(|fade| tick_frame + TICK as i64 > fade.start);
-        let done = |fade: &Fade, frame: usize| {
-            smoothstep(
-                (tick_frame + frame as i64 - fade.start) as f32 / (fade.end - fade.start) as f32,
-            )
-        };
-        let gain = |frame| {
-            rising.map_or(1.0, |fade| done(fade, frame))
-                * falling.map_or(1.0, |fade| 1.0 - done(fade, frame))
-        };
-        rising.or(falling).map(|_| std::array::from_fn(gain))
+    /// The levels under the fades, whose gains in and out add up to 1, or their powers do.
+    fn faded(&self, tick_frame: i64, by_power: bool) -> Block {
+        std::array::from_fn(|frame| {
+            let done = |fade: &Fade| {
+                smoothstep(
+                    (tick_frame + frame as i64 - fade.start) as f32
+                        / (fade.end - fade.start) as f32,
+                )
+            };
+            let share = self.fade_in.as_ref().map_or(1.0, done)
+                * (1.0 - self.fade_out.as_ref().map_or(0.0, done));
+            self.levels[frame] * if by_power { share.sqrt() } else { share }
+        })
     }
 }
 
 #[inline(always)]
-fn add_scaled(mix: &mut [f32], audio: &[f32], gains: &[f32]) {
-    for ((mix, sample), gain) in mix.iter_mut().zip(audio).zip(gains) {
-        *mix += sample * gain;
+fn add_scaled(
+    mix: &mut Stereo,
+    at: usize,
+    audio: &Stereo,
+    gains: [f32; 2],
+    levels: &Block,
+    part: Range<usize>,
+) {
+    for ((mix, audio), gain) in mix.iter_mut().zip(audio).zip(gains) {
+        if part.len() == TICK {
+            over(
+                0..TICK,
+                #[inline(always)]
+                |frame| mix[frame] += audio[frame] * gain * levels[frame],
+            );
+        } else {
+            for ((mix, sample), level) in
+                mix[at..].iter_mut().zip(&audio[part.clone()]).zip(&levels[part.clone()])
+            {
+                *mix += sample * gain * level;
+            }
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! A delay line that can be read between its samples.
 
+use super::reserve::Reserve;
 use super::{lerp, sum_lanes, windowed_sinc};
 
 const TAPS: usize = 16;
@@ -37,7 +38,7 @@ fn kernel(half: usize, phase: usize) -> [f32; TAPS] {
 
 pub struct Delay {
     /// A ring whose first `TAPS` samples stand again at its end, so that a read never wraps.
-    samples: Vec<f32>,
+    samples: Reserve,
     mask: usize,
     newest: usize,
 }
@@ -45,11 +46,13 @@ pub struct Delay {
 impl Delay {
     pub fn new(longest_frames: usize) -> Self {
         let length = (longest_frames + TAPS).next_power_of_two();
-        Self { samples: vec![0.0; length + TAPS], mask: length - 1, newest: 0 }
+        Self { samples: Reserve::new(length + TAPS), mask: length - 1, newest: 0 }
     }
 
+    /// Fills it with silence. This must come before its first use.
     pub fn clear(&mut self) {
-        self.samples.fill(0.0);
+        self.samples.release();
+        self.samples.claim();
     }
 
     #[inline(always)]

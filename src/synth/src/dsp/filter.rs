@@ -28,6 +28,7 @@ pub struct Form {
 }
 
 /// The three numbers that tune either structure.
+#[derive(Clone, Copy)]
 pub struct Tuning {
     /// The integrator gain, or the comb's delay in frames.
     pitch: f32,
@@ -187,23 +188,23 @@ impl Filter {
         pick: impl Fn(Outputs, Pair) -> Pair,
     ) {
         let [mut extra, mut main] = self.sections;
-        let tune = |frame| {
-            let (pitch, damping) = (Pair::of(&self.pitch, frame), Pair::of(&self.damping, frame));
-            let tuned = [Tuned::new(pitch, extra_damping(damping)), Tuned::new(pitch, damping)];
-            (tuned, damping, Pair::of(&self.gain, frame))
-        };
-        let mut step = |frame, ([first, second], damping, gain): &([Tuned; 2], Pair, Pair)| {
+        let moving = !all_steady(&[self.pitch, self.damping]);
+        let (mut pitch, mut damping) = (Pair::of(&self.pitch, 0), Pair::of(&self.damping, 0));
+        let mut tuned = [Tuned::new(pitch, extra_damping(damping)), Tuned::new(pitch, damping)];
+        for frame in frames.start..frames.end.min(TICK) {
+            if moving {
+                (pitch, damping) = (Pair::of(&self.pitch, frame), Pair::of(&self.damping, frame));
+                tuned[1] = Tuned::new(pitch, damping);
+            }
             let mut signal = Pair::read(audio, frame);
             if self.form.four_poles {
-                signal = pick(extra.step(signal, first), *damping);
+                if moving {
+                    tuned[0] = Tuned::new(pitch, extra_damping(damping));
+                }
+                signal = pick(extra.step(signal, &tuned[0]), damping);
             }
-            (pick(main.step(signal, second), *damping) * *gain).write(audio, frame);
-        };
-        if all_steady(&[self.pitch, self.damping, self.gain]) {
-            let tuned = tune(0);
-            frames.for_each(|frame| step(frame, &tuned));
-        } else {
-            frames.for_each(|frame| step(frame, &tune(frame)));
+            (pick(main.step(signal, &tuned[1]), damping) * Pair::of(&self.gain, frame))
+                .write(audio, frame);
         }
         self.sections = [extra, main];
     }

@@ -12,9 +12,9 @@ pub fn admit(sample: f32) -> f32 {
     if sample.is_finite() { sample.clamp(-LOUDEST_INPUT, LOUDEST_INPUT) } else { 0.0 }
 }
 
-/// Leaves all up to full scale untouched, and bends the rest under the ceiling.
-pub fn limit(samples: &mut [f32]) {
-    if vectorized!(within_full_scale(samples)) {
+/// Writes the mix at a gain. All up to full scale is untouched, and the rest is bent under the ceiling.
+pub fn deliver(mix: &[f32], gain: f32, samples: &mut [f32]) {
+    if vectorized!(scale(mix, gain, samples)) <= 1f32.to_bits() {
         return;
     }
     for sample in samples.iter_mut().filter(|sample| sample.abs() > 1.0 || sample.is_nan()) {
@@ -27,7 +27,13 @@ pub fn limit(samples: &mut [f32]) {
     }
 }
 
+/// Returns the bits of the largest size, which order as the sizes do and put NaN last.
 #[inline(always)]
-fn within_full_scale(samples: &[f32]) -> bool {
-    samples.iter().fold(0, |most, sample| sample.abs().to_bits().max(most)) <= 1f32.to_bits()
+fn scale(mix: &[f32], gain: f32, samples: &mut [f32]) -> u32 {
+    let mut most = 0;
+    for (sample, mix) in samples.iter_mut().zip(mix) {
+        *sample = mix * gain;
+        most = most.max(sample.abs().to_bits());
+    }
+    most
 }

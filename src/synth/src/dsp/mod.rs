@@ -11,6 +11,8 @@ pub mod drive;
 pub mod envelope;
 pub mod filter;
 pub mod guard;
+pub mod memo;
+pub mod reserve;
 pub mod reverb;
 pub mod spline;
 pub mod svf;
@@ -27,14 +29,43 @@ pub type Block = [f32; TICK];
 /// One tick of the left and the right channel.
 pub type Stereo = [Block; 2];
 
-/// Runs a call to an `#[inline(always)]` function, vectorized for this processor. Rust neither
-/// fuses nor reorders float arithmetic, so the bits are the same on each.
+/// Runs a call to an `#[inline(always)]` function with AVX2 if the processor has it. Rust neither
+/// fuses nor reorders float arithmetic, so the bits are the same either way. A tick is too short
+/// for wider vectors to repay a third copy of the code.
 macro_rules! vectorized {
+    ($simd:ident => $call:expr) => {{
+        #[cfg(target_arch = "x86_64")]
+        let result = match sough_noise::simd_level().as_avx2() {
+            Some($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $call),
+            None => {
+                let $simd = fearless_simd::Fallback::new();
+                $call
+            }
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let result = fearless_simd::dispatch!(sough_noise::simd_level(), $simd => $call);
+        result
+    }};
     ($call:expr) => {
-        fearless_simd::dispatch!(sough_noise::simd_level(), _simd => $call)
+        vectorized!(_simd => $call)
     };
 }
 pub(crate) use vectorized;
+
+/// Calls `work` with each of these frames of a tick. A whole tick gets its own copy of the code, which has no
+/// bounds to check.
+#[inline(always)]
+pub fn over(frames: std::ops::Range<usize>, mut work: impl FnMut(usize)) {
+    if frames == (0..TICK) {
+        for frame in 0..TICK {
+            work(frame);
+        }
+    } else {
+        for frame in frames {
+            work(frame);
+        }
+    }
+}
 
 pub fn db_to_gain(db: f32) -> f32 {
     libm::exp2f(db * (std::f32::consts::LOG2_10 / 20.0))

@@ -11,6 +11,7 @@ use std::ops::Range;
 use libm::{cosf, expf, sinf};
 use sough_noise::hash;
 
+use super::reserve::Reserve;
 use super::spline::Spline;
 use super::{NEPERS_IN_60_DB, Stereo, lerp, share_of_tick, smoothstep, sum_lanes};
 
@@ -45,7 +46,7 @@ struct Gains {
 
 pub struct Reverb {
     /// Every delay is a stretch of this one ring, whose origin steps back each frame.
-    ring: Vec<f32>,
+    ring: Reserve,
     origin: usize,
     /// Where each diffuser, and then the lines, are written.
     inputs: [[usize; LINES]; 3],
@@ -61,7 +62,7 @@ pub struct Reverb {
     /// From 0 to 1, how far the input has faded in since the mix left 0.
     opened: f32,
     quiet_frames: usize,
-    awake: bool,
+
     sample_rate: f32,
 }
 
@@ -98,7 +99,7 @@ impl Reverb {
             signs: from_fn(|line| if random(8 + stage, line) < 0.5 { -1.0 } else { 1.0 }),
         });
         Self {
-            ring: vec![0.0; used.next_power_of_two()],
+            ring: Reserve::new(used.next_power_of_two()),
             origin: 0,
             inputs,
             taps,
@@ -110,7 +111,7 @@ impl Reverb {
             wet: Spline::default(),
             opened: 1.0,
             quiet_frames: 0,
-            awake: false,
+
             sample_rate,
         }
     }
@@ -122,14 +123,12 @@ impl Reverb {
     }
 
     pub fn is_sounding(&self) -> bool {
-        self.awake
+        !self.ring.is_empty()
     }
 
     fn sleep(&mut self) {
-        if std::mem::take(&mut self.awake) {
-            self.ring.fill(0.0);
-            self.bass = [0.0; LINES];
-        }
+        self.ring.release();
+        self.bass = [0.0; LINES];
     }
 
     /// Begins a tick.
@@ -189,9 +188,11 @@ impl Reverb {
         for frame in frames {
             let input = [left[frame], right[frame]];
             let loud = |pair: [f32; 2]| pair[0].abs() > SILENCE || pair[1].abs() > SILENCE;
-            self.awake |= loud(input);
+            if loud(input) && !self.is_sounding() {
+                self.ring.claim();
+            }
             let mut output = [0.0; 2];
-            if self.awake {
+            if self.is_sounding() {
                 let [from, to] = &self.gains;
                 let blend = |stage: usize| {
                     from_fn(|line| {

@@ -35,7 +35,7 @@ impl Engine {
     pub(super) fn fade_out_where(&mut self, chosen: impl Fn(&Voice) -> bool) {
         let fade = self.quick_fade();
         for voice in self.voices.iter_mut().filter(|voice| voice.is_alive() && chosen(voice)) {
-            voice.fade_out = Some(fade.clone());
+            voice.dismiss(fade.clone());
         }
     }
 
@@ -55,7 +55,7 @@ impl Engine {
             song_frame: self.frame - modulation.origins.song.frames,
             lap_frames: self.lap_frames,
         };
-        self.voices[slot].start(*player, modulation, birth, self.frame);
+        self.voices[slot].start(Player::drone_at(player.pitch), modulation, birth, self.frame);
         self.voices[slot].warm_up(warm_up_frames, &self.scene, &mut self.workshop);
         slot
     }
@@ -70,6 +70,7 @@ impl Engine {
     /// The song has started or jumped.
     pub(super) fn locate(&mut self) {
         let song = self.scene.timeline.song_origin;
+        self.scene.last_event = self.frame;
         // The drone forgets its last key, so that the same start gives the same sound.
         self.master.0 = Player::drone();
         self.keyboard.forget_pitch();

@@ -37,6 +37,7 @@ impl Keyboard {
 impl Engine {
     /// Takes effect on the next frame. Split a block at the frame of each event.
     pub fn play(&mut self, event: Event) {
+        self.scene.last_event = self.frame;
         match event {
             Event::NoteOn(note, velocity) if velocity > 0.0 => {
                 self.note_on(note, within(velocity, 0.0, 1.0))
@@ -153,7 +154,7 @@ impl Engine {
             if let Some(stolen) =
                 alive.min_by_key(|voice| (!voice.player.released, !voice.pedaled, voice.born))
             {
-                stolen.fade_out = Some(fade);
+                stolen.dismiss(fade);
             }
         }
         let slot = self.free_slot();

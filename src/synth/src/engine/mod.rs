@@ -16,13 +16,14 @@ pub use readout::Readout;
 use self::keyboard::Keyboard;
 use self::outlet::Outlet;
 use crate::controllers::Controllers;
+use crate::dsp::memo::Memo;
 use crate::dsp::reverb::Reverb;
-use crate::dsp::{Stereo, TICK, db_to_gain, guard, vectorized};
+use crate::dsp::{Stereo, TICK, db_to_gain, guard};
 use crate::kit::Kit;
 use crate::knobs::Knobs;
 use crate::modulation::Modulation;
 use crate::modulation::wiring::Wiring;
-use crate::params::table::{Global, MAX_VOICES, Route};
+use crate::params::table::{Global, MAX_VOICES, Mode, Route, Source};
 use crate::params::{Param, ParamId, Section, Values};
 use crate::player::Player;
 use crate::scene::Scene;
@@ -76,8 +77,8 @@ pub struct Engine {
     begun: bool,
     /// The length of the loop that is being closed.
     lap_frames: Option<i64>,
-    /// The last volume in dB, and its gain.
-    volume: (f32, f32),
+
+    volume: Memo<f32, f32>,
 }
 
 impl Engine {
@@ -96,14 +97,25 @@ impl Engine {
             wiring: Wiring::of(&patch.values, 0),
             timeline: Timeline::new(sample_rate, 120.0),
             controllers: Controllers::default(),
+            last_event: i64::MIN,
             input: Input::new(sample_rate, (drone::WARM_UP_S * sample_rate) as usize + 2 * TICK),
         });
+        let mut voices: Vec<_> = (0..2 * voices.min(MAX_VOICES) + SPARE_VOICES)
+            .map(|_| Voice::new(sample_rate))
+            .collect();
+        if pair == 0 && patch.mode() == Mode::Keys {
+            let layers = voices
+                .iter_mut()
+                .take(patch.values[Global::Voices] as usize)
+                .flat_map(|voice| voice.layers.iter_mut().zip(patch.sources()));
+            layers
+                .filter(|(_, source)| *source == Source::Orbit)
+                .for_each(|(layer, _)| layer.claim_tables());
+        }
         Ok(Self {
             scene,
             workshop: Workshop::new(),
-            voices: (0..2 * voices.min(MAX_VOICES) + SPARE_VOICES)
-                .map(|_| Voice::new(sample_rate))
-                .collect(),
+            voices,
             master: Box::new((Player::drone(), Modulation::default())),
             keyboard: Keyboard::new(),
             reverb: Box::new(Reverb::new(sample_rate)),
@@ -111,7 +123,7 @@ impl Engine {
             frame: 0,
             begun: false,
             lap_frames: None,
-            volume: (0.0, 1.0),
+            volume: Memo::default(),
         })
     }
 
@@ -120,7 +132,7 @@ impl Engine {
         let scene = &mut *self.scene;
         scene.knobs.retire(i64::MAX);
         scene.timeline = Timeline::new(scene.kit.sample_rate, scene.timeline.bpm);
-        scene.controllers = Controllers::default();
+        (scene.controllers, scene.last_event) = (Controllers::default(), i64::MIN);
         scene.input.reset();
         self.voices.iter_mut().for_each(|voice| voice.sounding = false);
         self.master.0 = Player::drone();
@@ -223,10 +235,17 @@ impl Engine {
             let offset = self.frame.rem_euclid(TICK as i64) as usize;
             if offset == 0 {
                 self.tick(done);
-                let live = self.newest().1.live()[0];
-                let [mix, decay_s, damp] =
-                    [Global::SpaceMix, Global::SpaceDecay, Global::SpaceDamp].map(|key| live[key]);
-                self.reverb.tune(mix, decay_s, damp);
+                let modulation = if self.scene.wiring.reaches_beyond_layers {
+                    self.newest().1
+                } else {
+                    &self.master.1
+                };
+                let live = modulation.live()[0];
+                self.reverb.tune(
+                    live[Global::SpaceMix],
+                    live[Global::SpaceDecay],
+                    live[Global::SpaceDamp],
+                );
             }
             let count = (total - done).min(TICK - offset).min(self.turn_lap());
             let outputs = [&mut left[done..done + count], &mut right[done..done + count]];
@@ -245,12 +264,12 @@ impl Engine {
         self.scene.knobs.retire(self.frame);
         self.scene.input.measure();
         let (player, modulation) = &mut *self.master;
-        let mut signals = Default::default();
-        if !self.scene.wiring.is_empty {
+        // Routes to the layers alone are the voices' business.
+        if self.scene.wiring.reaches_beyond_layers || !self.scene.knobs.moving().is_empty() {
             player.feel(&self.scene);
-            signals = player.signals(modulation.live()[0], self.frame, 0);
+            let signals = player.signals(modulation.live()[0], self.frame, 0);
+            modulation.update(&self.scene, self.frame, self.frame, &signals);
         }
-        modulation.update(&self.scene, self.frame, self.frame, &signals);
         self.outlet.send(modulation, &self.scene, self.frame, offset);
     }
 
@@ -269,29 +288,16 @@ impl Engine {
         self.reverb.process(&mut mix, frames.clone());
 
         let (knobs, volume) = (&self.scene.knobs, Global::Volume.of(0));
-        let mut gain = |frame: i64| {
-            let db = knobs.at(volume, frame);
-            if db != self.volume.0 {
-                self.volume = (db, db_to_gain(db));
-            }
-            self.volume.1
-        };
-        let mut gains = [gain(self.frame); TICK];
+        let mut gain = |frame: i64| self.volume.get(knobs.at(volume, frame), db_to_gain);
         if knobs.is_moving(volume) {
-            (self.frame..)
-                .zip(&mut gains[..frames.len()])
-                .for_each(|(frame, slot)| *slot = gain(frame));
+            for (frame, offset) in (self.frame..).zip(frames.clone()) {
+                let gain = gain(frame);
+                mix.iter_mut().for_each(|side| side[offset] *= gain);
+            }
         }
+        let gain = if knobs.is_moving(volume) { 1.0 } else { gain(self.frame) };
         for (output, mix) in outputs.into_iter().zip(&mix) {
-            vectorized!(scale(output, &mix[frames.clone()], &gains));
-            guard::limit(output);
+            guard::deliver(&mix[frames.clone()], gain, output);
         }
-    }
-}
-
-#[inline(always)]
-fn scale(output: &mut [f32], mix: &[f32], gains: &[f32]) {
-    for ((output, sample), gain) in output.iter_mut().zip(mix).zip(gains) {
-        *output = sample * gain;
     }
 }

@@ -27,12 +27,11 @@ impl Engine {
     pub fn readout(&self) -> Readout {
         let (voice, modulation) = self.newest();
         let (mut modulation, scene) = (modulation.clone(), &self.scene);
+        let signals = self.master.0.signals(self.values(), self.frame, 0);
         if !self.begun {
-            modulation.prime(
-                scene,
-                self.frame,
-                &self.master.0.signals(self.values(), self.frame, 0),
-            );
+            modulation.prime(scene, self.frame, &signals);
+        } else if voice.is_none() {
+            modulation.update(scene, self.frame, self.frame, &signals);
         }
         let playhead = |index| {
             modulation.tune(index, scene, self.frame, scene.timeline.at(self.frame));

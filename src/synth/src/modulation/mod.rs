@@ -4,7 +4,6 @@ pub mod modulator;
 pub mod wiring;
 
 use self::modulator::{Modulator, Origins};
-use self::wiring::Wiring;
 use crate::params::table::{Layer, Modulator as Key, Route, Signal};
 use crate::params::{LAYERS, MODULATORS, ParamId, ROUTES, Section, Values};
 use crate::scene::Scene;
@@ -195,20 +194,21 @@ impl Modulation {
         let mut travels = [0.0; ROUTES];
         for wire in wiring.wires() {
             let keys = live.section(wire.route);
-            travels[wire.route] = wire
+            travels[wiring.first_alike[wire.route]] += wire
                 .travel(keys, share(wire.from, keys[Route::Offset]).clamp(0.0, 1.0))
                 * share(wire.via, 0.0);
         }
         let mut targets = [0.0; ROUTES];
         for wire in wiring.wires() {
-            targets[wire.route] =
-                shifted(wiring, wire.to, &travels, scene.knobs.at(wire.to, knob_frame));
+            targets[wire.route] = match wiring.first_alike[wire.route] {
+                first if first < wire.route => targets[first],
+                first => wire
+                    .to
+                    .param()
+                    .domain()
+                    .shift(scene.knobs.at(wire.to, knob_frame), travels[first]),
+            };
         }
         targets
     }
-}
-
-fn shifted(wiring: &Wiring, id: ParamId, travels: &[f32; ROUTES], value: f32) -> f32 {
-    let travel = wiring.wires().filter(|wire| wire.to == id).map(|wire| travels[wire.route]).sum();
-    id.param().domain().shift(value, travel)
 }

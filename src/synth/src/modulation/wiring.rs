@@ -72,6 +72,9 @@ pub struct Wiring {
     /// Whether a route changes each one's `stereo`.
     pub widened: [bool; MODULATORS],
     pub is_empty: bool,
+    pub reaches_beyond_layers: bool,
+    /// For each route, the first one that has the same target.
+    pub first_alike: [usize; ROUTES],
 }
 
 impl Wiring {
@@ -93,6 +96,13 @@ impl Wiring {
                 any(&|wire| wire.to == Modulator::Stereo.of(index))
             }),
             is_empty: !any(&|_| true),
+            reaches_beyond_layers: any(&|wire| Layer::locate(wire.to).is_none()),
+            first_alike: wires.map(|wire| {
+                wires
+                    .iter()
+                    .position(|other| other.map(|other| other.to) == wire.map(|wire| wire.to))
+                    .unwrap_or(0)
+            }),
         }
     }
 

@@ -9,13 +9,14 @@ use std::sync::Arc;
 
 use realfft::num_complex::Complex32;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
-use sough_noise::{Curve, Kind, Noise, hash};
+use sough_noise::{Curve, Fractal, Kind, Noise, hash};
 
 use super::Basis;
 use crate::dsp::{lerp, smoothstep};
 
-/// Points read around the circle. Every note reads the same ones, and so has the same timbre.
+/// The most and the fewest points that are read around the circle.
 const POINTS: usize = 1024;
+const FEWEST_POINTS: usize = 256;
 const MAX_HARMONICS: usize = POINTS / 2 - 1;
 const SHORTEST_TABLE: usize = 256;
 pub const LONGEST_TABLE: usize = 8192;
@@ -25,6 +26,7 @@ const OVERSAMPLING: usize = 24;
 const FADE: f32 = 0.12;
 /// Octaves with more cells than this around the circle fall between the points, and are left out.
 const MOST_CELLS: f32 = 400.0;
+const POINTS_PER_CELL: f32 = 3.5;
 /// Cells by which `warp` at 1 can move a point.
 const WARP_CELLS: f32 = 2.0;
 /// A field that jumps along the drift is read this often per cell, and blended in between.
@@ -60,9 +62,30 @@ impl Shape {
         (noise, std::array::from_fn(|axis| self.center[axis] + offset(axis)))
     }
 
+    /// Points enough for the finest octave. Where the field has creases, whose harmonics go on and
+    /// on, also enough for all that can be heard.
+    fn points(&self) -> usize {
+        let Basis { kind, curve, fractal } = self.basis;
+        let cells = TAU
+            * self.radius
+            * (1.0 + self.warp)
+            * libm::powf(self.lacunarity, self.octaves.ceil() - 1.0);
+        let smooth = match kind {
+            Kind::Value | Kind::Gradient | Kind::Perlin => {
+                matches!(curve, Curve::Cubic | Curve::Quintic)
+            }
+            Kind::Simplex | Kind::OpenSimplex => true,
+            _ => false,
+        };
+        let for_creases = if smooth && fractal == Fractal::Fbm { 0.0 } else { 2.0 * self.band };
+        let wanted =
+            if kind == Kind::White { f32::MAX } else { (POINTS_PER_CELL * cells).max(for_creases) };
+        (wanted as usize).clamp(FEWEST_POINTS, POINTS).next_power_of_two()
+    }
+
     /// The highest harmonic that sounds.
     pub fn harmonics(&self) -> usize {
-        (self.band as usize).clamp(1, MAX_HARMONICS)
+        (self.band as usize).clamp(1, self.points() / 2 - 1)
     }
 }
 
@@ -71,7 +94,8 @@ pub struct Workshop {
     circle: [Vec<f32>; 2],
     points: [Vec<f32>; 3],
     cycles: [Vec<f32>; 2],
-    forward: Arc<dyn RealToComplex<f32>>,
+    /// A plan for each number of points, from the fewest up.
+    forward: Vec<Arc<dyn RealToComplex<f32>>>,
     /// For each length of table from the shortest up: its plan, and the gain of each harmonic that
     /// undoes the B-spline's droop.
     inverse: Vec<(Arc<dyn ComplexToReal<f32>>, Vec<f32>)>,
@@ -85,7 +109,9 @@ impl Workshop {
         let around = |wave: fn(f32) -> f32| {
             (0..POINTS).map(|point| wave(TAU * point as f32 / POINTS as f32)).collect()
         };
-        let forward = planner.plan_fft_forward(POINTS);
+        let forward: Vec<_> = (FEWEST_POINTS.ilog2()..=POINTS.ilog2())
+            .map(|bits| planner.plan_fft_forward(1 << bits))
+            .collect();
         let inverse: Vec<_> = (SHORTEST_TABLE.ilog2()..=LONGEST_TABLE.ilog2())
             .map(|bits| {
                 let lift = |harmonic: usize| {
@@ -99,7 +125,8 @@ impl Workshop {
         let scratch = inverse
             .iter()
             .map(|(plan, _)| plan.get_scratch_len())
-            .fold(forward.get_scratch_len(), usize::max);
+            .chain(forward.iter().map(|plan| plan.get_scratch_len()))
+            .fold(0, usize::max);
         Self {
             circle: [around(libm::cosf), around(libm::sinf)],
             points: [(); 3].map(|()| vec![0.0; POINTS]),
@@ -113,14 +140,14 @@ impl Workshop {
 
     /// The harmonics of a cycle with an RMS of 1, from DC up, as an inverse FFT takes them.
     pub fn harmonics(&mut self, shape: &Shape) -> &[Complex32] {
-        let count = shape.harmonics();
+        let (count, points) = (shape.harmonics(), shape.points());
         let (mut fundamental, mut overtones) = (0.0, 0.0);
         if shape.body < 1.0 && count > 1 {
-            self.read_field(shape);
+            self.read_field(shape, points);
             // The lengths are those of the plan, which is all that could fail.
-            let _ = self.forward.process_with_scratch(
-                &mut self.cycles[0],
-                &mut self.spectrum[..=POINTS / 2],
+            let _ = self.forward[(points / FEWEST_POINTS).ilog2() as usize].process_with_scratch(
+                &mut self.cycles[0][..points],
+                &mut self.spectrum[..=points / 2],
                 &mut self.scratch,
             );
             fundamental = self.spectrum[1].norm_sqr();
@@ -153,12 +180,16 @@ impl Workshop {
         length.ilog2()
     }
 
-    fn read_field(&mut self, shape: &Shape) {
+    fn read_field(&mut self, shape: &Shape, count: usize) {
         let (noise, [x, y, z]) = shape.field();
         for (points, circle) in self.points.iter_mut().zip(&self.circle) {
-            points.iter_mut().zip(circle).for_each(|(point, unit)| *point = unit * shape.radius);
+            points
+                .iter_mut()
+                .zip(circle.iter().step_by(POINTS / count))
+                .for_each(|(point, unit)| *point = unit * shape.radius);
         }
-        let ([xs, ys, zs], [cycle, next]) = (&self.points, &mut self.cycles);
+        let [xs, ys, zs] = self.points.each_ref().map(|points| &points[..count]);
+        let [cycle, next] = self.cycles.each_mut().map(|cycle| &mut cycle[..count]);
         if noise.kind != Kind::White && noise.curve != Curve::Hold {
             return noise.fill_3d([x, y, z], xs, ys, zs, cycle);
         }

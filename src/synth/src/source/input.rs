@@ -44,14 +44,15 @@ impl Input {
     }
 
     pub fn reset(&mut self) {
-        if std::mem::take(&mut self.used) {
-            self.lines.iter_mut().for_each(Delay::clear);
-        }
+        self.used = false;
         (self.energy, self.power, self.held_power, self.level) = (0.0, 0.0, 0.0, 0.0);
     }
 
     /// Takes the samples from `frame` on.
     pub fn push(&mut self, frame: i64, left: &[f32], right: &[f32]) {
+        if !self.used {
+            self.lines.iter_mut().for_each(Delay::clear);
+        }
         for (&left, &right) in left.iter().zip(right) {
             let (left, right) = (guard::admit(left), guard::admit(right));
             self.lines[0].push(left);
@@ -91,6 +92,7 @@ impl Input {
         delay_frames: f32,
         interpolator: &Interpolator,
     ) -> f32 {
-        self.lines[side].read((self.end - 1 - frame).max(0) as usize, delay_frames, interpolator)
+        let age = (self.end - 1 - frame).max(0) as usize;
+        if self.used { self.lines[side].read(age, delay_frames, interpolator) } else { 0.0 }
     }
 }

@@ -13,8 +13,10 @@ use crate::params::table::MAX_UNISON;
 
 /// The room that an orbit needs for its two tables.
 pub const TABLE_ROOM: usize = 2 * (LONGEST_TABLE + 3);
-/// A moving timbre gets a new table about this often.
-pub const SEGMENT_S: f32 = 0.0107;
+/// A moving timbre gets a new table about this often, and twice as often early in a note, when
+/// envelopes move it fastest.
+const SEGMENT_S: f32 = 0.0214;
+const EARLY_S: f32 = 0.2;
 /// The top of the band, in Hz and as a share of the sample rate.
 const TOP_HZ: f32 = 20_500.0;
 const TOP_SHARE: f32 = 0.465;
@@ -49,6 +51,7 @@ pub struct Start {
 #[derive(Clone, Copy)]
 struct Table {
     shape: Shape,
+    harmonics: usize,
     bits: u32,
     /// In which half of the room it lies.
     half: usize,
@@ -144,12 +147,12 @@ impl Orbit {
             }));
         }
 
-        let segment = ((SEGMENT_S * sample_rate) as i64 / TICK as i64).max(1);
+        let early = (0..(EARLY_S * sample_rate) as i64).contains(&frame);
+        let segment = (((SEGMENT_S * sample_rate) as i64 / TICK as i64) >> u8::from(early)).max(1);
         let highest = settings.freq_hz * self.ratios[self.start.unison - 1];
         // A pitch that climbs fast cannot wait for the segment's end, or it would alias.
         let aliases = |table: &Table| {
-            table.shape.harmonics() > 1
-                && table.shape.harmonics() as f32 * highest > 0.5 * sample_rate
+            table.harmonics > 1 && table.harmonics as f32 * highest > 0.5 * sample_rate
         };
         let hurry =
             self.table.iter().chain(self.fading.as_ref().map(|(table, _)| table)).any(aliases);
@@ -162,7 +165,10 @@ impl Orbit {
             if self.table.is_none_or(|table| table.shape != shape) {
                 let half = self.table.map_or(0, |table| 1 - table.half);
                 let bits = workshop.build(&shape, &mut room[half * TABLE_ROOM / 2..]);
-                self.fading = self.table.replace(Table { shape, bits, half }).map(|old| (old, 0.0));
+                self.fading = self
+                    .table
+                    .replace(Table { shape, harmonics: shape.harmonics(), bits, half })
+                    .map(|old| (old, 0.0));
             }
         }
 

@@ -6,12 +6,15 @@
 
 use std::array::from_fn;
 
+use fearless_simd::{f32x8, prelude::*, u32x8};
+
 use super::palette::Recipe;
 use super::white::gaussian;
-use crate::dsp::{Block, TICK, lerp, sum_lanes, vectorized};
+use crate::dsp::{Block, TICK, vectorized};
 
-/// Levels with at least one sample in each block.
+/// Levels with at least one sample in each block, and those of them that fill a vector.
 const FAST: usize = TICK.ilog2() as usize + 1;
+const WIDE: usize = FAST - 3;
 const SLOW: usize = 16;
 pub const MAX_LEVELS: usize = FAST + SLOW;
 /// Pairs of taps in the filter that corrects the top octaves.
@@ -20,6 +23,13 @@ pub const TAPS: usize = 8;
 /// first goes to whichever slow level is due.
 const DRAWS: usize = 2 * TICK;
 
+/// What a level keeps from the last block: its last weighted draws, and the last sums below it.
+#[derive(Clone, Copy, Default)]
+struct Tail<T> {
+    draws: T,
+    below: T,
+}
+
 #[derive(Clone)]
 pub struct Pyramid {
     seed: u64,
@@ -27,37 +37,28 @@ pub struct Pyramid {
     next: Option<i64>,
     /// The last three lattice values of each slow level, oldest first.
     knots: [[f32; SLOW]; 3],
-    /// The last weighted draw of each fast level, and the last sum there.
-    last_draws: [f32; FAST],
-    last_sums: [f32; FAST],
-    history: [f32; 2 * TAPS],
+    narrow: [Tail<f32>; FAST - WIDE],
+    wide: [Tail<[f32; 8]>; WIDE],
+    /// The sum of all levels: the end of the last block, then the present one.
+    sums: [f32; 2 * TAPS + TICK],
 }
 
 impl Pyramid {
     pub fn new(seed: u64) -> Self {
-        Self {
-            seed,
-            next: None,
-            knots: [[0.0; SLOW]; 3],
-            last_draws: [0.0; FAST],
-            last_sums: [0.0; FAST],
-            history: [0.0; 2 * TAPS],
-        }
+        let (knots, narrow, wide) = Default::default();
+        Self { seed, next: None, knots, narrow, wide, sums: [0.0; 2 * TAPS + TICK] }
     }
 
     /// Any block at all; those that follow one another cost least.
     pub fn render(&mut self, block: i64, recipe: &Recipe, out: &mut Block) {
-        if self.next != Some(block) {
-            // The sums reach back by less than three blocks.
-            self.find_knots(block - 3);
-            (block - 3..block).for_each(|earlier| self.advance(earlier, recipe, out));
+        // The sums reach back by less than three blocks.
+        let first = if self.next.replace(block + 1) == Some(block) { block } else { block - 3 };
+        if first < block {
+            self.find_knots(first);
         }
-        self.advance(block, recipe, out);
-    }
-
-    fn advance(&mut self, block: i64, recipe: &Recipe, out: &mut Block) {
-        vectorized!(self.sum(block, &gaussian(self.seed, block * DRAWS as i64), recipe, out));
-        self.next = Some(block + 1);
+        for block in first..block + 1 {
+            vectorized!(simd => self.sum(simd, block, &gaussian(self.seed, block * DRAWS as i64), recipe, out));
+        }
     }
 
     /// Slow level j takes a new value in the blocks that are odd multiples of 2ʲ.
@@ -72,87 +73,137 @@ impl Pyramid {
     }
 
     #[inline(always)]
-    fn sum(&mut self, block: i64, draws: &[f32; DRAWS], recipe: &Recipe, out: &mut Block) {
-        let slow = self.slow_sum(block, draws[0], recipe);
-        let mut sums: [f32; 1] = self.weighted(draws, recipe);
-        sums[0] += slow;
-        let sums: [f32; 2] = self.level(&sums, draws, recipe);
-        let sums: [f32; 4] = self.level(&sums, draws, recipe);
-        let sums: [f32; 8] = self.level(&sums, draws, recipe);
-        let sums: [f32; 16] = self.level(&sums, draws, recipe);
-        let sums: [f32; 32] = self.level(&sums, draws, recipe);
-        let sums: Block = self.level(&sums, draws, recipe);
-        self.correct(&sums, &recipe.taps, out);
-    }
-
-    #[inline(always)]
-    fn slow_sum(&mut self, block: i64, draw: f32, recipe: &Recipe) -> f32 {
-        let (due, [oldest, from, to]) = (block.trailing_zeros(), &mut self.knots);
-        let mut terms = [0.0; SLOW];
-        for level in 0..SLOW {
-            let renew = level as u32 == due;
-            oldest[level] = if renew { from[level] } else { oldest[level] };
-            from[level] = if renew { to[level] } else { from[level] };
-            to[level] = if renew { draw } else { to[level] };
-            // The block's place in the level's cell, shifted up to fill a word.
-            let place = ((block as u32) << (31 - level as u32)) ^ (1 << 31);
-            let share = (place >> 8) as i32 as f32 / (1 << 24) as f32;
-            let (older, newer) =
-                (lerp(oldest[level], from[level], share), lerp(from[level], to[level], share));
-            terms[level] = recipe.weights[FAST + level]
-                * if recipe.rising { 0.5 * (newer - older) } else { newer };
-        }
-        sum_lanes(terms)
-    }
-
-    /// The level with `N` samples in a block, by itself. Weighing before differencing keeps a
-    /// moving slope from leaking into the low end.
-    #[inline(always)]
-    fn weighted<const N: usize>(&mut self, draws: &[f32; DRAWS], recipe: &Recipe) -> [f32; N] {
-        let level = (TICK / N).ilog2() as usize;
-        let weighted: [f32; N] = from_fn(|i| draws[N + i] * recipe.weights[level]);
-        let last = std::mem::replace(&mut self.last_draws[level], weighted[N - 1]);
-        if recipe.rising {
-            from_fn(|i| 0.5 * (weighted[i] - if i == 0 { last } else { weighted[i - 1] }))
-        } else {
-            weighted
-        }
-    }
-
-    /// That level on top of the sum of all slower ones, which has half as many samples.
-    #[inline(always)]
-    fn level<const HALF: usize, const N: usize>(
+    fn sum<S: Simd>(
         &mut self,
-        below: &[f32; HALF],
+        simd: S,
+        block: i64,
+        draws: &[f32; DRAWS],
+        recipe: &Recipe,
+        out: &mut Block,
+    ) {
+        let slow = self.slow_sum(simd, block, draws[0], recipe);
+        let sums = self.narrow_level([slow], draws, recipe);
+        let sums: [_; 2] = self.doubled(sums);
+        let sums = self.narrow_level(sums, draws, recipe);
+        let sums: [_; 4] = self.doubled(sums);
+        let sums = self.narrow_level(sums, draws, recipe);
+        let sums = [f32x8::load_array(simd, self.doubled(sums))];
+        let sums = self.wide_level(sums, draws, recipe);
+        let sums: [_; 2] = self.doubled_wide(sums);
+        let sums = self.wide_level(sums, draws, recipe);
+        let sums: [_; 4] = self.doubled_wide(sums);
+        let sums = self.wide_level(sums, draws, recipe);
+        let sums: [_; 8] = self.doubled_wide(sums);
+        let sums = self.wide_level(sums, draws, recipe);
+        self.correct(sums, &recipe.taps, out);
+    }
+
+    #[inline(always)]
+    fn slow_sum<S: Simd>(&mut self, simd: S, block: i64, draw: f32, recipe: &Recipe) -> f32 {
+        let mut sum = f32x8::splat(simd, 0.0);
+        for first in [0, 8] {
+            // The block's place in each level's cell, shifted up to fill a word.
+            let shifts = u32x8::load_array(simd, from_fn(|lane| 1 << (31 - first - lane)));
+            let place = (shifts * block as u32) ^ (1 << 31);
+            let share: f32x8<S> =
+                (place >> 8).cast_signed().to_float::<f32x8<S>>() * (1.0 / (1 << 24) as f32);
+            let due = place.simd_eq(0);
+            let load = |knots: &[f32; SLOW]| f32x8::from_slice(simd, &knots[first..first + 8]);
+            let [a, b, c] = [load(&self.knots[0]), load(&self.knots[1]), load(&self.knots[2])];
+            let [a, b, c] =
+                [due.select(b, a), due.select(c, b), due.select(f32x8::splat(simd, draw), c)];
+            for (knots, values) in self.knots.iter_mut().zip([a, b, c]) {
+                values.store_slice(&mut knots[first..first + 8]);
+            }
+            let (older, newer) = (a + (b - a) * share, b + (c - b) * share);
+            let weights = f32x8::from_slice(simd, &recipe.weights[FAST + first..][..8]);
+            sum += weights * if recipe.rising { (newer - older) * 0.5 } else { newer };
+        }
+        let x = sum.to_array();
+        ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]))
+    }
+
+    /// Adds the level with `N` samples in a block. Weighing before differencing keeps a moving
+    /// slope from leaking into the low end.
+    #[inline(always)]
+    fn narrow_level<const N: usize>(
+        &mut self,
+        mut sums: [f32; N],
         draws: &[f32; DRAWS],
         recipe: &Recipe,
     ) -> [f32; N] {
-        let mut sums: [f32; N] = self.weighted(draws, recipe);
-        let last = std::mem::replace(&mut self.last_sums[HALF.ilog2() as usize], below[HALF - 1]);
-        for i in 0..HALF {
-            sums[2 * i] += 0.5 * (below[i] + if i == 0 { last } else { below[i - 1] });
-            sums[2 * i + 1] += below[i];
+        let (weight, last) = (
+            recipe.weights[(TICK / N).ilog2() as usize],
+            &mut self.narrow[N.ilog2() as usize].draws,
+        );
+        for (sum, draw) in sums.iter_mut().zip(&draws[N..2 * N]) {
+            let before = std::mem::replace(last, draw * weight);
+            *sum += if recipe.rising { (*last - before) * 0.5 } else { *last };
         }
         sums
     }
 
-    /// A symmetric filter written as second differences, so that it passes the bass exactly
-    /// whatever its taps.
+    /// The same for a level of `N` vectors.
     #[inline(always)]
-    fn correct(&mut self, sums: &Block, taps: &[f32; TAPS], out: &mut Block) {
-        let mut window = [0.0; 2 * TAPS + TICK];
-        window[..2 * TAPS].copy_from_slice(&self.history);
-        window[2 * TAPS..].copy_from_slice(sums);
-        self.history.copy_from_slice(&sums[TICK - 2 * TAPS..]);
-        for (frame, out) in out.iter_mut().enumerate() {
-            let middle = window[frame + TAPS];
-            let mut change = 0.0;
-            for (tap, reach) in taps.iter().zip(1..) {
-                change += tap
-                    * ((window[frame + TAPS - reach] + window[frame + TAPS + reach])
-                        - (middle + middle));
+    fn wide_level<S: Simd, const N: usize>(
+        &mut self,
+        mut sums: [f32x8<S>; N],
+        draws: &[f32; DRAWS],
+        recipe: &Recipe,
+    ) -> [f32x8<S>; N] {
+        let (simd, weight) = (sums[0].simd, recipe.weights[(TICK / 8 / N).ilog2() as usize]);
+        let tail = &mut self.wide[N.ilog2() as usize].draws;
+        let mut last = f32x8::load_array(simd, *tail);
+        for (sum, draws) in sums.iter_mut().zip(draws[8 * N..16 * N].chunks_exact(8)) {
+            let before = std::mem::replace(&mut last, f32x8::from_slice(simd, draws) * weight);
+            *sum += if recipe.rising { (last - before.slide::<7>(last)) * 0.5 } else { last };
+        }
+        *tail = last.to_array();
+        sums
+    }
+
+    /// Puts a mean before each sample.
+    #[inline(always)]
+    fn doubled<const HALF: usize, const N: usize>(&mut self, below: [f32; HALF]) -> [f32; N] {
+        let (mut doubled, last) = ([0.0; N], &mut self.narrow[HALF.ilog2() as usize].below);
+        for (pair, sample) in doubled.chunks_exact_mut(2).zip(below) {
+            pair.copy_from_slice(&[(std::mem::replace(last, sample) + sample) * 0.5, sample]);
+        }
+        doubled
+    }
+
+    #[inline(always)]
+    fn doubled_wide<S: Simd, const HALF: usize, const N: usize>(
+        &mut self,
+        below: [f32x8<S>; HALF],
+    ) -> [f32x8<S>; N] {
+        let (mut doubled, tail) = ([below[0]; N], &mut self.wide[HALF.ilog2() as usize].below);
+        let mut last =
+            f32x8::load_array(below[0].simd, std::mem::replace(tail, below[HALF - 1].to_array()));
+        for (pair, samples) in doubled.chunks_exact_mut(2).zip(below) {
+            let means = (std::mem::replace(&mut last, samples).slide::<7>(samples) + samples) * 0.5;
+            (pair[0], pair[1]) = means.interleave(samples);
+        }
+        doubled
+    }
+
+    /// A symmetric filter whose taps add up to 1, so that it passes the bass as it is.
+    #[inline(always)]
+    fn correct<S: Simd>(&mut self, sums: [f32x8<S>; 8], taps: &[f32; TAPS], out: &mut Block) {
+        self.sums.copy_within(TICK.., 0);
+        for (slots, sums) in self.sums[2 * TAPS..].chunks_exact_mut(8).zip(sums) {
+            sums.store_slice(slots);
+        }
+        let (simd, middle) = (sums[0].simd, 1.0 - 2.0 * taps.iter().sum::<f32>());
+        for (vector, out) in out.chunks_exact_mut(8).enumerate() {
+            let window = &self.sums[8 * vector..][..2 * TAPS + 8];
+            let mut sum = f32x8::from_slice(simd, &window[TAPS..][..8]) * middle;
+            for reach in 1..TAPS + 1 {
+                let pair = f32x8::from_slice(simd, &window[TAPS - reach..][..8])
+                    + f32x8::from_slice(simd, &window[TAPS + reach..][..8]);
+                sum += pair * taps[reach - 1];
             }
-            *out = middle + change;
+            sum.store_slice(out);
         }
     }
 }
@@ -182,7 +233,7 @@ mod tests {
                 for block in 1..=(FRAMES / TICK) as i64 {
                     let (draws, mut out) =
                         (from_fn(|i| f32::from((block, i) == (hit, slot))), [0.0; TICK]);
-                    pyramid.sum(block, &draws, &recipe, &mut out);
+                    pyramid.sum(fearless_simd::Fallback::new(), block, &draws, &recipe, &mut out);
                     response.extend(out.map(f64::from));
                 }
                 let mut bins = plan.make_output_vec();
