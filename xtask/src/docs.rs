@@ -4,10 +4,11 @@ use std::fs;
 
 use anyhow::Result;
 
-use crate::gallery;
 use crate::shell::{self, sough};
+use crate::{gallery, screenshot};
 
 pub fn run() -> Result<()> {
     fs::write("docs/parameters.md", shell::read(&mut sough("params --markdown"))?)?;
-    gallery::draw()
+    gallery::draw()?;
+    screenshot::take()
 }

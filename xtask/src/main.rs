@@ -1,7 +1,10 @@
 //! The project's tasks, run as `cargo xtask TASK`. Each task is one module.
 
+mod bundle;
 mod docs;
 mod gallery;
+mod hosts;
+mod screenshot;
 mod shell;
 mod test;
 mod tools;
@@ -15,6 +18,8 @@ use clap::Parser;
 enum Task {
     /// Install what the checks need, then run them all
     Test,
+    /// Build the VST3 and CLAP plugins into target/bundled
+    Bundle(bundle::Args),
     /// Regenerate the pages and pictures under docs/ that come from the code
     Docs,
 }
@@ -24,6 +29,7 @@ fn main() -> Result<()> {
     std::env::set_current_dir(shell::root())?;
     match task {
         Task::Test => test::run(),
+        Task::Bundle(args) => bundle::run(&args).map(drop),
         Task::Docs => docs::run(),
     }
 }

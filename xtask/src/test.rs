@@ -6,17 +6,19 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::shell::{self, cargo};
-use crate::tools;
+use crate::{bundle, hosts, tools};
 
 /// What the workspace needs to build, and the programs that the tests compare it with.
 const DEBIAN_PACKAGES: &[&str] = &["ffmpeg", "sox"];
 
 pub fn run() -> Result<()> {
-    tools::debian(DEBIAN_PACKAGES)?;
+    tools::debian(&[DEBIAN_PACKAGES, hosts::DEBIAN_PACKAGES].concat())?;
     shell::run(&mut cargo("fmt --all --check"))?;
     lint_python()?;
     shell::run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
-    shell::run(&mut cargo("test --workspace --locked"))
+    let bundles = bundle::for_tests()?;
+    shell::run(hosts::prepare(&mut cargo("test --workspace --locked"), &bundles))?;
+    hosts::test_vst3(&bundles)
 }
 
 fn lint_python() -> Result<()> {

@@ -1,0 +1,106 @@
+//! Audio and MIDI through a JACK server that is already running.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use jack::{
+    AsyncClient, AudioOut, Client, ClientOptions, MidiIn, MidiOut, Port, PortFlags, PortSpec,
+    ProcessScope, RawMidi,
+};
+use sough_plugin::Shared;
+use sough_synth::Event;
+
+use crate::stage::{Control, Stage};
+
+pub const NAME: &str = "jack";
+
+/// Plays for as long as it is kept.
+pub struct Jack {
+    client: AsyncClient<Watcher, Processor>,
+}
+
+pub fn connect() -> Result<Client> {
+    let client = Client::new("Sough", ClientOptions::NO_START_SERVER);
+    Ok(client.map_err(|_| anyhow!("no JACK server is running"))?.0)
+}
+
+impl Jack {
+    /// Connects to the first two hardware outputs, and to every hardware MIDI input.
+    pub fn start(client: Client, shared: &Arc<Shared>, control: &Arc<Control>) -> Result<Self> {
+        let rate = client.sample_rate();
+        let processor = Processor {
+            stage: Stage::new(shared, control, rate, false)?,
+            left: client.register_port("left", AudioOut::default())?,
+            right: client.register_port("right", AudioOut::default())?,
+            midi_in: client.register_port("midi_in", MidiIn::default())?,
+            midi_out: client.register_port("midi_out", MidiOut::default())?,
+        };
+        let hardware = |kind, flow| client.ports(None, Some(kind), flow | PortFlags::IS_PHYSICAL);
+        let (audio, midi) = (AudioOut::default(), MidiIn::default());
+        let speakers = hardware(audio.jack_port_type(), PortFlags::IS_INPUT);
+        let keyboards = hardware(midi.jack_port_type(), PortFlags::IS_OUTPUT);
+        let mut links: Vec<_> =
+            [processor.left.name()?, processor.right.name()?].into_iter().zip(speakers).collect();
+        links.extend(keyboards.into_iter().zip(std::iter::repeat(processor.midi_in.name()?)));
+
+        let client =
+            client.activate_async(Watcher { control: control.clone(), rate }, processor)?;
+        for (from, to) in links {
+            // A session manager may have made the link already, or may forbid it.
+            let _ = client.as_client().connect_ports_by_name(&from, &to);
+        }
+        Ok(Self { client })
+    }
+
+    pub fn describe(&self) -> String {
+        format!("JACK at {} Hz", self.client.as_client().sample_rate())
+    }
+}
+
+struct Processor {
+    stage: Stage,
+    left: Port<AudioOut>,
+    right: Port<AudioOut>,
+    midi_in: Port<MidiIn>,
+    midi_out: Port<MidiOut>,
+}
+
+impl jack::ProcessHandler for Processor {
+    fn process(&mut self, _: &Client, scope: &ProcessScope) -> jack::Control {
+        let (left, right) = (self.left.as_mut_slice(scope), self.right.as_mut_slice(scope));
+        let (mut sent, frames, mut done) = (self.midi_out.writer(scope), left.len(), 0);
+        let events =
+            self.midi_in.iter(scope).map(|midi| (midi.time as usize, Event::from_midi(midi.bytes)));
+        self.stage.begin();
+        for (frame, event) in events.chain([(frames, None)]) {
+            let end = frame.clamp(done, frames);
+            self.stage.render(&mut left[done..end], &mut right[done..end], |offset, bytes| {
+                // A full port drops the controller, and the next one makes up for it.
+                let _ = sent.write(&RawMidi { time: (done + offset) as u32, bytes: &bytes });
+            });
+            done = end;
+            event.into_iter().for_each(|event| self.stage.play(event));
+        }
+        jack::Control::Continue
+    }
+}
+
+struct Watcher {
+    control: Arc<Control>,
+    rate: u32,
+}
+
+impl jack::NotificationHandler for Watcher {
+    // SAFETY: JACK allows here only what a signal handler may do, and this stores one atomic.
+    #[allow(unsafe_code)]
+    unsafe fn shutdown(&mut self, _: jack::ClientStatus, _: &str) {
+        self.control.lose_device();
+    }
+
+    fn sample_rate(&mut self, _: &Client, rate: jack::Frames) -> jack::Control {
+        if rate != self.rate {
+            self.control.lose_device();
+        }
+        jack::Control::Continue
+    }
+}

@@ -1,0 +1,111 @@
+//! `sough-app`: the instrument on its own, in a window or from a terminal.
+
+mod card;
+mod fade;
+mod jack_client;
+mod midi;
+mod rig;
+mod settings;
+mod stage;
+mod window;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+use clap::Parser;
+use sough_library::{Library, units};
+use sough_plugin::Shared;
+use sough_synth::{Factory, Mode, Preset};
+
+use rig::Rig;
+use settings::Settings;
+use stage::Control;
+
+/// What plays the very first time.
+const FIRST_PRESET: &str = "pink";
+
+/// Play Sough through a sound card or JACK
+#[derive(Parser)]
+#[command(name = "sough-app", version)]
+struct Args {
+    /// A factory preset, one of your own, or a TOML file [default: the last sound]
+    preset: Option<PathBuf>,
+    /// Play from the terminal, until Ctrl-C
+    #[arg(long)]
+    no_window: bool,
+    /// Fade out and quit after this time, such as 90, 45m, 8h or 1:30:00
+    #[arg(short, long, value_name = "TIME", value_parser = units::length)]
+    duration: Option<f64>,
+    /// Change a parameter, as in layer1.slope=-4.5. May be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// The output: auto, jack, or a name from --list-devices [default: the last one]
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
+    /// List the sound outputs and MIDI ports
+    #[arg(long)]
+    list_devices: bool,
+}
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    if args.list_devices {
+        // The reader may have seen enough and closed the pipe.
+        let _ = std::io::stdout().write_all(rig::Inventory::take().to_string().as_bytes());
+        return ExitCode::SUCCESS;
+    }
+    let mut settings = Settings::load();
+    settings.output = args.device.clone().unwrap_or(settings.output);
+    let outcome = match open_sound(&args, &settings) {
+        Ok(shared) => play(&args, shared, settings).map_err(|error| (error, 1)),
+        Err(error) => Err((error, 2)),
+    };
+    outcome.map_or_else(
+        |(error, code)| {
+            say(format!("error: {error:#}"));
+            ExitCode::from(code)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn open_sound(args: &Args, settings: &Settings) -> Result<Arc<Shared>> {
+    let (mut preset, is_edited) = match (&args.preset, settings::last_sound()) {
+        (Some(name), _) => (Library::user().load(name)?, false),
+        (None, Some(last)) => (last, settings.edited),
+        (None, None) => {
+            (Factory::find(FIRST_PRESET).map_or_else(Preset::default, Factory::preset), false)
+        }
+    };
+    let original = (!is_edited).then(|| preset.clone());
+    for change in &args.set {
+        let (key, value) = change.split_once('=').ok_or(anyhow!("write --set {change}=VALUE"))?;
+        preset.patch.set_text(key, value)?;
+    }
+    let shared = Shared::new(preset);
+    shared.sound.set_original(original);
+    *shared.window_size.lock() = settings.window;
+    Ok(shared)
+}
+
+fn play(args: &Args, shared: Arc<Shared>, settings: Settings) -> Result<()> {
+    let control = Arc::new(Control::new(args.duration));
+    let on_signal = control.clone();
+    ctrlc::set_handler(move || on_signal.stop()).context("cannot catch Ctrl-C")?;
+    let rig = Arc::new(Rig::new(shared.clone(), control, settings));
+    if !args.no_window {
+        return window::run(&shared, &rig);
+    }
+    if shared.sound.preset().patch.mode() == Mode::Keys {
+        say("This sound waits for MIDI notes. Add --set mode=drone to hear it without any.");
+    }
+    rig.run(rig::Patience::Limited)
+}
+
+/// One line on standard error. A closed terminal is no reason to stop playing.
+fn say(message: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{}", units::printable(message));
+}

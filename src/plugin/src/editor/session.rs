@@ -1,0 +1,194 @@
+//! Every change that the editor makes: to the sound, reported to the host, and open to undo.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use sough_synth::{Param, ParamId, Patch, Preset};
+
+use super::Host;
+use super::history::{History, Snapshot};
+use crate::Shared;
+
+/// A control that is being dragged.
+struct Gesture {
+    id: ParamId,
+    /// Kept apart from the value, which may be rounded to a whole number.
+    travel: f32,
+    before: Snapshot,
+    held_this_frame: bool,
+}
+
+pub struct Session {
+    pub shared: Arc<Shared>,
+    pub has_input: bool,
+    /// The patch after modulation, while the engine is running.
+    pub modulated: Option<Patch>,
+    host: Box<dyn Host>,
+    history: History,
+    gesture: Option<Gesture>,
+    /// A copy of the sound, whether it is edited, and the revision of both.
+    copy: (Preset, bool, Option<u64>),
+}
+
+impl Session {
+    pub fn new(shared: Arc<Shared>, has_input: bool) -> Self {
+        Self {
+            shared,
+            has_input,
+            modulated: None,
+            host: Box::new(()),
+            history: History::default(),
+            gesture: None,
+            copy: Default::default(),
+        }
+    }
+
+    pub fn open(&mut self, host: Box<dyn Host>) {
+        self.host = host;
+        self.shared.monitor.set_open(true);
+    }
+
+    pub fn close(&mut self) {
+        self.let_go();
+        self.host = Box::new(());
+        self.shared.keys.hold(0, 0);
+        self.shared.monitor.set_open(false);
+    }
+
+    pub fn begin_frame(&mut self) {
+        self.refresh();
+    }
+
+    /// Ends a gesture whose control was let go of, or has vanished.
+    pub fn end_frame(&mut self) {
+        if self.gesture.as_mut().is_some_and(|it| !std::mem::take(&mut it.held_this_frame)) {
+            self.let_go();
+        }
+    }
+
+    pub fn preset(&self) -> &Preset {
+        &self.copy.0
+    }
+
+    pub fn patch(&self) -> &Patch {
+        &self.preset().patch
+    }
+
+    pub fn get(&self, id: ParamId) -> f32 {
+        self.patch().get(id)
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.copy.1
+    }
+
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// Moves a parameter by a share of its travel. Calls in successive frames make one gesture.
+    pub fn drag(&mut self, id: ParamId, travel: f32) {
+        let domain = id.param().domain();
+        if self.gesture.as_ref().is_none_or(|gesture| gesture.id != id) {
+            self.let_go();
+            self.host.begin(id);
+            let (travel, before) = (domain.to_travel(self.get(id)), self.snapshot());
+            self.gesture = Some(Gesture { id, travel, before, held_this_frame: true });
+        }
+        let Some(gesture) = &mut self.gesture else { return };
+        gesture.held_this_frame = true;
+        if travel != 0.0 {
+            gesture.travel = (gesture.travel + travel).clamp(0.0, 1.0);
+            self.shared.sound.set(id, domain.at_travel(gesture.travel));
+            self.host.set(id, self.shared.sound.get(id));
+            self.refresh();
+        }
+    }
+
+    pub fn set(&mut self, id: ParamId, value: f32) {
+        self.edit(|preset| preset.patch.set(id, value));
+    }
+
+    /// Makes any change as one step of undo.
+    pub fn edit<T>(&mut self, change: impl FnOnce(&mut Preset) -> T) -> T {
+        self.step(|snapshot| change(&mut snapshot.preset))
+    }
+
+    /// A preset without a seed keeps the present one.
+    pub fn load(&mut self, preset: Preset) {
+        self.step(|snapshot| *snapshot = Snapshot { original: Some(preset.clone()), preset });
+        self.dismiss_notice();
+    }
+
+    pub fn undo(&mut self) {
+        self.time_travel(History::undo);
+    }
+
+    pub fn redo(&mut self) {
+        self.time_travel(History::redo);
+    }
+
+    pub fn notice(&self) -> Option<String> {
+        self.shared.notice.lock().clone()
+    }
+
+    pub fn report(&self, problem: impl Display) {
+        *self.shared.notice.lock() = Some(problem.to_string());
+    }
+
+    pub fn dismiss_notice(&self) {
+        *self.shared.notice.lock() = None;
+    }
+
+    fn step<T>(&mut self, change: impl FnOnce(&mut Snapshot) -> T) -> T {
+        self.let_go();
+        let before = self.snapshot();
+        let mut after = before.clone();
+        let result = change(&mut after);
+        self.apply(&before.preset, after);
+        self.history.record(before, self.snapshot());
+        result
+    }
+
+    fn time_travel(&mut self, go: fn(&mut History, Snapshot) -> Option<Snapshot>) {
+        self.let_go();
+        let now = self.snapshot();
+        if let Some(then) = go(&mut self.history, now.clone()) {
+            self.apply(&now.preset, then);
+        }
+    }
+
+    fn apply(&mut self, before: &Preset, after: Snapshot) {
+        self.shared.sound.replace(&after.preset);
+        self.shared.sound.set_original(after.original);
+        self.refresh();
+        for id in Param::all().iter().map(Param::id) {
+            if self.get(id) != before.patch.get(id) {
+                self.host.begin(id);
+                self.host.set(id, self.get(id));
+                self.host.end(id);
+            }
+        }
+    }
+
+    fn let_go(&mut self) {
+        if let Some(Gesture { id, before, .. }) = self.gesture.take() {
+            self.host.end(id);
+            // The host may have automated other parameters meanwhile. They are not this step's.
+            let mut after = before.clone();
+            after.preset.patch.set(id, self.shared.sound.get(id));
+            self.history.record(before, after);
+        }
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        Snapshot { preset: self.shared.sound.preset(), original: self.shared.sound.original() }
+    }
+
+    fn refresh(&mut self) {
+        let (sound, revision) = (&self.shared.sound, Some(self.shared.sound.revision()));
+        if self.copy.2 != revision {
+            self.copy = (sound.preset(), sound.is_edited(), revision);
+        }
+    }
+}

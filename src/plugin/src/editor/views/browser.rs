@@ -1,0 +1,159 @@
+//! The preset browser.
+
+use egui::{Align2, Key, Rect, Response, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, vec2};
+use sough_synth::{Factory, Preset};
+
+use super::State;
+use super::files::Files;
+use crate::editor::catalog::{self, Catalog};
+use crate::editor::layout::{Cut, GAP};
+use crate::editor::session::Session;
+use crate::editor::theme;
+use crate::editor::widgets::{button, focus_ring, panel, text, text_field};
+
+pub const LINE_HEIGHT: f32 = 28.0;
+
+pub fn browser(
+    ui: &mut Ui,
+    mut rect: Rect,
+    session: &mut Session,
+    catalog: &mut Catalog,
+    state: &mut State,
+) {
+    let side = rect.cut_left(220.0, GAP);
+    panel(ui, side, theme::PANEL);
+    panel(ui, rect, theme::PANEL);
+    sidebar(ui, side.shrink(GAP), session, catalog, state);
+
+    let mut rest = rect.shrink(GAP);
+    let mut top = rest.cut_top(30.0, GAP);
+    let done = top.cut_right(64.0, GAP);
+    if let Some(files) = &mut state.files {
+        files.show(ui, top, rest, session, &catalog.library);
+    } else {
+        let search = text_field(ui, top, "Search presets", &mut catalog.search);
+        if search.changed() {
+            catalog.category = None;
+        }
+        for (key, direction) in [(Key::ArrowUp, -1), (Key::ArrowDown, 1)] {
+            if search.has_focus() && ui.input(|input| input.key_pressed(key)) {
+                catalog.step(session, direction);
+            }
+        }
+        state.browsing &= !presets(ui, rest, session, catalog);
+    }
+    let escapes = state.overlay.is_none() && ui.input(|input| input.key_pressed(Key::Escape));
+    state.browsing &= !(button(ui, done, "Done", "Done", true).clicked() || escapes);
+}
+
+/// Scrolls lines within `rect`, and calls `line` for each of the `count` that is in view.
+pub fn list(
+    ui: &mut Ui,
+    rect: Rect,
+    name: &str,
+    count: usize,
+    mut line: impl FnMut(&mut Ui, usize),
+) {
+    let mut ui = ui.new_child(UiBuilder::new().max_rect(rect).id_salt(name));
+    ui.spacing_mut().item_spacing.y = 0.0;
+    ScrollArea::vertical().auto_shrink(false).show_rows(&mut ui, LINE_HEIGHT, count, |ui, rows| {
+        rows.for_each(|index| line(ui, index));
+    });
+}
+
+/// One line of a [`list`], called `name`. Returns the room for its words too.
+pub fn line(ui: &mut Ui, index: usize, name: &str, selected: bool) -> (Response, Rect) {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), LINE_HEIGHT));
+    let response = ui.interact(rect, ui.scope_id().with(index), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::Button, true, selected, name));
+    if selected || response.hovered() {
+        ui.painter().rect_filled(rect, theme::ROUND, theme::RAISED);
+    }
+    if selected {
+        ui.painter().rect_filled(
+            rect.with_max_x(rect.left() + 3.0).shrink2(vec2(0.0, 6.0)),
+            1,
+            theme::ACCENT,
+        );
+    }
+    if response.gained_focus() {
+        // With a line to spare, so that the next one exists for Tab to reach.
+        ui.scroll_to_rect(rect.expand2(vec2(0.0, LINE_HEIGHT)), None);
+    }
+    focus_ring(ui, &response);
+    (response, rect.shrink2(vec2(12.0, 0.0)))
+}
+
+fn sidebar(
+    ui: &mut Ui,
+    mut rect: Rect,
+    session: &mut Session,
+    catalog: &mut Catalog,
+    state: &mut State,
+) {
+    let (new, files) = (rect.cut_bottom(26.0, 4.0), rect.cut_bottom(26.0, GAP));
+    let mut categories = catalog.categories();
+    categories.insert(0, ("All".into(), categories.iter().map(|(_, count)| count).sum()));
+    list(ui, rect, "categories", categories.len(), |ui, index| {
+        let (name, count) = &categories[index];
+        let category = (index > 0).then(|| name.clone());
+        let selected = state.files.is_none() && catalog.category == category;
+        let (response, mut room) = line(ui, index, &format!("Category {name}"), selected);
+        let (figures, color) =
+            (room.cut_right(24.0, 0.0), if *count > 0 { theme::TEXT } else { theme::FAINT });
+        text(ui, figures, Align2::RIGHT_CENTER, count.to_string(), theme::font(11.0), theme::FAINT);
+        text(ui, room, Align2::LEFT_CENTER, name, theme::font(12.5), color);
+        if response.clicked() {
+            (catalog.category, state.files) = (category, None);
+        }
+    });
+    if button(ui, files, "Tunings and files", "Tunings and files", state.files.is_some()).clicked()
+    {
+        state.files = Some(Files::default());
+    }
+    if button(ui, new, "Start a new sound", "Start a new sound", false).clicked() {
+        let through = Factory::find("through").filter(|_| session.has_input);
+        session.load(through.map_or_else(Preset::default, Factory::preset));
+        state.browsing = false;
+    }
+}
+
+/// Returns whether one was double-clicked.
+fn presets(ui: &mut Ui, rect: Rect, session: &mut Session, catalog: &mut Catalog) -> bool {
+    let (entries, origin) = (catalog.listed(), catalog.origin(session.preset()));
+    if entries.is_empty() {
+        text(ui, rect, Align2::CENTER_CENTER, "No preset matches.", theme::font(13.0), theme::DIM);
+    }
+    let (mut picked, mut finished) = (None, false);
+    list(ui, rect, "presets", entries.len(), |ui, index| {
+        let (entry, selected) = (entries[index], origin == Some(&entries[index].name));
+        let (response, mut room) = line(ui, index, catalog::title(entry), selected);
+        let color = match entry.preset {
+            Err(_) => theme::ALERT,
+            Ok(_) if selected => theme::ACCENT,
+            Ok(_) => theme::TEXT,
+        };
+        let (name, category) = (room.cut_left(150.0, GAP), catalog::category(entry));
+        text(ui, name, Align2::LEFT_CENTER, catalog::title(entry), theme::bold(12.5), color);
+        if catalog.category.is_none() && room.width() > 700.0 {
+            let place = room.cut_right(130.0, GAP);
+            text(ui, place, Align2::RIGHT_CENTER, category, theme::font(11.0), theme::FAINT);
+        }
+        text(
+            ui,
+            room,
+            Align2::LEFT_CENTER,
+            catalog::description(entry),
+            theme::font(11.5),
+            theme::DIM,
+        );
+        finished |= response.double_clicked() && entry.preset.is_ok();
+        if response.clicked() {
+            picked = Some(entry.name.clone());
+        }
+    });
+    if let Some(name) = picked {
+        catalog.load(session, &name);
+    }
+    finished
+}

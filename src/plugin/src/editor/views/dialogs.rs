@@ -1,0 +1,139 @@
+//! The dialogs for saving a preset and for the app's devices.
+
+use egui::{Button, Frame, Grid, Id, Key, Modal, RichText, TextEdit, Ui};
+use sough_synth::{Factory, Preset};
+
+use crate::editor::catalog::Catalog;
+use crate::editor::session::Session;
+use crate::editor::{Devices, theme};
+
+const WIDTH: f32 = 440.0;
+
+/// Shows `contents`, which return whether the user is done. Returns whether the dialog stays open.
+fn dialog(ui: &Ui, title: &str, contents: impl FnOnce(&mut Ui) -> bool) -> bool {
+    let frame = Frame::popup(ui.style()).inner_margin(20).corner_radius(theme::PANEL_ROUND);
+    let modal = Modal::new(Id::unique(title)).frame(frame).show(ui.ctx(), |ui| {
+        ui.set_width(WIDTH);
+        ui.spacing_mut().item_spacing.y = 10.0;
+        ui.heading(title);
+        contents(ui)
+    });
+    !(modal.inner || modal.should_close())
+}
+
+fn main_button(words: &str) -> Button<'static> {
+    let words = RichText::new(words).font(theme::bold(12.5)).color(theme::BACKGROUND);
+    Button::new(words).fill(theme::ACCENT)
+}
+
+/// Returns whether the dialog stays open.
+pub fn devices(ui: &Ui, devices: &mut dyn Devices, opened: bool) -> bool {
+    dialog(ui, "Sound and MIDI", |ui| {
+        devices.show(ui, opened);
+        if let Some(trouble) = devices.trouble() {
+            ui.colored_label(theme::ALERT, trouble);
+        }
+        ui.add(main_button("Close")).clicked()
+    })
+}
+
+pub struct SaveForm {
+    name: String,
+    category: String,
+    description: String,
+    keeps_seed: bool,
+    /// Set once the user has been told that this name is taken.
+    may_replace: bool,
+    problem: Option<String>,
+    is_new: bool,
+}
+
+impl SaveForm {
+    pub fn new(preset: &Preset) -> Self {
+        let is_own =
+            !preset.category.is_empty() && !Factory::CATEGORIES.contains(&&*preset.category);
+        Self {
+            name: preset.name.clone(),
+            category: if is_own { &preset.category } else { "User" }.to_owned(),
+            description: preset.description.clone(),
+            keeps_seed: true,
+            may_replace: false,
+            problem: None,
+            is_new: true,
+        }
+    }
+
+    /// Returns whether the dialog stays open.
+    pub fn show(&mut self, ui: &Ui, session: &mut Session, catalog: &mut Catalog) -> bool {
+        dialog(ui, "Save this sound", |ui| {
+            let entered = Grid::new("fields")
+                .num_columns(2)
+                .spacing([12.0, 8.0])
+                .show(ui, |ui| self.fields(ui));
+            ui.checkbox(&mut self.keeps_seed, "Keep the seed, so that it sounds just the same");
+            ui.label(
+                RichText::new(catalog.library.path_for(&self.name).to_string_lossy())
+                    .small()
+                    .weak(),
+            );
+            if let Some(problem) = &self.problem {
+                ui.colored_label(theme::ALERT, problem);
+            }
+            let (saves, cancels) = ui
+                .horizontal(|ui| {
+                    // Enter saves, but never replaces.
+                    let words = if self.may_replace { "Replace" } else { "Save" };
+                    let saves = ui.add(main_button(words)).clicked()
+                        || (entered.inner && !self.may_replace);
+                    (saves, ui.button("Cancel").clicked())
+                })
+                .inner;
+            cancels || (saves && self.save(session, catalog))
+        })
+    }
+
+    /// Returns whether Enter was pressed in one of them.
+    fn fields(&mut self, ui: &mut Ui) -> bool {
+        let mut entered = false;
+        let fields = [
+            ("Name", &mut self.name),
+            ("Category", &mut self.category),
+            ("Description", &mut self.description),
+        ];
+        for (title, text) in fields {
+            let label = ui.weak(title);
+            let field =
+                TextEdit::singleline(text).char_limit(200).desired_width(f32::INFINITY).margin(6.0);
+            let field = ui.add(field).labelled_by(label.id);
+            if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
+                field.request_focus();
+            }
+            if field.changed() && title == "Name" {
+                (self.may_replace, self.problem) = (false, None);
+            }
+            entered |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+            ui.end_row();
+        }
+        entered
+    }
+
+    /// Returns whether the file was written.
+    fn save(&mut self, session: &mut Session, catalog: &mut Catalog) -> bool {
+        let mut preset = session.preset().clone();
+        preset.name = self.name.trim().to_owned();
+        preset.category = self.category.trim().to_owned();
+        preset.description = self.description.trim().to_owned();
+        if !self.keeps_seed {
+            preset.patch.set_seed(0);
+        }
+        self.problem = if preset.name.is_empty() {
+            Some("Give the preset a name.".into())
+        } else if !self.may_replace && catalog.library.path_for(&preset.name).exists() {
+            self.may_replace = true;
+            Some("That file exists already. Replace it, or change the name.".into())
+        } else {
+            catalog.save(session, preset).err()
+        };
+        self.problem.is_none()
+    }
+}

@@ -1,0 +1,140 @@
+//! Walks the disk for Scala tunings and for presets that lie outside the library.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Align2, Key, Rect, Ui};
+use sough_library::{Library, load_keymap, load_scale, read_preset};
+use sough_synth::Preset;
+
+use super::browser::{LINE_HEIGHT, line, list};
+use crate::editor::layout::{Cut, GAP};
+use crate::editor::session::Session;
+use crate::editor::theme;
+use crate::editor::widgets::{button, caption, text, text_field};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Folder,
+    Scale,
+    Keymap,
+    Preset,
+}
+
+impl Kind {
+    fn of(path: &Path) -> Option<Self> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            _ if path.is_dir() => Some(Self::Folder),
+            Some("scl") => Some(Self::Scale),
+            Some("kbm") => Some(Self::Keymap),
+            Some("toml") => Some(Self::Preset),
+            _ => None,
+        }
+    }
+
+    fn words(self) -> &'static str {
+        ["folder", "scale", "keyboard map", "preset"][self as usize]
+    }
+}
+
+#[derive(Default)]
+pub struct Files {
+    typed: String,
+    /// The folder's contents with their names, once it has been read.
+    listing: Option<Vec<(Kind, String, PathBuf)>>,
+}
+
+impl Files {
+    /// `top` is the room for the path.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        top: Rect,
+        mut rect: Rect,
+        session: &mut Session,
+        library: &Library,
+    ) {
+        if self.listing.is_none() {
+            let own = Some(library.folder().to_owned()).filter(|folder| folder.is_dir());
+            self.open(&own.or_else(std::env::home_dir).unwrap_or(".".into()), session);
+        }
+        let field = text_field(ui, top, "Path of a folder or a file", &mut self.typed);
+        let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        // File managers copy paths within quotes.
+        let mut picked = entered.then(|| PathBuf::from(self.typed.trim().trim_matches('"')));
+        tuning(ui, rect.cut_bottom(LINE_HEIGHT, GAP), session);
+
+        let listing = self.listing.get_or_insert_default();
+        list(ui, rect, "files", listing.len(), |ui, index| {
+            let (kind, name, path) = &listing[index];
+            let (response, mut room) = line(ui, index, name, false);
+            let words = room.cut_right(100.0, GAP);
+            text(ui, words, Align2::RIGHT_CENTER, kind.words(), theme::font(11.0), theme::FAINT);
+            let color = if *kind == Kind::Folder { theme::DIM } else { theme::TEXT };
+            text(ui, room, Align2::LEFT_CENTER, name, theme::font(12.5), color);
+            if response.clicked() && !response.double_clicked() {
+                picked = Some(path.clone());
+            }
+        });
+        if let Some(path) = picked {
+            self.open(&path, session);
+        }
+    }
+
+    fn open(&mut self, path: &Path, session: &mut Session) {
+        let outcome = match Kind::of(path) {
+            Some(Kind::Folder) | None => self
+                .enter(path)
+                .map_err(|cause| sough_library::Error::Read { path: path.into(), cause }),
+            Some(Kind::Scale) => session.edit(|preset| load_scale(preset, path)),
+            Some(Kind::Keymap) => session.edit(|preset| load_keymap(preset, path)),
+            Some(Kind::Preset) => read_preset(path).map(|preset| session.load(preset)),
+        };
+        outcome.map_or_else(|error| session.report(error), |()| session.dismiss_notice());
+    }
+
+    fn enter(&mut self, folder: &Path) -> std::io::Result<()> {
+        let item = |entry: std::fs::DirEntry| {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            Some((Kind::of(&entry.path()).filter(|_| !name.starts_with('.'))?, name, entry.path()))
+        };
+        let mut listing: Vec<_> = folder.read_dir()?.flatten().filter_map(item).collect();
+        listing.sort_by_cached_key(|(kind, name, _)| (*kind, name.to_lowercase()));
+        if let Some(parent) = folder.parent() {
+            listing.insert(0, (Kind::Folder, "↑ Up".into(), parent.into()));
+        }
+        (self.typed, self.listing) = (folder.display().to_string(), Some(listing));
+        Ok(())
+    }
+}
+
+fn tuning(ui: &Ui, mut rect: Rect, session: &mut Session) {
+    let preset = session.preset();
+    if preset.scale().or(preset.keymap()).is_some()
+        && button(ui, rect.cut_right(100.0, GAP), "Reset tuning", "Reset tuning", false).clicked()
+    {
+        // The map goes first: without one, any scale is valid.
+        if let Err(error) = session.edit(|it| it.set_keymap(None).and_then(|()| it.set_scale(None)))
+        {
+            session.report(error);
+        }
+    }
+    rect.min.x += 12.0;
+    caption(ui, rect.cut_left(56.0, 0.0), "Tuning");
+    text(
+        ui,
+        rect,
+        Align2::LEFT_CENTER,
+        tuning_summary(session.preset()),
+        theme::font(12.5),
+        theme::TEXT,
+    );
+}
+
+/// The scale's own description, and whether a keyboard map goes with it.
+pub fn tuning_summary(preset: &Preset) -> String {
+    let scale = preset.scale().map_or("Equal temperament", |scale| {
+        let description = scale.lines().map(str::trim).find(|line| !line.starts_with('!'));
+        description.filter(|line| !line.is_empty()).unwrap_or("Unnamed scale")
+    });
+    format!("{scale}{}", if preset.keymap().is_some() { ", with a keyboard map" } else { "" })
+}

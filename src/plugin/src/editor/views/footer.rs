@@ -1,0 +1,57 @@
+//! The bottom of the window: macros, the sources that a player moves, the keyboard and the volume.
+
+use egui::{Align2, Rect, Sense, Ui, vec2};
+
+use super::keyboard::Keyboard;
+use crate::editor::layout::{Cut, GAP, grid};
+use crate::editor::session::Session;
+use crate::editor::widgets::{Entry, Icon, knob, panel, source_chip, source_handle, text};
+use crate::editor::{routing, theme};
+use crate::sound::id_of;
+
+pub fn footer(
+    ui: &mut Ui,
+    rect: Rect,
+    session: &mut Session,
+    keyboard: &mut Keyboard,
+    types: bool,
+) {
+    panel(ui, rect, theme::PANEL);
+    let mut rest = rect.shrink2(vec2(GAP, 4.0));
+    let width = (0.088 * rect.width()).min(120.0);
+    for index in 0..routing::MACRO_SIGNALS.len() {
+        macro_knob(ui, rest.cut_left(width, 0.0), session, index);
+    }
+    rest.min.x += GAP;
+    let chips = rest.cut_left(148.0, 12.0).shrink2(vec2(0.0, 3.0));
+    for (cell, source) in grid(chips, 2, 3, 3.0).zip(routing::PLAYED) {
+        if source != sough_synth::Signal::Input || session.has_input {
+            source_chip(ui, cell, session, source);
+        }
+    }
+    let volume = rest.cut_right(64.0, 4.0);
+    keyboard.show(ui, rest.shrink2(vec2(0.0, 3.0)), session, types);
+    knob(ui, volume, session, id_of("volume"), "Volume");
+}
+
+/// Its name is the handle to drag it by, and a click on that renames it.
+fn macro_knob(ui: &mut Ui, rect: Rect, session: &mut Session, index: usize) {
+    let source = routing::MACRO_SIGNALS[index];
+    let heading = knob(ui, rect, session, id_of(&routing::key(source)), "");
+    let handle = source_handle(ui, heading, source, Sense::CLICK | Sense::DRAG);
+    let handle = handle.on_hover_text("Click to rename it.");
+    let used = routing::count_from(session.patch(), source) > 0;
+    let color = if used || handle.hovered() { theme::signal_color(source) } else { theme::FAINT };
+    let name = routing::name(session.preset(), source);
+    let room = heading.with_min_x(heading.left() + 10.0);
+    let bounds = text(ui, room, Align2::CENTER_CENTER, &name, theme::bold(11.0), color);
+    Icon::Grip.paint(ui, bounds.left_center() - vec2(7.0, 0.0), color);
+
+    let entry = Entry(handle.id);
+    if let Some(name) = entry.show(ui, heading.expand2(vec2(0.0, 1.0))) {
+        session.edit(|preset| preset.macros[index] = name.trim().to_owned());
+    }
+    if handle.clicked() {
+        entry.open(ui, name);
+    }
+}

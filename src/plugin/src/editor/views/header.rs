@@ -1,0 +1,206 @@
+//! The top of the window: the preset, undo, the seed and the meter, and messages below them.
+
+use egui::text::LayoutJob;
+use egui::{Align2, Key, Pos2, Rect, Stroke, Ui, remap_clamp, vec2};
+
+use super::{Overlay, State};
+use crate::editor::catalog::Catalog;
+use crate::editor::layout::{Cut, GAP, grid};
+use crate::editor::pictures::meter::Meter;
+use crate::editor::session::Session;
+use crate::editor::theme;
+use crate::editor::widgets::{
+    Entry, Icon, button, caption, focus_ring, icon_button, sense_click, text,
+};
+use crate::sound::{draw_seed, seed_id};
+
+const METER_DB: std::ops::RangeInclusive<f32> = -60.0..=0.0;
+
+pub fn header(
+    ui: &mut Ui,
+    rect: Rect,
+    session: &mut Session,
+    catalog: &mut Catalog,
+    meter: &mut Meter,
+    state: &mut State,
+    has_devices: bool,
+) {
+    let mut rest = rect.shrink2(vec2(GAP, 9.0));
+    logo(ui, rest.cut_left(132.0, GAP), session.has_input);
+    let meter_room = rest.cut_right(164.0, GAP);
+    let devices_room = has_devices.then(|| rest.cut_right(68.0, GAP));
+    let seed_room = rest.cut_right(136.0, GAP);
+    let mut history = rest.cut_right(60.0, GAP);
+    rest = rest.shrink2(vec2((rest.width() - 520.0).max(0.0) / 2.0, 0.0));
+    let save = rest.cut_right(56.0, GAP);
+
+    preset(ui, rest, session, catalog, state);
+    if button(ui, save, "Save preset", "Save", false).clicked() {
+        state.start_saving(session.preset());
+    }
+    if icon_button(
+        ui,
+        history.cut_left(30.0, 0.0),
+        Icon::Undo,
+        "Undo",
+        session.history().can_undo(),
+    ) {
+        session.undo();
+    }
+    if icon_button(ui, history, Icon::Redo, "Redo", session.history().can_redo()) {
+        session.redo();
+    }
+    seed(ui, seed_room, session);
+    if devices_room.is_some_and(|room| button(ui, room, "Devices", "Devices", false).clicked()) {
+        state.overlay = Some(Overlay::Devices { opened: true });
+    }
+    level(ui, meter_room, meter);
+}
+
+/// Three gusts, and the name.
+fn logo(ui: &Ui, mut rect: Rect, is_effect: bool) {
+    let mark = rect.cut_left(36.0, 4.0).shrink2(vec2(6.0, 0.0));
+    for (row, strength) in [(-1.0, 0.45), (0.0, 1.0), (1.0, 0.7)] {
+        let point = |step: u8| {
+            let along = f32::from(step) / 20.0;
+            let sway = 2.6 * (6.0 * along + 0.7 * row).sin();
+            Pos2::new(egui::lerp(mark.x_range(), along), mark.center().y + 6.0 * row + sway)
+        };
+        let stroke = Stroke::new(2.0, theme::ACCENT.gamma_multiply(strength));
+        ui.painter().line((0..=20).map(point).collect(), stroke);
+    }
+    let name = if is_effect { "Sough FX" } else { "Sough" };
+    text(ui, rect, Align2::LEFT_CENTER, name, theme::bold(19.0), theme::TEXT);
+}
+
+fn preset(
+    ui: &Ui,
+    mut rect: Rect,
+    session: &mut Session,
+    catalog: &mut Catalog,
+    state: &mut State,
+) {
+    ui.painter().rect_filled(rect, theme::ROUND, theme::PANEL);
+    if icon_button(ui, rect.cut_left(30.0, 0.0), Icon::Previous, "Previous preset", true) {
+        catalog.step(session, -1);
+    }
+    let next = rect.cut_right(30.0, 0.0);
+    let response = sense_click(ui, rect, "Browse presets", state.browsing);
+    if response.hovered() || state.browsing {
+        ui.painter().rect_filled(rect, theme::ROUND, theme::RAISED);
+    }
+    focus_ring(ui, &response);
+    if icon_button(ui, next, Icon::Next, "Next preset", true) {
+        catalog.step(session, 1);
+    }
+
+    let (preset, mut rest) = (session.preset(), rect.shrink2(vec2(10.0, 0.0)));
+    Icon::Down.paint(ui, rest.cut_right(8.0, GAP).center(), theme::DIM);
+    let name = if preset.name.is_empty() { "New sound" } else { &preset.name };
+    let room = rest.with_max_x(rest.right() - 56.0);
+    let title = text(ui, room, Align2::LEFT_CENTER, name, theme::bold(14.0), theme::TEXT);
+    rest.min.x = title.right() + GAP;
+    if session.is_edited() {
+        let mark =
+            text(ui, rest, Align2::LEFT_CENTER, "• edited", theme::font(11.0), theme::EXPECTED);
+        ui.interact(mark, response.id.with("edited"), egui::Sense::hover())
+            .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, "edited"));
+        rest.min.x = mark.right() + GAP;
+    }
+    if rest.width() > 60.0 {
+        text(ui, rest, Align2::RIGHT_CENTER, &preset.category, theme::font(11.5), theme::DIM);
+    }
+    if response.clicked() {
+        state.browsing = !state.browsing;
+        state.files = None;
+        catalog.rescan();
+    }
+    if !preset.description.is_empty() {
+        response.on_hover_text(&preset.description);
+    }
+}
+
+fn seed(ui: &mut Ui, mut rect: Rect, session: &mut Session) {
+    let id = seed_id();
+    ui.painter().rect_filled(rect, theme::ROUND, theme::PANEL);
+    let dice = rect.cut_right(30.0, 0.0);
+    let response = sense_click(ui, rect, "Seed", false).on_hover_text(id.param().help());
+    focus_ring(ui, &response);
+    rect.min.x += 10.0;
+    caption(ui, rect.cut_left(36.0, 0.0), "Seed");
+    let figures = session.patch().seed().to_string();
+    text(ui, rect, Align2::CENTER_CENTER, &figures, theme::font(12.5), theme::TEXT);
+
+    let entry = Entry(response.id);
+    let typed = entry.show(ui, rect.shrink2(vec2(0.0, 5.0))).map(|text| id.param().parse(&text));
+    if response.clicked() {
+        entry.open(ui, figures);
+    }
+    let rolled = icon_button(ui, dice, Icon::Dice, "New seed", true);
+    match if rolled { Some(Ok(0.0)) } else { typed } {
+        Some(Ok(0.0)) => session.set(id, draw_seed() as f32),
+        Some(Ok(seed)) => session.set(id, seed),
+        Some(Err(error)) => session.report(error),
+        None => {}
+    }
+}
+
+fn level(ui: &Ui, rect: Rect, meter: &mut Meter) {
+    let name = if meter.has_clipped() { "Meter: clipped" } else { "Meter" };
+    let response = ui.interact(rect, ui.scope_id().with("meter"), egui::Sense::click());
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, name));
+    ui.painter().rect_filled(rect, theme::ROUND, theme::PANEL);
+    focus_ring(ui, &response);
+
+    let mut bars = rect.shrink2(vec2(10.0, 9.0));
+    let figures = bars.cut_right(36.0, 6.0).expand(4.0);
+    let x = |db: f32| remap_clamp(db.max(-200.0), METER_DB, bars.x_range());
+    for (bar, db) in grid(bars, 1, 2, 2.0).zip(meter.levels_db()) {
+        ui.painter().rect_filled(bar, 2, theme::BACKGROUND);
+        ui.painter().rect_filled(bar.with_max_x(x(db)), 2, theme::ACCENT);
+    }
+    let held = meter.held_db();
+    if meter.has_clipped() {
+        ui.painter().rect_filled(figures, theme::ROUND, theme::ALERT);
+        text(ui, figures, Align2::CENTER_CENTER, "CLIP", theme::bold(11.0), theme::BACKGROUND);
+    } else {
+        let words = if held > -99.0 { format!("{held:.1}") } else { "-∞".to_owned() };
+        text(ui, figures, Align2::CENTER_CENTER, words, theme::font(11.0), theme::DIM);
+    }
+    if held > *METER_DB.start() {
+        ui.painter().vline(x(held), bars.y_range(), (1.5, theme::TEXT));
+    }
+    if response.on_hover_text("The highest peak so far, in dBFS. Click to clear it.").clicked() {
+        meter.clear();
+    }
+}
+
+/// A `notice` can be dismissed. `trouble` with a device stays for as long as it lasts.
+pub fn banner(
+    ui: &Ui,
+    rect: Rect,
+    session: &Session,
+    notice: Option<String>,
+    trouble: Option<String>,
+) {
+    let Some(message) = notice.as_ref().or(trouble.as_ref()) else { return };
+    ui.painter().rect_filled(rect, theme::ROUND, theme::PANEL.lerp_to_gamma(theme::ALERT, 0.2));
+    let mut rest = rect.shrink(3.0);
+    let mark = rest.cut_left(30.0, 0.0);
+    ui.painter().circle_filled(mark.center(), 8.0, theme::ALERT);
+    text(ui, mark, Align2::CENTER_CENTER, "!", theme::bold(12.0), theme::BACKGROUND);
+    if notice.is_some()
+        && (icon_button(ui, rest.cut_right(30.0, 0.0), Icon::Close, "Dismiss", true)
+            || ui.input(|input| input.key_pressed(Key::Escape)))
+    {
+        session.dismiss_notice();
+    }
+    let mut job = LayoutJob::simple(message.clone(), theme::font(12.0), theme::TEXT, rest.width());
+    job.wrap.max_rows = 2;
+    let galley = ui.painter().layout_job(job);
+    let bounds = Align2::LEFT_CENTER.align_size_within_rect(galley.size(), rest);
+    ui.painter().galley(bounds.min, galley, theme::TEXT);
+    let response = ui.interact(bounds, ui.scope_id().with("banner"), egui::Sense::hover());
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, message));
+    response.on_hover_text(message);
+}

@@ -1,0 +1,71 @@
+//! The parts of the window, and what the user has opened in them.
+
+mod browser;
+mod dialogs;
+mod displays;
+mod files;
+mod footer;
+mod header;
+mod keyboard;
+mod modulators;
+mod orbit;
+mod pages;
+mod routes;
+
+use sough_synth::{Preset, Signal};
+
+pub use browser::browser;
+pub use dialogs::devices;
+pub use displays::displays;
+pub use footer::footer;
+pub use header::{banner, header};
+pub use modulators::modulators;
+pub use pages::pages;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Page {
+    #[default]
+    Layer,
+    Master,
+    Routes,
+}
+
+pub enum Overlay {
+    Save(dialogs::SaveForm),
+    Devices { opened: bool },
+}
+
+pub struct State {
+    pub page: Page,
+    pub layer: usize,
+    /// Whether a layer's rarely needed controls are shown.
+    pub unfolded: bool,
+    /// The modulator or envelope whose controls are shown.
+    pub source: Signal,
+    pub browsing: bool,
+    /// Shown in the browser in place of the presets.
+    pub files: Option<files::Files>,
+    pub overlay: Option<Overlay>,
+    pub keyboard: keyboard::Keyboard,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            page: Page::default(),
+            layer: 0,
+            unfolded: false,
+            source: Signal::Mod1,
+            browsing: false,
+            files: None,
+            overlay: None,
+            keyboard: keyboard::Keyboard::default(),
+        }
+    }
+}
+
+impl State {
+    pub fn start_saving(&mut self, preset: &Preset) {
+        self.overlay = Some(Overlay::Save(dialogs::SaveForm::new(preset)));
+    }
+}

@@ -1,0 +1,162 @@
+//! The tabs, and under them a layer's controls, the master controls or the routes.
+
+use egui::{Align2, Rect, Ui, vec2};
+use sough_synth::{MACROS, ROUTES, Source};
+
+use super::files::Files;
+use super::{Page, State};
+use crate::editor::layout::{Cut, GAP, Layout, TABS_HEIGHT, grid};
+use crate::editor::session::Session;
+use crate::editor::widgets::{Row, button, caption, panel, segments, tab, text};
+use crate::editor::{routing, theme};
+use crate::sound::id_of;
+
+const SOURCE_GROUPS: &[&[&str]] = &[
+    &["slope", "delay", "density", "scatter", "clump", "variety"],
+    &["kind", "curve", "fractal", "rate", "octaves", "roughness"],
+    &["radius", "warp", "drift", "body", "ring", "grit", "spread", "chirp"],
+    &["freq", "tune", "unison", "detune"],
+];
+const SHAPING_GROUPS: &[&[&str]] = &[
+    &["poles", "cutoff", "resonance", "keytrack"],
+    &["low_cut", "high_cut"],
+    &["drive", "decay"],
+    &["level", "pan", "width"],
+];
+const COLORS: [(&str, f32); 5] =
+    [("brown", -6.02), ("pink", -3.01), ("white", 0.0), ("blue", 3.01), ("violet", 6.02)];
+
+pub fn pages(ui: &mut Ui, layout: &Layout, session: &mut Session, state: &mut State) {
+    // The list of routes needs the modulators' room too.
+    let tall = layout.pages.union(layout.modulators);
+    let page = state.page;
+    let mut rect = if page == Page::Routes { tall } else { layout.pages };
+    panel(ui, rect, theme::PANEL);
+    tabs(ui, rect.cut_top(TABS_HEIGHT, 3.0), session, state);
+    let mut rest = rect;
+    let rows = [(); 2].map(|()| rest.cut_top(layout.row, GAP));
+    match page {
+        Page::Layer => layer(ui, rows, session, state),
+        Page::Master => master(ui, rows, session, state),
+        Page::Routes => super::routes::routes(ui, rect, session),
+    }
+}
+
+fn tabs(ui: &Ui, mut rect: Rect, session: &mut Session, state: &mut State) {
+    ui.painter().hline(rect.x_range(), rect.bottom() - 0.5, (1.0, theme::LINE));
+    for index in 0..sough_synth::LAYERS {
+        let id = id_of(&format!("layer{}.source", index + 1));
+        let (name, source) = (format!("Layer {}", index + 1), id.param().format(session.get(id)));
+        let selected = state.page == Page::Layer && state.layer == index;
+        if tab(ui, rect.cut_left(112.0, 0.0), &name, &source, selected).clicked() {
+            (state.page, state.layer) = (Page::Layer, index);
+        }
+    }
+    if tab(ui, rect.cut_left(128.0, 0.0), "Voice and space", "", state.page == Page::Master)
+        .clicked()
+    {
+        state.page = Page::Master;
+    }
+    let used = routing::ALL.iter().filter(|route| !route.is_free(session.patch())).count();
+    let count = format!("{used} of {ROUTES}");
+    if tab(ui, rect.cut_left(120.0, 0.0), "Routes", &count, state.page == Page::Routes).clicked() {
+        state.page = Page::Routes;
+    }
+
+    rect = rect.shrink2(vec2(12.0, 6.0));
+    let mode = rect.cut_right(204.0, GAP);
+    caption(ui, rect.cut_right(34.0, 16.0), "Mode");
+    if state.page == Page::Layer && session.patch().sources()[state.layer] != Source::Off {
+        let more = button(ui, rect.cut_right(56.0, 0.0), "More", "More", state.unfolded);
+        state.unfolded ^= more.on_hover_text("Show this layer's rarely needed controls.").clicked();
+    }
+    segments(ui, mode, session, id_of("mode"), 1);
+}
+
+fn layer(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, state: &State) {
+    let section = format!("layer{}", state.layer + 1);
+    let mut row = Row::new(ui, upper, session, &section);
+    row.segments("source", 2.9);
+    SOURCE_GROUPS.iter().for_each(|names| row.group(names));
+    match row.session.patch().sources()[state.layer] {
+        Source::Off => {
+            return hint(&row, "This layer is silent. Pick a source to add it to the sound.");
+        }
+        Source::Color => colors(&mut row),
+        Source::Input if !row.session.has_input => hint(&row, "Only Sough FX has an audio input."),
+        _ => {}
+    }
+
+    let mut row = Row::new(ui, lower, session, &section);
+    if state.unfolded {
+        let room = row.titled("More", 2.9);
+        let words = "Rarely needed controls";
+        text(row.ui, room, Align2::LEFT_TOP, words, theme::font(11.5), theme::FAINT);
+        row.others(
+            &[&["source", "filter"][..], &SOURCE_GROUPS.concat(), &SHAPING_GROUPS.concat()]
+                .concat(),
+        );
+    } else {
+        row.segments("filter", 2.9);
+        SHAPING_GROUPS.iter().for_each(|names| row.group(names));
+    }
+}
+
+fn hint(row: &Row, words: &str) {
+    let room = row.rest.shrink2(vec2(20.0, 0.0));
+    text(row.ui, room, Align2::LEFT_CENTER, words, theme::font(12.5), theme::DIM);
+}
+
+fn colors(row: &mut Row) {
+    let (slope, room) = (row.id("slope"), row.titled("Named slopes", 5.5));
+    for (cell, (name, value)) in grid(room, COLORS.len(), 2, 3.0).zip(COLORS) {
+        let cell = cell.with_max_y(room.bottom());
+        let selected = (row.session.get(slope) - value).abs() < 0.005;
+        if button(row.ui, cell, &format!("Slope {name}"), name, selected).clicked() {
+            row.session.set(slope, value);
+        }
+    }
+}
+
+fn master(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, state: &mut State) {
+    let mut row = Row::new(ui, upper, session, "");
+    let room = row.titled("Voice", 2.9);
+    text(
+        row.ui,
+        room,
+        Align2::LEFT_TOP,
+        "How keys play the sound",
+        theme::font(11.5),
+        theme::FAINT,
+    );
+    let macros: [String; MACROS] = routing::MACRO_SIGNALS.map(routing::key);
+    row.others(&[&["mode", "volume", "seed"][..], &macros.each_ref().map(String::as_str)].concat());
+
+    let mut room = row.titled("Tuning", 3.2);
+    let words = super::files::tuning_summary(row.session.preset());
+    text(
+        row.ui,
+        room.cut_top(16.0, 4.0),
+        Align2::LEFT_CENTER,
+        words,
+        theme::font(11.5),
+        theme::TEXT,
+    );
+    if button(row.ui, room.with_max_x(room.left() + 110.0), "Load a tuning", "Load a tuning", false)
+        .clicked()
+    {
+        (state.browsing, state.files) = (true, Some(Files::default()));
+    }
+
+    let mut row = Row::new(ui, lower, session, "space");
+    let room = row.titled("Space", 2.9);
+    text(
+        row.ui,
+        room,
+        Align2::LEFT_TOP,
+        "Reverb after all layers",
+        theme::font(11.5),
+        theme::FAINT,
+    );
+    row.others(&[]);
+}

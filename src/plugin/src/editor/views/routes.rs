@@ -1,0 +1,93 @@
+//! The list of routes.
+
+use egui::{Align2, Rect, Ui, vec2};
+use sough_synth::{Param, ParamId, ROUTES, Signal};
+
+use crate::editor::layout::Cut;
+use crate::editor::routing::{self, Route};
+use crate::editor::session::Session;
+use crate::editor::theme;
+use crate::editor::widgets::{Choice, Icon, bar, caption, dropdown, icon_button, switch, text};
+
+/// Each column's heading, and its share of the width.
+const COLUMNS: [(&str, f32); 10] = [
+    ("", 0.03),
+    ("From", 0.115),
+    ("To", 0.17),
+    ("Depth", 0.14),
+    ("Range", 0.18),
+    ("Polarity", 0.075),
+    ("Bend", 0.075),
+    ("Via", 0.115),
+    ("Offset", 0.07),
+    ("", 0.03),
+];
+
+pub fn routes(ui: &mut Ui, rect: Rect, session: &mut Session) {
+    let mut rest = rect.shrink2(vec2(12.0, 4.0));
+    for (cell, (heading, _)) in cells(rest.cut_top(16.0, 2.0)).into_iter().zip(COLUMNS) {
+        caption(ui, cell.shrink2(vec2(7.0, 0.0)), heading);
+    }
+    let height = (rest.height() / ROUTES as f32).min(32.0) - 3.0;
+    let (free, used): (Vec<_>, Vec<_>) =
+        routing::ALL.iter().partition(|it| it.is_free(session.patch()));
+    let sources = sources(session);
+    for route in used {
+        row(ui, rest.cut_top(height, 3.0), session, route, &sources);
+    }
+    if let Some(route) = free.first() {
+        let [_, from, to, .., last] = cells(rest.cut_top(height, 0.0));
+        dropdown(ui, from, session, route.from, "Add", &sources);
+        let words = "Pick a source here, or drag one onto any knob.";
+        let room = to.union(last).shrink2(vec2(7.0, 0.0));
+        text(ui, room, Align2::LEFT_CENTER, words, theme::font(11.5), theme::FAINT);
+    }
+}
+
+fn cells(mut line: Rect) -> [Rect; COLUMNS.len()] {
+    let width = line.width();
+    COLUMNS.map(|(_, share)| line.cut_left(share * width - 4.0, 4.0))
+}
+
+fn row(ui: &mut Ui, line: Rect, session: &mut Session, route: &Route, sources: &[Choice]) {
+    let [number, from, to, depth, range, polarity, bend, via, offset, remove] = cells(line);
+    let color = theme::signal_color(route.source(session.patch()));
+    let label = (route.index + 1).to_string();
+    text(ui, number, Align2::CENTER_CENTER, label, theme::bold(11.0), color);
+    dropdown(ui, from, session, route.from, "", sources);
+
+    let aimed = route.target(session.patch());
+    dropdown(ui, to, session, route.to, "", &targets(session, aimed));
+    bar(ui, depth, session, route.depth, color);
+    let words = route.describe_range(session.patch()).unwrap_or("Pick a target".into());
+    let range = range.shrink2(vec2(7.0, 0.0));
+    text(ui, range, Align2::LEFT_CENTER, words, theme::font(11.0), theme::DIM);
+    switch(ui, polarity, session, route.polarity, "");
+    bar(ui, bend, session, route.bend, color);
+    dropdown(ui, via, session, route.via, "", sources);
+    bar(ui, offset, session, route.offset, color);
+    if icon_button(ui, remove, Icon::Close, &format!("Remove route {}", route.index + 1), true) {
+        session.edit(|preset| route.clear(&mut preset.patch));
+    }
+}
+
+fn sources(session: &Session) -> Vec<Choice> {
+    let (_, last) = routing::ALL[0].from.param().domain().range();
+    let name = |value| routing::name(session.preset(), Signal::from_value(value));
+    (0..=last as u8).map(f32::from).map(|value| (value, name(value))).collect()
+}
+
+/// The continuous parameters that have an effect now, and the one that is `aimed` at anyway.
+fn targets(session: &Session, aimed: Option<ParamId>) -> Vec<Choice> {
+    let patch = session.patch();
+    let is_idle = |id| {
+        let owns = |route: &Route| [route.depth, route.bend, route.offset].contains(&id);
+        routing::ALL.iter().any(|route| owns(route) && route.is_free(patch))
+    };
+    let offered =
+        Param::all().iter().filter(|param| param.domain().is_continuous()).filter(|param| {
+            aimed == Some(param.id()) || (patch.uses(param.id()) && !is_idle(param.id()))
+        });
+    let choices = offered.map(|param| (param.id().as_target(), param.label().to_owned()));
+    [(0.0, "Off".to_owned())].into_iter().chain(choices).collect()
+}

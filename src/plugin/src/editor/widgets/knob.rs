@@ -1,0 +1,181 @@
+//! A knob, with the range and the live value of each route that moves it.
+
+use std::f32::consts::PI;
+
+use egui::{Align2, Color32, CursorIcon, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2, vec2};
+use sough_synth::{ParamId, Signal};
+
+use super::paint::{focus_ring, text};
+use super::value::{adjust, resting_travel, type_in, with_help};
+use crate::editor::layout::Cut;
+use crate::editor::routing::{self, Route};
+use crate::editor::session::Session;
+use crate::editor::theme;
+
+const LINE_HEIGHT: f32 = 14.0;
+/// Routes drawn on one knob. Its menu lists them all.
+const MAX_BADGES: usize = 3;
+
+/// The rim of a knob, which sweeps three quarters of a turn.
+#[derive(Clone, Copy)]
+struct Dial {
+    center: Pos2,
+    radius: f32,
+}
+
+impl Dial {
+    fn point(self, travel: f32, inset: f32) -> Pos2 {
+        self.center + (self.radius - inset) * Vec2::angled(PI * (0.75 + 1.5 * travel))
+    }
+
+    fn arc(self, ui: &Ui, [from, to]: [f32; 2], inset: f32, width: f32, color: Color32) {
+        let steps = (40.0 * (to - from).abs()).ceil();
+        let travels = (0..=steps as usize).map(|step| from + (to - from) * step as f32 / steps);
+        if steps > 0.0 {
+            let points = travels.map(|travel| self.point(travel, inset)).collect();
+            ui.painter().line(points, Stroke::new(width, color));
+        }
+    }
+}
+
+/// `title` goes above the dial. Returns the room for it, which an empty one leaves to the caller.
+pub fn knob(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, title: &str) -> Rect {
+    let mut face = rect;
+    let (heading, figures) = (face.cut_top(LINE_HEIGHT, 1.0), face.cut_bottom(LINE_HEIGHT, -3.0));
+    let dial = Dial { center: face.center(), radius: face.height().min(face.width() - 14.0) / 2.0 };
+    let response = with_help(adjust(ui, rect, session, id), id);
+    let is_target = id.param().domain().is_continuous();
+    if is_target {
+        take_drop(ui, &response, session, id);
+    }
+
+    let routes = routing::onto(session.patch(), id);
+    let active = response.hovered() || response.dragged();
+    paint_dial(ui, dial, session, id, active);
+    paint_routes(ui, dial, session, id, &routes);
+    // Words may use the gap between two knobs.
+    let wide = |line: Rect| line.expand2(vec2(3.0, 0.0));
+    let color = if active { theme::TEXT } else { theme::DIM };
+    text(ui, wide(heading), Align2::CENTER_CENTER, title, theme::font(10.5), color);
+    let words = id.param().format(session.get(id));
+    text(ui, wide(figures), Align2::CENTER_CENTER, words, theme::font(10.5), theme::TEXT);
+    focus_ring(ui, &response);
+
+    let clicked = ui.interact(figures, response.id.with("figures"), Sense::CLICK);
+    let mut open = clicked.on_hover_cursor(CursorIcon::Text).clicked();
+    for (place, route) in routes.iter().take(MAX_BADGES).enumerate() {
+        // In the corners that the dial leaves free.
+        let corner = [vec2(1.0, -1.0), vec2(-1.0, -1.0), vec2(1.0, 1.0)][place];
+        badge(
+            ui,
+            dial.center + corner * vec2(dial.radius + 3.0, dial.radius - 7.0),
+            session,
+            route,
+        );
+    }
+    response.context_menu(|ui| open |= context_menu(ui, session, id, &routes, is_target));
+    type_in(ui, figures.expand2(vec2(3.0, 1.0)), &response, session, id, open);
+    heading
+}
+
+fn paint_dial(ui: &Ui, dial: Dial, session: &Session, id: ParamId, active: bool) {
+    let travel = id.param().domain().to_travel(session.get(id));
+    dial.arc(ui, [0.0, 1.0], 5.0, 2.5, theme::HOVERED);
+    dial.arc(ui, [resting_travel(id), travel], 5.0, 2.5, theme::ACCENT);
+    let (painter, cap) = (ui.painter(), dial.radius - 8.5);
+    painter.circle_filled(dial.center + vec2(0.0, 1.5), cap + 0.5, Color32::from_black_alpha(90));
+    let fill = if active { theme::HOVERED.lerp_to_gamma(theme::DIM, 0.2) } else { theme::HOVERED };
+    painter.circle(dial.center, cap, fill, (1.0, Color32::from_white_alpha(14)));
+    let pointer = [dial.point(travel, dial.radius - 0.3 * cap), dial.point(travel, 9.5)];
+    painter.line_segment(pointer, (2.0, theme::TEXT));
+}
+
+fn paint_routes(ui: &Ui, dial: Dial, session: &Session, id: ParamId, routes: &[&Route]) {
+    let (patch, domain) = (session.patch(), id.param().domain());
+    let shown = &routes[..routes.len().min(MAX_BADGES)];
+    let width = if shown.len() > 1 { 1.4 } else { 2.0 };
+    for (ring, route) in shown.iter().enumerate() {
+        let ends = route.range(patch).unwrap_or_default().map(|value| domain.to_travel(value));
+        dial.arc(
+            ui,
+            ends,
+            1.6 - 1.8 * ring as f32,
+            width,
+            theme::signal_color(route.source(patch)),
+        );
+    }
+    if let Some(live) = session.modulated.as_ref().filter(|_| !routes.is_empty()) {
+        let point = dial.point(domain.to_travel(live.get(id)), 3.5);
+        ui.painter().circle(point, 2.8, theme::TEXT, (1.0, theme::PANEL));
+    }
+}
+
+/// Marks the knob while a source is dragged, and makes a route when it is dropped here.
+fn take_drop(ui: &Ui, response: &Response, session: &mut Session, id: ParamId) {
+    let Some(source) = egui::DragAndDrop::payload::<Signal>(ui.ctx()) else { return };
+    let strength = if response.contains_pointer() { 0.3 } else { 0.07 };
+    let tint = theme::signal_color(*source).gamma_multiply(strength);
+    ui.painter().rect_filled(response.rect.shrink2(vec2(1.0, 0.0)), theme::ROUND, tint);
+    if response.dnd_release_payload::<Signal>().is_some() {
+        connect(session, *source, id);
+    }
+}
+
+fn connect(session: &mut Session, source: Signal, target: ParamId) {
+    if let Err(problem) = session.edit(|preset| routing::connect(&mut preset.patch, source, target))
+    {
+        session.report(problem);
+    }
+}
+
+/// Names a route's source. Dragging it sets the route's depth.
+fn badge(ui: &Ui, center: Pos2, session: &mut Session, route: &Route) {
+    let source = route.source(session.patch());
+    let tag = routing::tag(source);
+    let rect = Rect::from_center_size(center, vec2(7.0 + 5.0 * tag.len() as f32, 12.0));
+    let response = adjust(ui, rect, session, route.depth);
+    ui.painter().rect_filled(rect, 6, theme::signal_color(source));
+    text(ui, rect, Align2::CENTER_CENTER, tag, theme::bold(8.5), theme::BACKGROUND);
+    focus_ring(ui, &response);
+
+    let range = route.describe_range(session.patch()).unwrap_or_default();
+    let summary = format!("{}: {range}", routing::name(session.preset(), source));
+    if response.dragged() || response.has_focus() {
+        response.show_tooltip_text(summary);
+    } else {
+        response.on_hover_text(format!("{summary}\nDrag to set the depth."));
+    }
+}
+
+/// Returns whether the user asked to type.
+fn context_menu(
+    ui: &mut Ui,
+    session: &mut Session,
+    id: ParamId,
+    routes: &[&Route],
+    is_target: bool,
+) -> bool {
+    ui.spacing_mut().item_spacing.y = 2.0;
+    let types = ui.button("Type a value").clicked();
+    if ui.button("Reset").clicked() {
+        session.set(id, id.param().default());
+    }
+    for route in routes {
+        let source = routing::name(session.preset(), route.source(session.patch()));
+        if ui.button(format!("Remove {source}")).clicked() {
+            session.edit(|preset| route.clear(&mut preset.patch));
+        }
+    }
+    if is_target {
+        ui.separator();
+        for source in
+            [&routing::MODULATORS[..], &routing::ENVELOPES, &routing::MACRO_SIGNALS].concat()
+        {
+            if ui.button(format!("Move with {}", routing::name(session.preset(), source))).clicked()
+            {
+                connect(session, source, id);
+            }
+        }
+    }
+    types
+}

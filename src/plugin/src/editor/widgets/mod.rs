@@ -1,0 +1,20 @@
+//! The controls. Each is given its rectangle, takes the keyboard's focus, and names itself to
+//! screen readers and tests.
+
+mod button;
+mod choice;
+mod entry;
+mod knob;
+mod paint;
+mod row;
+mod source;
+mod value;
+
+pub use button::{Icon, button, icon_button, resize_grip, sense_click, tab};
+pub use choice::{Choice, dropdown, segments, switch};
+pub use entry::{Entry, is_typing, text_field};
+pub use knob::knob;
+pub use paint::{area, caption, focus_ring, panel, text};
+pub use row::Row;
+pub use source::{dragged_source, source_chip, source_handle};
+pub use value::bar;

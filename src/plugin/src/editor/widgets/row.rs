@@ -1,0 +1,99 @@
+//! Lays the controls of one section out from left to right, leaving out what has no effect.
+
+use egui::{Rect, Ui, vec2};
+use sough_synth::{Domain, Param, ParamId};
+
+use super::{caption, knob, segments, switch};
+use crate::editor::layout::{Cut, grid};
+use crate::editor::session::Session;
+use crate::editor::{routing, theme};
+use crate::sound::id_of;
+
+/// The fullest row of a modulator, and of anything else, is this many knobs wide.
+const KNOBS_ACROSS: (f32, f32) = (17.2, 16.1);
+const SWITCHES_PER_COLUMN: usize = 3;
+
+pub struct Row<'a> {
+    pub ui: &'a mut Ui,
+    pub session: &'a mut Session,
+    /// The room that is left.
+    pub rest: Rect,
+    section: &'a str,
+    knob_width: f32,
+    is_empty: bool,
+}
+
+impl<'a> Row<'a> {
+    /// `section` is `layer1` or the like, or nothing for names that are whole keys.
+    pub fn new(ui: &'a mut Ui, rect: Rect, session: &'a mut Session, section: &'a str) -> Self {
+        let rest = rect.shrink2(vec2(12.0, 2.0));
+        let across = if section.starts_with("mod") { KNOBS_ACROSS.0 } else { KNOBS_ACROSS.1 };
+        let knob_width = (rest.width() / across).min(96.0);
+        Self { ui, session, rest, section, knob_width, is_empty: true }
+    }
+
+    pub fn id(&self, name: &str) -> ParamId {
+        id_of(format!("{}.{name}", self.section).trim_start_matches('.'))
+    }
+
+    /// Room this many `knobs` wide under a heading.
+    pub fn titled(&mut self, title: &str, knobs: f32) -> Rect {
+        self.divide();
+        let mut room = self.rest.cut_left(knobs * self.knob_width, 0.0).shrink2(vec2(0.0, 3.0));
+        caption(self.ui, room.cut_top(12.0, 4.0), title);
+        room
+    }
+
+    /// Every choice of a parameter as a button, in two rows.
+    pub fn segments(&mut self, name: &str, knobs: f32) {
+        let id = self.id(name);
+        if self.session.patch().uses(id) {
+            let room = self.titled(name, knobs);
+            segments(self.ui, room, self.session, id, 2);
+        }
+    }
+
+    /// A group of controls after a dividing line: menus and switches in columns, then knobs.
+    pub fn group(&mut self, names: &[&str]) {
+        let ids =
+            names.iter().map(|name| self.id(name)).filter(|&id| self.session.patch().uses(id));
+        let (switches, knobs): (Vec<_>, Vec<_>) = ids
+            .partition(|id| matches!(id.param().domain(), Domain::Choice { .. } | Domain::Toggle));
+        if switches.is_empty() && knobs.is_empty() {
+            return;
+        }
+        self.divide();
+        for column in switches.chunks(SWITCHES_PER_COLUMN) {
+            let room = self.rest.cut_left(2.3 * self.knob_width, 4.0).shrink2(vec2(0.0, 2.0));
+            let height =
+                (room.height() + 3.0) / SWITCHES_PER_COLUMN as f32 * column.len() as f32 - 3.0;
+            let room = Rect::from_center_size(room.center(), vec2(room.width(), height));
+            for (cell, &id) in grid(room, 1, column.len(), 3.0).zip(column) {
+                switch(self.ui, cell, self.session, id, &title(id.param()));
+            }
+        }
+        for id in knobs {
+            // A slope has the longest unit.
+            let wider = if id.param().name() == "slope" { 1.3 } else { 1.0 };
+            let cell = self.rest.cut_left(wider * self.knob_width, 0.0);
+            knob(self.ui, cell, self.session, id, &title(id.param()));
+        }
+    }
+
+    /// The parameters of the section that are not among `placed`, so that none is out of reach.
+    pub fn others(&mut self, placed: &[&str]) {
+        let own = Param::all().iter().filter(|param| param.section() == self.section);
+        self.group(&own.map(Param::name).filter(|name| !placed.contains(name)).collect::<Vec<_>>());
+    }
+
+    fn divide(&mut self) {
+        if !std::mem::take(&mut self.is_empty) {
+            let line = self.rest.cut_left(0.2 * self.knob_width, 0.0).shrink2(vec2(0.0, 8.0));
+            self.ui.painter().vline(line.center().x, line.y_range(), (1.0, theme::LINE));
+        }
+    }
+}
+
+fn title(param: &Param) -> String {
+    routing::in_words(param.name())
+}

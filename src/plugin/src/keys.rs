@@ -1,0 +1,80 @@
+//! Notes played in the editor, on their way to the audio thread.
+//!
+//! They travel as the state of each key rather than as a queue of events, so that none can be
+//! dropped and leave a note stuck.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU64};
+
+use sough_synth::{Event, NoteRef};
+
+/// One bit for each MIDI key.
+#[derive(Default)]
+struct KeySet([AtomicU64; 2]);
+
+impl KeySet {
+    fn update(&self, keys: u128, with: impl Fn(&AtomicU64, u64) -> u64) -> u128 {
+        let (low, high) = (with(&self.0[0], keys as u64), with(&self.0[1], (keys >> 64) as u64));
+        u128::from(high) << 64 | u128::from(low)
+    }
+
+    fn swap(&self, keys: u128) -> u128 {
+        self.update(keys, |half, bits| half.swap(bits, Relaxed))
+    }
+
+    fn insert(&self, keys: u128) -> u128 {
+        self.update(keys, |half, bits| half.fetch_or(bits, Relaxed))
+    }
+
+    fn get(&self) -> u128 {
+        self.insert(0)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Keys {
+    held: KeySet,
+    /// Pressed since the audio thread last looked, even if let go again.
+    struck: KeySet,
+    velocity: AtomicU8,
+}
+
+impl Keys {
+    /// Holds just `keys`. The new ones among them are struck with a MIDI `velocity`.
+    pub fn hold(&self, keys: u128, velocity: u8) {
+        self.velocity.store(velocity, Relaxed);
+        let before = self.held.swap(keys);
+        self.struck.insert(keys & !before);
+    }
+
+    /// Plays what has changed since the keys in `sounding` were started, and updates that set.
+    pub fn play(&self, sounding: &mut u128, mut play: impl FnMut(Event)) {
+        let struck = self.struck.swap(0);
+        let released = *sounding & (!self.held.get() | struck);
+        let velocity = f32::from(self.velocity.load(Relaxed)) / 127.0;
+        each(released).for_each(|key| play(Event::NoteOff(NoteRef::key(key))));
+        each(struck).for_each(|key| play(Event::NoteOn(NoteRef::key(key), velocity)));
+        *sounding = *sounding & !released | struck;
+    }
+}
+
+fn each(keys: u128) -> impl Iterator<Item = u8> {
+    (0..128 - keys.leading_zeros() as u8).filter(move |key| keys >> key & 1 == 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_click_shorter_than_a_block_starts_and_ends_its_note() {
+        let (keys, mut sounding, mut events) = (Keys::default(), 0, Vec::new());
+        keys.hold(1 << 100, 127);
+        keys.hold(0, 127);
+        for _ in 0..3 {
+            keys.play(&mut sounding, |event| events.push(event));
+        }
+        let note = NoteRef::key(100);
+        assert_eq!(events, [Event::NoteOn(note, 1.0), Event::NoteOff(note)]);
+    }
+}

@@ -1,0 +1,45 @@
+//! Sough as a VST3 and CLAP plugin, and the parts of it that `sough-app` shares.
+//!
+//! One [`Shared`] joins the threads of an instance. The host and the editor write its [`Sound`],
+//! and a [`Player`] on the audio thread follows that without ever waiting.
+
+mod editor;
+mod host;
+mod keys;
+mod monitor;
+mod player;
+mod sound;
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use sough_synth::Preset;
+
+pub use editor::{Devices, Editor, Host};
+pub use player::Player;
+pub use sound::Sound;
+
+/// All that the threads of one instance have in common.
+pub struct Shared {
+    /// What is played.
+    pub sound: Sound,
+    /// The editor's width and height in points, once it has been resized.
+    pub window_size: Mutex<Option<[f32; 2]>>,
+    /// A problem for the editor to show.
+    pub notice: Mutex<Option<String>>,
+    keys: keys::Keys,
+    monitor: monitor::Monitor,
+}
+
+impl Shared {
+    /// An instance that opens on `preset`, with a seed of its own unless the preset has one.
+    pub fn new(preset: Preset) -> Arc<Self> {
+        Arc::new(Self {
+            sound: Sound::new(preset),
+            window_size: Mutex::default(),
+            notice: Mutex::default(),
+            keys: keys::Keys::default(),
+            monitor: monitor::Monitor::default(),
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! The audio thread's side of an instance: an engine that follows the shared sound.
+
+use std::sync::Arc;
+
+use sough_synth::{ControllerOut, Domain, Engine, Error, Event, Param, ParamId, Setup, Transport};
+
+use crate::Shared;
+
+/// Plays a [`Shared`] sound. Only `new` allocates, and nothing waits for another thread.
+pub struct Player {
+    engine: Engine,
+    shared: Arc<Shared>,
+    /// The revision of the sound that the engine has.
+    revision: Option<u64>,
+    /// The editor's keys whose notes have been started.
+    editor_keys: u128,
+    is_mono: bool,
+}
+
+impl Player {
+    /// For an output that `is_mono`, pan is ignored, so that the left channel holds every layer.
+    /// Fails if the engine cannot run at `sample_rate`.
+    pub fn new(shared: Arc<Shared>, sample_rate: f32, is_mono: bool) -> Result<Self, Error> {
+        let engine = Engine::new(Setup::new(sample_rate), &shared.sound.preset().patch)?;
+        shared.monitor.set_sample_rate(sample_rate);
+        Ok(Self { engine, shared, revision: None, editor_keys: 0, is_mono })
+    }
+
+    /// Ends every note and tail, and starts over.
+    pub fn reset(&mut self) {
+        self.follow_sound();
+        self.engine.reset();
+    }
+
+    /// Opens a block: takes up changes to the sound, the song's position and the editor's keys.
+    pub fn begin(&mut self, transport: Transport) {
+        self.follow_sound();
+        self.engine.set_transport(transport);
+        self.shared.keys.play(&mut self.editor_keys, |event| self.engine.play(event));
+    }
+
+    /// Takes effect on the next frame.
+    pub fn play(&mut self, event: Event) {
+        self.engine.play(event);
+    }
+
+    /// Overwrites both slices, and returns the MIDI controllers to send meanwhile.
+    pub fn render(&mut self, left: &mut [f32], right: &mut [f32]) -> &[ControllerOut] {
+        self.engine.render(left, right);
+        self.finish([left, right])
+    }
+
+    /// Like `render`, with the slices holding the effect's input.
+    pub(crate) fn process(&mut self, left: &mut [f32], right: &mut [f32]) -> &[ControllerOut] {
+        self.engine.process(left, right);
+        self.finish([left, right])
+    }
+
+    fn finish(&self, output: [&[f32]; 2]) -> &[ControllerOut] {
+        self.shared.monitor.show(&self.engine, output);
+        self.engine.controllers()
+    }
+
+    fn follow_sound(&mut self) {
+        let sound = &self.shared.sound;
+        let revision = Some(sound.revision());
+        if std::mem::replace(&mut self.revision, revision) != revision {
+            for param in Param::all() {
+                let value = sound.played(param.id());
+                let ignored = self.is_mono && pans(param, value);
+                self.engine.set(param.id(), if ignored { param.default() } else { value });
+            }
+        }
+        if let Some(tuning) = sound.take_new_tuning() {
+            self.engine.set_tuning(&tuning);
+        }
+    }
+}
+
+/// Whether this is a layer's pan, or aims a route at one.
+fn pans(param: &Param, value: f32) -> bool {
+    let aim = ParamId::from_target(value).filter(|_| param.domain() == Domain::Target);
+    aim.unwrap_or(param.id()).param().name() == "pan"
+}

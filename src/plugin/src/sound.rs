@@ -1,0 +1,132 @@
+//! The one true copy of an instance's sound, which any thread may read or change.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use nice_plug::prelude::AtomicF32;
+use parking_lot::Mutex;
+use sough_synth::{MAX_SEED, Param, ParamId, Preset, Tuning};
+
+/// Travel that a value may gain or lose on its way through a host's 32-bit floats.
+const ROUNDING: f32 = 1e-6;
+
+/// A preset whose values are atomic, so that the audio thread needs no lock to follow them.
+pub struct Sound {
+    values: Box<[AtomicF32]>,
+    /// Travel that a CLAP host's own modulators add. It is heard but never saved.
+    host_offsets: Box<[AtomicF32]>,
+    revision: AtomicU64,
+    /// A tuning that the audio thread has yet to pick up.
+    new_tuning: Mutex<Option<Tuning>>,
+    /// The names and the tuning. Its parameter values are stale.
+    words: Mutex<Preset>,
+    /// The preset as it was last loaded or saved, where that is known.
+    original: Mutex<Option<Preset>>,
+}
+
+impl Sound {
+    pub(crate) fn new(preset: Preset) -> Self {
+        let zeros = || Param::all().iter().map(|_| AtomicF32::new(0.0)).collect();
+        let sound = Self {
+            values: zeros(),
+            host_offsets: zeros(),
+            revision: AtomicU64::new(0),
+            new_tuning: Mutex::default(),
+            words: Mutex::default(),
+            original: Mutex::default(),
+        };
+        sound.set(seed_id(), draw_seed() as f32);
+        sound.replace(&preset);
+        sound.set_original(Some(preset));
+        sound
+    }
+
+    /// A parameter's plain value.
+    pub fn get(&self, id: ParamId) -> f32 {
+        self.values[id.index()].load(Relaxed)
+    }
+
+    /// Sets a parameter to the nearest value that it takes.
+    pub fn set(&self, id: ParamId, value: f32) {
+        self.values[id.index()].store(id.param().domain().clamp(value), Relaxed);
+        self.revision.fetch_add(1, Release);
+    }
+
+    /// The sound as it stands.
+    pub fn preset(&self) -> Preset {
+        let mut preset = self.words.lock().clone();
+        for id in Param::all().iter().map(Param::id) {
+            preset.patch.set(id, self.get(id));
+        }
+        preset
+    }
+
+    /// Takes over all of `preset`, except a seed of 0.
+    pub fn replace(&self, preset: &Preset) {
+        let keeps = |id| id == seed_id() && preset.patch.seed() == 0;
+        preset.clone_into(&mut self.words.lock());
+        *self.new_tuning.lock() = Some(*preset.patch.tuning());
+        for id in Param::all().iter().map(Param::id).filter(|&id| !keeps(id)) {
+            self.values[id.index()].store(preset.patch.get(id), Relaxed);
+        }
+        self.revision.fetch_add(1, Release);
+    }
+
+    /// Whether the sound differs from the preset that was last loaded or saved.
+    pub fn is_edited(&self) -> bool {
+        let Some(mut original) = self.original() else { return true };
+        let now = self.preset();
+        for id in Param::all().iter().map(Param::id) {
+            let travel = |preset: &Preset| id.param().domain().to_travel(preset.patch.get(id));
+            let only_rounded = id.param().domain().is_continuous()
+                && (travel(&now) - travel(&original)).abs() <= ROUNDING;
+            if only_rounded || (id == seed_id() && original.patch.seed() == 0) {
+                original.patch.set(id, now.patch.get(id));
+            }
+        }
+        original != now
+    }
+
+    /// Names what [`is_edited`](Self::is_edited) compares with. `None` means that it is.
+    pub fn set_original(&self, preset: Option<Preset>) {
+        *self.original.lock() = preset;
+        self.revision.fetch_add(1, Release);
+    }
+
+    pub(crate) fn original(&self) -> Option<Preset> {
+        self.original.lock().clone()
+    }
+
+    /// A number that changes whenever the sound does.
+    pub fn revision(&self) -> u64 {
+        self.revision.load(Acquire)
+    }
+
+    pub(crate) fn set_host_offset(&self, id: ParamId, travel: f32) {
+        self.host_offsets[id.index()].store(travel, Relaxed);
+        self.revision.fetch_add(1, Release);
+    }
+
+    /// The value to play: the stored one, moved by the host's modulators.
+    pub(crate) fn played(&self, id: ParamId) -> f32 {
+        id.param().domain().shift(self.get(id), self.host_offsets[id.index()].load(Relaxed))
+    }
+
+    /// Never waits: a tuning that is being written is left for the next call.
+    pub(crate) fn take_new_tuning(&self) -> Option<Tuning> {
+        self.new_tuning.try_lock()?.take()
+    }
+}
+
+pub(crate) fn draw_seed() -> u32 {
+    fastrand::u32(1..=MAX_SEED)
+}
+
+pub(crate) fn seed_id() -> ParamId {
+    id_of("seed")
+}
+
+/// The parameter with a key that is written in this crate's code.
+pub(crate) fn id_of(key: &str) -> ParamId {
+    ParamId::find(key).expect("keys in the code are in the table")
+}

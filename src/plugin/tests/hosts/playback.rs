@@ -1,0 +1,114 @@
+use sough_synth::{Factory, Mode, Source};
+
+use crate::support::*;
+
+fn pink() -> Plugin {
+    let mut plugin = Plugin::instrument();
+    plugin.set("Mode", "drone");
+    plugin.set("Seed", "7");
+    plugin
+}
+
+#[test]
+fn parameters_set_by_the_host_give_the_audio_of_render() {
+    let mut plugin = pink();
+    plugin.set("Layer 1 Slope", "-4.5");
+    let reference = render(&["pink", "-d", "1", "--seed", "7", "--set", "layer1.slope=-4.5"]);
+    assert!(rms_db(&reference[0]) > -30.0);
+    assert!(difference_db(&plugin.start().play(RATE), &reference) < SAME_DBFS);
+}
+
+#[test]
+fn every_factory_instrument_gives_the_audio_of_render() {
+    for factory in Factory::all() {
+        let mut preset = factory.preset();
+        if preset.patch.sources().contains(&Source::Input) {
+            continue;
+        }
+        preset.patch.set_seed(11);
+        let mut plugin = Plugin::playing(&preset.to_toml());
+        let mut track = plugin.start();
+        if preset.patch.mode() == Mode::Keys {
+            track.midi([0x90, 60, 127]);
+        }
+        let reference = render(&[factory.name(), "-d", "0.25", "--seed", "11"]);
+        let error = difference_db(&track.play(RATE / 4), &reference);
+        assert!(error < SAME_DBFS, "{} differs by {error} dBFS", factory.name());
+    }
+}
+
+#[test]
+fn blocks_shorter_or_longer_than_announced_change_nothing() {
+    let lengths = [0, 1, 558, 0, 2230];
+    let mut plugin = pink();
+    let mut track = plugin.start();
+    let blocks = lengths.map(|frames| track.block([vec![0.0; frames], vec![0.0; frames]]));
+    let joined: Stereo =
+        [0, 1].map(|channel| blocks.iter().flat_map(|it| it[channel].clone()).collect());
+    assert_eq!(joined, pink().start().play(lengths.iter().sum()));
+}
+
+#[test]
+fn two_bounces_are_the_same_whatever_played_between() {
+    let mut plugin = pink();
+    let mut track = plugin.start();
+    let first = track.play(RATE / 2);
+    track.song.playing = false;
+    track.play(1234);
+    (track.song.playing, track.song.frame) = (true, 0);
+    track.reset();
+    assert_eq!(track.play(RATE / 2), first);
+}
+
+#[test]
+fn the_noise_follows_the_song_position() {
+    let mut plugin = pink();
+    let mut track = plugin.start();
+    track.play(1000);
+    track.song.frame = 3599 * RATE;
+    // The 10 Hz low cut forgets at 200 dB a second.
+    track.play(RATE);
+    let reference = render(&["pink", "--start", "1:00:00", "-d", "0.5", "--seed", "7"]);
+    assert!(difference_db(&track.play(RATE / 2), &reference) < SAME_DBFS);
+}
+
+#[test]
+fn two_new_instances_sum_to_3_db_more_and_not_6() {
+    let [a, b] = [(); 2].map(|()| {
+        let mut plugin = Plugin::playing("mode = 'drone'\nlayer1.slope = 0");
+        let [left, _] = plugin.start().play(RATE);
+        left
+    });
+    let sum: Vec<f32> = a.iter().zip(&b).map(|(a, b)| a + b).collect();
+    // The power of a second of white noise scatters by 0.03 dB.
+    assert!((rms_db(&sum) - rms_db(&a) - 3.01).abs() < 0.2);
+}
+
+#[test]
+fn transport_mode_sounds_only_while_the_host_plays() {
+    let mut plugin = Plugin::playing("mode = 'transport'\nenv1.release = 0.01");
+    let mut track = plugin.start();
+    for playing in [false, true, false] {
+        track.song.playing = playing;
+        let level = rms_db(&track.play(RATE)[0][RATE / 2..]);
+        assert!(if playing { level > -26.0 } else { level < -90.0 }, "{playing}: {level}");
+    }
+}
+
+#[test]
+fn a_synced_controller_follows_the_tempo_while_the_transport_is_stopped() {
+    let mut plugin = Plugin::playing("mod1 = { shape = 'ramp', sync = '1/4', cc = 20 }");
+    let mut track = plugin.start();
+    track.song.playing = false;
+    for bpm in [120.0, 200.0] {
+        track.song.bpm = bpm;
+        track.sent.clear();
+        track.play(2 * RATE);
+        assert!(track.sent.iter().all(|(_, bytes)| bytes[..2] == [0xb0, 20]));
+        let falls = track.sent.windows(2).filter(|it| it[0].1[2] >= 64 && it[1].1[2] < 64);
+        let frames: Vec<usize> = falls.map(|pair| pair[1].0).collect();
+        let beat = frames[frames.len() - 1] - frames[frames.len() - 2];
+        // Controllers are paced to a MIDI cable: a message takes a millisecond, and four may wait.
+        assert!((beat as f64 / RATE as f64 - 60.0 / bpm).abs() < 0.005, "{bpm}: {beat}");
+    }
+}

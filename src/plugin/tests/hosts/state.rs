@@ -1,0 +1,103 @@
+use serde_json::json;
+use sough_synth::Preset;
+
+use crate::support::*;
+
+const FULL: &str = r#"
+    name = "Quotes \" and ünïcode"
+    macros = ["Gusts", "", "Distance"]
+    layer1 = { source = "orbit", body = 1, filter = "low", cutoff = 4321.125 }
+    route3 = { from = "mod2", via = "macro1", to = "layer1.pan", depth = 0.3 }
+    tuning.scale = "Five equal steps\n5\n240.\n480.\n720.\n960.\n2/1\n"
+"#;
+
+fn stored_preset(plugin: &mut Plugin) -> Preset {
+    Preset::from_toml(plugin.save_json()["fields"]["preset"].as_str().unwrap()).unwrap()
+}
+
+#[test]
+fn state_restores_the_seed_routes_names_tuning_and_sound() {
+    let (mut first, mut second) = (Plugin::playing(FULL), Plugin::instrument());
+    first.set("Macro 1", "0.7");
+    assert!(second.load(&first.save()));
+    assert_eq!(second.save(), first.save());
+
+    let mut expected = Preset::from_toml(FULL).unwrap();
+    expected.patch.set_text("macro1", "0.7").unwrap();
+    expected.patch.set_seed(first.shown("Seed").parse().unwrap());
+    assert_eq!(stored_preset(&mut second), expected);
+
+    let [a, b] = [first, second].map(|mut plugin| plugin.start().midi([0x90, 66, 99]).play(RATE));
+    assert_eq!(a, b);
+    assert!((pitch(&b[0]) - 74.4).abs() < 0.01, "six steps of 240 cents");
+}
+
+#[test]
+fn after_loading_during_playback_the_host_and_the_sound_agree() {
+    let mut plugin = Plugin::playing("layer2.source = 'dust'");
+    let (mut track, rescans) = (plugin.start(), plugin.rescans());
+    track.play(512);
+    plugin.load_preset(FULL);
+    assert!(plugin.rescans() > rescans);
+    assert_eq!(plugin.shown("Layer 1 Cutoff"), "4.32 kHz");
+    assert_eq!(plugin.shown("Layer 2 Source"), "off");
+    assert!((pitch(&track.midi([0x90, 66, 99]).play(RATE)[0][RATE / 2..]) - 74.4).abs() < 0.01);
+}
+
+#[test]
+fn a_preset_without_a_seed_keeps_that_of_the_instance() {
+    let mut plugin = Plugin::instrument();
+    let seed = stored_preset(&mut plugin).patch.seed();
+    assert_ne!(seed, 0);
+    plugin.load_preset(FULL);
+    assert_eq!(stored_preset(&mut plugin).patch.seed(), seed);
+    assert_eq!(plugin.shown("Seed"), seed.to_string());
+}
+
+#[test]
+fn newer_or_unreadable_state_changes_nothing() {
+    let mut plugin = Plugin::playing(FULL);
+    let before = plugin.save();
+    let other = Plugin::playing("volume = -12\nseed = 9").save_json();
+    for preset in [
+        json!("format = 2\nvolume = -12"),
+        json!("volume = -12\nlayer1.source = 'theremin'"),
+        json!("volume = -12\ntuning.scale = 'no scale'"),
+        json!(""),
+        json!(7),
+    ] {
+        let mut state = other.clone();
+        state["fields"]["preset"] = preset;
+        plugin.load_json(&state);
+        assert_eq!(plugin.save(), before, "{state}");
+    }
+    plugin.load_json(&json!({ "params": other["params"], "fields": {} }));
+    assert_eq!(plugin.save(), before);
+}
+
+#[test]
+fn damaged_state_loads_whole_or_not_at_all() {
+    let good = Plugin::playing(&format!("seed = 9\n{FULL}")).save();
+    let (mut plugin, mut random) = (Plugin::instrument(), fastrand::Rng::with_seed(2));
+    let (blank, mut refused) = (plugin.save(), 0);
+    for round in 0..120 {
+        let mut damaged = good.clone();
+        // Every other round aims at the end, where the preset lies.
+        let place = random.usize(if round % 2 == 0 { 0 } else { good.len() - 400 }..good.len());
+        match round % 3 {
+            0 => damaged.truncate(place),
+            _ => damaged[place] ^= 1 << random.u8(..8),
+        }
+        plugin.load(&blank);
+        plugin.load(&damaged);
+        if plugin.save() == blank {
+            refused += 1;
+            continue;
+        }
+        let state: serde_json::Value = serde_json::from_slice(&damaged[8..]).unwrap();
+        let whole = Preset::from_toml(state["fields"]["preset"].as_str().unwrap()).unwrap();
+        assert_eq!(stored_preset(&mut plugin), whole);
+        assert_eq!(plugin.shown("Seed"), whole.patch.seed().to_string());
+    }
+    assert!((40..120).contains(&refused), "both outcomes are tried: {refused}");
+}

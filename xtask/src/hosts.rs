@@ -1,0 +1,38 @@
+//! The outside programs that the plugins and the app are tried in.
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::shell::{self, target_dir};
+use crate::tools;
+
+/// What the app needs to build, then a sound server, and a screen with OpenGL and a mouse.
+pub const DEBIAN_PACKAGES: &[&str] = &[
+    "pkg-config",
+    "libasound2-dev",
+    "libjack-jackd2-dev",
+    "jackd2",
+    "libgl1",
+    "libgl1-mesa-dri",
+    "libx11-xcb1",
+    "libxcursor1",
+    "libxkbcommon-x11-0",
+    "xdotool",
+    "xvfb",
+];
+
+/// Tells a test where the `bundles` are, and sends the plugins' log into a file beside them.
+pub fn prepare<'a>(test: &'a mut Command, bundles: &Path) -> &'a mut Command {
+    test.env("SOUGH_BUNDLES", bundles).env("NICE_LOG", bundles.with_file_name("plugins.log"))
+}
+
+/// Loads the VST3 bundle from the folder `bundles` in pedalboard.
+pub fn test_vst3(bundles: &Path) -> Result<()> {
+    let mut python = Command::new(tools::python(&["pedalboard==0.9.26"])?);
+    prepare(&mut python, bundles);
+    python.env("SOUGH_COMMAND", target_dir().join(format!("debug/sough{EXE_SUFFIX}")));
+    shell::run(python.arg("src/plugin/tests/hosts/vst3.py"))
+}
