@@ -1,10 +1,11 @@
-//! Running other programs. Every task starts in the workspace's root.
+//! Running other programs and moving files. Every task starts in the workspace's root.
 
-use std::env;
+use std::{env, fs};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
 /// The workspace's root.
 pub fn root() -> &'static Path {
@@ -55,4 +56,36 @@ fn describe(command: &Command) -> String {
     let program = Path::new(command.get_program()).file_name().unwrap_or_default();
     let words = std::iter::once(program).chain(command.get_args());
     words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+}
+
+/// The packages that `cargo metadata` describes when given `options`.
+pub fn packages(options: &str) -> Result<Vec<Value>> {
+    let metadata = read(&mut cargo(&format!("metadata --locked --format-version 1 {options}")))?;
+    Ok(serde_json::from_value(serde_json::from_str::<Value>(&metadata)?["packages"].take())?)
+}
+
+/// A text field of a JSON object, or nothing.
+pub fn text<'a>(object: &'a Value, field: &str) -> &'a str {
+    object[field].as_str().unwrap_or_default()
+}
+
+/// Creates `folder`, or empties it.
+pub fn empty_folder(folder: PathBuf) -> Result<PathBuf> {
+    let cleared = if folder.exists() { fs::remove_dir_all(&folder) } else { Ok(()) };
+    let created = cleared.and_then(|()| fs::create_dir_all(&folder));
+    created.with_context(|| format!("cannot create {}", folder.display()))?;
+    Ok(folder)
+}
+
+/// Copies a file, or a folder with all that it holds.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    if !from.is_dir() {
+        return fs::copy(from, to).map(drop).with_context(|| format!("cannot copy {}", from.display()));
+    }
+    fs::create_dir_all(to)?;
+    for entry in from.read_dir()? {
+        let name = entry?.file_name();
+        copy(&from.join(&name), &to.join(&name))?;
+    }
+    Ok(())
 }
