@@ -94,14 +94,17 @@ fn open(path: &Path) -> io::Result<(File, Option<Replacement>)> {
     if is_dash(path) {
         return Ok((raw_stdout()?, None));
     }
+    let destination = follow_links(std::path::absolute(path)?);
     // Opening what is there also refuses a folder or a write-protected file.
     let permissions = match File::options().write(true).open(path) {
-        Ok(file) if file.metadata()?.is_file() => Some(file.metadata()?.permissions()),
+        // A file that has no name, reached through `/dev/stdout`, cannot be replaced either.
+        Ok(file) if file.metadata()?.is_file() && destination.exists() => {
+            Some(file.metadata()?.permissions())
+        }
         Ok(stream) => return Ok((stream, None)),
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
-    let destination = follow_links(std::path::absolute(path)?);
     let folder = destination.parent().unwrap_or(&destination);
 
     static WATCH: Once = Once::new();

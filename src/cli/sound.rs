@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use sough_library::Library;
-use sough_synth::{Engine, MAX_SEED, Param, Patch, Preset, Transport};
+use sough_synth::{Engine, MAX_SEED, Param, ParamId, Patch, Preset, Transport};
 
 use crate::audio::Settings;
 use crate::say;
@@ -36,7 +36,12 @@ impl SoundArgs {
         for (key, value) in &self.set {
             preset.patch.set_text(key, value).context("--set")?;
         }
-        for warning in preset.warnings() {
+        let is_idle = |id: &ParamId| !preset.patch.uses(*id);
+        let idle = self.set.iter().filter_map(|(key, _)| ParamId::find(key).ok()).filter(is_idle);
+        let idle = idle.map(|id| {
+            format!("`{}` has no effect with this source, filter, shape or mode", id.param().key())
+        });
+        for warning in idle.chain(preset.warnings()) {
             say(format_args!("warning: {warning}"));
         }
         let seed = self.seed.unwrap_or(preset.patch.seed());

@@ -1,6 +1,6 @@
 //! Bad arguments, and destinations that fail or are not plain files.
 
-use crate::support::Folder;
+use crate::support::{Folder, text};
 
 #[test]
 fn bad_arguments_are_refused_with_what_would_be_right() {
@@ -36,6 +36,17 @@ fn bad_arguments_are_refused_with_what_would_be_right() {
     folder.refuses("sough render pink -o 'a $b.mp3'", "-o - | ffmpeg -i - 'a $b.mp3'");
     folder.refuses("sough render pink -o nowhere/a.wav", "cannot write nowhere/a.wav");
     folder.refuses("sough render pink -o .", "cannot write .");
+}
+
+#[test]
+fn a_setting_that_does_nothing_is_pointed_out() {
+    let said = |options: &str| {
+        text(
+            &Folder::new().run(&format!("sough render pink -d 1ms --seed 1 {options} -o -")).stderr,
+        )
+    };
+    assert!(said("--set layer1.cutoff=400").contains("`layer1.cutoff` has no effect"));
+    assert_eq!(said("--set layer1.cutoff=400 --set layer1.filter=low"), "");
 }
 
 #[cfg(unix)]

@@ -73,8 +73,8 @@ fn a_start_equals_the_full_render_from_there() {
             "{sound}"
         );
     }
-    let early = folder.audio("render pink --start 30d -d 0.2");
-    let late = folder.audio("render pink --start 720:00:00.1 -d 0.1");
+    let early = folder.audio("render pink --note 70 --start 30d -d 0.2");
+    let late = folder.audio("render pink --note 70 --start 720:00:00.1 -d 0.1");
     assert!(difference_db(&early[0][4800..], &late[0]) < -100.0);
 }
 

@@ -9,7 +9,9 @@ pub const FLOAT: u16 = 3;
 pub const EXTENSIBLE: u16 = 0xfffe;
 /// Stands for a size that is unknown, or that is kept in `ds64`.
 pub const NO_SIZE: u32 = u32::MAX;
-pub const SETTINGS_ID: [u8; 4] = *b"sogh";
+/// Opens the `LIST` chunk that holds the settings: its type, and the name of its one part. Readers
+/// pass over any list in silence, while some warn of a chunk that they do not know.
+pub const SETTINGS_LIST: &[u8; 8] = b"soghjson";
 
 /// What follows the format's number in the GUID of an extensible header.
 const GUID_TAIL: [u8; 14] = [0, 0, 0, 0, 0x10, 0, 0x80, 0, 0, 0xaa, 0, 0x38, 0x9b, 0x71];
@@ -47,7 +49,8 @@ impl Chunk {
         // Not every reader expects padding, so a space makes the size even.
         json.resize(json.len().next_multiple_of(2), b' ');
         let list = [b"INFO", &software[..], &comment].concat();
-        [Self::new(*b"LIST", &list), Self::new(SETTINGS_ID, &json)]
+        let own = [&SETTINGS_LIST[..], &(json.len() as u32).to_le_bytes(), &json].concat();
+        [list, own].map(|body| Self::new(*b"LIST", &body))
     }
 }
 

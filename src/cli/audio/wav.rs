@@ -4,7 +4,7 @@ use std::io::{self, BufReader, ErrorKind, Read};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::header::{EXTENSIBLE, FLOAT, NO_SIZE, PCM, SETTINGS_ID};
+use super::header::{EXTENSIBLE, FLOAT, NO_SIZE, PCM, SETTINGS_LIST};
 use super::reader::{CONVERT, Decoder, Info, check_shape};
 use super::{BLOCK_FRAMES, Block, Layout};
 
@@ -59,7 +59,7 @@ impl Wav {
             }
             let mut chunk = source.by_ref().take(size.next_multiple_of(2));
             let mut body = Vec::new();
-            if [b"fmt ", b"ds64", &SETTINGS_ID].iter().any(|kept| *kept == id) {
+            if matches!(id, b"fmt " | b"ds64" | b"LIST") {
                 chunk.by_ref().take(size.min(MAX_KEPT_BYTES)).read_to_end(&mut body)?;
             }
             io::copy(&mut chunk, &mut io::sink())?;
@@ -69,7 +69,9 @@ impl Wav {
                 b"ds64" => {
                     (riff_size, long_size) = (field::<8>(&body, 0)?, Some(field::<8>(&body, 8)?))
                 }
-                _ if id == SETTINGS_ID => settings = serde_json::from_slice(&body).ok(),
+                b"LIST" if body.starts_with(SETTINGS_LIST) => {
+                    settings = body.get(12..).and_then(|json| serde_json::from_slice(json).ok());
+                }
                 _ => {}
             }
         }
