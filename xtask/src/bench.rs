@@ -33,7 +33,8 @@ pub fn run(args: &Args) -> Result<()> {
         let targets = package["targets"].as_array().into_iter().flatten();
         for target in targets.filter(|target| target["kind"][0] == "bench") {
             let [package, target] = [&package, target].map(|item| shell::text(item, "name"));
-            let mut bench = cargo(&format!("bench --locked --package {package} --bench {target} --"));
+            let mut bench =
+                cargo(&format!("bench --locked --package {package} --bench {target} --"));
             shell::run(bench.args(&args.filter).env("CRITERION_HOME", &results))?;
         }
     }
@@ -56,7 +57,8 @@ fn collect(folder: &Path, times: &mut Times) -> Result<()> {
     let nanoseconds = read("estimates.json")?["median"]["point_estimate"].as_f64();
     let nanoseconds = nanoseconds.context("criterion recorded no median")?;
     let elements = benchmark["throughput"]["Elements"].as_f64().unwrap_or(1.0);
-    let [work, contender] = ["group_id", "function_id"].map(|id| shell::text(&benchmark, id).to_owned());
+    let [work, contender] =
+        ["group_id", "function_id"].map(|id| shell::text(&benchmark, id).to_owned());
     times.entry(work).or_default().insert(contender, nanoseconds / elements);
     Ok(())
 }
@@ -87,6 +89,7 @@ fn print_table(times: &Times) {
 
 fn show(nanoseconds: f64) -> String {
     let units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
-    let (size, unit) = units.into_iter().find(|(size, _)| nanoseconds >= *size).unwrap_or((1.0, "ns"));
+    let (size, unit) =
+        units.into_iter().find(|(size, _)| nanoseconds >= *size).unwrap_or((1.0, "ns"));
     format!("{:.2} {unit}", nanoseconds / size)
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use crate::shell::{self, cargo, target_dir};
 
 const PACKAGE: &str = "sough-plugin";
-const MACOS_TARGETS: [&str; 2] = ["aarch64-apple-darwin", "x86_64-apple-darwin"];
+pub const MACOS_TARGETS: [&str; 2] = ["aarch64-apple-darwin", "x86_64-apple-darwin"];
 
 #[derive(clap::Args, Default)]
 pub struct Args {

@@ -9,13 +9,17 @@ use anyhow::Result;
 
 use crate::bundle::{self, MACOS_TARGETS};
 use crate::shell::{self, cargo, target_dir};
-use crate::{hosts, licenses, tools};
+use crate::{licenses, tools};
 
 /// Each program's package and name.
 const PROGRAMS: [(&str, &str); 2] = [("sough", "sough"), ("sough-plugin", "sough-app")];
 /// Each shell, and the name under which it looks for a completion script.
-const COMPLETIONS: [(&str, &str); 4] =
-    [("bash", "sough.bash"), ("fish", "sough.fish"), ("powershell", "_sough.ps1"), ("zsh", "_sough")];
+const COMPLETIONS: [(&str, &str); 4] = [
+    ("bash", "sough.bash"),
+    ("fish", "sough.fish"),
+    ("powershell", "_sough.ps1"),
+    ("zsh", "_sough"),
+];
 
 pub fn run(args: &bundle::Args) -> Result<()> {
     let machine = if args.universal { "universal" } else { ARCH };
@@ -23,7 +27,7 @@ pub fn run(args: &bundle::Args) -> Result<()> {
     let dist = shell::empty_folder(target_dir().join("dist"))?;
     let stage = shell::empty_folder(dist.join(&name))?;
 
-    tools::debian(hosts::BUILD_PACKAGES)?;
+    tools::debian(tools::APP_PACKAGES)?;
     let bundles = bundle::run(args)?;
     for plugin in ["Sough.vst3", "Sough.clap"] {
         shell::copy(&bundles.join(plugin), &stage.join(plugin))?;
@@ -59,5 +63,7 @@ fn add_program(stage: &Path, package: &str, program: &str, universal: bool) -> R
     }
     shell::run(build.args(MACOS_TARGETS.map(|target| format!("--target={target}"))))?;
     let halves = MACOS_TARGETS.map(|target| target_dir().join(target).join("release").join(&file));
-    shell::run(Command::new("lipo").args(halves).args(["-create", "-output"]).arg(stage.join(&file)))
+    shell::run(
+        Command::new("lipo").args(halves).args(["-create", "-output"]).arg(stage.join(&file)),
+    )
 }

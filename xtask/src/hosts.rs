@@ -9,11 +9,8 @@ use anyhow::Result;
 use crate::shell::{self, target_dir};
 use crate::tools;
 
-/// What the app needs to build, then a sound server, and a screen with OpenGL and a mouse.
+/// A sound server, and a screen with OpenGL and a mouse.
 pub const DEBIAN_PACKAGES: &[&str] = &[
-    "pkg-config",
-    "libasound2-dev",
-    "libjack-jackd2-dev",
     "jackd2",
     "libgl1",
     "libgl1-mesa-dri",

@@ -10,7 +10,10 @@ use anyhow::{Result, ensure};
 use crate::shell::{self, cargo};
 
 /// The names of license files begin with one of these. OFL and UFL are font licenses.
-const NAMES: [&str; 8] = ["LICENSE", "LICENCE", "COPYING", "COPYRIGHT", "NOTICE", "UNLICENSE", "OFL", "UFL"];
+const NAMES: [&str; 8] =
+    ["LICENSE", "LICENCE", "COPYING", "COPYRIGHT", "NOTICE", "UNLICENSE", "OFL", "UFL"];
+
+const EDITOR_FONT_LICENSE: &str = "src/plugin/assets/Inter-LICENSE.txt";
 
 /// A list of what `packages` depend on, followed by each license text once.
 pub fn notices(packages: &[&str]) -> Result<String> {
@@ -18,22 +21,28 @@ pub fn notices(packages: &[&str]) -> Result<String> {
     let tree = shell::read(tree.args(packages.iter().flat_map(|package| ["--package", package])))?;
     let built_in: BTreeSet<&str> = tree.lines().collect();
 
-    let mut notices = "Sough is built with these crates. Their source is at the addresses given.\n\n".to_owned();
+    let mut notices =
+        "Sough is built with these crates. Their source is at the addresses given.\n\n".to_owned();
     let mut texts: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for package in shell::packages("")? {
-        let [name, version, license, manifest] =
-            ["name", "version", "license", "manifest_path"].map(|field| shell::text(&package, field));
+        let [name, version, license, manifest] = ["name", "version", "license", "manifest_path"]
+            .map(|field| shell::text(&package, field));
         if !built_in.contains(format!("{name} v{version}").as_str()) {
             continue;
         }
         let files = license_files(&Path::new(manifest).with_file_name(""));
         ensure!(!license.is_empty() || !files.is_empty(), "{name} states no license");
-        writeln!(notices, "{name} {version} ({license}): https://crates.io/crates/{name}/{version}")?;
+        writeln!(
+            notices,
+            "{name} {version} ({license}): https://crates.io/crates/{name}/{version}"
+        )?;
         for file in files {
             let text = String::from_utf8_lossy(&fs::read(file)?).trim().to_owned();
             texts.entry(text).or_default().push(name.to_owned());
         }
     }
+    let font = fs::read_to_string(EDITOR_FONT_LICENSE)?;
+    texts.entry(font).or_default().push("the editor's font, Inter".to_owned());
     for (text, names) in texts {
         writeln!(notices, "\n{}\nFor {}:\n\n{text}", "=".repeat(80), names.join(", "))?;
     }
@@ -41,7 +50,9 @@ pub fn notices(packages: &[&str]) -> Result<String> {
 }
 
 fn license_files(folder: &Path) -> Vec<PathBuf> {
-    let paths = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let paths = |folder: PathBuf| {
+        folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+    };
     let is_license = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_uppercase();
         path.is_file() && NAMES.iter().any(|start| name.starts_with(start))

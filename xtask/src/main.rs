@@ -1,9 +1,13 @@
 //! The project's tasks, run as `cargo xtask TASK`. Each task is one module.
 
+mod bench;
 mod bundle;
+mod dist;
 mod docs;
 mod gallery;
 mod hosts;
+mod install;
+mod licenses;
 mod screenshot;
 mod shell;
 mod test;
@@ -20,6 +24,12 @@ enum Task {
     Test,
     /// Build the VST3 and CLAP plugins into target/bundled
     Bundle(bundle::Args),
+    /// Build the plugins and put them in your plugin folders
+    Install(bundle::Args),
+    /// Pack the plugins, the app and the command into one archive under target/dist
+    Dist(bundle::Args),
+    /// Run the benchmarks and print Sough's speed beside its peers'
+    Bench(bench::Args),
     /// Regenerate the pages and pictures under docs/ that come from the code
     Docs,
 }
@@ -30,6 +40,9 @@ fn main() -> Result<()> {
     match task {
         Task::Test => test::run(),
         Task::Bundle(args) => bundle::run(&args).map(drop),
+        Task::Install(args) => install::run(&args),
+        Task::Dist(args) => dist::run(&args),
+        Task::Bench(args) => bench::run(&args),
         Task::Docs => docs::run(),
     }
 }

@@ -1,8 +1,8 @@
 //! Running other programs and moving files. Every task starts in the workspace's root.
 
-use std::{env, fs};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -80,7 +80,9 @@ pub fn empty_folder(folder: PathBuf) -> Result<PathBuf> {
 /// Copies a file, or a folder with all that it holds.
 pub fn copy(from: &Path, to: &Path) -> Result<()> {
     if !from.is_dir() {
-        return fs::copy(from, to).map(drop).with_context(|| format!("cannot copy {}", from.display()));
+        return fs::copy(from, to)
+            .map(drop)
+            .with_context(|| format!("cannot copy {}", from.display()));
     }
     fs::create_dir_all(to)?;
     for entry in from.read_dir()? {

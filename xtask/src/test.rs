@@ -8,11 +8,11 @@ use anyhow::Result;
 use crate::shell::{self, cargo};
 use crate::{bundle, hosts, tools};
 
-/// What the workspace needs to build, and the programs that the tests compare it with.
+/// The programs that the tests compare the command with.
 const DEBIAN_PACKAGES: &[&str] = &["ffmpeg", "sox"];
 
 pub fn run() -> Result<()> {
-    tools::debian(&[DEBIAN_PACKAGES, hosts::DEBIAN_PACKAGES].concat())?;
+    tools::debian(&[DEBIAN_PACKAGES, tools::APP_PACKAGES, hosts::DEBIAN_PACKAGES].concat())?;
     shell::run(&mut cargo("fmt --all --check"))?;
     lint_python()?;
     shell::run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;

@@ -9,6 +9,9 @@ use anyhow::{Context, Result};
 
 use crate::shell::{run, succeeds, target_dir};
 
+/// What the app needs to build.
+pub const APP_PACKAGES: &[&str] = &["pkg-config", "libasound2-dev", "libjack-jackd2-dev"];
+
 /// Installs those of the Debian `packages` that are missing. On other systems it names them and
 /// goes on, since their equivalents may well be there.
 pub fn debian(packages: &[&str]) -> Result<()> {
