@@ -276,9 +276,9 @@ impl Layer {
             let tuning = self.worked_out.filter.get(inputs, |[hz, semitones, resonance]| {
                 form.filter.tuning(hz * semitones_to_ratio(semitones), resonance, kit.sample_rate)
             });
-            self.filter.tune(side, &tuning);
+            self.filter.tune(side, tuning);
         }
-        let (edges, makeup) = self.worked_out.cuts.get(
+        let (edges, makeup) = *self.worked_out.cuts.get(
             [Key::LowCut, Key::HighCut, Key::Slope].map(|key| layer[key]),
             |_| {
                 let (edges, is_color) =
@@ -352,8 +352,9 @@ impl Layer {
                 self.audio.map(|block| f64::from(block.iter().sum::<f32>()) / TICK as f64),
             ));
         }
-        self.low_cut.process(&mut self.audio, frames.clone());
-        self.high_cut.process(&mut self.audio, frames.clone());
+        let generated = self.source() != Source::Input;
+        self.low_cut.process(&mut self.audio, frames.clone(), generated);
+        self.high_cut.process(&mut self.audio, frames.clone(), generated);
         if self.steady_gains().is_none() {
             vectorized!(self.amplify(frames));
         }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::leap::Leap;
+use super::memo::Memo;
 use super::spline::{Spline, all_steady};
 use super::svf::{BUTTERWORTH, Outputs, Pair, Svf, Tuned, prewarp};
 use super::{Stereo, TICK, vectorized};
@@ -49,6 +51,7 @@ pub struct Cut<const LOW: bool> {
     gain: [Spline; 2],
     wet: [Spline; 2],
     sections: [Svf; 2],
+    leap: Memo<f32, Leap>,
 }
 
 impl<const LOW: bool> Cut<LOW> {
@@ -63,7 +66,9 @@ impl<const LOW: bool> Cut<LOW> {
             [Svf::resting_at(level), Svf::resting_at(if LOW { Pair::default() } else { level })];
     }
 
-    pub fn process(&mut self, audio: &mut Stereo, frames: Range<usize>) {
+    /// `in_whole_ticks` promises that no tick is ever divided, which allows a faster method that
+    /// rounds differently.
+    pub fn process(&mut self, audio: &mut Stereo, frames: Range<usize>, in_whole_ticks: bool) {
         let ends_tick = frames.end == TICK;
         if self.wet.iter().all(Spline::is_zero) {
             if ends_tick {
@@ -71,37 +76,57 @@ impl<const LOW: bool> Cut<LOW> {
             }
             return;
         }
-        vectorized!(self.run(audio, frames));
+        match (
+            self.gain[0].steady(),
+            self.gain[1].steady(),
+            self.wet[0].steady(),
+            self.wet[1].steady(),
+        ) {
+            (Some(gain), Some(other), Some(1.0), Some(1.0)) if gain == other && in_whole_ticks => {
+                let (leap, mut states) =
+                    (self.leap.get(gain, Self::learn), Svf::unpack(self.sections));
+                vectorized!(simd => leap.run(simd, &mut states, audio));
+                self.sections = Svf::pack(states);
+            }
+            _ => self.run(audio, frames),
+        }
         if ends_tick {
             self.sections.iter_mut().for_each(Svf::flush);
         }
     }
 
     #[inline(always)]
-    fn run(&mut self, audio: &mut Stereo, frames: Range<usize>) {
-        let [mut first, mut second] = self.sections;
+    fn tuned(gain: Pair) -> [Tuned; 2] {
+        [Tuned::new(gain, Pair::both(BUTTERWORTH[0])), Tuned::new(gain, Pair::both(BUTTERWORTH[1]))]
+    }
+
+    #[inline(always)]
+    fn step([first, second]: &mut [Svf; 2], input: Pair, tuned: &[Tuned; 2]) -> Pair {
         let pick = |outputs: Outputs| if LOW { outputs.high } else { outputs.low };
-        let tuned = |frame| {
-            let gain = Pair::of(&self.gain, frame);
-            [
-                Tuned::new(gain, Pair::both(BUTTERWORTH[0])),
-                Tuned::new(gain, Pair::both(BUTTERWORTH[1])),
-            ]
-        };
-        let frames = frames.start..frames.end.min(TICK);
-        if all_steady(&[self.gain]) && self.wet.iter().all(|wet| wet.steady() == Some(1.0)) {
-            let [a, b] = tuned(0);
-            for frame in frames {
-                pick(second.step(pick(first.step(Pair::read(audio, frame), &a)), &b))
-                    .write(audio, frame);
+        pick(second.step(pick(first.step(input, &tuned[0])), &tuned[1]))
+    }
+
+    fn learn(gain: f32) -> Leap {
+        let tuned = Self::tuned(Pair::both(gain.into()));
+        Leap::new(|state, input| {
+            let mut sections = Svf::pack([*state; 2]);
+            let output = Self::step(&mut sections, Pair::both(input), &tuned);
+            [*state, _] = Svf::unpack(sections);
+            output.0[0]
+        })
+    }
+
+    fn run(&mut self, audio: &mut Stereo, frames: Range<usize>) {
+        let (mut sections, moving) = (self.sections, !all_steady(&[self.gain]));
+        let mut tuned = Self::tuned(Pair::of(&self.gain, 0));
+        for frame in frames.start..frames.end.min(TICK) {
+            if moving {
+                tuned = Self::tuned(Pair::of(&self.gain, frame));
             }
-        } else {
-            for frame in frames {
-                let (dry, [a, b]) = (Pair::read(audio, frame), tuned(frame));
-                let wet = pick(second.step(pick(first.step(dry, &a)), &b));
-                (dry + (wet - dry) * Pair::of(&self.wet, frame)).write(audio, frame);
-            }
+            let dry = Pair::read(audio, frame);
+            let wet = Self::step(&mut sections, dry, &tuned);
+            (dry + (wet - dry) * Pair::of(&self.wet, frame)).write(audio, frame);
         }
-        self.sections = [first, second];
+        self.sections = sections;
     }
 }

@@ -28,7 +28,6 @@ pub struct Form {
 }
 
 /// The three numbers that tune either structure.
-#[derive(Clone, Copy)]
 pub struct Tuning {
     /// The integrator gain, or the comb's delay in frames.
     pitch: f32,

@@ -9,12 +9,12 @@ impl<Inputs, Value> Default for Memo<Inputs, Value> {
     }
 }
 
-impl<Inputs: Copy + PartialEq, Value: Copy> Memo<Inputs, Value> {
+impl<Inputs: Copy + PartialEq, Value> Memo<Inputs, Value> {
     #[inline]
-    pub fn get(&mut self, inputs: Inputs, calculate: impl FnOnce(Inputs) -> Value) -> Value {
-        match self.0 {
-            Some((last, value)) if last == inputs => value,
-            _ => self.0.insert((inputs, calculate(inputs))).1,
+    pub fn get(&mut self, inputs: Inputs, calculate: impl FnOnce(Inputs) -> Value) -> &Value {
+        if self.0.as_ref().is_some_and(|(last, _)| *last != inputs) {
+            self.0 = None;
         }
+        &self.0.get_or_insert_with(|| (inputs, calculate(inputs))).1
     }
 }

@@ -11,6 +11,7 @@ pub mod drive;
 pub mod envelope;
 pub mod filter;
 pub mod guard;
+pub mod leap;
 pub mod memo;
 pub mod reserve;
 pub mod reverb;

@@ -133,6 +133,9 @@ impl Reverb {
 
     /// Begins a tick.
     pub fn tune(&mut self, mix: f32, decay_s: f32, damp: f32) {
+        if mix == 0.0 && self.opened == 0.0 && self.wet.is_zero() {
+            return;
+        }
         let (dry, wet) = if mix > 0.0 {
             (cosf(mix * FRAC_PI_2).max(0.0), sinf(mix * FRAC_PI_2))
         } else {

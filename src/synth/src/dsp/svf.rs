@@ -107,6 +107,20 @@ impl Svf {
         Self { band: Pair::default(), low: level }
     }
 
+    /// The states of two sections in a row, for each channel.
+    pub fn unpack([first, second]: [Self; 2]) -> [[f64; 4]; 2] {
+        [0, 1].map(|side| {
+            [first.band.0[side], first.low.0[side], second.band.0[side], second.low.0[side]]
+        })
+    }
+
+    pub fn pack([left, right]: [[f64; 4]; 2]) -> [Self; 2] {
+        [0, 2].map(|at| Self {
+            band: Pair([left[at], right[at]]),
+            low: Pair([left[at + 1], right[at + 1]]),
+        })
+    }
+
     #[inline(always)]
     pub fn step(&mut self, input: Pair, tuned: &Tuned) -> Outputs {
         let Self { band, low } = *self;

@@ -288,7 +288,7 @@ impl Engine {
         self.reverb.process(&mut mix, frames.clone());
 
         let (knobs, volume) = (&self.scene.knobs, Global::Volume.of(0));
-        let mut gain = |frame: i64| self.volume.get(knobs.at(volume, frame), db_to_gain);
+        let mut gain = |frame: i64| *self.volume.get(knobs.at(volume, frame), db_to_gain);
         if knobs.is_moving(volume) {
             for (frame, offset) in (self.frame..).zip(frames.clone()) {
                 let gain = gain(frame);

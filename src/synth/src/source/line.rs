@@ -1,5 +1,6 @@
 //! The `line` source: one-dimensional fractal noise, read at audio rate.
 
+use fearless_simd::Simd;
 use sough_noise::{Kind, Octave, Phase, hash};
 
 use super::white::gaussian;
@@ -97,7 +98,7 @@ impl Line {
                 }
                 let seed = hash::mix(seed, index as u64);
                 if index == WHITE {
-                    vectorized!(add_white(seed, frame, gains, out));
+                    vectorized!(simd => add_white(simd, seed, frame, gains, out));
                 } else {
                     let octave = self.basis.octave(seed);
                     let start = self.clocks.at(index, frame) + offset(&octave);
@@ -120,8 +121,8 @@ fn offset(octave: &Octave) -> Phase {
 }
 
 #[inline(always)]
-fn add_white(seed: u64, first: i64, [from, to]: [f32; 2], out: &mut Block) {
-    let white: Block = gaussian(seed, first);
+fn add_white(simd: impl Simd, seed: u64, first: i64, [from, to]: [f32; 2], out: &mut Block) {
+    let white: Block = gaussian(simd, seed, first);
     for (frame, out) in out.iter_mut().enumerate() {
         *out += white[frame] * lerp(from, to, share_of_tick(frame));
     }

@@ -6,7 +6,7 @@
 
 use std::array::from_fn;
 
-use fearless_simd::{f32x8, prelude::*, u32x8};
+use fearless_simd::{Fallback, f32x8, prelude::*, u32x8};
 
 use super::palette::Recipe;
 use super::white::gaussian;
@@ -57,17 +57,22 @@ impl Pyramid {
             self.find_knots(first);
         }
         for block in first..block + 1 {
-            vectorized!(simd => self.sum(simd, block, &gaussian(self.seed, block * DRAWS as i64), recipe, out));
+            vectorized!(simd => self.sum(simd, block, &gaussian(simd, self.seed, block * DRAWS as i64), recipe, out));
         }
     }
 
-    /// Slow level j takes a new value in the blocks that are odd multiples of 2ʲ.
+    /// Slow level j enters a new cell in the blocks that are odd multiples of 2ʲ, with a value drawn
+    /// in the block before.
     fn find_knots(&mut self, block: i64) {
         for level in 0..SLOW {
             let period = 2 << level;
-            let newest = block - 1 - (block - 1 - period / 2).rem_euclid(period);
+            let newest = block - 1 - (block - period / 2).rem_euclid(period);
             for (age, knots) in (0..).zip(self.knots.iter_mut().rev()) {
-                [knots[level]] = gaussian(self.seed, (newest - age * period) * DRAWS as i64);
+                knots[level] = gaussian::<_, 8>(
+                    Fallback::new(),
+                    self.seed,
+                    (newest - age * period) * DRAWS as i64,
+                )[0];
             }
         }
     }
@@ -81,7 +86,8 @@ impl Pyramid {
         recipe: &Recipe,
         out: &mut Block,
     ) {
-        let slow = self.slow_sum(simd, block, draws[0], recipe);
+        let slow = self.slow_sum(simd, block, recipe);
+        self.renew(block + 1, draws[0]);
         let sums = self.narrow_level([slow], draws, recipe);
         let sums: [_; 2] = self.doubled(sums);
         let sums = self.narrow_level(sums, draws, recipe);
@@ -99,7 +105,15 @@ impl Pyramid {
     }
 
     #[inline(always)]
-    fn slow_sum<S: Simd>(&mut self, simd: S, block: i64, draw: f32, recipe: &Recipe) -> f32 {
+    fn renew(&mut self, block: i64, draw: f32) {
+        let (level, [oldest, from, to]) = (block.trailing_zeros() as usize, &mut self.knots);
+        if level < SLOW {
+            (oldest[level], from[level], to[level]) = (from[level], to[level], draw);
+        }
+    }
+
+    #[inline(always)]
+    fn slow_sum<S: Simd>(&self, simd: S, block: i64, recipe: &Recipe) -> f32 {
         let mut sum = f32x8::splat(simd, 0.0);
         for first in [0, 8] {
             // The block's place in each level's cell, shifted up to fill a word.
@@ -107,14 +121,8 @@ impl Pyramid {
             let place = (shifts * block as u32) ^ (1 << 31);
             let share: f32x8<S> =
                 (place >> 8).cast_signed().to_float::<f32x8<S>>() * (1.0 / (1 << 24) as f32);
-            let due = place.simd_eq(0);
             let load = |knots: &[f32; SLOW]| f32x8::from_slice(simd, &knots[first..first + 8]);
             let [a, b, c] = [load(&self.knots[0]), load(&self.knots[1]), load(&self.knots[2])];
-            let [a, b, c] =
-                [due.select(b, a), due.select(c, b), due.select(f32x8::splat(simd, draw), c)];
-            for (knots, values) in self.knots.iter_mut().zip([a, b, c]) {
-                values.store_slice(&mut knots[first..first + 8]);
-            }
             let (older, newer) = (a + (b - a) * share, b + (c - b) * share);
             let weights = f32x8::from_slice(simd, &recipe.weights[FAST + first..][..8]);
             sum += weights * if recipe.rising { (newer - older) * 0.5 } else { newer };
@@ -228,12 +236,12 @@ mod tests {
             let mut density = vec![0.0; FRAMES / 2 + 1];
             for level in (0..MAX_LEVELS).filter(|&level| recipe.weights[level] > 0.0) {
                 let (hit, slot) =
-                    if level < FAST { (1, TICK >> level) } else { (1 << (level - FAST), 0) };
+                    if level < FAST { (1, TICK >> level) } else { ((1 << (level - FAST)) - 1, 0) };
                 let (mut pyramid, mut response) = (Pyramid::new(0), Vec::new());
-                for block in 1..=(FRAMES / TICK) as i64 {
+                for block in 0..(FRAMES / TICK) as i64 {
                     let (draws, mut out) =
                         (from_fn(|i| f32::from((block, i) == (hit, slot))), [0.0; TICK]);
-                    pyramid.sum(fearless_simd::Fallback::new(), block, &draws, &recipe, &mut out);
+                    pyramid.sum(Fallback::new(), block, &draws, &recipe, &mut out);
                     response.extend(out.map(f64::from));
                 }
                 let mut bins = plan.make_output_vec();
