@@ -104,7 +104,8 @@ impl Default for Channel {
 #[derive(Clone, Default)]
 pub struct Controllers {
     channels: [Channel; CHANNELS],
-    /// The channel of the last message, which is the one that a drone listens to.
+    /// A drone listens to the channel of the last note, or before any to that of the last message.
+    of_last_note: Option<u8>,
     latest: u8,
     /// The master channel of the zone that an MPE configuration message has set up.
     zone: Option<u8>,
@@ -114,6 +115,10 @@ impl Controllers {
     fn channel(&mut self, channel: u8) -> &mut Channel {
         self.latest = channel % CHANNELS as u8;
         &mut self.channels[usize::from(self.latest)]
+    }
+
+    pub fn hear_note(&mut self, channel: Option<u8>) {
+        self.of_last_note = channel;
     }
 
     pub fn bend(&mut self, channel: u8, value: f32) {
@@ -179,7 +184,7 @@ impl Controllers {
                 pan: 0.0,
             }
         };
-        let channel = channel.unwrap_or(self.latest);
+        let channel = channel.or(self.of_last_note).unwrap_or(self.latest);
         match self.master(values).filter(|&master| master != channel) {
             Some(master) => {
                 (read(master, values[Global::BendRange]), read(channel, MPE_BEND_SEMITONES))

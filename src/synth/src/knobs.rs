@@ -25,6 +25,8 @@ pub struct Knobs {
     glides: [Option<Glide>; COUNT],
     moving: Vec<ParamId>,
     glide_frames: i64,
+    /// Glides that began on or before this frame are over at once.
+    snapped: i64,
 }
 
 impl Knobs {
@@ -34,6 +36,7 @@ impl Knobs {
             glides: [None; COUNT],
             moving: Vec::with_capacity(COUNT),
             glide_frames: (GLIDE_S * sample_rate) as i64,
+            snapped: i64::MIN,
         }
     }
 
@@ -56,7 +59,9 @@ impl Knobs {
         let domain = id.param().domain();
         match self.glides[id.index()] {
             Some(Glide { from, to, start })
-                if domain.is_continuous() && frame < start + self.glide_frames =>
+                if domain.is_continuous()
+                    && start > self.snapped
+                    && frame < start + self.glide_frames =>
             {
                 domain.at_travel(lerp(
                     from,
@@ -66,6 +71,16 @@ impl Knobs {
             }
             _ => self.patch.values[id],
         }
+    }
+
+    /// Makes what is gliding, and what is set on this same frame, arrive at once.
+    pub fn snap(&mut self, frame: i64) {
+        self.snapped = frame;
+    }
+
+    pub fn reset(&mut self) {
+        self.retire(i64::MAX);
+        self.snapped = i64::MIN;
     }
 
     /// The parameters that have changed lately.

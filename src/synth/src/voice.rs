@@ -89,7 +89,8 @@ impl Voice {
 
     /// Takes it away over `fade`, or at once if it has not been heard yet.
     pub fn dismiss(&mut self, fade: Fade) {
-        (self.sounding, self.fade_out) = (self.begun, Some(fade));
+        self.sounding = self.begun;
+        self.fade_out = Some(fade);
     }
 
     /// How far `frame` lies into one of this voice's ticks.
@@ -155,7 +156,9 @@ impl Voice {
                 if self.is_stirred(frame, scene) { 0 } else { self.still_ticks.saturating_add(1) };
             if self.still_ticks <= STILL_TICKS {
                 let felt = self.player.feel(scene);
-                self.still_ticks *= u8::from(!felt);
+                if felt {
+                    self.still_ticks = 0;
+                }
                 self.control(frame, LEADS[2], felt, scene);
             }
         } else {
@@ -173,6 +176,7 @@ impl Voice {
     /// Whether any control might be moving.
     fn is_stirred(&self, frame: i64, scene: &Scene) -> bool {
         !scene.wiring.is_empty
+            || scene.input.is_used()
             || !scene.knobs.moving().is_empty()
             || frame <= scene.last_event + TICK as i64
             || self.player.pitch.slides_at(frame)
@@ -214,11 +218,10 @@ impl Voice {
         let volume_db = scene.knobs.at(Global::Volume.of(0), frame);
         let routed = |db: f32| if db == volume_db { 1.0 } else { db_to_gain(db - volume_db) };
         let softness = lerp(1.0, self.player.velocity, live[0][Global::Velocity]);
-        let gains =
-            live.map(|values| routed(values[Global::Volume]) * softness * softness * touch.gain);
-        let play = Play { semitones, gains, pan: touch.pan };
+        let gains = live.map(|values| routed(values[Global::Volume]) * softness * softness);
+        let play = Play { semitones, gains, touch_gain: touch.gain, pan: touch.pan };
         for (layer, changed) in self.layers.iter_mut().zip(changes.layers) {
-            layer.tune(live, &play, changed || shared, &scene.kit);
+            layer.tune(live, &play, changed || shared, scene);
         }
     }
 

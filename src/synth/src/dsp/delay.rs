@@ -1,7 +1,9 @@
 //! A delay line that can be read between its samples.
 
+use fearless_simd::{f32x8, prelude::*};
+
 use super::reserve::Reserve;
-use super::{lerp, sum_lanes, windowed_sinc};
+use super::windowed_sinc;
 
 const TAPS: usize = 16;
 const HALF: usize = TAPS / 2;
@@ -67,17 +69,33 @@ impl Delay {
     /// The signal `delay` frames before the sample that was pushed `age` pushes ago. It uses none
     /// pushed after that one, and a whole delay gives the very sample.
     #[inline(always)]
-    pub fn read(&self, age: usize, delay: f32, interpolator: &Interpolator) -> f32 {
-        let whole = delay as usize;
-        let (at, fraction) = (self.newest.wrapping_sub(age + whole), delay - whole as f32);
+    pub fn read<S: Simd>(
+        &self,
+        simd: S,
+        age: usize,
+        delay: f32,
+        interpolator: &Interpolator,
+    ) -> f32 {
+        let whole = delay as i32 as usize;
+        let (at, fraction) = (self.newest.wrapping_sub(age + whole), delay - whole as i32 as f32);
         if fraction <= 0.0 {
             return self.samples[at & self.mask];
         }
         let phase = fraction * PHASES as f32;
-        let row = whole.min(HALF - 1) * (PHASES + 1) + (phase as usize).min(PHASES - 1);
+        let row = whole.min(HALF - 1) * (PHASES + 1) + (phase as i32 as usize).min(PHASES - 1);
         let (below, above) = (&interpolator.0[row], &interpolator.0[row + 1]);
-        let share = phase - (phase as usize) as f32;
+        let share = phase - phase as i32 as f32;
         let samples = &self.samples[at.wrapping_sub(HALF) & self.mask..][..TAPS];
-        sum_lanes(std::array::from_fn(|tap| samples[tap] * lerp(below[tap], above[tap], share)))
+        let mut sums = f32x8::splat(simd, 0.0);
+        for half in [0..HALF, HALF..TAPS] {
+            let (below, above) = (
+                f32x8::from_slice(simd, &below[half.clone()]),
+                f32x8::from_slice(simd, &above[half.clone()]),
+            );
+            sums += f32x8::from_slice(simd, &samples[half]) * (below + (above - below) * share);
+        }
+        let (low, high) = sums.split();
+        let sums = low + high;
+        (sums[0] + sums[2]) + (sums[1] + sums[3])
     }
 }

@@ -3,6 +3,7 @@
 use std::f32::consts::{PI, SQRT_2};
 use std::ops::Range;
 
+use fearless_simd::Simd;
 use libm::powf;
 
 use super::delay::{Delay, Interpolator};
@@ -165,7 +166,9 @@ impl Filter {
         let fixed = |_| Pair::both(BUTTERWORTH[0]);
         match self.form.response {
             Response::Off => return,
-            Response::Comb => return vectorized!(self.comb(audio, frames, interpolator)),
+            Response::Comb => {
+                return vectorized!(simd => self.comb(simd, audio, frames, interpolator));
+            }
             Response::Low => self.run(audio, frames, fixed, |out, _| out.low),
             Response::High => self.run(audio, frames, fixed, |out, _| out.high),
             Response::Band => {
@@ -209,7 +212,13 @@ impl Filter {
     }
 
     #[inline(always)]
-    fn comb(&mut self, audio: &mut Stereo, frames: Range<usize>, interpolator: &Interpolator) {
+    fn comb(
+        &mut self,
+        simd: impl Simd,
+        audio: &mut Stereo,
+        frames: Range<usize>,
+        interpolator: &Interpolator,
+    ) {
         let flushed = |x: f32| if x.abs() < 1e-20 { 0.0 } else { x };
         for (channel, (line, rumble)) in self.combs.iter_mut().zip(&mut self.rumble).enumerate() {
             for frame in frames.clone() {
@@ -217,7 +226,7 @@ impl Filter {
                 *rumble = flushed(lerp(*rumble, input, self.form.rumble_speed(delay)));
                 // The newest sample in the line is already one frame old.
                 let echo =
-                    line.read(0, delay - 1.0, interpolator) * self.damping[channel].at(frame);
+                    line.read(simd, 0, delay - 1.0, interpolator) * self.damping[channel].at(frame);
                 audio[channel][frame] = (input - *rumble) * self.gain[channel].at(frame) + echo;
                 line.push(flushed(audio[channel][frame]));
             }

@@ -13,8 +13,9 @@ pub fn admit(sample: f32) -> f32 {
 }
 
 /// Writes the mix at a gain. All up to full scale is untouched, and the rest is bent under the ceiling.
-pub fn deliver(mix: &[f32], gain: f32, samples: &mut [f32]) {
-    if vectorized!(scale(mix, gain, samples)) <= 1f32.to_bits() {
+pub fn deliver(mix: &[f32], gain: f32, limits: bool, samples: &mut [f32]) {
+    let largest = vectorized!(scale(mix, gain, samples));
+    if largest <= if limits { 1.0 } else { f32::MAX }.to_bits() {
         return;
     }
     for sample in samples.iter_mut().filter(|sample| sample.abs() > 1.0 || sample.is_nan()) {

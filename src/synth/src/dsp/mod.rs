@@ -6,6 +6,7 @@
 pub mod ceiling;
 pub mod clocks;
 pub mod cuts;
+pub mod decay;
 pub mod delay;
 pub mod drive;
 pub mod envelope;

@@ -13,7 +13,10 @@ use sough_noise::hash;
 
 use super::reserve::Reserve;
 use super::spline::Spline;
-use super::{NEPERS_IN_60_DB, Stereo, lerp, share_of_tick, smoothstep, sum_lanes};
+use super::{
+    Block, NEPERS_IN_60_DB, Stereo, TICK, lerp, over, share_of_tick, smoothstep, sum_lanes,
+    vectorized,
+};
 
 const LINES: usize = 16;
 type Lanes = [f32; LINES];
@@ -45,7 +48,7 @@ struct Gains {
 }
 
 pub struct Reverb {
-    /// Every delay is a stretch of this one ring, whose origin steps back each frame.
+    /// Every delay is a stretch of this one ring, whose origin moves on each frame.
     ring: Reserve,
     origin: usize,
     /// Where each diffuser, and then the lines, are written.
@@ -61,6 +64,8 @@ pub struct Reverb {
     wet: Spline,
     /// From 0 to 1, how far the input has faded in since the mix left 0.
     opened: f32,
+    /// Whether anything above silence went in or came out in this tick.
+    heard: bool,
     quiet_frames: usize,
 
     sample_rate: f32,
@@ -84,17 +89,17 @@ impl Reverb {
             from_fn(|line| frames(DIFFUSERS_S[1] * spread(2, 5, line))),
             from_fn(|line| frames(length(line) * spread(3, 11, line))),
             from_fn(|line| frames(length(line) * spread(4, 13, line))),
-            from_fn(|line| frames(length(line))),
+            from_fn(|line| frames(length(line)).max(TICK)),
         ];
         let mut used = 0;
         let inputs = [0, 1, 4].map(|stage| {
             delays[stage].map(|delay| {
-                used += delay + 1;
-                used - delay - 1
+                used += delay + TICK;
+                used
             })
         });
         let taps = from_fn(|stage| Taps {
-            offsets: from_fn(|line| inputs[stage.min(2)][line] + delays[stage][line]),
+            offsets: from_fn(|line| inputs[stage.min(2)][line] - delays[stage][line]),
             seconds: delays[stage].map(|delay| delay as f32 / sample_rate),
             signs: from_fn(|line| if random(8 + stage, line) < 0.5 { -1.0 } else { 1.0 }),
         });
@@ -110,6 +115,7 @@ impl Reverb {
             dry: Spline::default(),
             wet: Spline::default(),
             opened: 1.0,
+            heard: false,
             quiet_frames: 0,
 
             sample_rate,
@@ -119,7 +125,13 @@ impl Reverb {
     pub fn reset(&mut self) {
         self.sleep();
         (self.settings, self.dry, self.wet) = Default::default();
-        self.opened = 1.0;
+        (self.opened, self.heard) = (1.0, false);
+    }
+
+    /// Has the system provide its memory now.
+    pub fn touch(&mut self) {
+        self.ring.claim();
+        self.ring.release();
     }
 
     pub fn is_sounding(&self) -> bool {
@@ -143,6 +155,11 @@ impl Reverb {
         };
         self.dry.push(dry);
         self.wet.push(wet);
+        self.quiet_frames = if std::mem::take(&mut self.heard) {
+            0
+        } else {
+            self.quiet_frames.saturating_add(TICK)
+        };
         if self.wet.is_zero() || self.quiet_frames as f32 > 2.0 * LONGEST_LINE_S * self.sample_rate
         {
             self.sleep();
@@ -186,79 +203,127 @@ impl Reverb {
         if self.wet.is_zero() {
             return;
         }
-        let moving = self.gains[0].taps != self.gains[1].taps;
-        let [left, right] = audio;
-        for frame in frames {
-            let input = [left[frame], right[frame]];
-            let loud = |pair: [f32; 2]| pair[0].abs() > SILENCE || pair[1].abs() > SILENCE;
-            if loud(input) && !self.is_sounding() {
-                self.ring.claim();
+        let (mut sent, mut wet) = ([[0.0; TICK]; 2], [[0.0; TICK]; 2]);
+        for frame in frames.clone() {
+            self.opened = (self.opened + 1.0 / (OPENING_S * self.sample_rate)).min(1.0);
+            if audio[0][frame].abs() > SILENCE || audio[1][frame].abs() > SILENCE {
+                (sent[0][frame], sent[1][frame]) = (
+                    audio[0][frame] * smoothstep(self.opened),
+                    audio[1][frame] * smoothstep(self.opened),
+                );
+                self.heard = true;
             }
-            let mut output = [0.0; 2];
-            if self.is_sounding() {
-                let [from, to] = &self.gains;
-                let blend = |stage: usize| {
-                    from_fn(|line| {
-                        lerp(from.taps[stage][line], to.taps[stage][line], share_of_tick(frame))
-                    })
-                };
-                let gains = if moving { from_fn(blend) } else { to.taps };
-                self.opened = (self.opened + 1.0 / (OPENING_S * self.sample_rate)).min(1.0);
-                output = self.step(input.map(|sample| sample * smoothstep(self.opened)), &gains);
-                self.quiet_frames =
-                    if loud(input) || loud(output) { 0 } else { self.quiet_frames + 1 };
-            }
-            [left[frame], right[frame]] = from_fn(|side| {
-                input[side] * self.dry.at(frame) + output[side] * self.wet.at(frame)
+        }
+        if self.heard {
+            self.ring.claim();
+        }
+        if self.is_sounding() {
+            vectorized!(self.run(&sent, &mut wet, frames.clone()));
+            self.heard |= wet
+                .iter()
+                .any(|side| side[frames.clone()].iter().any(|sample| sample.abs() > SILENCE));
+        }
+        for (audio, wet) in audio.iter_mut().zip(&wet) {
+            over(frames.clone(), |frame| {
+                audio[frame] = audio[frame] * self.dry.at(frame) + wet[frame] * self.wet.at(frame)
             });
         }
     }
 
+    /// No line is shorter than a tick, so each stage can take all these frames at once. What lies
+    /// outside them in a block is worked on too, but never used.
     #[inline(always)]
-    fn step(&mut self, input: [f32; 2], gains: &[Lanes; 6]) -> [f32; 2] {
-        self.origin = self.origin.wrapping_sub(1);
-        let mut diffuse = from_fn(|line| input[line % 2]);
+    fn run(&mut self, input: &Stereo, output: &mut Stereo, frames: Range<usize>) {
+        let (mut lines, mut ends) = ([[0.0; TICK]; LINES], [[0.0; TICK]; LINES]);
+        lines.chunks_exact_mut(2).for_each(|pair| pair.copy_from_slice(input));
         for stage in [0, 1] {
-            self.write(stage, diffuse);
-            diffuse = hadamard(times(self.read(stage), gains[stage]));
+            self.write(stage, &lines, &frames);
+            self.read(stage, &mut lines, &frames);
+            self.scale(stage, &mut lines);
+            hadamard(&mut lines);
         }
-        let ends = self.read(4);
-        self.bass = from_fn(|line| lerp(self.bass[line], ends[line], self.crossover));
-        let back = hadamard(from_fn(|line| {
-            self.bass[line] * gains[4][line] + (ends[line] - self.bass[line]) * gains[5][line]
-        }));
-        self.write(2, from_fn(|line| diffuse[line] + back[line]));
-        [2, 3].map(|stage| sum_lanes(times(self.read(stage), gains[stage])))
+
+        self.read(4, &mut ends, &frames);
+        let (mut bass, mut state) = ([[0.0; TICK]; LINES], self.bass);
+        for frame in frames.start..frames.end.min(TICK) {
+            for ((state, bass), ends) in state.iter_mut().zip(&mut bass).zip(&ends) {
+                *state = lerp(*state, ends[frame], self.crossover);
+                bass[frame] = *state;
+            }
+        }
+        self.bass = state;
+        add(&mut ends, &bass, -1.0);
+        self.scale(4, &mut bass);
+        self.scale(5, &mut ends);
+        add(&mut ends, &bass, 1.0);
+        hadamard(&mut ends);
+        add(&mut lines, &ends, 1.0);
+        self.write(2, &lines, &frames);
+
+        for (stage, output) in [2, 3].into_iter().zip(output.chunks_exact_mut(1)) {
+            self.read(stage, &mut lines, &frames);
+            self.scale(stage, &mut lines);
+            lines.chunks_exact(1).for_each(|line| add(output, line, 1.0));
+        }
+        self.origin = self.origin.wrapping_add(frames.len());
+    }
+
+    /// The two stretches of the ring that hold `count` frames from `offset` on.
+    #[inline(always)]
+    fn stretches(&self, offset: usize, count: usize) -> [Range<usize>; 2] {
+        let start = self.origin.wrapping_add(offset) & (self.ring.len() - 1);
+        let before_end = count.min(self.ring.len() - start);
+        [start..start + before_end, 0..count - before_end]
+    }
+
+    fn read(&self, stage: usize, lines: &mut [Block; LINES], frames: &Range<usize>) {
+        for (line, offset) in lines.iter_mut().zip(self.taps[stage].offsets) {
+            let [first, second] = self.stretches(offset, frames.len());
+            let (head, tail) = line[frames.clone()].split_at_mut(first.len());
+            head.copy_from_slice(&self.ring[first]);
+            tail.copy_from_slice(&self.ring[second]);
+        }
+    }
+
+    fn write(&mut self, stage: usize, lines: &[Block; LINES], frames: &Range<usize>) {
+        for (line, offset) in lines.iter().zip(self.inputs[stage]) {
+            let [first, second] = self.stretches(offset, frames.len());
+            let (head, tail) = line[frames.clone()].split_at(first.len());
+            self.ring[first].copy_from_slice(head);
+            self.ring[second].copy_from_slice(tail);
+        }
     }
 
     #[inline(always)]
-    fn read(&self, stage: usize) -> Lanes {
-        from_fn(|line| {
-            self.ring
-                [self.origin.wrapping_add(self.taps[stage].offsets[line]) & (self.ring.len() - 1)]
-        })
-    }
-
-    #[inline(always)]
-    fn write(&mut self, stage: usize, samples: Lanes) {
-        let mask = self.ring.len() - 1;
-        for (offset, sample) in self.inputs[stage].iter().zip(samples) {
-            self.ring[self.origin.wrapping_add(*offset) & mask] =
-                if sample.abs() < 1e-20 { 0.0 } else { sample };
+    fn scale(&self, stage: usize, lines: &mut [Block; LINES]) {
+        for ((line, from), to) in
+            lines.iter_mut().zip(self.gains[0].taps[stage]).zip(self.gains[1].taps[stage])
+        {
+            over(
+                0..TICK,
+                #[inline(always)]
+                |frame| line[frame] *= lerp(from, to, share_of_tick(frame)),
+            );
         }
     }
 }
 
 #[inline(always)]
-fn times(a: Lanes, b: Lanes) -> Lanes {
-    from_fn(|line| a[line] * b[line])
+fn add(sums: &mut [Block], terms: &[Block], sign: f32) {
+    for (sum, term) in sums.as_flattened_mut().iter_mut().zip(terms.as_flattened()) {
+        *sum += sign * term;
+    }
 }
 
-/// Mixes every lane into every other and keeps the power.
+/// Mixes every line into every other and keeps the power.
 #[inline(always)]
-fn hadamard(mut x: Lanes) -> Lanes {
-    for stride in [1, 2, 4, 8] {
-        x = from_fn(|i| if i & stride == 0 { x[i] + x[i ^ stride] } else { x[i ^ stride] - x[i] });
+fn hadamard(lines: &mut [Block; LINES]) {
+    for (stride, gain) in [(1, 1.0), (2, 1.0), (4, 1.0), (8, 0.25)] {
+        for group in lines.as_flattened_mut().chunks_exact_mut(2 * stride * TICK) {
+            let (first, second) = group.split_at_mut(stride * TICK);
+            for (a, b) in first.iter_mut().zip(second) {
+                (*a, *b) = ((*a + *b) * gain, (*a - *b) * gain);
+            }
+        }
     }
-    x.map(|x| x * 0.25)
 }

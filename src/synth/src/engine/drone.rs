@@ -1,6 +1,6 @@
 //! The one voice of the `drone` and `transport` modes, and how it follows the song.
 
-use super::Engine;
+use super::{Engine, Master};
 use crate::layer::Birth;
 use crate::params::table::{Mode, Source};
 use crate::player::Player;
@@ -48,7 +48,7 @@ impl Engine {
 
     /// Starts a drone at the song's position, and returns its slot.
     pub(super) fn launch_drone(&mut self, warm_up_frames: i64) -> usize {
-        let (slot, (player, modulation)) = (self.free_slot(), &*self.master);
+        let (slot, Master { player, modulation }) = (self.free_slot(), &*self.master);
         let birth = Birth {
             note_seed: None,
             key: 0,
@@ -63,25 +63,24 @@ impl Engine {
     pub(super) fn change_mode(&mut self) {
         self.fade_out_where(|_| true);
         self.keyboard.reset();
-        self.master.0 = Player::drone();
+        self.master.player = Player::drone();
         self.start_drone(true);
     }
 
     /// The song has started or jumped.
     pub(super) fn locate(&mut self) {
-        let song = self.scene.timeline.song_origin;
         self.scene.last_event = self.frame;
-        // The drone forgets its last key, so that the same start gives the same sound.
-        self.master.0 = Player::drone();
-        self.keyboard.forget_pitch();
-        let origins = &mut self.master.1.origins;
-        (origins.song, origins.note, origins.note_seed) = (song, song, 0);
+        // Nothing that was played before may linger, so that the same start gives the same sound.
+        if self.keyboard.forget_if_idle() {
+            self.master.player = Player::drone();
+        }
+        self.prime_master();
 
         // The input alone has no position to follow, and must not be disturbed.
-        let patch = &self.scene.knobs.patch;
+        let (patch, song) = (&self.scene.knobs.patch, self.scene.timeline.song_origin);
         let generates =
             patch.sources().iter().any(|source| !matches!(source, Source::Off | Source::Input));
-        if generates || patch.mode() == Mode::Transport {
+        if generates || self.scene.wiring.read.contains(&true) || patch.mode() == Mode::Transport {
             self.fade_out_where(|voice| !voice.is_note());
             self.start_drone(true);
         }

@@ -26,11 +26,20 @@ impl Keyboard {
 
     pub fn reset(&mut self) {
         self.held.clear();
-        self.forget_pitch();
+        self.last = None;
     }
 
-    pub fn forget_pitch(&mut self) {
-        self.last = None;
+    /// Forgets the last pitch unless a key is still down, and says whether it did.
+    pub fn forget_if_idle(&mut self) -> bool {
+        self.last.take_if(|_| self.held.is_empty());
+        self.held.is_empty()
+    }
+
+    fn press(&mut self, note: NoteRef, semitones: f32) {
+        if self.held.len() == MOST_HELD {
+            self.held.remove(0);
+        }
+        self.held.push((note, semitones));
     }
 }
 
@@ -87,21 +96,28 @@ impl Engine {
             return;
         };
         let is_drone = self.scene.knobs.patch.mode() != Mode::Keys;
-        if is_drone && !self.begun {
-            self.master.0.pitch = Pitch::steady(semitones);
+        // A drone that has yet to start here takes the key as its own from the beginning.
+        let starts_on_it = is_drone && (!self.begun || self.jumped);
+        if !starts_on_it {
+            self.begin();
+        }
+        let glides_from = self.keyboard.last.filter(|_| !starts_on_it);
+        let pitch =
+            glides_from.map_or(Pitch::steady(semitones), |last| self.glide(last, semitones));
+        self.master.player.pitch = pitch;
+        self.keyboard.last = Some(pitch);
+        self.keyboard.press(note, semitones);
+        self.scene.controllers.hear_note(note.channel);
+        if starts_on_it {
             return;
         }
-        self.begin();
-        let last = if is_drone { Some(self.master.0.pitch) } else { self.keyboard.last };
-        let pitch = last.map_or(Pitch::steady(semitones), |last| self.glide(last, semitones));
-        (self.master.0.pitch, self.keyboard.last) = (pitch, Some(pitch));
 
         let song_frame = self.frame - self.scene.timeline.song_origin.frames;
         let is_twin = |voice: &&Voice| {
             voice.sounding && voice.born == self.frame && voice.player.note.key == note.key
         };
         let seed = seeds::note(key, song_frame, self.voices.iter().filter(is_twin).count());
-        let origins = &mut self.master.1.origins;
+        let origins = &mut self.master.modulation.origins;
         (origins.note, origins.note_seed) = (self.scene.timeline.at(self.frame), seed);
         if is_drone {
             for voice in self.voices.iter_mut().filter(|voice| voice.is_alive()) {
@@ -110,10 +126,6 @@ impl Engine {
             return;
         }
 
-        if self.keyboard.held.len() == MOST_HELD {
-            self.keyboard.held.remove(0);
-        }
-        self.keyboard.held.push((note, semitones));
         let trigger = self.trigger();
         if trigger != Trigger::Legato {
             self.start_note(
@@ -137,7 +149,8 @@ impl Engine {
             self.voices.iter_mut().filter(|voice| voice.is_alive() && !voice.player.released);
         let Some(voice) = held.max_by_key(|voice| voice.born) else { return false };
         (voice.player.note, voice.player.pitch, voice.pedaled) = (note, pitch, false);
-        (voice.player.expression, self.keyboard.last) = (Default::default(), Some(pitch));
+        voice.player.expression = Default::default();
+        self.keyboard.last = Some(pitch);
         true
     }
 
@@ -164,7 +177,7 @@ impl Engine {
             song_frame,
             lap_frames: None,
         };
-        self.voices[slot].start(player, &self.master.1, birth, self.frame);
+        self.voices[slot].start(player, &self.master.modulation, birth, self.frame);
     }
 
     /// Ends every note that matches, since leaving one of two on a key could leave it stuck.

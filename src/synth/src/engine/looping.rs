@@ -7,7 +7,7 @@
 
 use super::Engine;
 use crate::dsp::TICK;
-use crate::params::table::{Clock, Layer, Mode, Modulator, Source, sync_beats};
+use crate::params::table::{Clock, Layer, Mode, Modulator, Shape, Source, sync_beats};
 use crate::params::{MODULATORS, ParamId, Section, Values};
 use crate::source::transposition;
 use crate::{Error, Transport};
@@ -46,7 +46,7 @@ impl Engine {
 
         // Play the end of the lap before the first, so that its tail rings into the beginning.
         let patch = &self.scene.knobs.patch;
-        let memory = self.scene.kit.frames(patch.memory_seconds(self.scene.kit.sample_rate));
+        let memory = self.memory_frames();
         self.lap_frames = Some(lap);
         let lead = self.lap_lead(lap).1;
         let laps = memory / lap + 1;
@@ -55,7 +55,7 @@ impl Engine {
             if steady { -(memory + lead).min(lap + lead - 1) - 1 } else { -laps * lap - lead };
         (self.begun, self.frame) = (true, first);
         self.start_lap(-laps * lap);
-        self.reverb.tune(0.0, 1.0, 0.0);
+
         self.discard(-first);
         Ok(rounded)
     }
@@ -70,8 +70,7 @@ impl Engine {
     fn start_lap(&mut self, origin: i64) -> usize {
         self.scene.timeline.song_origin = self.scene.timeline.at(origin);
         self.prime_master();
-        let (patch, kit) = (&self.scene.knobs.patch, &self.scene.kit);
-        self.launch_drone(kit.frames(patch.memory_seconds(kit.sample_rate).min(APPROACH_S)))
+        self.launch_drone(self.memory_frames().min(self.scene.kit.frames(APPROACH_S)))
     }
 
     /// Starts the next lap's voice if it is due, and gives the frames until that is next the case.
@@ -109,17 +108,17 @@ impl Engine {
             }
             values[Modulator::Clock.of(index)] = Clock::Timeline as u8 as f32;
         }
-        self.scene.wiring = wiring.only(true);
+        self.scene.wiring = wiring.steady();
         self.prime_master();
         self.scene.wiring = wiring;
-        let live = *self.master.1.live()[0];
+        let live = *self.master.modulation.live()[0];
 
         let (sources, values) =
             (self.scene.knobs.patch.sources(), &mut self.scene.knobs.patch.values);
         let mut rounded = Vec::new();
-        let mut round = |values: &mut Values, id: ParamId, hz: f32, multiple: f64| {
+        let mut round = |values: &mut Values, id: ParamId, hz: f32, multiple: f64, fewest: f64| {
             let from = f64::from(hz);
-            let cycles = (from * seconds / multiple).round().max(1.0) * multiple;
+            let cycles = (from * seconds / multiple).round().max(fewest) * multiple;
             let to = cycles / seconds;
             if (to / from - 1.0).abs() > 1e-6 {
                 values[id] = (f64::from(values[id]) * to / from) as f32;
@@ -131,17 +130,20 @@ impl Engine {
             let (hz, own) =
                 (live[Modulator::Rate.of(index)], f64::from(live[Modulator::Loop.of(index)]));
             let repeats = own > 0.0 && own <= f64::from(hz) * seconds;
-            let cycles =
-                round(values, Modulator::Rate.of(index), hz, if repeats { own } else { 1.0 });
+            // Noise that wraps after a single cell would stand still.
+            let is_noise = Shape::from_value(live[Modulator::Shape.of(index)]) == Shape::Noise;
+            let (multiple, fewest) =
+                if repeats { (own, 1.0) } else { (1.0, if is_noise { 2.0 } else { 1.0 }) };
+            let cycles = round(values, Modulator::Rate.of(index), hz, multiple, fewest);
             values[Modulator::Loop.of(index)] = if repeats { own } else { cycles } as f32;
         }
         for (index, source) in sources.into_iter().enumerate() {
             let layer = live.section(index);
             if source == Source::Orbit {
-                let hz = layer[Layer::Freq] * transposition(layer, self.master.0.pitch.at(0));
-                round(values, Layer::Freq.of(index), hz, 1.0);
+                let hz = layer[Layer::Freq] * transposition(layer, self.master.player.pitch.at(0));
+                round(values, Layer::Freq.of(index), hz, 1.0, 1.0);
             } else if source == Source::Dust && layer[Layer::Scatter] < 1.0 {
-                round(values, Layer::Density.of(index), layer[Layer::Density], 1.0);
+                round(values, Layer::Density.of(index), layer[Layer::Density], 1.0, 1.0);
             }
         }
         rounded

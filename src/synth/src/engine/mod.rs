@@ -6,12 +6,14 @@ mod looping;
 mod offline;
 mod outlet;
 mod readout;
+mod setup;
 
 use std::ops::{Range, RangeInclusive};
 
 pub use looping::Rounded;
 pub use outlet::ControllerOut;
 pub use readout::Readout;
+pub use setup::Setup;
 
 use self::keyboard::Keyboard;
 use self::outlet::Outlet;
@@ -21,9 +23,10 @@ use crate::dsp::reverb::Reverb;
 use crate::dsp::{Stereo, TICK, db_to_gain, guard};
 use crate::kit::Kit;
 use crate::knobs::Knobs;
+use crate::layer::Layer;
 use crate::modulation::Modulation;
 use crate::modulation::wiring::Wiring;
-use crate::params::table::{Global, MAX_VOICES, Mode, Route, Source};
+use crate::params::table::{Global, MAX_VOICES, Route};
 use crate::params::{Param, ParamId, Section, Values};
 use crate::player::Player;
 use crate::scene::Scene;
@@ -38,23 +41,10 @@ const SAMPLE_RATES: RangeInclusive<f32> = 1000.0..=768_000.0;
 /// Voices beyond the notes, for drones that cross over.
 const SPARE_VOICES: usize = 3;
 
-/// What an engine is built for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Setup {
-    /// Frames each second.
-    pub sample_rate: f32,
-    /// Which pair of a multichannel file this is: pair 1 renders channels 3 and 4.
-    pub pair: u32,
-    /// The most notes to reserve memory for. A drone that will stay one needs none.
-    pub voices: usize,
-}
-
-impl Setup {
-    /// Stereo, with room for every voice.
-    pub fn new(sample_rate: f32) -> Self {
-        Self { sample_rate, pair: 0, voices: MAX_VOICES }
-    }
+/// A voice without a sound. It keeps the clocks between notes, and each new voice copies them.
+struct Master {
+    player: Player,
+    modulation: Modulation,
 }
 
 /// Plays a [`Patch`] in stereo. It starts at song position 0, playing, at 120 beats a minute.
@@ -66,8 +56,7 @@ pub struct Engine {
     workshop: Workshop,
     /// Twice the notes, so that each can be stolen with a fade.
     voices: Vec<Voice>,
-    /// A voice without a sound. It keeps the clocks between notes, and each new voice copies them.
-    master: Box<(Player, Modulation)>,
+    master: Box<Master>,
     keyboard: Keyboard,
     reverb: Box<Reverb>,
     outlet: Outlet,
@@ -77,6 +66,9 @@ pub struct Engine {
     begun: bool,
     /// The length of the loop that is being closed.
     lap_frames: Option<i64>,
+    /// Whether the song has jumped and the voices have yet to follow.
+    jumped: bool,
+    limits: bool,
 
     volume: Memo<f32, f32>,
 }
@@ -84,7 +76,7 @@ pub struct Engine {
 impl Engine {
     /// Reserves all the memory that the engine will ever use.
     pub fn new(setup: Setup, patch: &Patch) -> Result<Self, Error> {
-        let Setup { sample_rate, pair, voices } = setup;
+        let Setup { sample_rate, pair, voices, limits } = setup;
         if !SAMPLE_RATES.contains(&sample_rate) {
             let (low, high) = SAMPLE_RATES.into_inner();
             return Err(Error::Other(format!(
@@ -103,26 +95,28 @@ impl Engine {
         let mut voices: Vec<_> = (0..2 * voices.min(MAX_VOICES) + SPARE_VOICES)
             .map(|_| Voice::new(sample_rate))
             .collect();
-        if pair == 0 && patch.mode() == Mode::Keys {
-            let layers = voices
+        let mut reverb = Box::new(Reverb::new(sample_rate));
+        if pair == 0 && voices.len() > 2 * MAX_VOICES {
+            // An engine with every voice is played live, and should not meet new pages in a chord.
+            voices[..MAX_VOICES]
                 .iter_mut()
-                .take(patch.values[Global::Voices] as usize)
-                .flat_map(|voice| voice.layers.iter_mut().zip(patch.sources()));
-            layers
-                .filter(|(_, source)| *source == Source::Orbit)
-                .for_each(|(layer, _)| layer.claim_tables());
+                .flat_map(|voice| &mut voice.layers)
+                .for_each(Layer::claim_tables);
+            reverb.touch();
         }
         Ok(Self {
             scene,
             workshop: Workshop::new(),
             voices,
-            master: Box::new((Player::drone(), Modulation::default())),
+            master: Box::new(Master { player: Player::drone(), modulation: Modulation::default() }),
             keyboard: Keyboard::new(),
-            reverb: Box::new(Reverb::new(sample_rate)),
+            reverb,
             outlet: Outlet::new(),
             frame: 0,
             begun: false,
             lap_frames: None,
+            jumped: false,
+            limits,
             volume: Memo::default(),
         })
     }
@@ -130,16 +124,17 @@ impl Engine {
     /// Makes the engine as new, with its present patch and tempo.
     pub fn reset(&mut self) {
         let scene = &mut *self.scene;
-        scene.knobs.retire(i64::MAX);
+        scene.knobs.reset();
         scene.timeline = Timeline::new(scene.kit.sample_rate, scene.timeline.bpm);
         (scene.controllers, scene.last_event) = (Controllers::default(), i64::MIN);
         scene.input.reset();
         self.voices.iter_mut().for_each(|voice| voice.sounding = false);
-        self.master.0 = Player::drone();
+        self.master.player = Player::drone();
         self.keyboard.reset();
         self.reverb.reset();
         self.outlet.reset();
-        (self.frame, self.begun, self.lap_frames) = (0, false, None);
+        (self.frame, self.begun, self.jumped) = (0, false, false);
+        self.lap_frames = None;
     }
 
     /// Glides to a value from the next frame on, or jumps if nothing has been played yet.
@@ -154,7 +149,15 @@ impl Engine {
             scene.knobs.patch.set(id, value);
         }
         if Route::locate(id).is_some() && !domain.is_continuous() {
-            scene.wiring = Wiring::of(&scene.knobs.patch.values, scene.wiring.version + 1);
+            let wiring = Wiring::of(&scene.knobs.patch.values, scene.wiring.version + 1);
+            if !wiring.wires().eq(scene.wiring.wires()) {
+                // This may be a new preset, and one's depths on the other's routes could be a blast.
+                // So nothing glides, and the layers dip.
+                scene.wiring = wiring;
+                if self.begun {
+                    scene.knobs.snap(self.frame);
+                }
+            }
         }
         if self.begun && id == Global::Mode.of(0) {
             self.change_mode();
@@ -177,7 +180,8 @@ impl Engine {
         let was_playing = self.scene.timeline.playing;
         let jumped = self.scene.timeline.follow(transport, self.frame, !self.begun);
         if self.begun && jumped {
-            self.locate();
+            self.jumped = true;
+            self.scene.knobs.snap(self.frame);
         } else if self.begun && was_playing && !transport.playing {
             self.stop();
         }
@@ -209,16 +213,18 @@ impl Engine {
         &self.scene.knobs.patch.values
     }
 
-    /// Fixes what was set so far as the starting state.
+    /// Starts, or follows a jump. That waits until now so as to take in all that was set on this frame.
     fn begin(&mut self) {
         if !std::mem::replace(&mut self.begun, true) {
             self.prime_master();
             self.start_drone(false);
+        } else if std::mem::take(&mut self.jumped) {
+            self.locate();
         }
     }
 
     fn prime_master(&mut self) {
-        let (player, modulation) = &mut *self.master;
+        let Master { player, modulation } = &mut *self.master;
         player.feel(&self.scene);
         modulation.prime(
             &self.scene,
@@ -238,7 +244,7 @@ impl Engine {
                 let modulation = if self.scene.wiring.reaches_beyond_layers {
                     self.newest().1
                 } else {
-                    &self.master.1
+                    &self.master.modulation
                 };
                 let live = modulation.live()[0];
                 self.reverb.tune(
@@ -263,7 +269,7 @@ impl Engine {
     fn tick(&mut self, offset: usize) {
         self.scene.knobs.retire(self.frame);
         self.scene.input.measure();
-        let (player, modulation) = &mut *self.master;
+        let Master { player, modulation } = &mut *self.master;
         // Routes to the layers alone are the voices' business.
         if self.scene.wiring.reaches_beyond_layers || !self.scene.knobs.moving().is_empty() {
             player.feel(&self.scene);
@@ -277,7 +283,7 @@ impl Engine {
     fn newest(&self) -> (Option<&Voice>, &Modulation) {
         let voice =
             self.voices.iter().filter(|voice| voice.sounding).max_by_key(|voice| voice.born);
-        (voice, voice.map_or(&self.master.1, |voice| &voice.modulation))
+        (voice, voice.map_or(&self.master.modulation, |voice| &voice.modulation))
     }
 
     fn mix(&mut self, frames: Range<usize>, outputs: [&mut [f32]; 2]) {
@@ -297,7 +303,7 @@ impl Engine {
         }
         let gain = if knobs.is_moving(volume) { 1.0 } else { gain(self.frame) };
         for (output, mix) in outputs.into_iter().zip(&mix) {
-            guard::deliver(&mix[frames.clone()], gain, output);
+            guard::deliver(&mix[frames.clone()], gain, self.limits, output);
         }
     }
 }

@@ -4,7 +4,7 @@ use super::Engine;
 use crate::dsp::cuts::LOWEST_CUT_HZ;
 use crate::dsp::drive::BYPASS_BELOW_HZ;
 use crate::dsp::svf::BUTTERWORTH;
-use crate::dsp::{NEPERS_IN_60_DB, TICK};
+use crate::dsp::{NEPERS_IN_60_DB, TICK, semitones_to_ratio};
 use crate::layer::filter_form;
 use crate::modulation::wiring::Wiring;
 use crate::params::table::{Envelope, Global, Layer, Source, Trigger};
@@ -39,16 +39,18 @@ impl Patch {
         course + most(Envelope::Release.of(0)) + reverb
     }
 
-    /// How long it takes for the way a drone began to leave no trace.
-    pub(crate) fn memory_seconds(&self, sample_rate: f32) -> f32 {
+    /// How long it takes for the way a drone began to leave no trace, with its key at `semitones`.
+    fn memory_seconds(&self, sample_rate: f32, semitones: f32) -> f32 {
         let wiring = Wiring::of(&self.values, 0);
         let extremes = |id: ParamId| wiring.extremes(&self.values, id);
         let edge = |hz: f32| FORGETTING / (std::f32::consts::PI * hz * BUTTERWORTH[1] as f32);
         let layer = |(index, source): (usize, Source)| {
             let of = |key: Layer| extremes(key.of(index));
             let form = filter_form(self.values.section(index));
-            let ringing = of(Layer::Cutoff)
-                .map(|hz| form.time_constant(hz, of(Layer::Resonance)[1], sample_rate));
+            let tracked = semitones_to_ratio(of(Layer::Keytrack)[1] * semitones);
+            let ringing =
+                [of(Layer::Cutoff)[0] * tracked.min(1.0), of(Layer::Cutoff)[1] * tracked.max(1.0)]
+                    .map(|hz| form.time_constant(hz, of(Layer::Resonance)[1], sample_rate));
             let low_cut = if of(Layer::LowCut)[1] > 0.0 {
                 edge(of(Layer::LowCut)[0].max(LOWEST_CUT_HZ))
             } else {
@@ -82,16 +84,20 @@ impl Engine {
     /// On an engine that has played nothing, this takes only as long as the filters and the reverb
     /// need to settle, unless the patch [needs its history](Patch::needs_history).
     pub fn seek(&mut self, frame: u64) {
-        let (patch, kit) = (&self.scene.knobs.patch, &self.scene.kit);
         let frame = frame.min(i64::MAX as u64 / 4) as i64;
         if let Some(lap) = self.lap_frames {
             return self.discard((frame - self.frame).rem_euclid(lap));
         }
-        if !self.begun && !patch.needs_history() {
-            let settled = (frame - kit.frames(patch.memory_seconds(kit.sample_rate))).max(0);
+        if !self.begun && !self.scene.knobs.patch.needs_history() {
+            let settled = (frame - self.memory_frames()).max(0);
             self.frame = settled - settled % TICK as i64;
         }
         self.discard(frame - self.frame);
+    }
+
+    pub(super) fn memory_frames(&self) -> i64 {
+        let (kit, semitones) = (&self.scene.kit, self.master.player.pitch.at(self.frame));
+        kit.frames(self.scene.knobs.patch.memory_seconds(kit.sample_rate, semitones))
     }
 
     pub(super) fn discard(&mut self, frames: i64) {
@@ -114,6 +120,6 @@ impl Engine {
             self.tick((frame - start) as usize);
         }
         self.frame = end;
-        std::array::from_fn(|index| self.master.1.value(index, &self.scene, end))
+        std::array::from_fn(|index| self.master.modulation.value(index, &self.scene, end))
     }
 }

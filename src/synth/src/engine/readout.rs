@@ -27,7 +27,7 @@ impl Engine {
     pub fn readout(&self) -> Readout {
         let (voice, modulation) = self.newest();
         let (mut modulation, scene) = (modulation.clone(), &self.scene);
-        let signals = self.master.0.signals(self.values(), self.frame, 0);
+        let signals = self.master.player.signals(self.values(), self.frame, 0);
         if !self.begun {
             modulation.prime(scene, self.frame, &signals);
         } else if voice.is_none() {

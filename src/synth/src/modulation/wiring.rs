@@ -1,6 +1,6 @@
 //! The routes that are connected, and what follows from how they are.
 
-use crate::params::table::{Global, Layer, Modulator, Polarity, Route, Signal, Source};
+use crate::params::table::{Envelope, Global, Layer, Modulator, Polarity, Route, Signal, Source};
 use crate::params::{Fields, LAYERS, MACROS, MODULATORS, ParamId, ROUTES, Section, Values};
 
 impl Signal {
@@ -15,7 +15,7 @@ impl Signal {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Wire {
     pub route: usize,
     pub from: Signal,
@@ -52,8 +52,11 @@ impl Wire {
     /// Whether `other` moves something that this reads.
     fn listens_to(&self, other: &Self) -> bool {
         let modulator = Modulator::locate(other.to).map(|(index, _)| index);
+        let envelope =
+            Envelope::locate(other.to).map(|(index, _)| [Signal::Env1, Signal::Env2][index]);
         let moved = |signal: Signal| {
-            signal.macro_id() == Some(other.to)
+            envelope == Some(signal)
+                || signal.macro_id() == Some(other.to)
                 || (modulator.is_some() && signal.modulator() == modulator)
         };
         moved(self.from)
@@ -132,8 +135,17 @@ impl Wiring {
         sets
     }
 
-    /// The routes that hold still while nobody plays, or else those that move by themselves.
-    pub fn only(&self, steady: bool) -> Self {
+    /// The routes that hold still while nobody plays.
+    pub fn steady(&self) -> Self {
+        self.part(true)
+    }
+
+    /// The routes that move by themselves.
+    fn moving(&self) -> Self {
+        self.part(false)
+    }
+
+    fn part(&self, steady: bool) -> Self {
         let restless = |signal: Signal| signal.modulator().is_some() || signal == Signal::Input;
         let movers: u32 = self
             .wires()
@@ -153,9 +165,14 @@ impl Wiring {
     pub fn needs_history(&self, values: &Values, sources: [Source; LAYERS]) -> bool {
         let is_rate = |id: ParamId| match (Layer::locate(id), Modulator::locate(id)) {
             (Some((layer, key)), _) => match sources[layer] {
-                Source::Line => matches!(key, Layer::Rate | Layer::Lacunarity | Layer::Tune),
+                Source::Line => {
+                    matches!(key, Layer::Rate | Layer::Lacunarity | Layer::Tune | Layer::Follow)
+                }
                 Source::Orbit => {
-                    matches!(key, Layer::Freq | Layer::Tune | Layer::Drift | Layer::Detune)
+                    matches!(
+                        key,
+                        Layer::Freq | Layer::Tune | Layer::Follow | Layer::Drift | Layer::Detune
+                    )
                 }
                 Source::Dust => key == Layer::Density,
                 _ => false,
@@ -166,7 +183,7 @@ impl Wiring {
         let feeds_back =
             self.influences().iter().enumerate().any(|(route, set)| set >> route & 1 == 1);
         feeds_back
-            || self.only(false).wires().any(|wire| {
+            || self.moving().wires().any(|wire| {
                 is_rate(wire.to) && self.extremes(values, Route::Depth.of(wire.route)) != [0.0; 2]
             })
     }

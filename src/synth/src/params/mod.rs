@@ -75,7 +75,7 @@ impl ParamId {
         self.0 as usize
     }
 
-    /// The value of a route's `to` that aims it at this parameter.
+    /// The value of a route's `to` that aims it at this parameter. Like the ID, it is not for storing.
     pub fn as_target(self) -> f32 {
         f32::from(self.0 + 1)
     }

@@ -91,6 +91,7 @@ pub(crate) const MAX_UNISON: usize = 7;
 pub(crate) const MAX_SLOPE: f32 = 6.02;
 pub(crate) const MAX_DELAY_S: f32 = 0.1;
 pub(crate) const MIN_CUTOFF_HZ: f32 = 20.0;
+pub(crate) const DECAY_OFF_S: f32 = 30.0;
 pub(crate) const HIGH_CUT_OFF_HZ: f32 = 24_000.0;
 
 const fn linear(min: f32, max: f32, unit: Unit) -> Domain {
@@ -191,7 +192,7 @@ section!(Layer {
     Unison "unison", whole(1, MAX_UNISON as u32), 1.0, ORBIT, "Copies of the tone, detuned against each other.";
     Detune "detune", linear(0.0, 100.0, Unit::Cents), 12.0, ORBIT, "How far the outer unison copies lie from the pitch.";
     Restart "restart", Domain::Toggle, 0.0, ORBIT, "Every note begins at the same phase and point of drift.";
-    Density "density", log(0.1, 20_000.0, Unit::Hertz), 2000.0, DUST, "Drops each second.";
+    Density "density", log(0.1, 20_000.0, Unit::Hertz), 2000.0, DUST, "Drops each second. Where over 24 would ring at once, every second one is left out, again and again.";
     Scatter "scatter", SHARE, 1.0, DUST, "Timing of the drops, from a steady pulse to anywhere in their cells.";
     Ring "ring", from_zero(0.001, 4.0, Unit::Seconds), 0.0, DUST, "Time for a drop to fall by 60 dB. At 0 it is an impulse.";
     Spread "spread", linear(0.0, 8.0, Unit::Octaves), 1.0, DUST, "Range of the drops' pitches, centered on freq.";
@@ -202,7 +203,7 @@ section!(Layer {
     Delay "delay", linear(0.0, MAX_DELAY_S, Unit::Seconds), 0.0, INPUT, "Delays the input. Modulate it for wow and flutter.";
     Tune "tune", linear(-48.0, 48.0, Unit::Semitones), 0.0, PITCHED, "Transposes the rate or freq.";
     Follow "follow", SHARE, 1.0, PITCHED, "How much the key moves the rate or freq.";
-    Decay "decay", TIME, 0.0, SOUNDING, "Time for the layer to fall by 60 dB after a note starts. At 0 it holds.";
+    Decay "decay", log(0.002, DECAY_OFF_S, Unit::Seconds), DECAY_OFF_S, SOUNDING, "Time for the layer to fall by 60 dB after a note starts. At the top it holds.";
     Drive "drive", linear(0.0, 36.0, Unit::Decibels), 0.0, SOUNDING, "Soft clipping that keeps the level. At 0 it is off.";
     Filter "filter", choice(Response::NAMES, 16), 0.0, SOUNDING, "The filter's response.";
     Cutoff "cutoff", log(MIN_CUTOFF_HZ, 20_000.0, Unit::Hertz), 1000.0, FILTERED, "The filter's frequency, or the comb's pitch, at note 60 or with no key.";
@@ -213,7 +214,7 @@ section!(Layer {
     HighCut "high_cut", log(MIN_CUTOFF_HZ, HIGH_CUT_OFF_HZ, Unit::Hertz), HIGH_CUT_OFF_HZ, SOUNDING, "Removes what lies above, at 24 dB per octave. At the top it is off.";
     Level "level", LEVEL, 0.0, SOUNDING, "At 0 dB a source has an RMS of -20 dBFS, and the input is unchanged.";
     Pan "pan", BIPOLAR, 0.0, SOUNDING, "From left to right, at constant power.";
-    Width "width", SHARE, 1.0, SOUNDING, "From the same sound in every channel to an independent one in each.";
+    Width "width", SHARE, 1.0, SOUNDING, "From the same sound in every channel to an independent one in each. A tone keeps its fundamental in the middle.";
     Seed "seed", whole(0, MAX_SEED), 0.0, GENERATED, "Pins this layer's noise, whatever the main seed. At 0 it follows that seed.";
     Wideband "wideband", Domain::Toggle, 0.0, GENERATED, "Keeps content above 24 kHz at high sample rates.";
 });

@@ -15,7 +15,9 @@ use crate::dsp::{Block, NEPERS_IN_60_DB, NOMINAL_RMS, TICK, lerp, smoothstep, ve
 /// Beyond this many at once, drops are a wash in which none stands out. Then fewer and louder ones
 /// take their place, which bounds the cost.
 const MOST_RINGING: f32 = 24.0;
-/// Room for those, for jitter, and for short drops that share a block.
+/// The same for the drops that begin in one block, which only low sample rates reach.
+const MOST_IN_BLOCK: f32 = 36.0;
+/// Room for both, and for jitter.
 const SLOTS: usize = 64;
 /// A drop ends 80 dB down.
 pub const LIFE_IN_RINGS: f32 = 80.0 / 60.0;
@@ -87,7 +89,10 @@ impl Dust {
 
     pub fn tune(&mut self, settings: Settings, base_rate: f32) {
         let ringing = settings.density_hz * settings.ring_s * LIFE_IN_RINGS / MOST_RINGING;
-        self.thinning = (ringing.ceil() as u32).next_power_of_two().ilog2();
+        let in_block =
+            if settings.ring_s > 0.0 { settings.density_hz * TICK as f32 / base_rate } else { 0.0 };
+        self.thinning =
+            (ringing.max(in_block / MOST_IN_BLOCK).ceil() as u32).next_power_of_two().ilog2();
         let per_second = settings.density_hz / (1 << self.thinning) as f32
             * lerp(1.0, FLURRY_MEAN, settings.clump);
         let range = settings.variety_db * LN_10 / 10.0;

@@ -1,6 +1,6 @@
 //! The `line` source: one-dimensional fractal noise, read at audio rate.
 
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 use sough_noise::{Kind, Octave, Phase, hash};
 
 use super::white::gaussian;
@@ -122,7 +122,11 @@ fn offset(octave: &Octave) -> Phase {
 
 #[inline(always)]
 fn add_white(simd: impl Simd, seed: u64, first: i64, [from, to]: [f32; 2], out: &mut Block) {
-    let white: Block = gaussian(simd, seed, first);
+    let (mut bits, mut white) = ([0; TICK], [0.0; TICK]);
+    hash::fill_bits(seed, first, &mut bits);
+    for (white, bits) in white.chunks_exact_mut(8).zip(bits.chunks_exact(8)) {
+        gaussian(simd, bits).store_slice(white);
+    }
     for (frame, out) in out.iter_mut().enumerate() {
         *out += white[frame] * lerp(from, to, share_of_tick(frame));
     }

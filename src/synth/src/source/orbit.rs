@@ -3,12 +3,13 @@
 use std::array::from_fn;
 use std::f64::consts::TAU;
 
+use fearless_simd::{f32x4, f32x8, i32x8, prelude::*, u32x4};
 use sough_noise::hash;
 
 use super::cycle::{LONGEST_TABLE, Shape, Workshop};
 use crate::dsp::clocks::Clocks;
 use crate::dsp::spline::Spline;
-use crate::dsp::{Block, NOMINAL_RMS, TICK, lerp, share_of_tick, smoothstep, vectorized};
+use crate::dsp::{Block, NOMINAL_RMS, TICK, lerp, over, share_of_tick, smoothstep, vectorized};
 use crate::params::table::MAX_UNISON;
 
 /// The room that an orbit needs for its two tables.
@@ -20,6 +21,10 @@ const EARLY_S: f32 = 0.2;
 /// The top of the band, in Hz and as a share of the sample rate.
 const TOP_HZ: f32 = 20_500.0;
 const TOP_SHARE: f32 = 0.465;
+/// The tone fades out as its highest copy nears this share of the sample rate.
+const HIGHEST: f32 = 0.499;
+/// A pitch that moves by less than this share needs no new table.
+const BAND_SLACK: f32 = 0.04;
 /// One turn of a phase.
 const TURN: f32 = (1u64 << 32) as f32;
 
@@ -73,7 +78,8 @@ pub struct Orbit {
     /// The table that is fading out, and the share of the fade that is done.
     fading: Option<(Table, f32)>,
     /// Added to each copy's step for a number of ticks.
-    pull: ([i32; MAX_UNISON], i64),
+    pull: [i32; MAX_UNISON],
+    pull_ticks: i64,
 }
 
 impl Orbit {
@@ -88,12 +94,12 @@ impl Orbit {
             lap_radius: None,
             table: None,
             fading: None,
-            pull: ([0; MAX_UNISON], 0),
+            pull: [0; MAX_UNISON],
+            pull_ticks: 0,
         }
     }
 
     pub fn tune(&mut self, settings: Settings, sample_rate: f32) {
-        self.pitch.push((settings.freq_hz / sample_rate).min(0.499));
         let copies = self.start.unison;
         if copies > 1 && self.settings.is_none_or(|last| last.detune_cents != settings.detune_cents)
         {
@@ -104,6 +110,7 @@ impl Orbit {
                     libm::exp2f(even * (0.69 + 0.31 * even.abs()) * settings.detune_cents / 1200.0);
             }
         }
+        self.pitch.push((settings.freq_hz / sample_rate).min(HIGHEST / self.ratios[copies - 1]));
         self.settings = Some(settings);
     }
 
@@ -120,13 +127,12 @@ impl Orbit {
             orbit.phases.map_or(0, |phases| phases[copy].wrapping_sub(back))
         };
         let gap = |copy| now(other, other_left, copy).wrapping_sub(now(self, left, copy)) as i32;
-        self.pull =
+        (self.pull, self.pull_ticks) =
             (from_fn(|copy| (i64::from(gap(copy)) / (ticks.max(1) * TICK as i64)) as i32), ticks);
     }
 
-    #[inline(always)]
     fn step(&self, copy: usize, frame: usize) -> u32 {
-        (self.pitch.at(frame) * self.ratios[copy] * TURN) as i64 as u32
+        (self.pitch.at(frame) * (self.ratios[copy] * TURN)) as u32
     }
 
     pub fn render(
@@ -176,13 +182,13 @@ impl Orbit {
         let done = self.fading.map_or(1.0, |(_, done)| done);
         let fade =
             [done, if hurry || left == 1 { 1.0 } else { lerp(done, 1.0, 1.0 / left as f32) }];
-        vectorized!(self.play(room, fade, out));
+        vectorized!(simd => self.play(simd, room, fade, out));
         self.fading = self.fading.filter(|_| fade[1] < 1.0).map(|(table, _)| (table, fade[1]));
-        self.pull.1 -= 1;
+        self.pull_ticks -= 1;
     }
 
     /// The copies begin as a Zadoff-Chu sequence, whose sum has the power of unrelated phases, so
-    /// that the level is right even with no detune.
+    /// that the fundamental has its level even with no detune.
     fn first_phase(&self, copy: usize) -> u32 {
         let copies = self.start.unison;
         let spread = ((copy * (copy + copies % 2)) as u64) << 31;
@@ -200,6 +206,11 @@ impl Orbit {
         let mut shape = settings.shape;
         let top_hz = if self.start.wideband { f32::MAX } else { TOP_HZ };
         shape.band = top_hz.min(TOP_SHARE * sample_rate) / highest_hz;
+        if let Some(table) =
+            self.table.filter(|table| (table.shape.band / shape.band - 1.0).abs() < BAND_SLACK)
+        {
+            shape.band = table.shape.band;
+        }
         shape.center[2] = self.drift.at(0, frame).to_f64();
         if let Some(lap) = self.start.lap_frames {
             let radius =
@@ -212,32 +223,35 @@ impl Orbit {
     }
 
     #[inline(always)]
-    fn play(&mut self, room: &[f32], fade: [f32; 2], out: &mut Block) {
+    fn play<S: Simd>(&mut self, simd: S, room: &[f32], fade: [f32; 2], out: &mut Block) {
         let (Some(table), Some(mut starts)) = (self.table, self.phases) else { return };
-        let mut sums = [[0.0; TICK]; 2];
-        for (copy, start) in starts[..self.start.unison].iter_mut().enumerate() {
-            let pull = if self.pull.1 > 0 { self.pull.0[copy] as u32 } else { 0 };
-            let mut phases = [0; TICK];
-            if self.pitch.steady().is_some() {
-                let step = self.step(copy, 0).wrapping_add(pull);
-                phases = from_fn(|frame| start.wrapping_add(step.wrapping_mul(frame as u32)));
-                *start = phases[TICK - 1].wrapping_add(step);
-            } else {
-                for (frame, phase) in phases.iter_mut().enumerate() {
-                    *phase = *start;
-                    *start = start.wrapping_add(self.step(copy, frame)).wrapping_add(pull);
+        let (mut sums, mut pitches) = ([[0.0; TICK]; 2], [0.0; TICK]);
+        over(
+            0..TICK,
+            #[inline(always)]
+            |frame| pitches[frame] = self.pitch.at(frame),
+        );
+        for (copy, phase) in starts[..self.start.unison].iter_mut().enumerate() {
+            let (mut phases, pull) =
+                ([0; TICK], if self.pull_ticks > 0 { self.pull[copy] } else { 0 });
+            for (phases, pitches) in phases.chunks_exact_mut(8).zip(pitches.chunks_exact(8)) {
+                let steps = (f32x8::from_slice(simd, pitches) * (self.ratios[copy] * TURN))
+                    .to_int::<i32x8<S>>()
+                    + pull;
+                for (slot, step) in phases.iter_mut().zip(steps.to_array()) {
+                    *slot = std::mem::replace(phase, phase.wrapping_add_signed(step));
                 }
             }
-            table.add(room, &phases, &mut sums[1]);
+            table.add(simd, room, &phases, &mut sums[1]);
             if let Some((old, _)) = self.fading {
-                old.add(room, &phases, &mut sums[0]);
+                old.add(simd, room, &phases, &mut sums[0]);
             }
         }
         self.phases = Some(starts);
-        let scale = NOMINAL_RMS / (self.start.unison as f32).sqrt();
+        let (scale, top) =
+            (NOMINAL_RMS / (self.start.unison as f32).sqrt(), self.ratios[self.start.unison - 1]);
         for (frame, out) in out.iter_mut().enumerate() {
-            // Even the fundamental has to go as it nears half the sample rate.
-            let gain = scale * smoothstep((0.499 - self.pitch.at(frame)) * 50.0);
+            let gain = scale * smoothstep((HIGHEST - pitches[frame] * top) * 50.0);
             *out = gain
                 * lerp(
                     sums[0][frame],
@@ -251,18 +265,23 @@ impl Orbit {
 impl Table {
     /// Reads the table as a cubic B-spline.
     #[inline(always)]
-    fn add(&self, room: &[f32], phases: &[u32; TICK], sums: &mut Block) {
+    fn add<S: Simd>(&self, simd: S, room: &[f32], phases: &[u32; TICK], sums: &mut Block) {
         let table = &room[self.half * TABLE_ROOM / 2..][..TABLE_ROOM / 2];
-        let mut taps = [[0.0; 4]; TICK];
-        for (taps, phase) in taps.iter_mut().zip(phases) {
-            taps.copy_from_slice(
-                &table[(phase >> (32 - self.bits)) as usize % LONGEST_TABLE..][..4],
-            );
-        }
-        for ((sum, phase), [a, b, c, d]) in sums.iter_mut().zip(phases).zip(&taps) {
-            let t = ((phase << self.bits) >> 8) as i32 as f32 / (1 << 24) as f32;
+        for (sums, phases) in sums.chunks_exact_mut(4).zip(phases.chunks_exact(4)) {
+            let mut taps = [0.0; 16];
+            for (taps, phase) in taps.chunks_exact_mut(4).zip(phases) {
+                taps.copy_from_slice(
+                    &table[phase.wrapping_shr(32 - self.bits) as usize % LONGEST_TABLE..][..4],
+                );
+            }
+            let [a, b, c, d] = f32x4::load_four_interleaved(simd, &taps);
+            let t = ((u32x4::from_slice(simd, phases) << self.bits) >> 8)
+                .cast_signed()
+                .to_float::<f32x4<S>>()
+                * (1.0 / (1 << 24) as f32);
             let (bend, twist) = ((a + c) * 0.5 - b, (d - a) * (1.0 / 6.0) + (b - c) * 0.5);
-            *sum += (b + bend * (1.0 / 3.0)) + t * ((c - a) * 0.5 + t * (bend + t * twist));
+            let value = (b + bend * (1.0 / 3.0)) + t * ((c - a) * 0.5 + t * (bend + t * twist));
+            (f32x4::from_slice(simd, sums) + value).store_slice(sums);
         }
     }
 }

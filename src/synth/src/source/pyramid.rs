@@ -8,6 +8,8 @@ use std::array::from_fn;
 
 use fearless_simd::{Fallback, f32x8, prelude::*, u32x8};
 
+use sough_noise::hash;
+
 use super::palette::Recipe;
 use super::white::gaussian;
 use crate::dsp::{Block, TICK, vectorized};
@@ -57,7 +59,9 @@ impl Pyramid {
             self.find_knots(first);
         }
         for block in first..block + 1 {
-            vectorized!(simd => self.sum(simd, block, &gaussian(simd, self.seed, block * DRAWS as i64), recipe, out));
+            let mut bits = [0; DRAWS];
+            hash::fill_bits(self.seed, block * DRAWS as i64, &mut bits);
+            vectorized!(simd => self.sum(simd, block, &bits, recipe, out));
         }
     }
 
@@ -68,11 +72,9 @@ impl Pyramid {
             let period = 2 << level;
             let newest = block - 1 - (block - period / 2).rem_euclid(period);
             for (age, knots) in (0..).zip(self.knots.iter_mut().rev()) {
-                knots[level] = gaussian::<_, 8>(
-                    Fallback::new(),
-                    self.seed,
-                    (newest - age * period) * DRAWS as i64,
-                )[0];
+                let mut bits = [0; 8];
+                hash::fill_bits(self.seed, (newest - age * period) * DRAWS as i64, &mut bits);
+                knots[level] = gaussian(Fallback::new(), &bits)[0];
             }
         }
     }
@@ -82,11 +84,12 @@ impl Pyramid {
         &mut self,
         simd: S,
         block: i64,
-        draws: &[f32; DRAWS],
+        bits: &[u32; DRAWS],
         recipe: &Recipe,
         out: &mut Block,
     ) {
-        let slow = self.slow_sum(simd, block, recipe);
+        let (slow, draws) =
+            (self.slow_sum(simd, block, recipe), &gaussian(simd, &bits[..8]).to_array());
         self.renew(block + 1, draws[0]);
         let sums = self.narrow_level([slow], draws, recipe);
         let sums: [_; 2] = self.doubled(sums);
@@ -94,13 +97,13 @@ impl Pyramid {
         let sums: [_; 4] = self.doubled(sums);
         let sums = self.narrow_level(sums, draws, recipe);
         let sums = [f32x8::load_array(simd, self.doubled(sums))];
-        let sums = self.wide_level(sums, draws, recipe);
+        let sums = self.wide_level(sums, bits, recipe);
         let sums: [_; 2] = self.doubled_wide(sums);
-        let sums = self.wide_level(sums, draws, recipe);
+        let sums = self.wide_level(sums, bits, recipe);
         let sums: [_; 4] = self.doubled_wide(sums);
-        let sums = self.wide_level(sums, draws, recipe);
+        let sums = self.wide_level(sums, bits, recipe);
         let sums: [_; 8] = self.doubled_wide(sums);
-        let sums = self.wide_level(sums, draws, recipe);
+        let sums = self.wide_level(sums, bits, recipe);
         self.correct(sums, &recipe.taps, out);
     }
 
@@ -137,7 +140,7 @@ impl Pyramid {
     fn narrow_level<const N: usize>(
         &mut self,
         mut sums: [f32; N],
-        draws: &[f32; DRAWS],
+        draws: &[f32; 8],
         recipe: &Recipe,
     ) -> [f32; N] {
         let (weight, last) = (
@@ -156,14 +159,14 @@ impl Pyramid {
     fn wide_level<S: Simd, const N: usize>(
         &mut self,
         mut sums: [f32x8<S>; N],
-        draws: &[f32; DRAWS],
+        bits: &[u32; DRAWS],
         recipe: &Recipe,
     ) -> [f32x8<S>; N] {
         let (simd, weight) = (sums[0].simd, recipe.weights[(TICK / 8 / N).ilog2() as usize]);
         let tail = &mut self.wide[N.ilog2() as usize].draws;
         let mut last = f32x8::load_array(simd, *tail);
-        for (sum, draws) in sums.iter_mut().zip(draws[8 * N..16 * N].chunks_exact(8)) {
-            let before = std::mem::replace(&mut last, f32x8::from_slice(simd, draws) * weight);
+        for (sum, bits) in sums.iter_mut().zip(bits[8 * N..16 * N].chunks_exact(8)) {
+            let before = std::mem::replace(&mut last, gaussian(simd, bits) * weight);
             *sum += if recipe.rising { (last - before.slide::<7>(last)) * 0.5 } else { last };
         }
         *tail = last.to_array();
@@ -229,6 +232,8 @@ mod tests {
     #[test]
     fn the_formula_for_the_spectrum_is_that_of_the_running_code() {
         const FRAMES: usize = 1 << 17;
+        const WORD: u32 = 1 << 31;
+        let size = gaussian(Fallback::new(), &[WORD; 8])[0];
         let palette = Band::new(48_000.0, false).palette;
         let plan = RealFftPlanner::<f64>::new().plan_fft_forward(FRAMES);
         for slope in [-6.02, -4.4, -3.01, -0.7, 0.0, 0.05, 3.01, 6.02] {
@@ -239,10 +244,12 @@ mod tests {
                     if level < FAST { (1, TICK >> level) } else { ((1 << (level - FAST)) - 1, 0) };
                 let (mut pyramid, mut response) = (Pyramid::new(0), Vec::new());
                 for block in 0..(FRAMES / TICK) as i64 {
-                    let (draws, mut out) =
-                        (from_fn(|i| f32::from((block, i) == (hit, slot))), [0.0; TICK]);
+                    let (draws, mut out) = (
+                        from_fn(|i| if (block, i) == (hit, slot) { WORD } else { 0 }),
+                        [0.0; TICK],
+                    );
                     pyramid.sum(Fallback::new(), block, &draws, &recipe, &mut out);
-                    response.extend(out.map(f64::from));
+                    response.extend(out.map(|sample| f64::from(sample / size)));
                 }
                 let mut bins = plan.make_output_vec();
                 plan.process(&mut response, &mut bins).unwrap();

@@ -35,6 +35,16 @@ fn dense_dust_is_at_the_level() {
 }
 
 #[test]
+fn dense_short_drops_keep_their_level_at_a_low_rate() {
+    near!(
+        rms_db(&render("source=dust density=20000 ring=0.0008", 8000.0, 20.0)),
+        -20.0,
+        0.5,
+        "8 kHz"
+    );
+}
+
+#[test]
 fn sparse_dust_holds_its_peaks_at_minus_6_dbfs() {
     for settings in ["", "ring=0.001 freq=100", "ring=0.01 freq=1000", "ring=0.02 grit=1"] {
         let audio =

@@ -182,3 +182,19 @@ fn the_inputs_level_is_a_route_source() {
         near!(rms_db(&hiss[48_000..]), f64::from(db) - 20.0, 0.2, "{db} dB in");
     }
 }
+
+#[test]
+fn drive_keeps_the_level_of_a_loud_or_quiet_input() {
+    for gain in [0.01, 0.2, 1.0] {
+        let input: Vec<f32> =
+            sine(1000.0, RATE, 96_000).iter().map(|sample| sample * gain).collect();
+        for drive in [12, 36] {
+            near!(
+                rms_db(&process(&format!("drive={drive}"), RATE, &input)[72_000..]),
+                rms_db(&input),
+                1.0,
+                "{gain} at {drive} dB"
+            );
+        }
+    }
+}

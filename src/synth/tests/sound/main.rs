@@ -4,6 +4,7 @@ mod colors;
 mod drops;
 mod effects;
 mod filters;
+mod frozen;
 mod lines;
 mod modulators;
 mod notes;

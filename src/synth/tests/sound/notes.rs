@@ -83,6 +83,13 @@ fn all_32_voices_sound_and_are_stolen_without_a_click() {
 }
 
 #[test]
+fn a_voice_stolen_before_it_sounds_is_never_heard() {
+    let mut engine = keys("voices=1");
+    (60..64).for_each(|key| engine.play(on(key)));
+    below!(peak_db(&left(&mut engine, 4800)), -16.9, "one sine");
+}
+
+#[test]
 fn no_way_of_playing_leaves_a_note_stuck() {
     let control = |number, value| Event::Controller { channel: 0, number, value };
     let by_id = |id| Event::NoteOff(NoteRef { id: Some(id), ..NoteRef::default() });

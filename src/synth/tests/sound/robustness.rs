@@ -137,9 +137,8 @@ fn nothing_makes_the_engine_panic_allocate_or_pass_6_dbfs() {
 
         // The guard would hide a filter that holds a NaN, so see that the engine recovers.
         engine.set_patch(&crate::support::patch("slope=0"));
-        engine.play(Event::Controller { channel: 0, number: 121, value: 0.0 });
-        engine.play(Event::Controller { channel: 0, number: 7, value: 1.0 });
-        engine.play(Event::Controller { channel: 15, number: 7, value: 1.0 });
+        (0..16)
+            .for_each(|channel| engine.play(Event::Controller { channel, number: 7, value: 1.0 }));
         let frames = (setup.sample_rate * 0.2) as usize + 3000;
         near!(
             rms_db(&left(&mut engine, frames + 4000)[frames..]),

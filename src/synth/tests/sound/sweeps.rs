@@ -114,3 +114,18 @@ fn automation_is_timed_to_the_frame() {
         assert!((1001..1100).step_by(7).all(|frame| dip(key, frame) == dip(key, 1000)), "{key}");
     }
 }
+
+#[test]
+fn a_new_preset_never_plays_with_the_depths_of_the_last() {
+    let quiet = |level: i8, depth: f32| {
+        format!("source=orbit body=1 macro1=1 level={level} {}", route(1, "macro1", "level", depth))
+    };
+    let wide = format!("source=orbit body=1 macro1=1 {}", route(1, "macro1", "width", 1.0));
+    for (from, to) in [(wide.clone(), quiet(-12, 0.1)), (quiet(24, -0.2), wide)] {
+        let mut engine = engine(&from, RATE);
+        left(&mut engine, 4800);
+        engine.set_patch(&patch(&to));
+        // Both have a sine that peaks at −17 dBFS.
+        below!(peak_db(&left(&mut engine, 4800)), -16.0, "into {to}");
+    }
+}

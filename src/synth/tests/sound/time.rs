@@ -250,3 +250,50 @@ fn a_loop_reports_what_it_rounds_and_refuses_keys() {
         engine("mode=keys", RATE).close_loop(48_000).unwrap_err().to_string().contains("drone")
     );
 }
+
+#[test]
+fn the_same_start_gives_the_same_sound_without_a_reset() {
+    let settings = format!(
+        "mod2.rate=3 {}{}",
+        route(1, "mod2", "mod1.rate", 0.2),
+        route(2, "mod1", "level", 0.1)
+    );
+    let mut engine = engine(&settings, RATE);
+    let first = play_from(&mut engine, 777_777, 30);
+    engine.play(on(72));
+    engine.play(off(72));
+    engine.set(id("mod1.rate"), 7.0);
+    engine.set_transport(Transport::default());
+    left(&mut engine, 33_333);
+    engine.set(id("mod1.rate"), 1.0);
+    // The first 5 ms cross over from what was sounding.
+    assert!(play_from(&mut engine, 777_777, 30)[240..] == first[240..]);
+}
+
+#[test]
+fn a_drone_keeps_a_held_key_through_a_locate() {
+    let mut engine = engine("source=orbit body=1", RATE);
+    play_from(&mut engine, 0, 2);
+    engine.play(on(69));
+    play_from(&mut engine, 0, 2);
+    near!(cents(pitch_hz(&mut engine), 440.0), 0.0, 0.1, "the held key");
+}
+
+#[test]
+fn a_route_through_an_envelope_to_a_pitch_needs_history() {
+    let chain = route(1, "mod1", "env2.sustain", 0.5) + &route(2, "env2", "tune", 0.1);
+    assert!(patch(&format!("source=orbit {chain}")).needs_history());
+}
+
+#[test]
+fn a_modulator_slower_than_its_loop_still_moves() {
+    let audio = looped(
+        &format!("source=orbit body=1 mod1.rate=0.01 {}", route(1, "mod1", "level", 0.1)),
+        96_000,
+    );
+    below!(
+        0.5,
+        (rms_db(&audio[..2400]) - rms_db(&audio[48_000..50_400])).abs(),
+        "half a lap apart"
+    );
+}

@@ -1,31 +1,33 @@
 //! One layer of one voice: source, drive, filter, cuts, level and pan.
 
+mod form;
+
 use std::f32::consts::FRAC_PI_4;
 use std::ops::Range;
 
+use fearless_simd::Simd;
 use sough_noise::hash;
 
+use self::form::Form;
+pub use self::form::{edges, filter_form};
 use crate::dsp::cuts::{Cut, Edge};
+use crate::dsp::decay::Decay;
 use crate::dsp::drive::Drive;
 use crate::dsp::filter::{self, Filter};
 use crate::dsp::memo::Memo;
 use crate::dsp::reserve::Reserve;
 use crate::dsp::spline::Spline;
 use crate::dsp::svf::Pair;
-use crate::dsp::{
-    Block, NEPERS_IN_60_DB, Stereo, TICK, db_to_gain, over, semitones_to_ratio, vectorized,
-};
+use crate::dsp::{Stereo, TICK, db_to_gain, over, semitones_to_ratio, vectorized};
 use crate::kit::Kit;
-use crate::params::table::{Layer as Key, Poles, Response, Source};
+use crate::params::table::{Layer as Key, Response, Source};
 use crate::params::{Fields, Values};
-use crate::seeds;
+use crate::scene::Scene;
 use crate::source::cycle::Workshop;
 use crate::source::input::Input;
 use crate::source::orbit::{self, TABLE_ROOM};
-use crate::source::{Basis, Generator, Streams};
+use crate::source::{Generator, Streams};
 
-/// A layer whose own decay has come this far down is over.
-const DECAYED: f32 = 1e-6;
 /// A note that does not restart begins somewhere in this much drift.
 const DRIFT_SPREAD_S: f32 = 64.0;
 
@@ -45,51 +47,9 @@ pub struct Play {
     /// The key and its bend, from note 60.
     pub semitones: f32,
     pub gains: [f32; 2],
+    /// From MIDI volume and note expressions, which are not meant for a track that passes through.
+    pub touch_gain: f32,
     pub pan: f32,
-}
-
-/// The settings that cannot glide. To change them, the layer dips to silence for a few ticks.
-#[derive(Clone, Copy, PartialEq)]
-struct Form {
-    source: Source,
-    basis: Option<Basis>,
-    filter: filter::Form,
-    unison: usize,
-    wideband: bool,
-    seed: u64,
-}
-
-impl Form {
-    fn of(values: &Values, index: usize) -> Self {
-        let layer = values.section(index);
-        let source = Source::from_value(layer[Key::Source]);
-        Self {
-            source,
-            basis: matches!(source, Source::Line | Source::Orbit).then(|| Basis::of(layer)),
-            filter: filter_form(layer),
-            unison: if source == Source::Orbit { layer[Key::Unison] as usize } else { 1 },
-            wideband: layer.is_on(Key::Wideband),
-            seed: if source == Source::Input { 0 } else { seeds::layer(values, index) },
-        }
-    }
-}
-
-pub fn filter_form(layer: Fields<Key>) -> filter::Form {
-    filter::Form {
-        response: Response::from_value(layer[Key::Filter]),
-        four_poles: Poles::from_value(layer[Key::Poles]) == Poles::Four,
-        holds_power: !matches!(
-            Source::from_value(layer[Key::Source]),
-            Source::Orbit | Source::Input
-        ),
-    }
-}
-
-pub fn edges(layer: Fields<Key>, sample_rate: f32) -> [Edge; 2] {
-    [
-        Edge::low_cut(layer[Key::LowCut], sample_rate),
-        Edge::high_cut(layer[Key::HighCut], sample_rate),
-    ]
 }
 
 /// A route to one parameter retunes the whole layer in each tick. This spares it the rest.
@@ -118,11 +78,7 @@ pub struct Layer {
     low_cut: Cut<true>,
     high_cut: Cut<false>,
     gain: [Spline; 2],
-    /// The layer's own decay: its setting, its course over a tick, and where this tick and the
-    /// next begin.
-    decay_s: f32,
-    decay_curve: Block,
-    decay_levels: [f32; 2],
+    decay: Decay,
     /// Whether nothing has been rendered in this form.
     fresh: bool,
     audio: Stereo,
@@ -146,9 +102,7 @@ impl Layer {
             low_cut: Cut::default(),
             high_cut: Cut::default(),
             gain,
-            decay_s: 0.0,
-            decay_curve: [1.0; TICK],
-            decay_levels: [1.0; 2],
+            decay: Decay::default(),
             fresh: true,
             audio: [[0.0; TICK]; 2],
         }
@@ -160,16 +114,16 @@ impl Layer {
     }
 
     pub fn start(&mut self, birth: Birth) {
-        (self.birth, self.form, self.gain, self.decay_levels) =
-            (birth, None, Default::default(), [1.0; 2]);
+        self.birth = birth;
+        (self.form, self.gain, self.decay) = Default::default();
     }
 
     pub fn source(&self) -> Source {
-        self.form.filter(|_| self.decay_levels[0] > DECAYED).map_or(Source::Off, |form| form.source)
+        self.form.filter(|_| !self.decay.is_over()).map_or(Source::Off, |form| form.source)
     }
 
     pub fn has_decayed(&self) -> bool {
-        self.decay_levels[0] <= DECAYED
+        self.decay.is_over()
     }
 
     pub fn generators(&self) -> &[Generator; 2] {
@@ -181,12 +135,16 @@ impl Layer {
     }
 
     /// Takes the next control point. It costs nothing once nothing has `changed` for a few ticks.
-    pub fn tune(&mut self, live: [&Values; 2], play: &Play, changed: bool, kit: &Kit) {
+    pub fn tune(&mut self, live: [&Values; 2], play: &Play, changed: bool, scene: &Scene) {
+        let kit = &scene.kit;
+        // Drive keeps the level of the input by following it.
+        let changed = changed
+            || (self.source() == Source::Input && live[0].section(self.index).is_on(Key::Drive));
         self.settling = if changed { 3 } else { self.settling.saturating_sub(1) };
         if self.settling == 0 {
             return;
         }
-        let wanted = Form::of(live[0], self.index);
+        let wanted = Form::of(live[0], self.index, scene.wiring.version);
         if self.form != Some(wanted) {
             self.settling = 3;
             if self.gain.iter().all(Spline::is_zero) {
@@ -197,23 +155,12 @@ impl Layer {
         for (side, values) in live.into_iter().enumerate() {
             let gain = match form.source {
                 Source::Off => 0.0,
-                _ => self.tune_side(side, form, values.section(self.index), play, kit),
+                _ => self.tune_side(side, form, values.section(self.index), play, scene),
             };
             self.gain[side].push(if form == wanted { gain } else { 0.0 });
         }
-        let decay_s = if self.birth.note_seed.is_some() {
-            live[0].section(self.index)[Key::Decay]
-        } else {
-            0.0
-        };
-        if std::mem::replace(&mut self.decay_s, decay_s) != decay_s {
-            let step = if decay_s > 0.0 {
-                libm::exp((-NEPERS_IN_60_DB / (decay_s * kit.sample_rate)).into())
-            } else {
-                1.0
-            };
-            let levels = std::iter::successors(Some(1.0), |level| Some(level * step));
-            self.decay_curve.iter_mut().zip(levels).for_each(|(slot, level)| *slot = level as f32);
+        if self.birth.note_seed.is_some() {
+            self.decay.tune(live[0].section(self.index)[Key::Decay], kit.sample_rate);
         }
     }
 
@@ -263,13 +210,18 @@ impl Layer {
         form: Form,
         layer: Fields<Key>,
         play: &Play,
-        kit: &Kit,
+        scene: &Scene,
     ) -> f32 {
+        let (kit, is_input) = (&scene.kit, form.source == Source::Input);
         let (band, generator) = (kit.band(form.wideband), &mut self.generators[side]);
         generator.tune(layer, play.semitones, band);
         self.delay[side].push(layer[Key::Delay] * kit.sample_rate);
         self.crossfeed[side].push((1.0 - layer[Key::Width]) / 2.0);
-        self.drive.tune(side, layer[Key::Drive], generator.sounding_rms(band));
+        self.drive.tune(
+            side,
+            layer[Key::Drive],
+            if is_input { scene.input.rms() } else { generator.sounding_rms(band) },
+        );
         if form.filter.response != Response::Off {
             let inputs =
                 [layer[Key::Cutoff], layer[Key::Keytrack] * play.semitones, layer[Key::Resonance]];
@@ -296,14 +248,16 @@ impl Layer {
         } else {
             libm::sinf(FRAC_PI_4 * (1.0 + toward)) * std::f32::consts::SQRT_2
         };
-        self.worked_out.level.get(layer[Key::Level], db_to_gain) * makeup * pan * play.gains[side]
+        self.worked_out.level.get(layer[Key::Level], db_to_gain)
+            * makeup
+            * pan
+            * play.gains[side]
+            * if is_input { 1.0 } else { play.touch_gain }
     }
 
     /// Begins a tick. A generated source renders all of it now.
     pub fn begin(&mut self, tick: i64, kit: &Kit, workshop: &mut Workshop) {
-        let level = self.decay_levels[1];
-        let next = level * self.decay_curve[TICK - 1] * self.decay_curve[1];
-        self.decay_levels = [level, if level > DECAYED { next } else { level }];
+        self.decay.begin_tick();
         if matches!(self.source(), Source::Off | Source::Input) {
             return;
         }
@@ -325,22 +279,39 @@ impl Layer {
         kit: &Kit,
     ) -> &Stereo {
         if self.source() == Source::Input {
-            for frame in frames.clone() {
-                let read = |side: usize| {
-                    input.read(
-                        side,
-                        tick_frame + frame as i64,
-                        self.delay[side].at(frame),
-                        &kit.interpolator,
-                    )
-                };
-                let (left, right) = (read(0), read(1));
-                self.audio[0][frame] = left + self.crossfeed[0].at(frame) * (right - left);
-                self.audio[1][frame] = right + self.crossfeed[1].at(frame) * (left - right);
-            }
+            vectorized!(simd => self.listen(simd, frames.clone(), tick_frame, input, kit));
             self.shape(frames, kit);
         }
         &self.audio
+    }
+
+    #[inline(always)]
+    fn listen(
+        &mut self,
+        simd: impl Simd,
+        frames: Range<usize>,
+        tick_frame: i64,
+        input: &Input,
+        kit: &Kit,
+    ) {
+        for frame in frames {
+            let left = input.read(
+                simd,
+                0,
+                tick_frame + frame as i64,
+                self.delay[0].at(frame),
+                &kit.interpolator,
+            );
+            let right = input.read(
+                simd,
+                1,
+                tick_frame + frame as i64,
+                self.delay[1].at(frame),
+                &kit.interpolator,
+            );
+            self.audio[0][frame] = left + self.crossfeed[0].at(frame) * (right - left);
+            self.audio[1][frame] = right + self.crossfeed[1].at(frame) * (left - right);
+        }
     }
 
     fn shape(&mut self, frames: Range<usize>, kit: &Kit) {
@@ -363,19 +334,17 @@ impl Layer {
     /// The gains, if they hold for the whole tick. Then [`audio`](Self::audio) still lacks them,
     /// which saves a pass over it.
     pub fn steady_gains(&self) -> Option<[f32; 2]> {
-        let level = self.decay_levels[0];
-        (level == self.decay_levels[1])
-            .then_some([self.gain[0].steady()? * level, self.gain[1].steady()? * level])
+        let level = self.decay.steady()?;
+        Some([self.gain[0].steady()? * level, self.gain[1].steady()? * level])
     }
 
     #[inline(always)]
     fn amplify(&mut self, frames: Range<usize>) {
-        let (level, curve) = (self.decay_levels[0], &self.decay_curve);
         for (audio, gain) in self.audio.iter_mut().zip(self.gain) {
             over(
                 frames.clone(),
                 #[inline(always)]
-                |frame| audio[frame] *= gain.at(frame) * (level * curve[frame]),
+                |frame| audio[frame] *= gain.at(frame) * self.decay.at(frame),
             );
         }
     }

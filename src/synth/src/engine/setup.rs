@@ -1,0 +1,24 @@
+//! What an engine is built for.
+
+use crate::params::table::MAX_VOICES;
+
+/// What an engine is built for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Setup {
+    /// Frames each second.
+    pub sample_rate: f32,
+    /// Which pair of a multichannel file this is: pair 1 renders channels 3 and 4.
+    pub pair: u32,
+    /// The most notes to reserve memory for. A drone that will stay one needs none.
+    pub voices: usize,
+    /// Whether the output is kept under +6 dBFS. Turn it off only to scale the sound afterward.
+    pub limits: bool,
+}
+
+impl Setup {
+    /// Stereo, with room for every voice.
+    pub fn new(sample_rate: f32) -> Self {
+        Self { sample_rate, pair: 0, voices: MAX_VOICES, limits: true }
+    }
+}
