@@ -124,7 +124,7 @@ impl Writer {
             };
             say(format_args!(
                 "warning: {overs} samples {fate}; the peak was {peak_db:+.2} dBFS, so lower the \
-                 level by that much"
+                 level by at least that much"
             ));
         }
         Ok(())
