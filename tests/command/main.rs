@@ -5,6 +5,7 @@ mod effect;
 mod failures;
 mod field;
 mod interface;
+mod library;
 mod loops;
 mod midi;
 mod render;

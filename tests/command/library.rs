@@ -1,0 +1,224 @@
+//! Plays every file in `presets/`, and holds it to what the library promises.
+//!
+//! `cargo test --test command library -- --include-ignored --nocapture` prints each one's figures.
+
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use sough_analysis::{Levels, Loudness};
+use sough_synth::{
+    Engine, Event, Factory, LAYERS, MACROS, Mode, NoteRef, ParamId, Patch, Preset, Setup, Source,
+};
+
+const RATE: usize = 48_000;
+const BLOCK: usize = RATE / 10;
+const NOTE: &[u8] = &[60];
+const CHORD: &[u8] = &[48, 55, 60, 64];
+const SUSTAINED_LUFS: RangeInclusive<f64> = -26.0..=-13.0;
+/// Between silence and a blast: that range, with room to turn down and a little to turn up.
+const MACRO_LUFS: RangeInclusive<f64> = -38.0..=-10.0;
+/// These are one bare layer, with no macros.
+const PLAIN: [&str; 6] = ["white", "pink", "brown", "blue", "violet", "through"];
+
+/// What came out of one performance.
+struct Heard {
+    peak_dbfs: f64,
+    lufs: f64,
+    /// Whether its last second was still within 60 dB of full scale.
+    sustained: bool,
+}
+
+/// Starts the notes on a preset for the keys. Any other is left to play by itself.
+fn start(patch: &Patch, seed: u32, keys: &[u8], velocity: f32) -> Engine {
+    let (mut patch, mut setup) = (patch.clone(), Setup::new(RATE as f32));
+    patch.set_seed(seed);
+    setup.voices = keys.len();
+    let mut engine = Engine::new(setup, &patch).unwrap();
+    for &key in keys.iter().filter(|_| patch.mode() == Mode::Keys) {
+        engine.play(Event::NoteOn(NoteRef::key(key), velocity));
+    }
+    engine
+}
+
+/// Holds the keys at full velocity. An effect is fed the `pink` preset.
+fn hear(patch: &Patch, seed: u32, keys: &[u8], seconds: usize) -> Heard {
+    let mut engine = start(patch, seed, keys, 1.0);
+    let mut feed = patch
+        .sources()
+        .contains(&Source::Input)
+        .then(|| start(&Factory::find("pink").unwrap().preset().patch, 99, &[], 0.0));
+    let (mut levels, mut ending) = (Levels::new(2), Levels::new(2));
+    let mut loudness = Loudness::new(RATE as f64, &[1.0; 2]);
+    let (mut left, mut right) = ([0.0; BLOCK], [0.0; BLOCK]);
+    for frame in (0..seconds * RATE).step_by(BLOCK) {
+        match &mut feed {
+            Some(feed) => {
+                feed.render(&mut left, &mut right);
+                engine.process(&mut left, &mut right);
+            }
+            None => engine.render(&mut left, &mut right),
+        }
+        levels.push(&[&left, &right]);
+        loudness.push(&[&left, &right]);
+        if frame >= (seconds - 1) * RATE {
+            ending.push(&[&left, &right]);
+        }
+        if !engine.is_sounding() && frame >= RATE {
+            break;
+        }
+    }
+    Heard {
+        peak_dbfs: 20.0 * levels.peak().log10(),
+        lufs: loudness.lufs().unwrap_or(f64::NEG_INFINITY),
+        sustained: patch.mode() != Mode::Keys || ending.peak() > 1e-3,
+    }
+}
+
+fn with_macros(patch: &Patch, positions: impl IntoIterator<Item = (usize, f32)>) -> Patch {
+    let mut patch = patch.clone();
+    for (index, position) in positions {
+        patch.set(ParamId::find(&format!("macro{}", index + 1)).unwrap(), position);
+    }
+    patch
+}
+
+/// Runs `check` on every preset, on all cores, and fails with all the faults that it finds.
+fn check_all(check: impl Fn(&str, &Preset) -> Vec<String> + Sync) {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        std::iter::from_fn(|| Factory::all().get(next.fetch_add(1, Ordering::Relaxed)))
+            .flat_map(|factory| {
+                let faults = check(factory.name(), &factory.preset());
+                faults.into_iter().map(|fault| format!("{}: {fault}", factory.name()))
+            })
+            .collect::<Vec<_>>()
+    };
+    let faults: Vec<String> = std::thread::scope(|scope| {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
+        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
+    });
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+/// Plays the defaults for 20 s on each seed, and each of the macro `settings` for `macro_seconds`.
+fn check_levels(seeds: RangeInclusive<u32>, settings: &[Vec<(usize, f32)>], macro_seconds: usize) {
+    check_all(|name, Preset { patch, .. }| {
+        let (mut faults, mut figures) = (Vec::new(), String::new());
+        let mut judge = |group: &str, takes: Vec<(String, Heard, RangeInclusive<f64>)>| {
+            let (mut least, mut most, mut peak) = (f64::MAX, f64::MIN, f64::MIN);
+            for (take, Heard { peak_dbfs, lufs, .. }, allowed) in takes {
+                if peak_dbfs >= 0.0 || !allowed.contains(&lufs) {
+                    faults.push(format!("{take}: {lufs:.1} LUFS, peak {peak_dbfs:.1} dBFS"));
+                }
+                (least, most, peak) = (least.min(lufs), most.max(lufs), peak.max(peak_dbfs));
+            }
+            figures += &format!("  {group} {least:.1} to {most:.1} LUFS, peak {peak:.1};");
+        };
+        let defaults = |group: &str, keys: &[u8]| {
+            let take = |seed| {
+                let heard = hear(patch, seed, keys, 20);
+                let allowed = if heard.sustained { SUSTAINED_LUFS } else { MACRO_LUFS };
+                (format!("{group} on seed {seed}"), heard, allowed)
+            };
+            seeds.clone().map(take).collect()
+        };
+        judge("defaults", defaults("defaults", NOTE));
+        if patch.mode() == Mode::Keys {
+            judge("chord", defaults("chord", CHORD));
+        }
+        if !PLAIN.contains(&name) {
+            let take = |setting: &Vec<(usize, f32)>| {
+                let heard = hear(&with_macros(patch, setting.clone()), 1, NOTE, macro_seconds);
+                (format!("macros (from 0) at {setting:?}"), heard, MACRO_LUFS)
+            };
+            judge("macros", settings.iter().map(take).collect());
+        }
+        println!("{name:18}{figures}");
+        faults
+    });
+}
+
+/// Every macro at an end: at 1 where its bit is set.
+fn corner(bits: usize) -> Vec<(usize, f32)> {
+    (0..MACROS).map(|index| (index, (bits >> index & 1) as f32)).collect()
+}
+
+#[test]
+fn no_preset_clips_or_leaves_its_loudness_range() {
+    check_levels(1..=1, &[corner(0), corner(0b1111)], 6);
+}
+
+#[test]
+#[ignore = "plays hours of audio"]
+fn no_preset_clips_or_leaves_its_loudness_range_on_ten_seeds_or_at_any_macro_corner() {
+    check_levels(1..=10, &(0..1 << MACROS).map(corner).collect::<Vec<_>>(), 10);
+}
+
+/// The left channel's first second, scaled to a peak of 1 so that a mere change of gain is none.
+fn opening(mut engine: Engine) -> Vec<f32> {
+    let (mut left, mut right) = (vec![0.0; RATE], vec![0.0; RATE]);
+    engine.render(&mut left, &mut right);
+    let peak = left.iter().fold(0.0, |peak: f32, sample| peak.max(sample.abs()));
+    left.iter().map(|sample| sample / peak).collect()
+}
+
+#[test]
+fn keys_keep_their_timbre_and_answer_to_velocity_and_the_wheel() {
+    check_all(|_, Preset { patch, category, .. }| {
+        if category != "Keys, basses and leads" {
+            return Vec::new();
+        }
+        let plain = opening(start(patch, 1, NOTE, 1.0));
+        // Far above rounding: 60 dB below the peak.
+        let differs =
+            |engine| opening(engine).iter().zip(&plain).any(|(a, b)| (a - b).abs() > 1e-3);
+        let mut wheeled = start(patch, 1, NOTE, 1.0);
+        wheeled.play(Event::Controller { channel: 0, number: 1, value: 1.0 });
+        let pinned = (0..LAYERS).all(|layer| {
+            let seed = ParamId::find(&format!("layer{}.seed", layer + 1)).unwrap();
+            patch.sources()[layer] != Source::Orbit || patch.get(seed) != 0.0
+        });
+        broken([
+            (pinned, "an orbit has no seed of its own"),
+            (differs(start(patch, 1, NOTE, 0.3)), "velocity changes only the level"),
+            (differs(wheeled), "the wheel does nothing"),
+        ])
+    });
+}
+
+#[test]
+fn every_preset_is_described_and_has_four_named_macros_that_are_routed() {
+    check_all(|name, preset| {
+        let toml = Factory::find(name).unwrap().toml();
+        let is_routed = |index: usize| {
+            ["from", "via"].iter().any(|key| toml.contains(&format!("{key} = \"macro{index}\"")))
+        };
+        let has_macros =
+            preset.macros.iter().all(|name| !name.is_empty()) && (1..=MACROS).all(is_routed);
+        let is_effect = preset.patch.sources().contains(&Source::Input);
+        broken([
+            (!preset.name.is_empty(), "it has no name"),
+            (preset.description.lines().count() == 1, "its description is not one line"),
+            (Factory::CATEGORIES.contains(&preset.category.as_str()), "its category is unknown"),
+            (is_effect == (preset.category == "Effects"), "only and all effects read the input"),
+            (has_macros != PLAIN.contains(&name), "it needs four macros, unless it is plain"),
+            (preset.patch.seed() == 0, "it has a seed"),
+            (preset.warnings().is_empty(), "a route is half set"),
+        ])
+    });
+}
+
+#[test]
+fn the_library_is_every_file_with_at_least_48_sounds_and_10_effects() {
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/presets")).unwrap();
+    let is_effect = |factory: &&Factory| factory.preset().category == "Effects";
+    let effects = Factory::all().iter().filter(is_effect).count();
+    assert_eq!(files.count(), Factory::all().len());
+    assert!(Factory::all().len() - effects >= 48 && effects >= 10);
+}
+
+/// The messages of the rules that do not hold.
+fn broken<const N: usize>(rules: [(bool, &str); N]) -> Vec<String> {
+    rules.into_iter().filter(|(holds, _)| !holds).map(|(_, message)| message.to_owned()).collect()
+}
