@@ -163,6 +163,24 @@ mod unix {
         assert!(folder.path("fifo.wav").metadata().unwrap().file_type().is_fifo());
     }
 
+    /// A cap would count what the engines reserve and never touch, so this asks the kernel.
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn sixty_four_channels_fit_in_50_mb() {
+        let folder = Folder::new();
+        for sound in ["pink --rate 384000", "wind"] {
+            let line = format!("sough render {sound} --channels 64 --seed 1 -d inf -o -");
+            let mut child = folder.command(&line).stdout(Stdio::piped()).spawn().unwrap();
+            std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut vec![0; 1 << 22])
+                .unwrap();
+            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+            drop(child.stdout.take());
+            child.wait().unwrap();
+            let peak = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap();
+            assert!(peak.parse::<u32>().unwrap() * 1024 < 50_000_000, "{sound}: {peak} KiB");
+        }
+    }
+
     /// The cap is on memory that the process can write to, and 230 MB pass through it.
     #[test]
     #[cfg(target_os = "linux")]

@@ -161,3 +161,11 @@ fn a_users_preset_is_listed_and_found_by_name() {
     assert!(folder.audio("render my-hum -d 0.1") == folder.audio("render brown -d 0.1"));
     folder.refuses("sough render 'my hun' -o a.wav", "did you mean `My Hum`");
 }
+
+#[test]
+fn a_sound_far_over_full_scale_is_scaled_down_undistorted() {
+    let folder = Folder::new();
+    let [plain, loud] = [0, 24]
+        .map(|volume| folder.audio(&format!("render pink -d 1 --peak -1 --set volume={volume}")));
+    assert!(crate::support::difference_db(&plain[0], &loud[0]) < -100.0);
+}

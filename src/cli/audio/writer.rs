@@ -12,6 +12,9 @@ use super::{Chunk, Format, Settings, Spec};
 use crate::output::{self, Output};
 use crate::say;
 
+/// A file takes a third less system time in writes of this size than block by block.
+const WRITE_BYTES: usize = 1 << 18;
+
 /// A WAV file being written.
 pub struct Writer {
     output: Output,
@@ -23,6 +26,8 @@ pub struct Writer {
     peak: f32,
     words: Vec<Vec<u32>>,
     bytes: Vec<u8>,
+    /// How many of those have yet to be written.
+    waiting: usize,
 }
 
 impl Writer {
@@ -63,7 +68,18 @@ impl Writer {
         output.write_all(&header(&spec, &chunks, spec.frames.is_none()))?;
         let (words, bytes) = (vec![Vec::new(); spec.layout.channels.into()], Vec::new());
         let seed = settings.seed;
-        Ok(Self { output, spec, chunks, seed, frames: 0, overs: 0, peak: 0.0, words, bytes })
+        Ok(Self {
+            output,
+            spec,
+            chunks,
+            seed,
+            frames: 0,
+            overs: 0,
+            peak: 0.0,
+            words,
+            bytes,
+            waiting: 0,
+        })
     }
 
     /// Appends a block. `position` is its first frame on the timeline, which decides the dither.
@@ -83,18 +99,26 @@ impl Writer {
                 quantize(samples, 8 * width, dither_seed(self.seed, channel), position, words);
             }
         }
-        self.bytes.resize(frames * usize::from(self.spec.frame_bytes()), 0);
+        let end = self.waiting + frames * usize::from(self.spec.frame_bytes());
+        self.bytes.resize(end.max(self.bytes.len()), 0);
+        let bytes = &mut self.bytes[self.waiting..end];
         match width {
-            2 => pack::<2>(&self.words, &mut self.bytes),
-            3 => pack::<3>(&self.words, &mut self.bytes),
-            _ => pack::<4>(&self.words, &mut self.bytes),
+            2 => pack::<2>(&self.words, bytes),
+            3 => pack::<3>(&self.words, bytes),
+            _ => pack::<4>(&self.words, bytes),
         }
+        self.waiting = end;
         self.frames += frames as u64;
-        Ok(self.output.write_all(&self.bytes)?)
+        if end >= WRITE_BYTES || self.output.is_stream() { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        Ok(self.output.write_all(&self.bytes[..std::mem::take(&mut self.waiting)])?)
     }
 
     /// Completes the file and reports any clipping.
     pub fn finish(mut self) -> Result<()> {
+        self.flush()?;
         match self.spec.frames {
             Some(promised) => {
                 ensure!(promised == self.frames, "the input changed while it was read")

@@ -42,6 +42,7 @@ impl<'a> Performance<'a> {
             let mut setup = Setup::new(plan.spec.rate as f32);
             setup.pair = pair.into();
             setup.voices = voices;
+            setup.limits = !plan.is_scaled;
             let mut engine = Engine::new(setup, patch)?;
             if let Some(bpm) = plan.bpm {
                 set_tempo(&mut engine, bpm);

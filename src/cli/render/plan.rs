@@ -27,6 +27,8 @@ pub struct Plan {
     pub song: Song,
     /// Whether the song is a MIDI file, and not just a held key or nothing.
     pub has_midi: bool,
+    /// Whether a level option scales the sound, which must then reach it unbent.
+    pub is_scaled: bool,
     pub input: Option<PathBuf>,
     /// Whether a render of no known length ends with its input.
     pub ends_with_input: bool,
@@ -58,6 +60,7 @@ impl Plan {
             looped: args.looped,
             bpm: args.bpm,
             has_midi: args.midi.is_some(),
+            is_scaled: args.level.option().is_some(),
             input: args.input.clone(),
             ends_with_input: spec.frames.is_none() && args.duration.is_none(),
             sound,

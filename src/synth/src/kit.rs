@@ -22,7 +22,7 @@ pub struct Kit {
     pub sample_rate: f32,
     /// The numbers of the left and the right channel, from 0.
     pub channels: [u32; 2],
-    pub interpolator: Interpolator,
+    pub interpolator: &'static Interpolator,
     audible: Band,
     /// Only where it differs from the audible one.
     wide: Option<Band>,
@@ -33,7 +33,7 @@ impl Kit {
         let audible = Band::new(sample_rate, false);
         let wide = audible.ceiling.filters().then(|| Band::new(sample_rate, true));
         let channels = [0, 1].map(|side| pair.wrapping_mul(2) + side);
-        Self { sample_rate, channels, interpolator: Interpolator::new(), audible, wide }
+        Self { sample_rate, channels, interpolator: Interpolator::shared(), audible, wide }
     }
 
     pub fn band(&self, wideband: bool) -> &Band {

@@ -1,5 +1,7 @@
 //! A delay line that can be read between its samples.
 
+use std::sync::LazyLock;
+
 use fearless_simd::{f32x8, prelude::*};
 
 use super::reserve::Reserve;
@@ -15,7 +17,12 @@ const PHASES: usize = 128;
 pub struct Interpolator(Vec<[f32; TAPS]>);
 
 impl Interpolator {
-    pub fn new() -> Self {
+    pub fn shared() -> &'static Self {
+        static SHARED: LazyLock<Interpolator> = LazyLock::new(Interpolator::new);
+        &SHARED
+    }
+
+    fn new() -> Self {
         let kernels =
             (1..=HALF).flat_map(|half| (0..=PHASES).map(move |phase| kernel(half, phase)));
         Self(kernels.collect())

@@ -104,7 +104,7 @@ impl Reverb {
             signs: from_fn(|line| if random(8 + stage, line) < 0.5 { -1.0 } else { 1.0 }),
         });
         Self {
-            ring: Reserve::new(used.next_power_of_two()),
+            ring: Reserve::new(used + TICK),
             origin: 0,
             inputs,
             taps,
@@ -265,13 +265,13 @@ impl Reverb {
             self.scale(stage, &mut lines);
             lines.chunks_exact(1).for_each(|line| add(output, line, 1.0));
         }
-        self.origin = self.origin.wrapping_add(frames.len());
+        self.origin = (self.origin + frames.len()) % self.ring.len();
     }
 
     /// The two stretches of the ring that hold `count` frames from `offset` on.
     #[inline(always)]
     fn stretches(&self, offset: usize, count: usize) -> [Range<usize>; 2] {
-        let start = self.origin.wrapping_add(offset) & (self.ring.len() - 1);
+        let start = (self.origin + offset) % self.ring.len();
         let before_end = count.min(self.ring.len() - start);
         [start..start + before_end, 0..count - before_end]
     }

@@ -300,14 +300,14 @@ impl Layer {
                 0,
                 tick_frame + frame as i64,
                 self.delay[0].at(frame),
-                &kit.interpolator,
+                kit.interpolator,
             );
             let right = input.read(
                 simd,
                 1,
                 tick_frame + frame as i64,
                 self.delay[1].at(frame),
-                &kit.interpolator,
+                kit.interpolator,
             );
             self.audio[0][frame] = left + self.crossfeed[0].at(frame) * (right - left);
             self.audio[1][frame] = right + self.crossfeed[1].at(frame) * (left - right);
@@ -316,7 +316,7 @@ impl Layer {
 
     fn shape(&mut self, frames: Range<usize>, kit: &Kit) {
         self.drive.process(&mut self.audio, frames.clone());
-        self.filter.process(&mut self.audio, frames.clone(), &kit.interpolator);
+        self.filter.process(&mut self.audio, frames.clone(), kit.interpolator);
         if std::mem::take(&mut self.fresh) && matches!(self.source(), Source::Color | Source::Line)
         {
             self.low_cut.rest_at(Pair(

@@ -32,7 +32,7 @@ impl Color {
     }
 
     pub fn render(&mut self, block: i64, streams: &Streams, out: &mut Block) {
-        let next = streams.gains();
+        let next = streams.gains;
         let last = self.gains.replace(next).unwrap_or(next);
         if let Some(alone) = next.iter().position(|&gain| gain == 1.0).filter(|_| last == next) {
             return self.pyramids[alone].render(block, &self.recipe, out);

@@ -5,18 +5,15 @@
 //! fixed phase, which it then keeps as the timbre moves, and the whole gets a fixed power.
 
 use std::f32::consts::{PI, SQRT_2, TAU};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use realfft::num_complex::Complex32;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
-use sough_noise::{Curve, Fractal, Kind, Noise, hash};
+use sough_noise::{Curve, Kind};
 
-use super::Basis;
+use super::shape::{FEWEST_POINTS, POINTS, Shape};
 use crate::dsp::{lerp, smoothstep};
 
-/// The most and the fewest points that are read around the circle.
-const POINTS: usize = 1024;
-const FEWEST_POINTS: usize = 256;
 const MAX_HARMONICS: usize = POINTS / 2 - 1;
 const SHORTEST_TABLE: usize = 256;
 pub const LONGEST_TABLE: usize = 8192;
@@ -24,115 +21,64 @@ pub const LONGEST_TABLE: usize = 8192;
 const OVERSAMPLING: usize = 24;
 /// Harmonics fade out over this share of the band, so that a glide adds none with a jolt.
 const FADE: f32 = 0.12;
-/// Octaves with more cells than this around the circle fall between the points, and are left out.
-const MOST_CELLS: f32 = 400.0;
-const POINTS_PER_CELL: f32 = 3.5;
-/// Cells by which `warp` at 1 can move a point.
-const WARP_CELLS: f32 = 2.0;
 /// A field that jumps along the drift is read this often per cell, and blended in between.
 const KEYFRAMES_PER_CELL: f64 = 2.0;
 
-/// Everything that decides a cycle.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Shape {
-    pub basis: Basis,
-    pub seed: u64,
-    pub octaves: f32,
-    pub lacunarity: f32,
-    pub roughness: f32,
-    pub warp: f32,
-    pub radius: f32,
-    pub body: f32,
-    /// The circle's middle, before the seed's own offset. The last coordinate is the drift.
-    pub center: [f64; 3],
-    /// The number, not always whole, of the first harmonic that must be silent.
-    pub band: f32,
-}
-
-impl Shape {
-    /// The field, and where in it the circle's middle lies.
-    pub fn field(&self) -> (Noise, [f64; 3]) {
-        let mut noise = Noise::new(self.basis.kind, self.seed);
-        let resolved =
-            1.0 + libm::logf(MOST_CELLS / (TAU * self.radius)) / libm::logf(self.lacunarity);
-        (noise.curve, noise.fractal) = (self.basis.curve, self.basis.fractal);
-        (noise.octaves, noise.lacunarity) = (self.octaves.min(resolved), self.lacunarity);
-        (noise.roughness, noise.warp) = (self.roughness, self.warp * WARP_CELLS);
-        let offset = |axis: usize| f64::from(hash::unit(self.seed, axis as i64));
-        (noise, std::array::from_fn(|axis| self.center[axis] + offset(axis)))
-    }
-
-    /// Points enough for the finest octave. Where the field has creases, whose harmonics go on and
-    /// on, also enough for all that can be heard.
-    fn points(&self) -> usize {
-        let Basis { kind, curve, fractal } = self.basis;
-        let cells = TAU
-            * self.radius
-            * (1.0 + self.warp)
-            * libm::powf(self.lacunarity, self.octaves.ceil() - 1.0);
-        let smooth = match kind {
-            Kind::Value | Kind::Gradient | Kind::Perlin => {
-                matches!(curve, Curve::Cubic | Curve::Quintic)
-            }
-            Kind::Simplex | Kind::OpenSimplex => true,
-            _ => false,
-        };
-        let for_creases = if smooth && fractal == Fractal::Fbm { 0.0 } else { 2.0 * self.band };
-        let wanted =
-            if kind == Kind::White { f32::MAX } else { (POINTS_PER_CELL * cells).max(for_creases) };
-        (wanted as usize).clamp(FEWEST_POINTS, POINTS).next_power_of_two()
-    }
-
-    /// The highest harmonic that sounds.
-    pub fn harmonics(&self) -> usize {
-        (self.band as usize).clamp(1, self.points() / 2 - 1)
-    }
-}
-
-/// The plans and the room that making a table needs. All voices share one.
-pub struct Workshop {
+/// What is the same for every engine.
+struct Plans {
     circle: [Vec<f32>; 2],
-    points: [Vec<f32>; 3],
-    cycles: [Vec<f32>; 2],
     /// A plan for each number of points, from the fewest up.
     forward: Vec<Arc<dyn RealToComplex<f32>>>,
     /// For each length of table from the shortest up: its plan, and the gain of each harmonic that
     /// undoes the B-spline's droop.
     inverse: Vec<(Arc<dyn ComplexToReal<f32>>, Vec<f32>)>,
+}
+
+static PLANS: LazyLock<Plans> = LazyLock::new(|| {
+    let mut planner = RealFftPlanner::new();
+    let around = |wave: fn(f32) -> f32| {
+        (0..POINTS).map(|point| wave(TAU * point as f32 / POINTS as f32)).collect()
+    };
+    let lift = |harmonic: usize, bits: u32| {
+        let angle = PI * harmonic.max(1) as f32 / (1 << bits) as f32;
+        let droop = angle / libm::sinf(angle);
+        (droop * droop) * (droop * droop)
+    };
+    Plans {
+        circle: [around(libm::cosf), around(libm::sinf)],
+        forward: (FEWEST_POINTS.ilog2()..=POINTS.ilog2())
+            .map(|bits| planner.plan_fft_forward(1 << bits))
+            .collect(),
+        inverse: (SHORTEST_TABLE.ilog2()..=LONGEST_TABLE.ilog2())
+            .map(|bits| {
+                (
+                    planner.plan_fft_inverse(1 << bits),
+                    (0..=MAX_HARMONICS).map(|harmonic| lift(harmonic, bits)).collect(),
+                )
+            })
+            .collect(),
+    }
+});
+
+/// The room that making a table needs. All voices share one.
+pub struct Workshop {
+    plans: &'static Plans,
+    points: [Vec<f32>; 3],
+    cycles: [Vec<f32>; 2],
     spectrum: Vec<Complex32>,
     scratch: Vec<Complex32>,
 }
 
 impl Workshop {
     pub fn new() -> Self {
-        let mut planner = RealFftPlanner::new();
-        let around = |wave: fn(f32) -> f32| {
-            (0..POINTS).map(|point| wave(TAU * point as f32 / POINTS as f32)).collect()
-        };
-        let forward: Vec<_> = (FEWEST_POINTS.ilog2()..=POINTS.ilog2())
-            .map(|bits| planner.plan_fft_forward(1 << bits))
-            .collect();
-        let inverse: Vec<_> = (SHORTEST_TABLE.ilog2()..=LONGEST_TABLE.ilog2())
-            .map(|bits| {
-                let lift = |harmonic: usize| {
-                    let angle = PI * harmonic.max(1) as f32 / (1 << bits) as f32;
-                    let droop = angle / libm::sinf(angle);
-                    (droop * droop) * (droop * droop)
-                };
-                (planner.plan_fft_inverse(1 << bits), (0..=MAX_HARMONICS).map(lift).collect())
-            })
-            .collect();
+        let inverse = PLANS.inverse.iter().map(|(plan, _)| plan.get_scratch_len());
         let scratch = inverse
-            .iter()
-            .map(|(plan, _)| plan.get_scratch_len())
-            .chain(forward.iter().map(|plan| plan.get_scratch_len()))
+            .chain(PLANS.forward.iter().map(|plan| plan.get_scratch_len()))
             .fold(0, usize::max);
         Self {
-            circle: [around(libm::cosf), around(libm::sinf)],
+            plans: &PLANS,
             points: [(); 3].map(|()| vec![0.0; POINTS]),
             cycles: [(); 2].map(|()| vec![0.0; POINTS]),
-            forward,
-            inverse,
             spectrum: vec![Complex32::ZERO; LONGEST_TABLE / 2 + 1],
             scratch: vec![Complex32::ZERO; scratch],
         }
@@ -145,11 +91,12 @@ impl Workshop {
         if shape.body < 1.0 && count > 1 {
             self.read_field(shape, points);
             // The lengths are those of the plan, which is all that could fail.
-            let _ = self.forward[(points / FEWEST_POINTS).ilog2() as usize].process_with_scratch(
-                &mut self.cycles[0][..points],
-                &mut self.spectrum[..=points / 2],
-                &mut self.scratch,
-            );
+            let _ = self.plans.forward[(points / FEWEST_POINTS).ilog2() as usize]
+                .process_with_scratch(
+                    &mut self.cycles[0][..points],
+                    &mut self.spectrum[..=points / 2],
+                    &mut self.scratch,
+                );
             fundamental = self.spectrum[1].norm_sqr();
             for (harmonic, bin) in self.spectrum[..=count].iter_mut().enumerate().skip(2) {
                 *bin *= smoothstep((1.0 - harmonic as f32 / shape.band) / FADE);
@@ -170,7 +117,7 @@ impl Workshop {
         let count = self.harmonics(shape).len();
         let length =
             ((count - 1) * OVERSAMPLING).next_power_of_two().clamp(SHORTEST_TABLE, LONGEST_TABLE);
-        let (plan, lift) = &self.inverse[(length / SHORTEST_TABLE).ilog2() as usize];
+        let (plan, lift) = &self.plans.inverse[(length / SHORTEST_TABLE).ilog2() as usize];
         let spectrum = &mut self.spectrum[..=length / 2];
         spectrum[..count].iter_mut().zip(lift).for_each(|(bin, lift)| *bin *= lift);
         spectrum[count..].fill(Complex32::ZERO);
@@ -182,7 +129,7 @@ impl Workshop {
 
     fn read_field(&mut self, shape: &Shape, count: usize) {
         let (noise, [x, y, z]) = shape.field();
-        for (points, circle) in self.points.iter_mut().zip(&self.circle) {
+        for (points, circle) in self.points.iter_mut().zip(&self.plans.circle) {
             points
                 .iter_mut()
                 .zip(circle.iter().step_by(POINTS / count))

@@ -229,7 +229,7 @@ impl Dust {
         }
         self.ringing = kept;
         for (seed, gain) in
-            streams.seeds.into_iter().zip(streams.gains()).filter(|&(_, gain)| gritty && gain > 0.0)
+            streams.seeds.into_iter().zip(streams.gains).filter(|&(_, gain)| gritty && gain > 0.0)
         {
             let mut bits = [0; TICK];
             hash::fill_bits(hash::mix(seed, 3), first, &mut bits);

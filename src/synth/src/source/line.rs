@@ -87,7 +87,7 @@ impl Line {
             self.settings.lacunarity,
         );
         self.clocks.run();
-        let next = streams.gains().map(|gain| self.levels.map(|level| level * gain));
+        let next = streams.gains.map(|gain| self.levels.map(|level| level * gain));
         let last = self.gains.replace(next).unwrap_or(next);
         out.fill(0.0);
         for (stream, seed) in streams.seeds.into_iter().enumerate() {

@@ -10,6 +10,7 @@ pub mod line;
 pub mod orbit;
 pub mod palette;
 mod pyramid;
+pub mod shape;
 mod white;
 
 use std::f32::consts::FRAC_PI_2;
@@ -17,10 +18,11 @@ use std::f32::consts::FRAC_PI_2;
 use sough_noise::{Curve, Fractal, Kind, Octave, hash};
 
 use self::color::Color;
-use self::cycle::{Shape, Workshop};
+use self::cycle::Workshop;
 use self::dust::Dust;
 use self::line::Line;
 use self::orbit::Orbit;
+use self::shape::Shape;
 use crate::dsp::ceiling::Upsampler;
 use crate::dsp::{Block, NOMINAL_RMS, semitones_to_ratio};
 use crate::kit::Band;
@@ -62,6 +64,8 @@ pub struct Streams {
     seeds: [u64; 2],
     channel: u32,
     width: f32,
+    /// What the width makes of each stream.
+    gains: [f32; 2],
 }
 
 impl Streams {
@@ -70,18 +74,22 @@ impl Streams {
             seeds: [0, 1 + u64::from(channel)].map(|tag| hash::mix(seed, tag)),
             channel,
             width: 0.0,
+            gains: [1.0, 0.0],
         }
     }
 
-    /// Gains of constant power. The first channel is the shared stream, so that it sounds the
+    /// The gains keep the power. The first channel is the shared stream, so that it sounds the
     /// same at any width and in a file with any number of channels.
-    fn gains(&self) -> [f32; 2] {
-        match self.width {
+    fn set_width(&mut self, width: f32) {
+        if std::mem::replace(&mut self.width, width) == width {
+            return;
+        }
+        self.gains = match width {
             _ if self.channel == 0 => [1.0, 0.0],
             0.0 => [1.0, 0.0],
             1.0 => [0.0, 1.0],
             width => [libm::cosf(width * FRAC_PI_2), libm::sinf(width * FRAC_PI_2)],
-        }
+        };
     }
 }
 
@@ -162,7 +170,7 @@ impl Generator {
     }
 
     pub fn tune(&mut self, layer: Fields<Layer>, semitones: f32, band: &Band) {
-        self.streams.width = layer[Layer::Width];
+        self.streams.set_width(layer[Layer::Width]);
         let freq_hz = || layer[Layer::Freq] * transposition(layer, semitones);
         match &mut self.unit {
             Unit::None => {}

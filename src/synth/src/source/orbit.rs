@@ -6,7 +6,8 @@ use std::f64::consts::TAU;
 use fearless_simd::{f32x4, f32x8, i32x8, prelude::*, u32x4};
 use sough_noise::hash;
 
-use super::cycle::{LONGEST_TABLE, Shape, Workshop};
+use super::cycle::{LONGEST_TABLE, Workshop};
+use super::shape::Shape;
 use crate::dsp::clocks::Clocks;
 use crate::dsp::spline::Spline;
 use crate::dsp::{Block, NOMINAL_RMS, TICK, lerp, over, share_of_tick, smoothstep, vectorized};

@@ -13,7 +13,7 @@ fn response(settings: &str, rate: f32) -> Vec<f64> {
 
 #[test]
 fn cuts_and_filters_match_their_analog_prototypes() {
-    let cases: [(&str, fn(f64) -> f64); 8] = [
+    let cases: [(&str, Formula); 8] = [
         ("low_cut=1000", |x| 1.0 / (1.0 + x.powi(-8))),
         ("high_cut=1000", |x| 1.0 / (1.0 + x.powi(8))),
         ("filter=low", |x| 1.0 / (1.0 + x.powi(4))),

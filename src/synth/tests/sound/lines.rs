@@ -7,7 +7,7 @@ use sough_synth::{Domain, preview};
 
 use crate::support::*;
 
-const CURVES: [(&str, fn(f64) -> f64); 4] = [
+const CURVES: [(&str, Formula); 4] = [
     ("hold", |_| 0.0),
     ("linear", |t| t),
     ("cubic", |t| t * t * (3.0 - 2.0 * t)),
@@ -16,7 +16,7 @@ const CURVES: [(&str, fn(f64) -> f64); 4] = [
 
 /// The squared Fourier transform of the bump that one lattice value makes, at `x` cycles per cell.
 /// By parts it is the transform of the curve's steps times sinc², which a short sum gives well.
-fn bump(curve: fn(f64) -> f64, x: f64) -> f64 {
+fn bump(curve: Formula, x: f64) -> f64 {
     const STEPS: u32 = 256;
     let sinc = |x: f64| (TAU / 2.0 * x).sin() / (TAU / 2.0 * x);
     let at = |step: u32| f64::from(step) / f64::from(STEPS);

@@ -8,6 +8,7 @@ use sough_synth::{Engine, Event, NoteRef, ParamId, Patch, Setup};
 
 pub const RATE: f32 = 48_000.0;
 pub type Audio = [Vec<f32>; 2];
+pub type Formula = fn(f64) -> f64;
 
 /// A drone with seed 1 and these `key=value` words. A key without a dot that is not a global one
 /// belongs to the first layer.
