@@ -1,6 +1,6 @@
 //! Plays every file in `presets/`, and holds it to what the library promises.
 //!
-//! `cargo test --test command library -- --include-ignored --nocapture` prints each one's figures.
+//! `cargo test --test command library -- --nocapture` prints each one's figures.
 
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -145,12 +145,6 @@ fn corner(bits: usize) -> Vec<(usize, f32)> {
 }
 
 #[test]
-fn no_preset_clips_or_leaves_its_loudness_range() {
-    check_levels(1..=1, &[corner(0), corner(0b1111)], 6);
-}
-
-#[test]
-#[ignore = "plays hours of audio"]
 fn no_preset_clips_or_leaves_its_loudness_range_on_ten_seeds_or_at_any_macro_corner() {
     check_levels(1..=10, &(0..1 << MACROS).map(corner).collect::<Vec<_>>(), 10);
 }

@@ -5,29 +5,15 @@
 //! drift wrap, so both voices move alike. Tones are drawn into phase and cross at equal gain,
 //! and noise crosses at equal power.
 
-use super::Engine;
+use super::{Engine, Rounded};
 use crate::dsp::TICK;
-use crate::params::table::{Clock, Layer, Mode, Modulator, Shape, Source, sync_beats};
-use crate::params::{MODULATORS, ParamId, Section, Values};
-use crate::source::transposition;
+use crate::params::table::Mode;
 use crate::{Error, Transport};
 
 const SHORTEST_LOOP_S: f32 = 0.1;
 /// The longest crossfade, and the longest time before it in which tones are drawn into phase.
 const FADE_S: f32 = 0.5;
 const APPROACH_S: f32 = 8.0;
-
-/// A rate or pitch that was moved so that a loop closes.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Rounded {
-    /// The parameter that sets it.
-    pub id: ParamId,
-    /// What it was, in Hz.
-    pub from: f64,
-    /// What it is now, in Hz.
-    pub to: f64,
-}
 
 impl Engine {
     /// Makes the output of a drone that has played nothing repeat every `frames`, with no seam.
@@ -95,57 +81,5 @@ impl Engine {
             }
         }
         lap as usize
-    }
-
-    /// Gives every modulator, tone and grid of drops a whole number of cycles in the loop.
-    fn round_rates(&mut self, seconds: f64) -> Vec<Rounded> {
-        let (bpm, wiring) = (self.scene.timeline.bpm, self.scene.wiring);
-        for index in 0..MODULATORS {
-            let values = &mut self.scene.knobs.patch.values;
-            if let Some(beats) = sync_beats(std::mem::take(&mut values[Modulator::Sync.of(index)]))
-            {
-                values[Modulator::Rate.of(index)] = (bpm / 60.0 / beats) as f32;
-            }
-            values[Modulator::Clock.of(index)] = Clock::Timeline as u8 as f32;
-        }
-        self.scene.wiring = wiring.steady();
-        self.prime_master();
-        self.scene.wiring = wiring;
-        let live = *self.master.modulation.live()[0];
-
-        let (sources, values) =
-            (self.scene.knobs.patch.sources(), &mut self.scene.knobs.patch.values);
-        let mut rounded = Vec::new();
-        let mut round = |values: &mut Values, id: ParamId, hz: f32, multiple: f64, fewest: f64| {
-            let from = f64::from(hz);
-            let cycles = (from * seconds / multiple).round().max(fewest) * multiple;
-            let to = cycles / seconds;
-            if (to / from - 1.0).abs() > 1e-6 {
-                values[id] = (f64::from(values[id]) * to / from) as f32;
-                rounded.push(Rounded { id, from, to });
-            }
-            cycles
-        };
-        for index in (0..MODULATORS).filter(|&index| wiring.read[index]) {
-            let (hz, own) =
-                (live[Modulator::Rate.of(index)], f64::from(live[Modulator::Loop.of(index)]));
-            let repeats = own > 0.0 && own <= f64::from(hz) * seconds;
-            // Noise that wraps after a single cell would stand still.
-            let is_noise = Shape::from_value(live[Modulator::Shape.of(index)]) == Shape::Noise;
-            let (multiple, fewest) =
-                if repeats { (own, 1.0) } else { (1.0, if is_noise { 2.0 } else { 1.0 }) };
-            let cycles = round(values, Modulator::Rate.of(index), hz, multiple, fewest);
-            values[Modulator::Loop.of(index)] = if repeats { own } else { cycles } as f32;
-        }
-        for (index, source) in sources.into_iter().enumerate() {
-            let layer = live.section(index);
-            if source == Source::Orbit {
-                let hz = layer[Layer::Freq] * transposition(layer, self.master.player.pitch.at(0));
-                round(values, Layer::Freq.of(index), hz, 1.0, 1.0);
-            } else if source == Source::Dust && layer[Layer::Scatter] < 1.0 {
-                round(values, Layer::Density.of(index), layer[Layer::Density], 1.0, 1.0);
-            }
-        }
-        rounded
     }
 }

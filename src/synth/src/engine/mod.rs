@@ -6,13 +6,14 @@ mod looping;
 mod offline;
 mod outlet;
 mod readout;
+mod rounding;
 mod setup;
 
 use std::ops::{Range, RangeInclusive};
 
-pub use looping::Rounded;
 pub use outlet::ControllerOut;
 pub use readout::Readout;
+pub use rounding::Rounded;
 pub use setup::Setup;
 
 use self::keyboard::Keyboard;

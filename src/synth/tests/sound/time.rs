@@ -297,3 +297,13 @@ fn a_modulator_slower_than_its_loop_still_moves() {
         "half a lap apart"
     );
 }
+
+#[test]
+fn rates_in_a_whole_ratio_stay_in_it() {
+    let rhythm = format!(
+        "mod1.shape=swell mod1.rate=6.4 mod2.shape=sine mod2.rate=0.4 route1.via=mod2 {}",
+        route(1, "mod1", "level", 0.1)
+    );
+    let rounded = engine(&rhythm, RATE).close_loop(8 * 48_000).unwrap();
+    assert_eq!(rounded.iter().map(|rate| rate.to).collect::<Vec<_>>(), [0.375, 6.0]);
+}
