@@ -14,6 +14,7 @@ pub mod filter;
 pub mod guard;
 pub mod leap;
 pub mod memo;
+pub mod network;
 pub mod reserve;
 pub mod reverb;
 pub mod spline;

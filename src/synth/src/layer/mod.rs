@@ -5,7 +5,6 @@ mod form;
 use std::f32::consts::FRAC_PI_4;
 use std::ops::Range;
 
-use fearless_simd::Simd;
 use sough_noise::hash;
 
 use self::form::Form;
@@ -24,7 +23,7 @@ use crate::params::table::{Layer as Key, Response, Source};
 use crate::params::{Fields, Values};
 use crate::scene::Scene;
 use crate::source::cycle::Workshop;
-use crate::source::input::Input;
+use crate::source::input::{Input, Tap};
 use crate::source::orbit::{self, TABLE_ROOM};
 use crate::source::{Generator, Streams};
 
@@ -70,9 +69,7 @@ pub struct Layer {
     worked_out: WorkedOut,
     generators: [Generator; 2],
     tables: Reserve,
-    /// For the input: its delay in frames, and the share of the other side that is mixed in.
-    delay: [Spline; 2],
-    crossfeed: [Spline; 2],
+    tap: Tap,
     drive: Drive,
     filter: Filter,
     low_cut: Cut<true>,
@@ -86,7 +83,6 @@ pub struct Layer {
 
 impl Layer {
     pub fn new(index: usize, sample_rate: f32) -> Self {
-        let [delay, crossfeed, gain] = Default::default();
         Self {
             index,
             birth: Birth::default(),
@@ -95,13 +91,12 @@ impl Layer {
             worked_out: WorkedOut::default(),
             generators: Default::default(),
             tables: Reserve::new(2 * TABLE_ROOM),
-            delay,
-            crossfeed,
+            tap: Tap::default(),
             drive: Drive::new(sample_rate),
             filter: Filter::new(sample_rate),
             low_cut: Cut::default(),
             high_cut: Cut::default(),
-            gain,
+            gain: Default::default(),
             decay: Decay::default(),
             fresh: true,
             audio: [[0.0; TICK]; 2],
@@ -200,7 +195,7 @@ impl Layer {
         self.worked_out = WorkedOut::default();
         self.drive.restart();
         self.filter.restart(form.filter);
-        (self.low_cut, self.high_cut, self.delay, self.crossfeed) = Default::default();
+        (self.low_cut, self.high_cut, self.tap) = Default::default();
     }
 
     /// Tunes every unit of one side, and returns that side's gain.
@@ -215,8 +210,7 @@ impl Layer {
         let (kit, is_input) = (&scene.kit, form.source == Source::Input);
         let (band, generator) = (kit.band(form.wideband), &mut self.generators[side]);
         generator.tune(layer, play.semitones, band);
-        self.delay[side].push(layer[Key::Delay] * kit.sample_rate);
-        self.crossfeed[side].push((1.0 - layer[Key::Width]) / 2.0);
+        self.tap.tune(side, layer[Key::Delay] * kit.sample_rate, layer[Key::Width]);
         self.drive.tune(
             side,
             layer[Key::Drive],
@@ -279,39 +273,10 @@ impl Layer {
         kit: &Kit,
     ) -> &Stereo {
         if self.source() == Source::Input {
-            vectorized!(simd => self.listen(simd, frames.clone(), tick_frame, input, kit));
+            self.tap.read(input, tick_frame, frames.clone(), kit.interpolator, &mut self.audio);
             self.shape(frames, kit);
         }
         &self.audio
-    }
-
-    #[inline(always)]
-    fn listen(
-        &mut self,
-        simd: impl Simd,
-        frames: Range<usize>,
-        tick_frame: i64,
-        input: &Input,
-        kit: &Kit,
-    ) {
-        for frame in frames {
-            let left = input.read(
-                simd,
-                0,
-                tick_frame + frame as i64,
-                self.delay[0].at(frame),
-                kit.interpolator,
-            );
-            let right = input.read(
-                simd,
-                1,
-                tick_frame + frame as i64,
-                self.delay[1].at(frame),
-                kit.interpolator,
-            );
-            self.audio[0][frame] = left + self.crossfeed[0].at(frame) * (right - left);
-            self.audio[1][frame] = right + self.crossfeed[1].at(frame) * (left - right);
-        }
     }
 
     fn shape(&mut self, frames: Range<usize>, kit: &Kit) {

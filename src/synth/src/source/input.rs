@@ -1,9 +1,12 @@
 //! The effect's input: its recent past for the `input` source, and its level for routes.
 
+use std::ops::Range;
+
 use fearless_simd::Simd;
 
 use crate::dsp::delay::{Delay, Interpolator};
-use crate::dsp::{NOMINAL_RMS, TICK, guard, lerp};
+use crate::dsp::spline::Spline;
+use crate::dsp::{NOMINAL_RMS, Stereo, TICK, guard, lerp, vectorized};
 use crate::params::table::MAX_DELAY_S;
 
 /// The level signal rises from 0 to 1 over this many dB below full scale.
@@ -110,7 +113,7 @@ impl Input {
     }
 
     #[inline(always)]
-    pub fn read(
+    fn read(
         &self,
         simd: impl Simd,
         side: usize,
@@ -120,5 +123,38 @@ impl Input {
     ) -> f32 {
         let age = (self.end - 1 - frame).max(0) as usize;
         if self.used { self.lines[side].read(simd, age, delay_frames, interpolator) } else { 0.0 }
+    }
+}
+
+/// Where one layer listens to the input.
+#[derive(Default)]
+pub struct Tap {
+    delay_frames: [Spline; 2],
+    /// The share of the other side that is mixed in.
+    crossfeed: [Spline; 2],
+}
+
+impl Tap {
+    pub fn tune(&mut self, side: usize, delay_frames: f32, width: f32) {
+        self.delay_frames[side].push(delay_frames);
+        self.crossfeed[side].push((1.0 - width) / 2.0);
+    }
+
+    /// Fills these frames of the tick that began at `tick_frame`.
+    pub fn read(
+        &self,
+        input: &Input,
+        tick_frame: i64,
+        frames: Range<usize>,
+        interpolator: &Interpolator,
+        audio: &mut Stereo,
+    ) {
+        vectorized!(simd => for frame in frames {
+            let at = tick_frame + frame as i64;
+            let left = input.read(simd, 0, at, self.delay_frames[0].at(frame), interpolator);
+            let right = input.read(simd, 1, at, self.delay_frames[1].at(frame), interpolator);
+            audio[0][frame] = lerp(left, right, self.crossfeed[0].at(frame));
+            audio[1][frame] = lerp(right, left, self.crossfeed[1].at(frame));
+        });
     }
 }
