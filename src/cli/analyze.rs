@@ -1,5 +1,6 @@
 //! `sough analyze`: measures an audio file.
 
+mod period;
 mod plot;
 mod report;
 mod text;
@@ -53,6 +54,9 @@ struct Measurement {
     levels: Levels,
     lufs: Option<f64>,
     spectrum: Option<Spectrum>,
+    /// The range that was asked for.
+    asked: RangeInclusive<f64>,
+    /// The part of it that can be judged.
     band: RangeInclusive<f64>,
 }
 
@@ -90,8 +94,15 @@ fn measure(mut reader: Reader, band: Option<RangeInclusive<f64>>) -> Result<Meas
         welch.push(block);
         progress.advance(block[0].len());
     }
-    let band = band.map_or(audible(rate), |band| *band.start()..=band.end().min(rate / 2.0));
-    Ok(Measurement { reader, levels, lufs: loudness.lufs(), spectrum: welch.spectrum(), band })
+    let asked = band.map_or(audible(rate), |band| *band.start()..=band.end().min(rate / 2.0));
+    let spectrum = welch.spectrum();
+    let band = match (&spectrum, period::recorded(&reader.info)) {
+        (Some(spectrum), Some(frames)) => {
+            period::resolved(spectrum, asked.clone(), rate / f64::from(frames))
+        }
+        _ => asked.clone(),
+    };
+    Ok(Measurement { reader, levels, lufs: loudness.lufs(), spectrum, asked, band })
 }
 
 fn slope(text: &str) -> Result<f64, String> {

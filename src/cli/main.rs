@@ -3,6 +3,7 @@
 mod analyze;
 mod audio;
 mod field;
+mod length;
 mod manual;
 mod midi;
 mod output;
@@ -10,6 +11,7 @@ mod params;
 mod presets;
 mod progress;
 mod render;
+mod role;
 mod signal;
 mod sound;
 mod trace;

@@ -51,9 +51,9 @@ impl Song {
         read().with_context(|| format!("cannot read {}", path.display()))
     }
 
-    /// Whether any note starts.
-    pub fn has_notes(&self) -> bool {
-        self.cues.iter().any(|(_, cue)| matches!(cue, Cue::Play(Event::NoteOn(..))))
+    /// How many notes start.
+    pub fn notes(&self) -> usize {
+        self.cues.iter().filter(|(_, cue)| matches!(cue, Cue::Play(Event::NoteOn(..)))).count()
     }
 
     fn parse(bytes: &[u8], fixed_bpm: Option<f64>) -> Result<Self> {

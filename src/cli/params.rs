@@ -2,12 +2,15 @@
 
 use std::io::{self, Write};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use sough_synth::{Domain, Param, Patch};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// List only those with this in their key, choices or help
+    #[arg(conflicts_with = "markdown")]
+    word: Option<String>,
     /// Print JSON, with every key
     #[arg(long)]
     json: bool,
@@ -18,13 +21,16 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let out = &mut io::stdout().lock();
+    let word = args.word.unwrap_or_default().trim().to_lowercase();
+    let found: Vec<&Param> = Param::all().iter().filter(|param| mentions(param, &word)).collect();
+    ensure!(!found.is_empty(), "no parameter mentions `{word}`; `sough params` lists them all");
     if args.json {
-        let all: Vec<Value> = Param::all().iter().map(as_json).collect();
+        let all: Vec<Value> = found.into_iter().map(as_json).collect();
         writeln!(out, "{}", serde_json::to_string_pretty(&all)?)?;
     } else if args.markdown {
         write_markdown(out)?;
     } else {
-        write_text(out)?;
+        write_text(&found, out)?;
     }
     Ok(())
 }
@@ -63,8 +69,14 @@ fn as_json(param: &Param) -> Value {
     })
 }
 
-fn write_text(out: &mut impl Write) -> io::Result<()> {
-    for (title, params) in groups() {
+fn mentions(param: &Param, word: &str) -> bool {
+    let choices = if let Domain::Choice { names, .. } = param.domain() { names } else { &[] };
+    let texts = [param.key(), param.label(), param.help()];
+    texts.iter().chain(choices).any(|text| text.to_lowercase().contains(word))
+}
+
+fn write_text(params: &[&'static Param], out: &mut impl Write) -> io::Result<()> {
+    for (title, params) in groups(params) {
         writeln!(out, "{title}")?;
         for param in params {
             let (key, default) = (param.key(), default_in_words(param));
@@ -85,7 +97,7 @@ fn write_markdown(out: &mut impl Write) -> io::Result<()> {
          marked ~ are\ncontinuous: they glide, and a route can move them.\n\n\
          `cargo xtask docs` writes this page from the parameter table."
     )?;
-    for (title, params) in groups() {
+    for (title, params) in groups(&Param::all().iter().collect::<Vec<_>>()) {
         writeln!(out, "\n## {title}\n\n| Key | Takes | Default | Meaning |\n|---|---|---|---|")?;
         for param in params {
             let mark = if param.domain().is_continuous() { " ~" } else { "" };
@@ -102,15 +114,15 @@ fn family(param: &Param) -> &str {
 }
 
 /// The parameters under a title for each kind of section, with repeated sections shown once.
-fn groups() -> impl Iterator<Item = (String, Vec<&'static Param>)> {
-    Param::all().chunk_by(|a, b| family(a) == family(b)).map(|params| {
+fn groups(params: &[&'static Param]) -> impl Iterator<Item = (String, Vec<&'static Param>)> {
+    params.chunk_by(|a, b| family(a) == family(b)).map(|params| {
         let (first, last) = (params[0].section(), params[params.len() - 1].section());
         let title = match first {
             "" => "General".to_owned(),
             _ if first == last => first.to_owned(),
             _ => format!("{first} to {last}"),
         };
-        (title, params.iter().filter(|param| param.section() == first).collect())
+        (title, params.iter().copied().filter(|param| param.section() == first).collect())
     })
 }
 

@@ -2,18 +2,19 @@
 
 use std::io::{self, Write};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
-use sough_library::Library;
-use sough_synth::{ParamId, Preset};
+use sough_library::{Error, Library};
+use sough_synth::{Factory, ParamId, Preset};
 
 use crate::say;
+use crate::sound::{as_key, macro_keys};
 use crate::units::printable;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Print this preset as TOML, to copy and change
-    #[arg(value_name = "PRESET", conflicts_with = "json")]
+    /// Print this preset as TOML, to copy and change, or list this category with its macros
+    #[arg(value_name = "PRESET|CATEGORY", conflicts_with = "json")]
     show: Option<String>,
     /// Print JSON in place of the list
     #[arg(long)]
@@ -35,26 +36,56 @@ struct Row {
 pub fn run(args: Args) -> Result<()> {
     let (library, mut out) = (Library::user(), io::stdout().lock());
     if let Some(name) = args.show {
-        let text = match sough_synth::Factory::find(&name) {
-            Some(factory) => factory.toml().to_owned(),
-            None => library.load(&name)?.to_toml(),
-        };
-        return Ok(out.write_all(text.as_bytes())?);
+        return show(&library, &name, &mut out);
     }
     let rows = rows(&library)?;
     if args.json {
         return Ok(writeln!(out, "{}", serde_json::to_string_pretty(&rows)?)?);
     }
+    list(&rows, false, &mut out)?;
+    writeln!(
+        out,
+        "`sough presets CATEGORY` adds the macros, and `sough presets NAME` prints one."
+    )?;
+    Ok(writeln!(out, "Your own presets go in {}", library.folder().display())?)
+}
+
+/// Prints the preset of this name, or else lists the category.
+fn show(library: &Library, name: &str, out: &mut impl Write) -> Result<()> {
+    let text = match (Factory::find(name), library.load(name)) {
+        (Some(factory), _) => factory.toml().to_owned(),
+        (None, Err(unknown @ Error::Unknown { .. })) => {
+            let mut rows = rows(library)?;
+            rows.retain(|row| is_called(&row.category, name));
+            ensure!(!rows.is_empty(), unknown);
+            list(&rows, true, out)?;
+            return Ok(writeln!(out, "A macro goes from 0 to 1: --set NAME=0.8")?);
+        }
+        (None, preset) => preset?.to_toml(),
+    };
+    Ok(out.write_all(text.as_bytes())?)
+}
+
+/// Whether `name` is the category, or whole words of it.
+fn is_called(category: &str, name: &str) -> bool {
+    let fenced = |text: &str| format!("-{}-", as_key(text).replace(',', ""));
+    fenced(category).contains(&fenced(name))
+}
+
+fn list(rows: &[Row], with_macros: bool, out: &mut impl Write) -> io::Result<()> {
     let width = rows.iter().map(|row| row.name.chars().count().min(24)).max().unwrap_or(0);
     for group in rows.chunk_by(|a, b| a.category == b.category) {
         writeln!(out, "{}", printable(&group[0].category))?;
-        for Row { name, mode, description, .. } in group {
+        for Row { name, mode, description, macros, .. } in group {
             let line = format!("  {name:<width$}  {mode:<9}  {description}");
             writeln!(out, "{}", printable(line.trim_end()))?;
+            if let Some(keys) = macro_keys(macros).filter(|_| with_macros) {
+                writeln!(out, "  {:<width$}  {:<9}  Macros: {keys}", "", "")?;
+            }
         }
         writeln!(out)?;
     }
-    Ok(writeln!(out, "Your own presets go in {}", library.folder().display())?)
+    Ok(())
 }
 
 fn rows(library: &Library) -> Result<Vec<Row>> {

@@ -8,10 +8,10 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use clap::value_parser;
 use sough_analysis::decibels;
 
 use crate::audio::{BLOCK_FRAMES, Chunk, Format, Layout, MAX_CHANNELS, Settings, Spec, Writer};
+use crate::length::Length;
 use crate::progress::Progress;
 use crate::{say, sound, units};
 use recipe::{MAX_PERIOD, Name, Recipe};
@@ -31,14 +31,14 @@ pub struct Args {
     output: PathBuf,
     /// The length, or inf for a pipe without end [default: whole periods, at least 10 s]
     #[arg(short, long, value_name = "TIME|inf", allow_hyphen_values = true)]
-    #[arg(value_parser = units::length_or_endless)]
-    duration: Option<f64>,
+    #[arg(value_parser = Length::parse)]
+    duration: Option<Length>,
     /// The sample rate, from 8000 to 384000
     #[arg(long, value_name = "HZ", default_value = "48000", value_parser = units::sample_rate)]
     rate: u32,
     /// The number of channels, up to 64
     #[arg(long, value_name = "N", default_value_t = 2)]
-    #[arg(value_parser = value_parser!(u16).range(1..=i64::from(MAX_CHANNELS)))]
+    #[arg(value_parser = units::whole::<u16>(1..=MAX_CHANNELS))]
     channels: u16,
     /// Sound only this channel, counted from 1, or each in turn [default: all at once]
     #[arg(long, value_name = "N|each", value_parser = speaker)]
@@ -47,7 +47,7 @@ pub struct Args {
     #[arg(long, default_value = "s24", ignore_case = true)]
     format: Format,
     /// The samples after which the signal repeats [default: 65536 for the periodic signals]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(16..=i64::from(MAX_PERIOD)))]
+    #[arg(long, value_name = "N", value_parser = units::whole::<u32>(16..=MAX_PERIOD))]
     period: Option<u32>,
     /// The frequencies to fill [default: 10-22400, and 500-2000 for band-pink]
     #[arg(long, value_name = "LO-HI", value_parser = units::band)]
@@ -67,13 +67,14 @@ enum Speaker {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    Writer::check_destination(&args.output, args.duration == Some(f64::INFINITY))?;
+    Writer::check_destination(&args.output, args.duration == Some(Length::Endless))?;
     let (rate, channels) = (args.rate, args.channels);
     if let Some(Speaker::Only(number)) = args.channel {
         ensure!(number <= channels, "--channel {number} needs `--channels {number}` or more");
     }
     let turns = if args.channel == Some(Speaker::Each) { u64::from(channels) } else { 1 };
-    let asked = args.duration.filter(|seconds| seconds.is_finite()).map(|s| units::frames(s, rate));
+    let seconds = args.duration.map(|length| length.seconds(rate));
+    let asked = seconds.filter(|seconds| seconds.is_finite()).map(|s| units::frames(s, rate));
     ensure!(
         asked.is_none_or(|frames| frames >= turns),
         "-d is shorter than one frame for each turn"
@@ -154,7 +155,8 @@ fn command(args: &Args, recipe: &Recipe) -> String {
         Some(Speaker::Only(number)) => format!(" --channel {number}"),
         Some(Speaker::Each) => " --channel each".to_owned(),
     };
-    let length = args.duration.map_or(String::new(), |seconds| format!(" -d {seconds}"));
+    let length =
+        args.duration.map_or(String::new(), |length| format!(" -d {}", length.seconds(args.rate)));
     let Args { rate, channels, format, .. } = args;
     format!(
         "signal {recipe} --rate {rate} --channels {channels}{speaker} --format {format}{length}"

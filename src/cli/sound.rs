@@ -1,13 +1,17 @@
 //! The arguments that pick a sound, shared by every command that plays a preset.
 
+mod idle;
+
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use sough_library::Library;
 use sough_synth::{Engine, MAX_SEED, Param, ParamId, Patch, Preset, Transport};
 
 use crate::audio::Settings;
+use crate::role::Role;
 use crate::say;
+use crate::units::printable;
 
 /// The key that is held when a preset needs one and none is named: middle C.
 pub const DEFAULT_NOTE: u8 = 60;
@@ -19,7 +23,7 @@ pub struct SoundArgs {
     /// The same seed gives the same noise; 0 draws one [default: the preset's]
     #[arg(long, value_name = "N", value_parser = seed, allow_hyphen_values = true)]
     seed: Option<u32>,
-    /// Change a parameter from `sough params`, as in layer1.slope=-4.5; may be repeated
+    /// Change a parameter from `sough params` or a macro by its name, as in layer1.slope=-4.5; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
 }
@@ -31,15 +35,31 @@ pub struct Sound {
 }
 
 impl SoundArgs {
+    /// The sound, for a command that plays it.
     pub fn load(&self) -> Result<Sound> {
+        self.load_with(idle::cause)
+    }
+
+    /// The sound, for a command that writes its modulators whether or not a route reads them.
+    pub fn load_for_tracing(&self) -> Result<Sound> {
+        self.load_with(|patch, param| {
+            let is_traced = idle::is_modulator(param) && patch.uses(param.id());
+            idle::cause(patch, param).filter(|_| !is_traced)
+        })
+    }
+
+    fn load_with(&self, idle_cause: fn(&Patch, &Param) -> Option<String>) -> Result<Sound> {
+        Role::Preset.check(&self.preset)?;
         let mut preset = Library::user().load(&self.preset)?;
+        let mut changed = Vec::new();
         for (key, value) in &self.set {
-            preset.patch.set_text(key, value).context("--set")?;
+            let param = find_param(&preset, key).context("--set")?.param();
+            preset.patch.set_text(param.key(), value).context("--set")?;
+            changed.push(param);
         }
-        let is_idle = |id: &ParamId| !preset.patch.uses(*id);
-        let idle = self.set.iter().filter_map(|(key, _)| ParamId::find(key).ok()).filter(is_idle);
-        let idle = idle.map(|id| {
-            format!("`{}` has no effect with this source, filter, shape or mode", id.param().key())
+        let idle = changed.into_iter().filter_map(|param| {
+            let cause = idle_cause(&preset.patch, param)?;
+            Some(format!("`{}` has no effect, because {cause}", param.key()))
         });
         for warning in idle.chain(preset.warnings()) {
             say(format_args!("warning: {warning}"));
@@ -62,6 +82,38 @@ impl Sound {
     pub fn settings(&self, command: String) -> Settings {
         Settings { seed: self.preset.patch.seed(), command, preset: Some(self.preset.to_toml()) }
     }
+}
+
+/// The parameter with this key, or else the macro to which `preset` gives this name.
+fn find_param(preset: &Preset, key: &str) -> Result<ParamId> {
+    let unknown = match ParamId::find(key) {
+        Ok(id) => return Ok(id),
+        Err(unknown) => unknown,
+    };
+    let is_named = |name: &String| !name.is_empty() && as_key(name) == as_key(key);
+    if let Some(index) = preset.macros.iter().position(is_named) {
+        return Ok(ParamId::find(&format!("macro{}", index + 1))?);
+    }
+    match macro_keys(&preset.macros) {
+        Some(keys) => bail!("{unknown} (this preset's macros are {keys})"),
+        None => bail!(unknown),
+    }
+}
+
+/// A list of what `--set` takes for each named macro, unless there is none.
+pub fn macro_keys(names: &[String]) -> Option<String> {
+    let key = |(name, number): (&String, usize)| match as_key(name) {
+        key if ParamId::find(&key).is_ok() => format!("macro{number} ({key})"),
+        key => key,
+    };
+    let keys: Vec<_> =
+        names.iter().zip(1..).filter(|(name, _)| !name.is_empty()).map(key).collect();
+    (!keys.is_empty()).then(|| printable(keys.join(", ")))
+}
+
+/// Names match in any letter case, and with spaces, hyphens or underscores.
+pub fn as_key(name: &str) -> String {
+    name.trim().to_lowercase().replace([' ', '_'], "-")
 }
 
 /// Every parameter whose key ends in `.name`, such as each layer's `pan`.

@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let step = args.step.unwrap_or(DEFAULT_STEP_SECONDS);
     ensure!(step * f64::from(RATE) >= 1.0 - 1e-3, "--step must be at least one frame at {RATE} Hz");
-    let sound = args.sound.load()?;
+    let sound = args.sound.load_for_tracing()?;
     sound.announce_seed();
     write(&args, &sound, step)
 }

@@ -14,7 +14,7 @@ use crate::units;
 
 const SAMPLES: usize = 2048;
 /// The most frames that Serum takes.
-const MAX_FRAMES: i64 = 256;
+const MAX_FRAMES: u32 = 256;
 /// A cell of drift is a wholly new timbre, so this step is fine enough to sweep through smoothly.
 const CELLS_PER_FRAME: f64 = 1.0 / 32.0;
 /// Leaves room for the peaks that a synthesizer's interpolation finds between samples.
@@ -29,7 +29,7 @@ pub struct Args {
     output: PathBuf,
     /// The number of cycles, up to 256
     #[arg(long, value_name = "N", default_value_t = 64)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=MAX_FRAMES))]
+    #[arg(value_parser = units::whole::<u32>(1..=MAX_FRAMES))]
     frames: u32,
     /// How far the orbit drifts from one frame to the next
     #[arg(long, value_name = "CELLS", default_value_t = CELLS_PER_FRAME)]

@@ -109,3 +109,41 @@ fn plots_open_in_other_programs_and_keep_a_files_name_as_text() {
     );
     folder.refuses("sough analyze '<b>&.wav' --plot a.jpg", ".png or .svg");
 }
+
+#[test]
+fn the_report_gives_the_level_of_the_channels_that_sound() {
+    let folder = Folder::new();
+    folder.run("sox -n -r 48000 -b 24 a.wav synth 1 sine 1000 gain -20 remix 0 1 0 0");
+    let report = folder.run("sough analyze a.wav").stdout;
+    assert_eq!([figure(&report, "RMS"), figure(&report, "crest factor")], [-23.01, 3.01]);
+    // A quarter of the power.
+    assert_abs_diff_eq!(number(&folder.analyze("a.wav")["rms_dbfs"]), -29.031, epsilon = 0.001);
+}
+
+#[test]
+fn a_periodic_signal_is_judged_where_its_lines_fill_the_bands() {
+    let folder = Folder::new();
+    for (period, seconds) in [(1024, 10), (4096, 1), (4096, 10), (4096, 60), (16_384, 10)] {
+        folder.run(&format!(
+            "sough signal periodic-pink --period {period} -d {seconds} --channels 1 -o a.wav"
+        ));
+        let report = folder.analyze("a.wav --expect pink");
+        assert!(report["notes"].to_string().contains("not judged"), "{period}");
+        assert_eq!(folder.attempt("sough analyze a.wav --expect white").status.code(), Some(1));
+    }
+    folder.run("sough signal periodic-pink -o a.wav");
+    assert_eq!(folder.analyze("a.wav --expect pink")["band_hz"][0], 20.0);
+    folder.run("sough signal periodic-pink --period 16 -d 1 -o a.wav");
+    assert_eq!(folder.attempt("sough analyze a.wav --expect pink").status.code(), Some(1));
+}
+
+#[test]
+fn a_slope_that_misses_a_color_is_not_given_its_name() {
+    let folder = Folder::new();
+    folder.run("sough render pink --set layer1.slope=-3.35 --seed 1 -o a.wav");
+    let report =
+        |options: &str| text(&folder.attempt(&format!("sough analyze a.wav {options}")).stdout);
+    let missed = report("--expect pink");
+    assert!(missed.contains("MISSED") && !missed.contains("(pink)"), "{missed}");
+    assert!(report("--expect white").contains("(pink)"));
+}

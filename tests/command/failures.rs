@@ -1,6 +1,6 @@
 //! Bad arguments, and destinations that fail or are not plain files.
 
-use crate::support::{Folder, text};
+use crate::support::Folder;
 
 #[test]
 fn bad_arguments_are_refused_with_what_would_be_right() {
@@ -22,7 +22,7 @@ fn bad_arguments_are_refused_with_what_would_be_right() {
         ("pink -d soon", "1:30:00"),
         ("pink -d inf", "-o -"),
         ("pink --rate 44.1", "8000 to 384000"),
-        ("pink --channels 65", "1..=64"),
+        ("pink --channels 65", "a whole number from 1 to 64"),
         ("pink --rms 20", "-120 to 0"),
         ("pink --rms -20 --peak -1", "cannot be used with"),
         ("pink -d 1 --fade 0.6", "half the length"),
@@ -36,17 +36,6 @@ fn bad_arguments_are_refused_with_what_would_be_right() {
     folder.refuses("sough render pink -o 'a $b.mp3'", "-o - | ffmpeg -i - 'a $b.mp3'");
     folder.refuses("sough render pink -o nowhere/a.wav", "cannot write nowhere/a.wav");
     folder.refuses("sough render pink -o .", "cannot write .");
-}
-
-#[test]
-fn a_setting_that_does_nothing_is_pointed_out() {
-    let said = |options: &str| {
-        text(
-            &Folder::new().run(&format!("sough render pink -d 1ms --seed 1 {options} -o -")).stderr,
-        )
-    };
-    assert!(said("--set layer1.cutoff=400").contains("`layer1.cutoff` has no effect"));
-    assert_eq!(said("--set layer1.cutoff=400 --set layer1.filter=low"), "");
 }
 
 #[cfg(unix)]

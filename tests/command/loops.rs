@@ -31,3 +31,31 @@ fn a_tone_is_rounded_to_whole_cycles_and_that_is_reported() {
     // A tenth of a cent.
     assert!((sine_hz(&floats(&output.stdout)[0].repeat(2)) - 100.0).abs() < 0.006);
 }
+
+#[test]
+fn a_rate_that_moves_far_is_a_warning_with_a_length_that_fits() {
+    let said = |options: &str| {
+        let swell = "--set route1.from=mod1 --set route1.to=volume --set route1.depth=0.01";
+        let line = format!("sough render pink {swell} {options} --loop --seed 1 -o -");
+        text(&Folder::new().run(&line).stderr)
+    };
+    // A sine needs one cycle, and noise two cells.
+    for (shape, fitting) in [("sine", "-d 2"), ("noise", "-d 4")] {
+        let options = format!("--set mod1.shape={shape} --set mod1.rate=0.5");
+        let warning = said(&format!("{options} -d 1"));
+        assert!(
+            warning.starts_with("warning") && warning.contains(&format!("`{fitting}`")),
+            "{warning}"
+        );
+        assert_eq!(said(&format!("{options} {fitting}")), "");
+    }
+    assert!(said("--set mod1.rate=2.2 -d 1").starts_with("to close the loop"));
+}
+
+#[test]
+fn a_length_in_frames_is_exact_at_any_rate() {
+    for command in ["render pink --loop", "signal periodic-white --period 1024"] {
+        let channels = Folder::new().audio(&format!("{command} --rate 44100 -d 12347smp"));
+        assert_eq!(channels[0].len(), 12_347);
+    }
+}

@@ -34,5 +34,5 @@ fn frames_have_no_dc_and_change_smoothly_into_something_else() {
 #[test]
 fn a_preset_without_an_orbit_or_too_many_frames_are_refused() {
     Folder::new().refuses("sough wavetable pink -o a.wav", "`orbit` layer");
-    Folder::new().refuses(&format!("{ORBIT} --frames 257 -o a.wav"), "1..=256");
+    Folder::new().refuses(&format!("{ORBIT} --frames 257 -o a.wav"), "from 1 to 256");
 }

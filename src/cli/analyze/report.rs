@@ -4,9 +4,9 @@
 use serde::Serialize;
 use sough_analysis::{DB_PER_OCTAVE, Spectrum, decibels, power_law};
 
-use super::Measurement;
+use super::{Measurement, period};
 use crate::audio::Settings;
-use crate::units::rounded;
+use crate::units::{rounded, show_hz};
 
 /// With more scatter than this, the next color lies within six deviations and might pass too.
 const MAX_SLOPE_SCATTER: f64 = DB_PER_OCTAVE / 6.0;
@@ -55,7 +55,7 @@ pub struct BandLevel {
 impl Report {
     /// `expectation` is a slope and its tolerance.
     pub fn new(measurement: &Measurement, expectation: Option<(f64, f64)>) -> Self {
-        let Measurement { reader, levels, lufs, spectrum, band } = measurement;
+        let Measurement { reader, levels, lufs, spectrum, asked, band } = measurement;
         let spectrum = spectrum.as_ref().filter(|_| levels.peak() > 0.0);
         let tidy = |value: f64| rounded(value, 4);
         let level = |power: f64| (power > 0.0).then(|| tidy(decibels(power)));
@@ -103,6 +103,13 @@ impl Report {
             notes: reader.flaws(),
             bands: spectrum.map_or(Vec::new(), |spectrum| whole_bands(spectrum, measurement)),
         };
+        if let Some(period) = period::recorded(&reader.info).filter(|_| band != asked) {
+            report.notes.push(format!(
+                "A period of {period} samples has too few lines in the bands below {}, so they \
+                 are not judged.",
+                show_hz(*band.start())
+            ));
+        }
         if expectation.is_some() && slope.is_some() && !is_telling {
             report.notes.push("The file is too short to tell one color from another.".into());
         }
@@ -137,7 +144,7 @@ impl Report {
 
 /// The third octaves in the band, the last one at its full width as a meter would show it.
 fn whole_bands(spectrum: &Spectrum, measurement: &Measurement) -> Vec<BandLevel> {
-    let judged = spectrum.bands(measurement.band.clone()).len();
-    let bands = spectrum.bands(*measurement.band.start()..=f64::INFINITY).into_iter().take(judged);
+    let judged = spectrum.bands(measurement.asked.clone()).len();
+    let bands = spectrum.bands(*measurement.asked.start()..=f64::INFINITY).into_iter().take(judged);
     bands.map(|band| BandLevel { hz: rounded(band.hz, 2), db: rounded(band.db, 4) }).collect()
 }

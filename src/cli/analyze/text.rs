@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use sough_analysis::decibels;
+
 use super::color_name;
 use super::report::{Expected, Report};
 use crate::units::{printable, rounded, show_hz, show_time};
@@ -46,13 +48,21 @@ impl Display for Report {
 
 impl Report {
     fn rows(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let sounding = self.channel_rms_dbfs.iter().flatten().count();
+        let whose = match sounding {
+            all if all == usize::from(self.channels) => String::new(),
+            1 => " in the one channel that sounds".to_owned(),
+            some => format!(" in the {some} channels that sound"),
+        };
+        // The fields are means over all channels, the silent ones too.
+        let lift_db = decibels(f64::from(self.channels) / sounding.max(1) as f64);
         let rms = self.rms_dbfs.zip(self.rms_dbfs_aes17).map(|(plain, aes17)| {
-            format!("{:.2} dBFS ({:.2} on the AES17 scale)", short(plain), short(aes17))
+            let (plain, aes17) = (short(plain + lift_db), short(aes17 + lift_db));
+            format!("{plain:.2} dBFS ({aes17:.2} on the AES17 scale){whose}")
         });
-        let peak = self
-            .peak_dbfs
-            .zip(self.crest_db)
-            .map(|(peak, crest)| format!("{:.2} dBFS (crest factor {crest:.2} dB)", short(peak)));
+        let peak = self.peak_dbfs.zip(self.crest_db).map(|(peak, crest)| {
+            format!("{:.2} dBFS (crest factor {:.2} dB)", short(peak), short(crest - lift_db))
+        });
         let level = |db: &Option<f64>| db.map_or("silent".into(), |db| format!("{:.2}", short(db)));
         let levels: Vec<String> = self.channel_rms_dbfs.iter().map(level).collect();
         let sounds = self.peak_dbfs.is_some();
@@ -71,7 +81,9 @@ impl Report {
 
     fn slope_in_words(&self) -> Option<String> {
         let (slope, error_db) = self.slope_db_per_octave.zip(self.slope_error_db)?;
-        let remark = match color_name(slope, LIKENESS_DB) {
+        let missed = self.expected.as_ref().filter(|expected| !expected.met);
+        let missed = missed.and_then(|missed| color_name(missed.slope_db_per_octave, LIKENESS_DB));
+        let remark = match color_name(slope, LIKENESS_DB).filter(|&color| Some(color) != missed) {
             _ if error_db > LIKENESS_DB => format!(", but bands stray from it by {error_db:.1} dB"),
             Some(color) => format!(" ({color})"),
             None => String::new(),

@@ -9,7 +9,7 @@ use symphonia::core::errors::Error;
 use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
 
-use super::reader::{CONVERT, Decoder, Info, check_shape};
+use super::reader::{CONVERT, Decoder, FORMATS, Info, check_shape};
 use super::{Block, Layout};
 
 pub struct Coded {
@@ -20,8 +20,8 @@ pub struct Coded {
 impl Coded {
     pub fn open(source: Box<dyn MediaSource>) -> Result<(Info, Box<dyn Decoder>)> {
         let unreadable = |error| match is_early_end(&error) {
-            true => anyhow!("it begins as FLAC or AIFF, but is cut short; {CONVERT}"),
-            false => anyhow!("it is not readable as FLAC or AIFF ({error}); {CONVERT}"),
+            true => anyhow!("it is cut short, or is not {FORMATS}; {CONVERT}"),
+            false => anyhow!("it is not readable as {FORMATS} ({error}); {CONVERT}"),
         };
         let stream = MediaSourceStream::new(source, Default::default());
         let format = symphonia::default::get_probe()

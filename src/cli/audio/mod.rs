@@ -10,7 +10,7 @@ mod writer;
 
 pub use header::Chunk;
 pub use layout::Layout;
-pub use reader::Reader;
+pub use reader::{Info, Reader};
 pub use writer::Writer;
 
 /// The most channels that are read or written.

@@ -14,6 +14,8 @@ use crate::output;
 
 const MAX_RATE: u32 = 768_000;
 
+/// The formats that are read.
+pub const FORMATS: &str = "WAV, RF64, FLAC or AIFF";
 /// What to do about a file that cannot be read here.
 pub const CONVERT: &str = "convert it on the way in with `ffmpeg -i FILE -f wav - | sough …`, \
     naming `-` as the file";
@@ -139,6 +141,6 @@ fn is_wav(first_bytes: &[u8]) -> Result<bool> {
         // Some taggers put ID3 in front of FLAC.
         b"fLaC" | b"FORM" | [b'I', b'D', b'3', _] => Ok(false),
         [] => bail!("it is empty"),
-        _ => bail!("it is not WAV, FLAC or AIFF; {CONVERT}"),
+        _ => bail!("it is not {FORMATS}; {CONVERT}"),
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::value_parser;
+use sough_library::units;
 use sough_noise::{Curve, Fractal, Kind, Noise, Pattern};
 
 use super::grid::{Grid, Source};
@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "K", ignore_case = true, value_parser = one_of(kinds()))]
     kind: Source,
     /// 1 is a line, 2 a plane, 3 a slice of space [default: 2, or 3 with a Z or --frames]
-    #[arg(long, value_name = "1|2|3", value_parser = value_parser!(u8).range(1..=3))]
+    #[arg(long, value_name = "1|2|3", value_parser = units::whole::<u8>(1..=3))]
     dims: Option<u8>,
     /// In pixels or values [default: 512x512, or 1024x256 in 1D]
     #[arg(long, value_name = "W[xH]", value_parser = size)]
@@ -71,7 +71,7 @@ pub struct Args {
     pub(super) keep_fine: bool,
     /// Shades in each channel of a picture; above 256 it has 16 bits
     #[arg(long, value_name = "N", default_value_t = 256)]
-    #[arg(value_parser = value_parser!(u32).range(2..=65_536))]
+    #[arg(value_parser = units::whole::<u32>(2..=65_536))]
     pub(super) levels: u32,
     /// The pattern that hides the steps between shades
     #[arg(long, value_name = "K", ignore_case = true)]
@@ -79,14 +79,14 @@ pub struct Args {
     pub(super) dither: Option<Pattern>,
     /// Slices along Z: an animated PNG, or one table after another
     #[arg(long, value_name = "N", default_value_t = 1)]
-    #[arg(value_parser = value_parser!(u32).range(1..=100_000))]
+    #[arg(value_parser = units::whole::<u32>(1..=100_000))]
     pub(super) frames: u32,
     /// Cells from one frame to the next [default: the same as --step]
     #[arg(long, value_name = "D", value_parser = number(-1e6..=1e6, &[]))]
     frame_step: Option<f64>,
     /// Frames per second of an animation
     #[arg(long, value_name = "N", default_value_t = 25)]
-    #[arg(value_parser = value_parser!(u16).range(1..=240))]
+    #[arg(value_parser = units::whole::<u16>(1..=240))]
     pub(super) fps: u16,
 }
 

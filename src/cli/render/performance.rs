@@ -33,7 +33,9 @@ impl<'a> Performance<'a> {
         let patch = &plan.sound.preset.patch;
         let patch = if channels == 1 { &centered(patch)? } else { patch };
         let voices = match patch.mode() {
-            Mode::Keys if plan.has_midi => patch.get(ParamId::find("voices")?) as usize,
+            Mode::Keys if plan.song.notes() > 1 || plan.has_midi => {
+                patch.get(ParamId::find("voices")?) as usize
+            }
             Mode::Keys => 1,
             _ => 0,
         };

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use sough_library::{load_keymap, load_scale};
-use sough_synth::{Event, Mode, NoteRef, Patch, Source};
+use sough_synth::{Mode, Patch, Source};
 
-use super::Args;
+use super::{Args, keys};
 use crate::audio::{Format, Layout, Reader, Spec};
-use crate::midi::{Cue, Song};
-use crate::sound::{DEFAULT_NOTE, Sound, any_is};
+use crate::midi::Song;
+use crate::role::Role;
+use crate::sound::{Sound, any_is};
 use crate::units::{self, frames, show_time};
 use crate::{output, say};
 
@@ -25,7 +26,7 @@ pub struct Plan {
     pub looped: bool,
     pub bpm: Option<f64>,
     pub song: Song,
-    /// Whether the song is a MIDI file, and not just a held key or nothing.
+    /// Whether the song is a MIDI file, and not just held keys or nothing.
     pub has_midi: bool,
     /// Whether a level option scales the sound, which must then reach it unbent.
     pub is_scaled: bool,
@@ -38,6 +39,15 @@ impl Plan {
     /// Also returns the input, opened, since a pipe cannot be opened again.
     pub fn new(args: &Args) -> Result<(Self, Option<Reader>)> {
         let mut sound = args.sound.load()?;
+        let files = [
+            (Role::Scale, &args.scale),
+            (Role::Keymap, &args.keymap),
+            (Role::Song, &args.midi),
+            (Role::Audio, &args.input),
+        ];
+        for (role, path) in files {
+            path.iter().try_for_each(|path| role.check(path))?;
+        }
         if let Some(path) = &args.scale {
             load_scale(&mut sound.preset, path)?;
         }
@@ -93,6 +103,8 @@ impl Plan {
     pub fn command(&self, args: &Args) -> String {
         let Spec { rate, layout, format, .. } = self.spec;
         let time = |flag: &str, seconds: f64| format!("{flag} {}", units::rounded(seconds, 9));
+        let held = keys::held(args, &self.sound.preset.patch);
+        let notes: Vec<String> = held.iter().map(u8::to_string).collect();
         let options = [
             Some(format!("render --rate {rate} --channels {} --format {format}", layout.channels)),
             self.spec.frames.map(|frames| time("-d", frames as f64 / f64::from(rate))),
@@ -100,7 +112,8 @@ impl Plan {
             args.fade.filter(|_| self.fade > 0).map(|fade| time("--fade", fade)),
             args.level.option(),
             args.looped.then(|| "--loop".into()),
-            held_note(args, &self.sound.preset.patch).map(|note| format!("--note {note}")),
+            (!notes.is_empty()).then(|| format!("--note {}", notes.join(","))),
+            args.hold.map(|hold| time("--hold", hold)),
             args.bpm.map(|bpm| format!("--bpm {bpm}")),
             args.midi.as_ref().map(|_| "--midi FILE".into()),
             args.input.as_ref().map(|_| "--input FILE".into()),
@@ -114,14 +127,10 @@ pub fn is_rereadable(path: &Path) -> bool {
     !output::is_dash(path) && path.is_file()
 }
 
-fn held_note(args: &Args, patch: &Patch) -> Option<u8> {
-    args.note.or((patch.mode() == Mode::Keys && args.midi.is_none()).then_some(DEFAULT_NOTE))
-}
-
 fn song(args: &Args, patch: &Patch) -> Result<Song> {
     if let Some(path) = &args.midi {
         let song = Song::read(path, args.bpm)?;
-        let is_playable = song.has_notes() || patch.mode() != Mode::Keys;
+        let is_playable = song.notes() > 0 || patch.mode() != Mode::Keys;
         ensure!(
             is_playable,
             "{} has no notes, and this preset only sounds with keys",
@@ -129,11 +138,7 @@ fn song(args: &Args, patch: &Patch) -> Result<Song> {
         );
         return Ok(song);
     }
-    let Some(note) = held_note(args, patch) else { return Ok(Song::default()) };
-    let is_mapped = patch.tuning().semitones(note).is_some();
-    ensure!(is_mapped, "the keyboard map leaves key {note} silent; choose another with --note");
-    let press = Cue::Play(Event::NoteOn(NoteRef::key(note), 1.0));
-    Ok(Song { cues: vec![(0.0, press)], seconds: 0.0 })
+    keys::song(args, patch)
 }
 
 fn warn_of_input_use(patch: &Patch, has_input: bool) {
@@ -179,13 +184,14 @@ fn input_spec(args: &Args, Reader { name, info, .. }: &Reader) -> Result<Spec> {
 
 /// The frames to write, unless there is no end or only a piped input knows it.
 fn length(args: &Args, patch: &Patch, song: &Song, rate: u32, start: u64) -> Result<Option<u64>> {
-    let (end, whose) = match (args.duration, &args.input) {
+    let played = if args.midi.is_some() { "song" } else { "note" };
+    let (end, whose) = match (args.duration.map(|length| length.seconds(rate)), &args.input) {
         (Some(f64::INFINITY), _) => return Ok(None),
         (Some(seconds), _) => {
             ensure!(frames(seconds, rate) > 0, "-d is shorter than one frame at {rate} Hz");
             if seconds + args.start.unwrap_or(0.0) < song.seconds {
                 say(format_args!(
-                    "note: -d ends before the song, which lasts {}",
+                    "note: -d ends before the {played}, which lasts {}",
                     show_time(song.seconds)
                 ));
             }
@@ -193,8 +199,8 @@ fn length(args: &Args, patch: &Patch, song: &Song, rate: u32, start: u64) -> Res
         }
         (None, Some(path)) if !is_rereadable(path) => return Ok(None),
         (None, Some(path)) => (count_frames(path)?, "input"),
-        (None, None) if args.midi.is_some() => {
-            (frames(song.seconds + f64::from(patch.tail_seconds()), rate), "song")
+        (None, None) if args.midi.is_some() || args.hold.is_some() => {
+            (frames(song.seconds + f64::from(patch.tail_seconds()), rate), played)
         }
         (None, None) => return Ok(Some(frames(DEFAULT_SECONDS, rate))),
     };

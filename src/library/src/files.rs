@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use sough_synth::{MAX_PRESET_BYTES, Preset};
 
+use crate::units::printable;
+
 /// A quarter of a preset's limit, so that a preset can always hold a scale and a keyboard map.
 const MAX_TUNING_BYTES: usize = MAX_PRESET_BYTES / 4;
 
@@ -14,12 +16,12 @@ const MAX_TUNING_BYTES: usize = MAX_PRESET_BYTES / 4;
 #[non_exhaustive]
 pub enum Error {
     /// No preset has this name.
-    #[error("unknown preset `{name}`{}", hint(nearest))]
+    #[error("unknown preset `{name}`; {}`sough presets` lists them all", hint(suggestions))]
     Unknown {
         /// The name as it was given.
         name: String,
-        /// The name that was probably meant.
-        nearest: Option<String>,
+        /// The names or paths that may have been meant, the likeliest first.
+        suggestions: Vec<String>,
     },
     /// The file could not be read.
     #[error("cannot read {}: {cause}", path.display())]
@@ -55,9 +57,14 @@ pub enum Error {
     },
 }
 
-fn hint(nearest: &Option<String>) -> String {
-    let question = |name| format!("; did you mean `{name}`?");
-    nearest.as_ref().map_or("; `sough presets` lists them".to_owned(), question)
+fn hint(suggestions: &[String]) -> String {
+    let names: Vec<String> =
+        suggestions.iter().map(|name| format!("`{}`", printable(name))).collect();
+    match names.as_slice() {
+        [] => String::new(),
+        [only] => format!("did you mean {only}? "),
+        [rest @ .., last] => format!("did you mean {} or {last}? ", rest.join(", ")),
+    }
 }
 
 /// Reads a preset's file.

@@ -2,12 +2,13 @@
 //! The command, the plugin and the app share it. None of it is fit for the audio thread.
 
 mod files;
+mod suggest;
 pub mod units;
 
 use std::path::{Path, PathBuf};
 
 pub use files::{Error, load_keymap, load_scale, read_preset, write_preset};
-use sough_synth::{Factory, Preset, nearest};
+use sough_synth::{Factory, Preset};
 use walkdir::WalkDir;
 
 /// Names a folder to use in place of the usual one.
@@ -93,12 +94,15 @@ impl Library {
         if let Some((_, path)) = files.iter().find(|(own, _)| simplified(own) == wanted) {
             return read_preset(path);
         }
+        let file = format!("{name}.toml");
+        if Path::new(&file).is_file() {
+            return Err(Error::Unknown { name: name.into(), suggestions: vec![file] });
+        }
         if path.extension().is_some() || path.components().count() > 1 {
             return read_preset(path);
         }
-        let factory = Factory::all().iter().map(|factory| factory.name());
-        let names = factory.chain(files.iter().map(|(name, _)| name.as_str()));
-        Err(Error::Unknown { nearest: nearest(&name, names).map(str::to_owned), name: name.into() })
+        let suggestions = suggest::suggestions(&name, &self.entries());
+        Err(Error::Unknown { name: name.into(), suggestions })
     }
 
     /// The file in which [`save`](Self::save) keeps a preset of this name. Look whether it exists

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::str::FromStr;
 
 /// Ten years. Frame counts stay exact in an `f64` up to here at every sample rate.
 const MAX_SECONDS: f64 = 3650.0 * 86_400.0;
@@ -26,11 +27,6 @@ pub fn time(text: &str) -> Result<f64, String> {
 /// A time above zero.
 pub fn length(text: &str) -> Result<f64, String> {
     Some(time(text)?).filter(|&seconds| seconds > 0.0).ok_or("it must be longer than 0".into())
-}
-
-/// A [`length`], or `inf` for one without end.
-pub fn length_or_endless(text: &str) -> Result<f64, String> {
-    if tidy(text) == "inf" { Ok(f64::INFINITY) } else { length(text) }
 }
 
 fn clock_time(text: &str) -> Option<f64> {
@@ -98,6 +94,16 @@ pub fn number(
         let units: Vec<_> = units.iter().chain(&[""]).map(|&unit| (unit, 1.0)).collect();
         let value = scaled(&tidy(text), &units).filter(|value| range.contains(value));
         value.ok_or(format!("it takes a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+/// A parser for whole numbers in `range`.
+pub fn whole<T: FromStr + PartialOrd + Display + Clone>(
+    range: RangeInclusive<T>,
+) -> impl Fn(&str) -> Result<T, String> + Clone {
+    move |text| {
+        let value = text.trim().parse().ok().filter(|value| range.contains(value));
+        value.ok_or(format!("it takes a whole number from {} to {}", range.start(), range.end()))
     }
 }
 

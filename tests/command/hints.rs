@@ -1,0 +1,116 @@
+//! What the command tells someone who is looking for a sound, a key or the right option.
+
+use crate::support::{Folder, text};
+
+fn said(line: &str) -> String {
+    text(&Folder::new().run(&format!("sough {line} -d 10ms --seed 1 -o -")).stderr)
+}
+
+#[test]
+fn a_macro_is_set_by_its_name() {
+    let folder = Folder::new();
+    let route = "[route1]\nfrom = 'macro2'\nto = 'volume'\ndepth = -0.1";
+    folder.write("a.toml", format!("macros = ['Volume', 'Far Away']\n{route}"));
+    let render = |set: &str| folder.audio(&format!("render a.toml -d 0.1 --set {set}"));
+    assert!(render("FAR-away=1") == render("macro2=1") && render("macro2=1") != render("macro2=0"));
+    assert!(render("volume=1") != render("macro1=1"));
+    folder.refuses("sough render a.toml --set far=1 -o a.wav", "macro1 (volume), far-away");
+}
+
+#[test]
+fn an_unknown_preset_brings_up_related_ones() {
+    let folder = Folder::new();
+    folder.write("b4.toml", "format = 1");
+    let cases = [
+        ("pad", "`cloud-pad`"),
+        ("waves", "did you mean `surf`"),
+        ("percussion", "`kick`"),
+        ("brown-noise", "did you mean `brown`"),
+        ("thnuder", "did you mean `thunder`?"),
+        ("b4", "did you mean `b4.toml`?"),
+        ("oregano", "`oregano`; `sough presets`"),
+    ];
+    for (name, hint) in cases {
+        folder.refuses(&format!("sough render {name} -o a.wav"), hint);
+        folder.refuses(&format!("sough render {name} -o a.wav"), "`sough presets`");
+    }
+    assert!(!text(&folder.attempt("sough presets ocean").stderr).contains("organ"));
+}
+
+#[test]
+fn a_category_or_a_word_narrows_a_list() {
+    let folder = Folder::new();
+    let list = |line: &str| text(&folder.run(&format!("sough {line}")).stdout);
+    let nature = list("presets NATURE");
+    assert!(nature.contains("gustiness") && !nature.contains("organ"), "{nature}");
+    assert_eq!(list("presets sleep"), list("presets 'Sleep and masking'"));
+    let reverb = list("params Reverb");
+    assert!(reverb.contains("space.decay") && !reverb.contains("layer1"), "{reverb}");
+    assert!(list("params layer2.cutoff").contains("layer2.cutoff"));
+    assert_eq!(folder.json("sough params layer2.cutoff --json").as_array().unwrap().len(), 1);
+    folder.refuses("sough params zither", "`sough params`");
+}
+
+#[test]
+fn a_setting_that_does_nothing_is_pointed_out_with_its_cause() {
+    let wire = |from: &str, to: &str| format!("route1.from={from} --set route1.to={to}");
+    let cases = [
+        ("layer1.cutoff=400", "`layer1.filter` is off", "layer1.filter=low".into()),
+        ("layer1.radius=2", "`layer1.source` is color", "layer1.source=orbit".into()),
+        ("layer2.pan=1", "`layer2.source` is off", "layer2.source=color".into()),
+        ("voices=2", "`mode` is drone", "mode=keys".into()),
+        ("space.decay=5", "`space.mix` is 0", "space.mix=0.2".into()),
+        ("space.damp=1", "`space.mix` is 0", wire("mod1", "space.mix")),
+        ("macro3=1", "no route reads `macro3`", wire("macro3", "volume")),
+        ("mod2.rate=3", "no route reads `mod2`", wire("mod2", "volume")),
+        ("env2.decay=1", "no route reads `env2`", wire("env2", "volume")),
+        ("route1.depth=0.1", "`route1.from` is off", wire("mod1", "volume")),
+    ];
+    let folder = Folder::new();
+    folder.write("a.toml", "mode = 'drone'");
+    let render = |set: &str| {
+        text(&folder.run(&format!("sough render a.toml -d 10ms --seed 1 --set {set} -o -")).stderr)
+    };
+    for (set, cause, cure) in cases {
+        assert!(render(set).contains(&format!("no effect, because {cause}")), "{}", render(set));
+        assert_eq!(render(&format!("{set} --set {cure}")), "");
+    }
+    assert!(render("layer2.cutoff=400").contains("`layer2.source` is off"));
+    assert_eq!(said("trace pink --set mod1.rate=3"), "");
+    assert!(
+        said("trace pink --set mod1.rate=3 --set mod1.sync=1/4").contains("`mod1.sync` is 1/4")
+    );
+    assert!(said("trace pink --set mod1.skew=1").contains("`mod1.shape` is noise"));
+}
+
+#[test]
+fn a_silent_render_is_pointed_out() {
+    assert!(said("render pink --set layer1.source=off").contains("entirely silent"));
+    assert_eq!(said("render pink --set layer1.pan=1"), "");
+}
+
+#[test]
+fn a_file_in_the_wrong_place_is_shown_the_right_one() {
+    let folder = Folder::new();
+    folder.run("sough render pink -d 5 -o r.WAV");
+    for name in ["x.kbm", "x.scl", "x.mid"] {
+        folder.write(name, "0\n");
+    }
+    let cases = [
+        ("r.WAV", "is audio, not a preset; give it as --input"),
+        ("x.mid", "--midi"),
+        ("organ --scale x.kbm", "--keymap"),
+        ("organ --keymap x.scl", "--scale"),
+        ("organ --midi r.WAV", "--input"),
+        ("organ --input x.mid", "--midi"),
+    ];
+    for (arguments, hint) in cases {
+        folder.refuses(&format!("sough render {arguments} -o a.wav"), hint);
+    }
+    // An MP3 with and without an empty tag before its first frame.
+    for tag in [&b"ID3\x04\0\0\0\0\0\0"[..], b""] {
+        folder.write("x.mp3", [tag, b"\xff\xfb\x90\x64", &[0; 413]].concat());
+        folder.refuses("sough analyze x.mp3", "WAV, RF64, FLAC or AIFF");
+        folder.refuses("sough analyze x.mp3", "ffmpeg -i FILE -f wav - |");
+    }
+}
