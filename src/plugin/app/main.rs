@@ -25,7 +25,7 @@ use settings::Settings;
 use stage::Control;
 
 /// What plays the very first time.
-const FIRST_PRESET: &str = "pink";
+const FIRST_PRESET: &str = "trees";
 
 /// Play Sough through a sound card or JACK
 #[derive(Parser)]

@@ -1,10 +1,14 @@
 """The VST3 bundle, loaded by pedalboard. `cargo xtask test` runs this file."""
 
+import ctypes
 import os
 import re
 import subprocess
 import tempfile
+import threading
+import time
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +19,10 @@ from pedalboard.io import AudioFile
 BUNDLE = str(Path(os.environ["SOUGH_BUNDLES"]) / "Sough.vst3")
 RATE = 48000
 SAME = 10 ** (-100 / 20)
+FOLDER = tempfile.TemporaryDirectory()
+SCREEN = Path(FOLDER.name) / "Xvfb_screen0"
+PANEL_COLOR = bytes([0x25, 0x1D, 0x18])
+IGNORE_X_ERROR = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)(lambda *_: 0)
 
 # On loading, pedalboard tries a thousand values of each parameter, and VST3 needs 2080 hidden ones
 # for MIDI controllers. That takes minutes with a debug build, and these tests do not use it.
@@ -46,6 +54,30 @@ def shown(plugin, name):
 
 def play(plugin, messages=(), seconds=1.0):
     return plugin.process(list(messages), seconds, RATE, buffer_size=500)
+
+
+def play_until_drawn(plugin, done):
+    """Plays until the screen shows the editor's panels, then asks for the window to close."""
+    try:
+        for _ in range(600):
+            audio = plugin.process([], 0.1, RATE, reset=False)
+            if SCREEN.read_bytes().count(PANEL_COLOR) > 100_000:
+                return audio
+            time.sleep(0.1)
+        raise TimeoutError("the editor was never drawn")
+    finally:
+        done.set()
+
+
+def setUpModule():
+    command = "Xvfb -displayfd 1 -noreset -nolisten tcp -screen 0 1400x1000x24 -fbdir".split()
+    xvfb = subprocess.Popen([*command, FOLDER.name], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    unittest.addModuleCleanup(FOLDER.cleanup)
+    unittest.addModuleCleanup(xvfb.communicate)
+    unittest.addModuleCleanup(xvfb.terminate)
+    os.environ["DISPLAY"] = ":" + xvfb.stdout.readline().strip()
+    # On a bare X server pedalboard reads a property of window 0, and Xlib would exit over that.
+    ctypes.CDLL("libX11.so.6").XSetErrorHandler(IGNORE_X_ERROR)
 
 
 class Instrument(unittest.TestCase):
@@ -96,6 +128,18 @@ class Instrument(unittest.TestCase):
         left = play(plugin, messages, seconds=3.0)[0]
         self.assertEqual(np.abs(np.fft.rfft(left[RATE : 2 * RATE])).argmax(), 880)
         self.assertLess(np.abs(left[-RATE // 4 :]).max(), SAME)
+
+
+class Window(unittest.TestCase):
+    def test_the_editor_opens_and_closes_while_audio_runs(self):
+        plugin = load("Sough")
+        type_in(plugin, {"Mode": "drone"})
+        for _ in range(3):
+            done = threading.Event()
+            with ThreadPoolExecutor() as pool:
+                audio = pool.submit(play_until_drawn, plugin, done)
+                plugin.show_editor(done)
+            self.assertGreater(audio.result().std(), 0.05)
 
 
 class Effect(unittest.TestCase):

@@ -1,6 +1,6 @@
 //! The outline of an envelope.
 
-use sough_synth::Patch;
+use sough_synth::{Patch, preview};
 
 use crate::sound::id_of;
 
@@ -20,16 +20,27 @@ pub fn outline(patch: &Patch, section: &str) -> Vec<(f32, f32)> {
     let total: f32 = stages.iter().map(|stage| stage.0).sum();
 
     let mut points = vec![(0.0, 0.0)];
-    for (width, goal) in stages {
+    for (stage, (width, goal)) in stages.into_iter().enumerate() {
         let (start, from) = points[points.len() - 1];
         points.extend((1..=STEPS).map(|step| {
             let share = step as f32 / STEPS as f32;
-            (start + share * width / total, from + (goal - from) * bent(share, bend))
+            let come = preview::envelope_curve(share, bend, stage == 0);
+            (start + share * width / total, from + (goal - from) * come)
         }));
     }
     points
 }
 
-fn bent(share: f32, bend: f32) -> f32 {
-    if bend.abs() < 1e-3 { share } else { (-8.0 * bend * share).exp_m1() / (-8.0 * bend).exp_m1() }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_peaks_then_rests_at_the_sustain_level_and_ends_silent_at_the_right_edge() {
+        let mut patch = Patch::default();
+        patch.set_text("env2.sustain", "0.25").unwrap();
+        let points = outline(&patch, "env2");
+        assert_eq!([1, 2, 3, 4].map(|stage| points[stage * STEPS].1), [1.0, 0.25, 0.25, 0.0]);
+        assert!((points[4 * STEPS].0 - 1.0).abs() < 1e-6);
+    }
 }

@@ -1,6 +1,8 @@
 //! The preset browser.
 
-use egui::{Align2, Key, Rect, Response, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, vec2};
+use egui::{
+    Align2, Id, Key, Rect, Response, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, vec2,
+};
 use sough_synth::{Factory, Preset};
 
 use super::State;
@@ -46,17 +48,26 @@ pub fn browser(
     state.browsing &= !(button(ui, done, "Done", "Done", true).clicked() || escapes);
 }
 
-/// Scrolls lines within `rect`, and calls `line` for each of the `count` that is in view.
+/// Scrolls lines within `rect`, and calls `line` for each of the `count` that is in view. Whenever
+/// the `current` line changes, it is brought into view.
 pub fn list(
     ui: &mut Ui,
     rect: Rect,
     name: &str,
     count: usize,
+    current: Option<usize>,
     mut line: impl FnMut(&mut Ui, usize),
 ) {
     let mut ui = ui.new_child(UiBuilder::new().max_rect(rect).id_salt(name));
     ui.spacing_mut().item_spacing.y = 0.0;
     ScrollArea::vertical().auto_shrink(false).show_rows(&mut ui, LINE_HEIGHT, count, |ui, rows| {
+        let before = ui.data_mut(|data| {
+            std::mem::replace(data.get_temp_mut_or(Id::unique(name).with("current"), None), current)
+        });
+        if let Some(index) = current.filter(|_| before != current) {
+            let top = ui.cursor().top() + (index as f32 - rows.start as f32) * LINE_HEIGHT;
+            ui.scroll_to_rect(Rect::from_x_y_ranges(rect.x_range(), top..=top + LINE_HEIGHT), None);
+        }
         rows.for_each(|index| line(ui, index));
     });
 }
@@ -94,7 +105,7 @@ fn sidebar(
     let (new, files) = (rect.cut_bottom(26.0, 4.0), rect.cut_bottom(26.0, GAP));
     let mut categories = catalog.categories();
     categories.insert(0, ("All".into(), categories.iter().map(|(_, count)| count).sum()));
-    list(ui, rect, "categories", categories.len(), |ui, index| {
+    list(ui, rect, "categories", categories.len(), None, |ui, index| {
         let (name, count) = &categories[index];
         let category = (index > 0).then(|| name.clone());
         let selected = state.files.is_none() && catalog.category == category;
@@ -125,18 +136,19 @@ fn presets(ui: &mut Ui, rect: Rect, session: &mut Session, catalog: &mut Catalog
         text(ui, rect, Align2::CENTER_CENTER, "No preset matches.", theme::font(13.0), theme::DIM);
     }
     let (mut picked, mut finished) = (None, false);
-    list(ui, rect, "presets", entries.len(), |ui, index| {
-        let (entry, selected) = (entries[index], origin == Some(&entries[index].name));
+    let current = entries.iter().position(|entry| origin == Some(&entry.name));
+    list(ui, rect, "presets", entries.len(), current, |ui, index| {
+        let (entry, selected) = (entries[index], current == Some(index));
         let (response, mut room) = line(ui, index, catalog::title(entry), selected);
         let color = match entry.preset {
             Err(_) => theme::ALERT,
             Ok(_) if selected => theme::ACCENT,
             Ok(_) => theme::TEXT,
         };
-        let (name, category) = (room.cut_left(150.0, GAP), catalog::category(entry));
+        let (name, category) = (room.cut_left(130.0, GAP), catalog::category(entry));
         text(ui, name, Align2::LEFT_CENTER, catalog::title(entry), theme::bold(12.5), color);
-        if catalog.category.is_none() && room.width() > 700.0 {
-            let place = room.cut_right(130.0, GAP);
+        if catalog.category.is_none() && room.width() > 560.0 {
+            let place = room.cut_right(120.0, GAP);
             text(ui, place, Align2::RIGHT_CENTER, category, theme::font(11.0), theme::FAINT);
         }
         text(

@@ -109,7 +109,10 @@ fn live_spectrum(ui: &Ui, rect: Rect, analysis: &Analysis, pictures: &Pictures) 
     if let Some(expected) = spectrum::expected(&pictures.readout.live, analysis.sample_rate) {
         let points: Vec<Pos2> = expected.iter().map(place).collect();
         painter.extend(Shape::dashed_line(&points, (1.3, theme::EXPECTED), 4.0, 4.0));
-        legend(ui, &mut line, "expected", theme::EXPECTED, 4.0);
+        let is_covered = |source| matches!(source, Source::Off | Source::Color | Source::Line);
+        let is_whole = pictures.readout.live.sources().into_iter().all(is_covered);
+        let words = if is_whole { "expected" } else { "expected, color and line" };
+        legend(ui, &mut line, words, theme::EXPECTED, 4.0);
     }
 
     let slope = analysis.spectrum.slope();

@@ -64,7 +64,11 @@ impl Files {
         tuning(ui, rect.cut_bottom(LINE_HEIGHT, GAP), session);
 
         let listing = self.listing.get_or_insert_default();
-        list(ui, rect, "files", listing.len(), |ui, index| {
+        if listing.len() <= 1 {
+            let words = "No Scala tunings (.scl, .kbm) or presets (.toml) in this folder.";
+            text(ui, rect, Align2::CENTER_CENTER, words, theme::font(13.0), theme::DIM);
+        }
+        list(ui, rect, "files", listing.len(), None, |ui, index| {
             let (kind, name, path) = &listing[index];
             let (response, mut room) = line(ui, index, name, false);
             let words = room.cut_right(100.0, GAP);

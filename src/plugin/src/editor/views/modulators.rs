@@ -12,7 +12,7 @@ use crate::sound::id_of;
 
 const GROUPS: &[&[&str]] = &[
     &["sync", "clock", "once", "rate"],
-    &["kind", "curve", "fractal", "octaves", "roughness", "lacunarity", "skew", "jitter"],
+    &["kind", "curve", "fractal", "roughness", "octaves", "lacunarity", "skew", "jitter"],
 ];
 /// The cells of a modulator that lie behind and ahead of its playhead.
 const PAST_CELLS: f64 = 2.0;

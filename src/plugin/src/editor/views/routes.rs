@@ -31,13 +31,14 @@ pub fn routes(ui: &mut Ui, rect: Rect, session: &mut Session) {
     let height = (rest.height() / ROUTES as f32).min(32.0) - 3.0;
     let (free, used): (Vec<_>, Vec<_>) =
         routing::ALL.iter().partition(|it| it.is_free(session.patch()));
-    let sources = sources(session);
+    let mut sources = sources(session);
     for route in used {
         row(ui, rest.cut_top(height, 3.0), session, route, &sources);
     }
     if let Some(route) = free.first() {
         let [_, from, to, .., last] = cells(rest.cut_top(height, 0.0));
-        dropdown(ui, from, session, route.from, "Add", &sources);
+        sources[0].1 = "Add a route".into();
+        dropdown(ui, from, session, route.from, "", &sources);
         let words = "Pick a source here, or drag one onto any knob.";
         let room = to.union(last).shrink2(vec2(7.0, 0.0));
         text(ui, room, Align2::LEFT_CENTER, words, theme::font(11.5), theme::FAINT);

@@ -80,6 +80,9 @@ pub fn dropdown(
                 if item.clicked() {
                     session.set(id, *value);
                     ui.close();
+                    if item.has_focus() {
+                        response.request_focus();
+                    }
                 }
             }
         });

@@ -65,10 +65,10 @@ pub fn knob(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, title: 
     let mut open = clicked.on_hover_cursor(CursorIcon::Text).clicked();
     for (place, route) in routes.iter().take(MAX_BADGES).enumerate() {
         // In the corners that the dial leaves free.
-        let corner = [vec2(1.0, -1.0), vec2(-1.0, -1.0), vec2(1.0, 1.0)][place];
+        let corner = [vec2(1.0, -1.0), vec2(1.0, 0.8), vec2(-1.0, 0.8)][place];
         badge(
             ui,
-            dial.center + corner * vec2(dial.radius + 3.0, dial.radius - 7.0),
+            dial.center + corner * vec2(dial.radius + 6.0, dial.radius - 5.0),
             session,
             route,
         );

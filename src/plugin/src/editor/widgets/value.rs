@@ -108,10 +108,10 @@ pub fn bar(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, color: e
     let fill = if response.hovered() { theme::HOVERED } else { theme::RAISED };
     ui.painter().rect_filled(rect, theme::ROUND, fill);
     let ends = [resting_travel(id), id.param().domain().to_travel(session.get(id))];
-    let track = rect.shrink(2.0);
+    let track = rect.shrink2(Vec2::new(4.0, 1.0)).with_min_y(rect.bottom() - 3.5);
     let [start, end] = ends.map(|travel| egui::lerp(track.x_range(), travel));
     let filled = track.with_min_x(start.min(end)).with_max_x(start.max(end));
-    ui.painter().rect_filled(filled, 2, color.gamma_multiply(0.4));
+    ui.painter().rect_filled(filled, 1, color);
     let words = id.param().format(session.get(id));
     text(ui, rect, Align2::CENTER_CENTER, words, theme::font(11.0), theme::TEXT);
     focus_ring(ui, &response);
