@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use crate::hosts;
 use crate::shell::{self, cargo, target_dir};
 
 const PACKAGE: &str = "sough-plugin";
@@ -33,8 +34,7 @@ pub fn run(args: &Args) -> Result<PathBuf> {
 /// Bundles the debug build, which has the allocation guard, and returns the folder. That lies apart
 /// from the one above, so that nobody installs a test build by mistake.
 pub fn for_tests() -> Result<PathBuf> {
-    // With `--tests` the dependencies get the same features as in `cargo test`, and build once.
-    shell::run(&mut cargo("build --workspace --locked --lib --bins --tests"))?;
+    hosts::build()?;
     let library = format!("{DLL_PREFIX}{}{DLL_SUFFIX}", PACKAGE.replace('-', "_"));
     let stage = target_dir().join("hosts");
     fs::create_dir_all(stage.join("debug"))?;

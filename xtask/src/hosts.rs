@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::shell::{self, target_dir};
+use crate::shell::{self, cargo, target_dir};
 use crate::tools;
 
 /// A sound server, and a screen with OpenGL and a mouse.
@@ -21,6 +21,12 @@ pub const DEBIAN_PACKAGES: &[&str] = &[
     "xvfb",
 ];
 
+/// Makes the debug build of the plugins and the app.
+pub fn build() -> Result<()> {
+    // With `--tests` the dependencies get the same features as in `cargo test`, and build once.
+    shell::run(&mut cargo("build --workspace --locked --lib --bins --tests"))
+}
+
 /// Tells a test where the `bundles` are, and sends the plugins' log into a file beside them.
 pub fn prepare<'a>(test: &'a mut Command, bundles: &Path) -> &'a mut Command {
     test.env("SOUGH_BUNDLES", bundles).env("NICE_LOG", bundles.with_file_name("plugins.log"))
@@ -32,4 +38,15 @@ pub fn test_vst3(bundles: &Path) -> Result<()> {
     prepare(&mut python, bundles);
     python.env("SOUGH_COMMAND", target_dir().join(format!("debug/sough{EXE_SUFFIX}")));
     shell::run(python.arg("src/plugin/tests/hosts/vst3.py"))
+}
+
+/// Runs `clap-validator` on the CLAP bundle. It is not on crates.io, so it may be missing.
+pub fn validate_clap(bundles: &Path) -> Result<()> {
+    if !shell::succeeds(Command::new("clap-validator").arg("--version")) {
+        eprintln!("note: clap-validator is not on the PATH, so its checks are skipped");
+        return Ok(());
+    }
+    let mut validator = Command::new("clap-validator");
+    validator.args(["validate", "--only-failed"]).arg(bundles.join("Sough.clap"));
+    shell::run(prepare(&mut validator, bundles))
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use crate::shell::{self, cargo, target_dir};
+use crate::shell::{self, target_dir};
 use crate::{hosts, tools};
 
 /// The editor's default size at 200%.
@@ -36,7 +36,7 @@ impl Drop for Background {
 
 pub fn take() -> Result<()> {
     tools::debian(&[hosts::DEBIAN_PACKAGES, &["ffmpeg"]].concat())?;
-    shell::run(&mut cargo("build --locked --package sough-plugin --bin sough-app"))?;
+    hosts::build()?;
     let home = target_dir().join("screenshot");
     let _ = fs::remove_dir_all(&home);
     fs::create_dir_all(&home)?;

@@ -18,6 +18,7 @@ pub fn run() -> Result<()> {
     shell::run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
     let bundles = bundle::for_tests()?;
     shell::run(hosts::prepare(&mut cargo("test --workspace --locked"), &bundles))?;
+    hosts::validate_clap(&bundles)?;
     hosts::test_vst3(&bundles)
 }
 

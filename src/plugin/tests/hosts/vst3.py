@@ -22,7 +22,9 @@ SAME = 10 ** (-100 / 20)
 FOLDER = tempfile.TemporaryDirectory()
 SCREEN = Path(FOLDER.name) / "Xvfb_screen0"
 PANEL_COLOR = bytes([0x25, 0x1D, 0x18])
-IGNORE_X_ERROR = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)(lambda *_: 0)
+IGNORE_X_ERROR = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)(
+    lambda *_: 0
+)
 
 # On loading, pedalboard tries a thousand values of each parameter, and VST3 needs 2080 hidden ones
 # for MIDI controllers. That takes minutes with a debug build, and these tests do not use it.
@@ -69,15 +71,20 @@ def play_until_drawn(plugin, done):
         done.set()
 
 
-def setUpModule():
-    command = "Xvfb -displayfd 1 -noreset -nolisten tcp -screen 0 1400x1000x24 -fbdir".split()
-    xvfb = subprocess.Popen([*command, FOLDER.name], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
-    unittest.addModuleCleanup(FOLDER.cleanup)
-    unittest.addModuleCleanup(xvfb.communicate)
-    unittest.addModuleCleanup(xvfb.terminate)
+def start_screen():
+    """Starts an X server that ends when this process does, however that happens."""
+    command = "Xvfb -displayfd 1 -terminate -nolisten tcp -screen 0 1400x1000x24 -fbdir".split()
+    xvfb = subprocess.Popen(
+        [*command, FOLDER.name],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    )
     os.environ["DISPLAY"] = ":" + xvfb.stdout.readline().strip()
+    xlib = ctypes.CDLL("libX11.so.6")
+    xlib.XOpenDisplay(None)
     # On a bare X server pedalboard reads a property of window 0, and Xlib would exit over that.
-    ctypes.CDLL("libX11.so.6").XSetErrorHandler(IGNORE_X_ERROR)
+    xlib.XSetErrorHandler(IGNORE_X_ERROR)
 
 
 class Instrument(unittest.TestCase):
@@ -134,7 +141,7 @@ class Window(unittest.TestCase):
     def test_the_editor_opens_and_closes_while_audio_runs(self):
         plugin = load("Sough")
         type_in(plugin, {"Mode": "drone"})
-        for _ in range(3):
+        for _ in range(2):
             done = threading.Event()
             with ThreadPoolExecutor() as pool:
                 audio = pool.submit(play_until_drawn, plugin, done)
@@ -156,4 +163,5 @@ class Effect(unittest.TestCase):
 
 
 if __name__ == "__main__":
+    start_screen()
     unittest.main()

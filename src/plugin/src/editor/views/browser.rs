@@ -147,8 +147,8 @@ fn presets(ui: &mut Ui, rect: Rect, session: &mut Session, catalog: &mut Catalog
         };
         let (name, category) = (room.cut_left(130.0, GAP), catalog::category(entry));
         text(ui, name, Align2::LEFT_CENTER, catalog::title(entry), theme::bold(12.5), color);
-        if catalog.category.is_none() && room.width() > 560.0 {
-            let place = room.cut_right(120.0, GAP);
+        if catalog.category.is_none() && room.width() > 700.0 {
+            let place = room.cut_right(130.0, GAP);
             text(ui, place, Align2::RIGHT_CENTER, category, theme::font(11.0), theme::FAINT);
         }
         text(
