@@ -1,6 +1,8 @@
 //! Audio and MIDI through a JACK server that is already running.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, anyhow};
 use jack::{
@@ -30,6 +32,7 @@ impl Jack {
         let rate = client.sample_rate();
         let processor = Processor {
             stage: Stage::new(shared, control, rate, false)?,
+            unplugged: Arc::default(),
             left: client.register_port("left", AudioOut::default())?,
             right: client.register_port("right", AudioOut::default())?,
             midi_in: client.register_port("midi_in", MidiIn::default())?,
@@ -43,8 +46,11 @@ impl Jack {
             [processor.left.name()?, processor.right.name()?].into_iter().zip(speakers).collect();
         links.extend(keyboards.into_iter().zip(std::iter::repeat(processor.midi_in.name()?)));
 
-        let client =
-            client.activate_async(Watcher { control: control.clone(), rate }, processor)?;
+        let (midi_in, unplugged) = (processor.midi_in.name()?, processor.unplugged.clone());
+        let client = client.activate_async(
+            Watcher { control: control.clone(), rate, midi_in, unplugged },
+            processor,
+        )?;
         for (from, to) in links {
             // A session manager may have made the link already, or may forbid it.
             let _ = client.as_client().connect_ports_by_name(&from, &to);
@@ -59,6 +65,8 @@ impl Jack {
 
 struct Processor {
     stage: Stage,
+    /// Set when something leaves the MIDI input.
+    unplugged: Arc<AtomicBool>,
     left: Port<AudioOut>,
     right: Port<AudioOut>,
     midi_in: Port<MidiIn>,
@@ -72,6 +80,12 @@ impl jack::ProcessHandler for Processor {
         let events =
             self.midi_in.iter(scope).map(|midi| (midi.time as usize, Event::from_midi(midi.bytes)));
         self.stage.begin();
+        if self.unplugged.swap(false, Relaxed) {
+            // What it held would never end.
+            (0..16).for_each(|channel| {
+                self.stage.play(Event::Controller { channel, number: 123, value: 0.0 })
+            });
+        }
         for (frame, event) in events.chain([(frames, None)]) {
             let end = frame.clamp(done, frames);
             self.stage.render(&mut left[done..end], &mut right[done..end], |offset, bytes| {
@@ -88,6 +102,8 @@ impl jack::ProcessHandler for Processor {
 struct Watcher {
     control: Arc<Control>,
     rate: u32,
+    midi_in: String,
+    unplugged: Arc<AtomicBool>,
 }
 
 impl jack::NotificationHandler for Watcher {
@@ -95,6 +111,23 @@ impl jack::NotificationHandler for Watcher {
     #[allow(unsafe_code)]
     unsafe fn shutdown(&mut self, _: jack::ClientStatus, _: &str) {
         self.control.lose_device();
+    }
+
+    fn ports_connected(
+        &mut self,
+        client: &Client,
+        from: jack::PortId,
+        to: jack::PortId,
+        linked: bool,
+    ) {
+        let is_input = |id| {
+            client
+                .port_by_id(id)
+                .is_some_and(|port| port.name().is_ok_and(|name| name == self.midi_in))
+        };
+        if !linked && (is_input(from) || is_input(to)) {
+            self.unplugged.store(true, Relaxed);
+        }
     }
 
     fn sample_rate(&mut self, _: &Client, rate: jack::Frames) -> jack::Control {

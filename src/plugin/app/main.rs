@@ -58,7 +58,14 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let mut settings = Settings::load();
-    settings.output = args.device.clone().unwrap_or(settings.output);
+    let is_there =
+        |name: &str| rig::Inventory::take().outputs.iter().any(|(output, _)| output == name);
+    if let Some(device) = &args.device {
+        settings.output.clone_from(device);
+    } else if settings.output != settings::AUTO && !is_there(&settings.output) {
+        say(format!("`{}` is not there, so the default output plays.", settings.output));
+        settings.output = settings::AUTO.into();
+    }
     let outcome = match open_sound(&args, &settings) {
         Ok(shared) => play(&args, shared, settings).map_err(|error| (error, 1)),
         Err(error) => Err((error, 2)),
@@ -74,7 +81,13 @@ fn main() -> ExitCode {
 
 fn open_sound(args: &Args, settings: &Settings) -> Result<Arc<Shared>> {
     let (mut preset, is_edited) = match (&args.preset, settings::last_sound()) {
-        (Some(name), _) => (Library::user().load(name)?, false),
+        (Some(name), last) => {
+            let preset = Library::user().load(name)?;
+            if last.is_some() && settings.edited && !args.no_window {
+                settings::keep_last_sound();
+            }
+            (preset, false)
+        }
         (None, Some(last)) => (last, settings.edited),
         (None, None) => {
             (Factory::find(FIRST_PRESET).map_or_else(Preset::default, Factory::preset), false)

@@ -20,6 +20,8 @@ const TICK: Duration = Duration::from_millis(10);
 const RETRY: Duration = Duration::from_secs(1);
 /// A device that asks for no audio for this long is lost, even if its driver says nothing.
 const STALL: Duration = Duration::from_secs(5);
+/// A device that comes back must play this long to count, or one that flaps would flood the log.
+const PROOF: Duration = Duration::from_secs(2);
 const GIVE_UP: Duration = Duration::from_secs(10);
 
 /// Whether to go on without a device.
@@ -123,13 +125,17 @@ impl Rig {
         };
         let (opened, mut played) = (Instant::now(), self.control.played_seconds());
         let (mut heard, mut scanned) = (None, None);
+        let is_return = matches!(*self.status.lock(), Status::Silent { .. });
+        let counts = |heard: &Instant| !is_return || heard.duration_since(opened) > PROOF;
         loop {
             std::thread::sleep(TICK);
             if self.control.take_loss() || heard.unwrap_or(opened).elapsed() > STALL {
-                return (Err(anyhow::anyhow!("lost {device}")), heard);
+                return (Err(anyhow::anyhow!("lost {device}")), heard.filter(counts));
             }
             if std::mem::replace(&mut played, self.control.played_seconds()) != played {
                 heard = Some(Instant::now());
+            }
+            if heard.as_ref().is_some_and(counts) {
                 self.set_status(Status::Playing { device: device.clone(), is_jack });
             }
             let settings = self.settings.lock().clone();

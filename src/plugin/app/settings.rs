@@ -60,6 +60,7 @@ impl Settings {
         };
         let mut settings = read.unwrap_or_else(|problem| {
             say(format!("warning: ignoring {}: {problem}", path.display()));
+            keep_copy(FILE);
             Self::default()
         });
         settings.bpm = settings.bpm.max(*BPM.start()).min(*BPM.end());
@@ -85,7 +86,21 @@ impl Settings {
 /// The sound that was playing when the window was last closed.
 pub fn last_sound() -> Option<Preset> {
     let path = Some(folder().join(SOUND_FILE)).filter(|path| path.exists())?;
-    sough_library::read_preset(&path)
-        .map_err(|error| say(format!("warning: ignoring {error}")))
-        .ok()
+    let complain = |error| {
+        say(format!("warning: ignoring {error}"));
+        keep_last_sound();
+    };
+    sough_library::read_preset(&path).map_err(complain).ok()
+}
+
+pub fn keep_last_sound() {
+    keep_copy(SOUND_FILE);
+}
+
+/// Closing the window overwrites the file, which may be the only copy of someone's work.
+fn keep_copy(name: &str) {
+    let copy = folder().join(format!("previous-{name}"));
+    if std::fs::copy(folder().join(name), &copy).is_ok() {
+        say(format!("A copy of {name} is kept as {}.", copy.display()));
+    }
 }

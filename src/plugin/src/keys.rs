@@ -47,6 +47,11 @@ impl Keys {
         self.struck.insert(keys & !before);
     }
 
+    /// Drops the strikes of keys that are up again, which piled up while no audio ran.
+    pub fn catch_up(&self) {
+        self.struck.swap(self.held.get());
+    }
+
     /// Plays what has changed since the keys in `sounding` were started, and updates that set.
     pub fn play(&self, sounding: &mut u128, mut play: impl FnMut(Event)) {
         let struck = self.struck.swap(0);
@@ -65,6 +70,15 @@ fn each(keys: u128) -> impl Iterator<Item = u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn keys_tried_while_no_audio_ran_do_not_sound_later() {
+        let (keys, mut events) = (Keys::default(), Vec::new());
+        (60..70).for_each(|key| keys.hold(1 << key, 127));
+        keys.catch_up();
+        keys.play(&mut 0, |event| events.push(event));
+        assert_eq!(events, [Event::NoteOn(NoteRef::key(69), 1.0)]);
+    }
 
     #[test]
     fn a_click_shorter_than_a_block_starts_and_ends_its_note() {

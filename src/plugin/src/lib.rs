@@ -11,6 +11,7 @@ mod player;
 mod sound;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
 use sough_synth::Preset;
@@ -27,6 +28,8 @@ pub struct Shared {
     pub window_size: Mutex<Option<[f32; 2]>>,
     /// A problem for the editor to show.
     pub notice: Mutex<Option<String>>,
+    /// Set when the host has loaded a state, until the editor has seen that.
+    host_loaded: AtomicBool,
     keys: keys::Keys,
     monitor: monitor::Monitor,
 }
@@ -38,6 +41,7 @@ impl Shared {
             sound: Sound::new(preset),
             window_size: Mutex::default(),
             notice: Mutex::default(),
+            host_loaded: AtomicBool::new(false),
             keys: keys::Keys::default(),
             monitor: monitor::Monitor::default(),
         })

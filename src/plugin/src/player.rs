@@ -23,6 +23,7 @@ impl Player {
     pub fn new(shared: Arc<Shared>, sample_rate: f32, is_mono: bool) -> Result<Self, Error> {
         let engine = Engine::new(Setup::new(sample_rate), &shared.sound.preset().patch)?;
         shared.monitor.set_sample_rate(sample_rate);
+        shared.keys.catch_up();
         Ok(Self { engine, shared, revision: None, editor_keys: 0, is_mono })
     }
 
@@ -30,6 +31,7 @@ impl Player {
     pub fn reset(&mut self) {
         self.follow_sound();
         self.engine.reset();
+        self.shared.keys.catch_up();
     }
 
     /// Opens a block: takes up changes to the sound, the song's position and the editor's keys.

@@ -2,12 +2,14 @@
 
 use std::fmt::Display;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use sough_synth::{Param, ParamId, Patch, Preset};
 
 use super::Host;
 use super::history::{History, Snapshot};
 use crate::Shared;
+use crate::sound::id_of;
 
 /// A control that is being dragged.
 struct Gesture {
@@ -56,6 +58,11 @@ impl Session {
     }
 
     pub fn begin_frame(&mut self) {
+        // The steps were taken on another sound, and undoing them would mix the two.
+        if self.shared.host_loaded.swap(false, Relaxed) {
+            self.let_go();
+            self.history = History::default();
+        }
         self.refresh();
     }
 
@@ -162,12 +169,18 @@ impl Session {
         self.shared.sound.replace(&after.preset);
         self.shared.sound.set_original(after.original);
         self.refresh();
-        for id in Param::all().iter().map(Param::id) {
-            if self.get(id) != before.patch.get(id) {
-                self.host.begin(id);
-                self.host.set(id, self.get(id));
-                self.host.end(id);
-            }
+        let changed = |param: &&Param| {
+            param.is_automatable() && self.get(param.id()) != before.patch.get(param.id())
+        };
+        let mut ids: Vec<_> = Param::all().iter().filter(changed).map(Param::id).collect();
+        if ids.is_empty() && self.preset() != before {
+            // A host sees no route's ends, names or tuning, yet must learn that the project changed.
+            ids.push(id_of("route12.offset"));
+        }
+        for id in ids {
+            self.host.begin(id);
+            self.host.set(id, self.get(id));
+            self.host.end(id);
         }
     }
 

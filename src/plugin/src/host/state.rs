@@ -4,6 +4,7 @@
 //! So [`prepare`] first reads the preset, and derives those parameters from it or drops them all.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
 
 use nice_plug::plugin::{ParamValue, PluginState};
 use sough_synth::{Param, Preset};
@@ -66,6 +67,7 @@ pub fn load(shared: &Shared, fields: &Fields) {
         }
     };
     shared.sound.replace(&preset);
+    shared.host_loaded.store(true, Relaxed);
     shared.sound.set_original(fields.get(EDITED).is_none_or(|it| it != "true").then_some(preset));
     let size = fields.get(WINDOW).and_then(|size| size.split_once('x'));
     if let Some((Ok(width), Ok(height))) = size.map(|(x, y)| (x.parse(), y.parse())) {

@@ -153,3 +153,33 @@ fn closing_during_a_drag_ends_the_gesture() {
     desk.editor.borrow_mut().close();
     assert_eq!(desk.reports.take(), ["begin layer1.pan", "set layer1.pan", "end layer1.pan"]);
 }
+
+#[test]
+fn a_computer_key_plays_until_it_is_let_go_whatever_shift_does() {
+    let mut desk = Desk::new("env1.release = 0.01");
+    let mut player = Player::new(desk.shared.clone(), 48_000.0, false).unwrap();
+    desk.harness.get_by_label("Keyboard").focus();
+    desk.harness.run_steps(2);
+    let key = |pressed, modifiers| Event::Key {
+        key: Key::A,
+        physical_key: None,
+        pressed,
+        repeat: false,
+        modifiers,
+    };
+    for (event, sounds) in [
+        (key(true, Modifiers::NONE), true),
+        (Event::ModifiersChanged(Modifiers::SHIFT), true),
+        (key(false, Modifiers::SHIFT), false),
+        (Event::ModifiersChanged(Modifiers::NONE), false),
+        (key(true, Modifiers::NONE), true),
+        (Event::WindowFocused(false), false),
+    ] {
+        desk.harness.event(event.clone());
+        desk.harness.run_steps(2);
+        let (mut left, mut right) = (vec![0.0; 9600], vec![0.0; 9600]);
+        player.begin(Transport::default());
+        player.render(&mut left, &mut right);
+        assert_eq!(left[9000..].iter().any(|sample| sample.abs() > 1e-5), sounds, "{event:?}");
+    }
+}

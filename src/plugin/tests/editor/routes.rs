@@ -47,3 +47,16 @@ fn a_thirteenth_route_is_refused_with_the_reason() {
     assert!(desk.shows("All 12 routes are in use"));
     assert!(!desk.shows("edited"));
 }
+
+#[test]
+fn aiming_a_route_elsewhere_tells_the_host_that_the_project_changed() {
+    let mut desk = Desk::new("route1 = { from = 'mod1', to = 'layer1.pan', depth = 0.5 }");
+    desk.click("Routes");
+    desk.click("Route 1 From");
+    desk.click("Env 2");
+    assert_eq!(ends(&desk, 1), ["env2", "layer1.pan"]);
+    assert_eq!(
+        desk.reports.take(),
+        ["begin route12.offset", "set route12.offset", "end route12.offset"]
+    );
+}

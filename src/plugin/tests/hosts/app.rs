@@ -151,4 +151,8 @@ fn the_window_opens_without_a_device_takes_the_mouse_and_reopens_as_it_was() {
     assert!(app.stop().success());
     assert_eq!(saved(), first);
     assert!(studio.read(".config/sough/app.toml").contains("edited = true"));
+
+    assert!(open("pink").0.stop().success());
+    let kept = studio.read(".config/sough/previous-last-sound.toml");
+    assert_eq!(Preset::from_toml(&kept).unwrap(), first);
 }

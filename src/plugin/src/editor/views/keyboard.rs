@@ -72,7 +72,9 @@ impl Keyboard {
 
     fn follow(&mut self, event: &Event) {
         match *event {
-            Event::Key { key, pressed, repeat: false, modifiers, .. } if modifiers.is_none() => {
+            Event::Key { key, pressed, repeat: false, modifiers, .. }
+                if modifiers.is_none() || !pressed =>
+            {
                 match (TYPED.iter().position(|&typed| typed == key), pressed) {
                     (Some(step), true) => self.typed |= 1 << (self.base + step as u8),
                     (Some(step), false) => self.typed &= !(1 << (self.base + step as u8)),
@@ -82,7 +84,10 @@ impl Keyboard {
                 }
             }
             // After either of these, a key's release may never arrive.
-            Event::ModifiersChanged(_) | Event::WindowFocused(false) => self.typed = 0,
+            Event::ModifiersChanged(modifiers) if modifiers.command || modifiers.alt => {
+                self.typed = 0
+            }
+            Event::WindowFocused(false) => self.typed = 0,
             _ => {}
         }
     }

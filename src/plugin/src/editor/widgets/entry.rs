@@ -36,14 +36,20 @@ impl Entry {
         let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
         state.cursor.set_char_range(Some(all));
         state.store(ui.ctx(), self.id());
-        ui.data_mut(|data| {
-            data.insert_temp(self.id(), Typed { first: text.clone(), text, fresh: true })
-        });
+        let typed =
+            Typed { first: text.clone(), text, fresh: true, pass: ui.ctx().cumulative_pass_nr() };
+        ui.data_mut(|data| data.insert_temp(self.id(), typed));
     }
 
     /// Shows it if it is open. Returns changed text once the user leaves it, unless by Escape.
     pub fn show(self, ui: &mut Ui, rect: Rect) -> Option<String> {
         let mut typed: Typed = ui.data(|data| data.get_temp(self.id()))?;
+        let pass = ui.ctx().cumulative_pass_nr();
+        if std::mem::replace(&mut typed.pass, pass) + 1 < pass {
+            // Its control was out of view meanwhile, and may now belong to another sound.
+            ui.data_mut(|data| data.remove::<Typed>(self.id()));
+            return None;
+        }
         if std::mem::take(&mut typed.fresh) {
             ui.memory_mut(|memory| memory.request_focus(self.id()));
         }
@@ -68,4 +74,6 @@ struct Typed {
     first: String,
     text: String,
     fresh: bool,
+    /// The last pass in which it was open.
+    pass: u64,
 }
