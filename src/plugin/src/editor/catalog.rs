@@ -28,6 +28,10 @@ impl Catalog {
         self.entries.take();
     }
 
+    fn list_all(&mut self) {
+        (self.search, self.category) = Default::default();
+    }
+
     fn entries(&self) -> &[Entry] {
         let needs_input = |preset: &Preset| preset.patch.sources().contains(&Source::Input);
         self.entries.get_or_init(|| {
@@ -83,6 +87,9 @@ impl Catalog {
 
     /// Loads the next listed preset, or with a `direction` of -1 the previous one.
     pub fn step(&mut self, session: &mut Session, direction: isize) {
+        if self.listed().is_empty() {
+            self.list_all();
+        }
         let mut entries = self.listed();
         entries.retain(|entry| entry.preset.is_ok());
         let origin = self.origin(session.preset());
@@ -99,6 +106,7 @@ impl Catalog {
     pub fn save(&mut self, session: &mut Session, preset: Preset) -> Result<(), String> {
         let path = self.library.save(&preset).map_err(|error| error.to_string())?;
         self.rescan();
+        self.list_all();
         let entry = self.entries().iter().find(|entry| entry.path.as_ref() == Some(&path));
         self.loaded = entry.map(|entry| entry.name.clone());
         session.load(preset);

@@ -162,6 +162,7 @@ impl Session {
         let now = self.snapshot();
         if let Some(then) = go(&mut self.history, now.clone()) {
             self.apply(&now.preset, then);
+            self.dismiss_notice();
         }
     }
 

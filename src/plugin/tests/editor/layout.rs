@@ -31,8 +31,11 @@ fn inspect(desk: &Desk) -> Vec<String> {
 
 #[test]
 fn every_parameter_has_a_control_and_nothing_overlaps_at_the_smallest_size() {
-    let routes =
-        (1..=12).map(|it| format!("route{it} = {{ from = 'mod1', to = 'layer3.resonance' }}\n"));
+    let routes = (1..=12).map(|it| {
+        // A route to the volume shows on its knob and in the list at once.
+        let target = if it == 2 { "volume" } else { "layer3.resonance" };
+        format!("route{it} = {{ from = 'mod1', to = '{target}' }}\n")
+    });
     let mut desk = Desk::new(&format!("layer1.filter = 'band'\n{}", routes.collect::<String>()));
     let mut names = BTreeSet::new();
     let sources =

@@ -113,3 +113,12 @@ fn a_macro_is_renamed_in_place() {
     desk.press(Key::Enter);
     assert_eq!(desk.shared.sound.preset().macros, ["", "Gustiness", "", ""]);
 }
+
+#[test]
+fn a_search_that_finds_nothing_does_not_stop_the_next_button() {
+    let mut desk = Desk::new("");
+    search(&mut desk, "zzz");
+    desk.click("Done");
+    desk.click("Next preset");
+    assert_eq!(desk.shared.sound.preset().category, "Colors");
+}

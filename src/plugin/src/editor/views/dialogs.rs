@@ -50,10 +50,10 @@ pub struct SaveForm {
 
 impl SaveForm {
     pub fn new(preset: &Preset) -> Self {
-        let is_own =
-            !preset.category.is_empty() && !Factory::CATEGORIES.contains(&&*preset.category);
+        let is_factory = Factory::CATEGORIES.contains(&&*preset.category);
+        let is_own = !preset.category.is_empty() && !is_factory;
         Self {
-            name: preset.name.clone(),
+            name: format!("{}{}", if is_factory { "My " } else { "" }, preset.name),
             category: if is_own { &preset.category } else { "User" }.to_owned(),
             description: preset.description.clone(),
             keeps_seed: true,

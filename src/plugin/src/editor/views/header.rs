@@ -183,7 +183,8 @@ pub fn banner(
     notice: Option<String>,
     trouble: Option<String>,
 ) {
-    let Some(message) = notice.as_ref().or(trouble.as_ref()) else { return };
+    let both = notice.iter().chain(&trouble).cloned().reduce(|first, next| first + "\n" + &next);
+    let Some(message) = &both else { return };
     ui.painter().rect_filled(rect, theme::ROUND, theme::PANEL.lerp_to_gamma(theme::ALERT, 0.2));
     let mut rest = rect.shrink(3.0);
     let mark = rest.cut_left(30.0, 0.0);

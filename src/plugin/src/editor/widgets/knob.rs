@@ -43,7 +43,7 @@ pub fn knob(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, title: 
     let mut face = rect;
     let (heading, figures) = (face.cut_top(LINE_HEIGHT, 1.0), face.cut_bottom(LINE_HEIGHT, -3.0));
     let dial = Dial { center: face.center(), radius: face.height().min(face.width() - 14.0) / 2.0 };
-    let response = with_help(adjust(ui, rect, session, id), id);
+    let response = with_help(adjust(ui, "knob", rect, session, id), id);
     let is_target = id.param().domain().is_continuous();
     if is_target {
         take_drop(ui, &response, session, id);
@@ -133,7 +133,7 @@ fn badge(ui: &Ui, center: Pos2, session: &mut Session, route: &Route) {
     let source = route.source(session.patch());
     let tag = routing::tag(source);
     let rect = Rect::from_center_size(center, vec2(7.0 + 5.0 * tag.len() as f32, 12.0));
-    let response = adjust(ui, rect, session, route.depth);
+    let response = adjust(ui, "badge", rect, session, route.depth);
     ui.painter().rect_filled(rect, 6, theme::signal_color(source));
     text(ui, rect, Align2::CENTER_CENTER, tag, theme::bold(8.5), theme::BACKGROUND);
     focus_ring(ui, &response);

@@ -20,16 +20,20 @@ const KEY_TRAVEL: f32 = 0.01;
 const FINE: f32 = 0.1;
 
 pub fn with_help(response: Response, id: ParamId) -> Response {
+    if response.ctx.memory(|memory| memory.top_modal_layer().is_some()) {
+        return response;
+    }
     response.on_hover_ui(|ui| {
         ui.strong(id.param().label());
         ui.weak(id.param().help());
     })
 }
 
-/// Makes `rect` adjust the parameter, without drawing it.
-pub fn adjust(ui: &Ui, rect: Rect, session: &mut Session, id: ParamId) -> Response {
+/// Makes `rect` adjust the parameter, without drawing it. Two kinds of `control` may show one
+/// parameter at once.
+pub fn adjust(ui: &Ui, control: &str, rect: Rect, session: &mut Session, id: ParamId) -> Response {
     let param = id.param();
-    let response = ui.interact(rect, ui.scope_id().with(id), Sense::click_and_drag());
+    let response = ui.interact(rect, ui.scope_id().with((control, id)), Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::slider(true, session.get(id).into(), param.label()));
     let speed = if ui.input(|input| input.modifiers.shift) { FINE } else { 1.0 };
 
@@ -104,7 +108,7 @@ pub fn resting_travel(id: ParamId) -> f32 {
 
 /// A flat control for a table's row. A right click opens it for typing.
 pub fn bar(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, color: egui::Color32) {
-    let response = with_help(adjust(ui, rect, session, id), id);
+    let response = with_help(adjust(ui, "bar", rect, session, id), id);
     let fill = if response.hovered() { theme::HOVERED } else { theme::RAISED };
     ui.painter().rect_filled(rect, theme::ROUND, fill);
     let ends = [resting_travel(id), id.param().domain().to_travel(session.get(id))];
