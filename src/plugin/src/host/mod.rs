@@ -6,6 +6,7 @@ mod identity;
 mod params;
 mod state;
 mod window;
+mod worker;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -66,13 +67,18 @@ impl<const EFFECT: bool> Plugin for Adapter<EFFECT> {
 
     type Editor = Window;
     type SysExMessage = ();
-    type BackgroundTask = ();
+    type BackgroundTask = worker::LastTask;
+
+    fn task_executor(&mut self) -> TaskExecutor<Self> {
+        Box::new(worker::end)
+    }
 
     fn params(&self) -> Arc<dyn Params> {
         self.params.clone()
     }
 
-    fn editor(&mut self, _: AsyncExecutor<Self>) -> Option<Window> {
+    fn editor(&mut self, executor: AsyncExecutor<Self>) -> Option<Window> {
+        worker::retire(&executor);
         Some(Window::new(&self.shared, &self.params, EFFECT))
     }
 
