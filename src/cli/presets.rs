@@ -4,11 +4,10 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use sough_library::{Error, Library};
+use sough_library::{Error, Library, macro_keys, simplified};
 use sough_synth::{Factory, ParamId, Preset};
 
 use crate::say;
-use crate::sound::{as_key, macro_keys};
 use crate::units::printable;
 
 #[derive(clap::Args)]
@@ -68,7 +67,7 @@ fn show(library: &Library, name: &str, out: &mut impl Write) -> Result<()> {
 
 /// Whether `name` is the category, or whole words of it.
 fn is_called(category: &str, name: &str) -> bool {
-    let fenced = |text: &str| format!("-{}-", as_key(text).replace(',', ""));
+    let fenced = |text: &str| format!("-{}-", simplified(text).replace(',', ""));
     fenced(category).contains(&fenced(name))
 }
 

@@ -4,14 +4,13 @@ mod idle;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
-use sough_library::Library;
-use sough_synth::{Engine, MAX_SEED, Param, ParamId, Patch, Preset, Transport};
+use anyhow::{Context, Result};
+use sough_library::{Change, Library, draw_seed};
+use sough_synth::{Engine, MAX_SEED, Param, Patch, Preset, Transport};
 
 use crate::audio::Settings;
 use crate::role::Role;
 use crate::say;
-use crate::units::printable;
 
 /// The key that is held when a preset needs one and none is named: middle C.
 pub const DEFAULT_NOTE: u8 = 60;
@@ -24,8 +23,8 @@ pub struct SoundArgs {
     #[arg(long, value_name = "N", value_parser = seed, allow_hyphen_values = true)]
     seed: Option<u32>,
     /// Change a parameter from `sough params` or a macro by its name, as in layer1.slope=-4.5; may be repeated
-    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
-    set: Vec<(String, String)>,
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Change>,
 }
 
 /// A preset that is ready to play.
@@ -52,10 +51,8 @@ impl SoundArgs {
         Role::Preset.check(&self.preset)?;
         let mut preset = Library::user().load(&self.preset)?;
         let mut changed = Vec::new();
-        for (key, value) in &self.set {
-            let param = find_param(&preset, key).context("--set")?.param();
-            preset.patch.set_text(param.key(), value).context("--set")?;
-            changed.push(param);
+        for change in &self.set {
+            changed.push(change.apply(&mut preset).context("--set")?.param());
         }
         let idle = changed.into_iter().filter_map(|param| {
             let cause = idle_cause(&preset.patch, param)?;
@@ -65,7 +62,7 @@ impl SoundArgs {
             say(format_args!("warning: {warning}"));
         }
         let seed = self.seed.unwrap_or(preset.patch.seed());
-        preset.patch.set_seed(if seed == 0 { fastrand::u32(1..=MAX_SEED) } else { seed });
+        preset.patch.set_seed(if seed == 0 { draw_seed() } else { seed });
         Ok(Sound { preset, is_seed_drawn: seed == 0 })
     }
 }
@@ -82,38 +79,6 @@ impl Sound {
     pub fn settings(&self, command: String) -> Settings {
         Settings { seed: self.preset.patch.seed(), command, preset: Some(self.preset.to_toml()) }
     }
-}
-
-/// The parameter with this key, or else the macro to which `preset` gives this name.
-fn find_param(preset: &Preset, key: &str) -> Result<ParamId> {
-    let unknown = match ParamId::find(key) {
-        Ok(id) => return Ok(id),
-        Err(unknown) => unknown,
-    };
-    let is_named = |name: &String| !name.is_empty() && as_key(name) == as_key(key);
-    if let Some(index) = preset.macros.iter().position(is_named) {
-        return Ok(ParamId::find(&format!("macro{}", index + 1))?);
-    }
-    match macro_keys(&preset.macros) {
-        Some(keys) => bail!("{unknown} (this preset's macros are {keys})"),
-        None => bail!(unknown),
-    }
-}
-
-/// A list of what `--set` takes for each named macro, unless there is none.
-pub fn macro_keys(names: &[String]) -> Option<String> {
-    let key = |(name, number): (&String, usize)| match as_key(name) {
-        key if ParamId::find(&key).is_ok() => format!("macro{number} ({key})"),
-        key => key,
-    };
-    let keys: Vec<_> =
-        names.iter().zip(1..).filter(|(name, _)| !name.is_empty()).map(key).collect();
-    (!keys.is_empty()).then(|| printable(keys.join(", ")))
-}
-
-/// Names match in any letter case, and with spaces, hyphens or underscores.
-pub fn as_key(name: &str) -> String {
-    name.trim().to_lowercase().replace([' ', '_'], "-")
 }
 
 /// Every parameter whose key ends in `.name`, such as each layer's `pan`.
@@ -134,9 +99,4 @@ pub fn set_tempo(engine: &mut Engine, bpm: f64) {
 pub fn seed(text: &str) -> Result<u32, String> {
     let seed = text.trim().parse().ok().filter(|&seed| seed <= MAX_SEED);
     seed.ok_or(format!("it takes a whole number from 0 to {MAX_SEED}"))
-}
-
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    let (key, value) = text.split_once('=').ok_or("write KEY=VALUE, as in layer1.slope=-4.5")?;
-    Ok((key.to_owned(), value.trim().trim_matches('"').to_owned()))
 }

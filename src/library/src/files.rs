@@ -2,70 +2,14 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use sough_synth::{MAX_PRESET_BYTES, Preset};
 
-use crate::units::printable;
+use crate::Error;
 
 /// A quarter of a preset's limit, so that a preset can always hold a scale and a keyboard map.
 const MAX_TUNING_BYTES: usize = MAX_PRESET_BYTES / 4;
-
-/// Why a preset or a tuning could not be found, read or saved. Each message is complete.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// No preset has this name.
-    #[error("unknown preset `{name}`; {}`sough presets` lists them all", hint(suggestions))]
-    Unknown {
-        /// The name as it was given.
-        name: String,
-        /// The names or paths that may have been meant, the likeliest first.
-        suggestions: Vec<String>,
-    },
-    /// The file could not be read.
-    #[error("cannot read {}: {cause}", path.display())]
-    Read {
-        /// The file.
-        path: PathBuf,
-        /// What the system said.
-        cause: io::Error,
-    },
-    /// The file could not be written.
-    #[error("cannot write {}: {cause}", path.display())]
-    Write {
-        /// The file or its folder.
-        path: PathBuf,
-        /// What the system said.
-        cause: io::Error,
-    },
-    /// The file is larger than any of its kind may be.
-    #[error("{} is too large: the limit is {} KiB", path.display(), limit / 1024)]
-    TooLarge {
-        /// The file.
-        path: PathBuf,
-        /// The most bytes allowed.
-        limit: usize,
-    },
-    /// Something in the file is wrong.
-    #[error("{}: {cause}", path.display())]
-    Invalid {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong, and where.
-        cause: sough_synth::Error,
-    },
-}
-
-fn hint(suggestions: &[String]) -> String {
-    let names: Vec<String> =
-        suggestions.iter().map(|name| format!("`{}`", printable(name))).collect();
-    match names.as_slice() {
-        [] => String::new(),
-        [only] => format!("did you mean {only}? "),
-        [rest @ .., last] => format!("did you mean {} or {last}? ", rest.join(", ")),
-    }
-}
 
 /// Reads a preset's file.
 pub fn read_preset(path: &Path) -> Result<Preset, Error> {

@@ -1,14 +1,18 @@
 //! What users hand to Sough: presets by name, preset and tuning files, and typed times and levels.
 //! The command, the plugin and the app share it. None of it is fit for the audio thread.
 
+mod change;
+mod error;
 mod files;
 mod suggest;
 pub mod units;
 
 use std::path::{Path, PathBuf};
 
-pub use files::{Error, load_keymap, load_scale, read_preset, write_preset};
-use sough_synth::{Factory, Preset};
+pub use change::{Change, macro_keys};
+pub use error::Error;
+pub use files::{load_keymap, load_scale, read_preset, write_preset};
+use sough_synth::{Factory, MAX_SEED, Preset};
 use walkdir::WalkDir;
 
 /// Names a folder to use in place of the usual one.
@@ -145,6 +149,11 @@ impl Library {
     }
 }
 
+/// A seed for a sound whose own is 0.
+pub fn draw_seed() -> u32 {
+    fastrand::u32(1..=MAX_SEED)
+}
+
 fn with_labels(mut preset: Preset, path: &Path) -> Preset {
     if preset.name.is_empty() {
         preset.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -156,7 +165,7 @@ fn with_labels(mut preset: Preset, path: &Path) -> Preset {
 }
 
 /// Names match in any letter case, and with spaces, hyphens or underscores.
-fn simplified(name: &str) -> String {
+pub fn simplified(name: &str) -> String {
     name.trim().to_lowercase().replace([' ', '_'], "-")
 }
 

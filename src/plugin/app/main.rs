@@ -14,9 +14,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use clap::Parser;
-use sough_library::{Library, units};
+use sough_library::{Change, Library, units};
 use sough_plugin::Shared;
 use sough_synth::{Factory, Mode, Preset};
 
@@ -39,9 +39,9 @@ struct Args {
     /// Fade out and quit after this time, such as 90, 45m, 8h or 1:30:00
     #[arg(short, long, value_name = "TIME", value_parser = units::length)]
     duration: Option<f64>,
-    /// Change a parameter, as in layer1.slope=-4.5. May be repeated
+    /// Change a parameter, or a macro by its name, as in layer1.slope=-4.5. May be repeated
     #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
+    set: Vec<Change>,
     /// The output: auto, jack, or a name from --list-devices [default: the last one]
     #[arg(long, value_name = "NAME")]
     device: Option<String>,
@@ -95,8 +95,7 @@ fn open_sound(args: &Args, settings: &Settings) -> Result<Arc<Shared>> {
     };
     let original = (!is_edited).then(|| preset.clone());
     for change in &args.set {
-        let (key, value) = change.split_once('=').ok_or(anyhow!("write --set {change}=VALUE"))?;
-        preset.patch.set_text(key, value)?;
+        change.apply(&mut preset).context("--set")?;
     }
     let shared = Shared::new(preset);
     shared.sound.set_original(original);

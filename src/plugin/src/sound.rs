@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use nice_plug::prelude::AtomicF32;
 use parking_lot::Mutex;
-use sough_synth::{MAX_SEED, Param, ParamId, Preset, Tuning};
+use sough_library::draw_seed;
+use sough_synth::{Param, ParamId, Preset, Tuning};
 
 /// Travel that a value may gain or lose on its way through a host's 32-bit floats.
 const ROUNDING: f32 = 1e-6;
@@ -116,10 +117,6 @@ impl Sound {
     pub(crate) fn take_new_tuning(&self) -> Option<Tuning> {
         self.new_tuning.try_lock()?.take()
     }
-}
-
-pub(crate) fn draw_seed() -> u32 {
-    fastrand::u32(1..=MAX_SEED)
 }
 
 pub(crate) fn seed_id() -> ParamId {

@@ -12,7 +12,7 @@ use crate::editor::theme;
 use crate::editor::widgets::{
     Entry, Icon, button, caption, focus_ring, icon_button, sense_click, text,
 };
-use crate::sound::{draw_seed, seed_id};
+use crate::sound::seed_id;
 
 const METER_DB: std::ops::RangeInclusive<f32> = -60.0..=0.0;
 
@@ -138,7 +138,7 @@ fn seed(ui: &mut Ui, mut rect: Rect, session: &mut Session) {
     }
     let rolled = icon_button(ui, dice, Icon::Dice, "New seed", true);
     match if rolled { Some(Ok(0.0)) } else { typed } {
-        Some(Ok(0.0)) => session.set(id, draw_seed() as f32),
+        Some(Ok(0.0)) => session.set(id, sough_library::draw_seed() as f32),
         Some(Ok(seed)) => session.set(id, seed),
         Some(Err(error)) => session.report(error),
         None => {}

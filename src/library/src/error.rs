@@ -1,0 +1,74 @@
+//! What can go wrong with what users hand over.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::units::printable;
+
+/// Why a preset or a tuning could not be found, read, changed or saved. Each message is complete.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No preset has this name.
+    #[error("unknown preset `{name}`; {}`sough presets` lists them all", hint(suggestions))]
+    Unknown {
+        /// The name as it was given.
+        name: String,
+        /// The names or paths that may have been meant, the likeliest first.
+        suggestions: Vec<String>,
+    },
+    /// The file could not be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file could not be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    Write {
+        /// The file or its folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file is larger than any of its kind may be.
+    #[error("{} is too large: the limit is {} KiB", path.display(), limit / 1024)]
+    TooLarge {
+        /// The file.
+        path: PathBuf,
+        /// The most bytes allowed.
+        limit: usize,
+    },
+    /// Something in the file is wrong.
+    #[error("{}: {cause}", path.display())]
+    Invalid {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong, and where.
+        cause: sough_synth::Error,
+    },
+    /// A [`Change`](crate::Change) has a wrong key or value.
+    #[error("{cause}{}", macro_hint(macros.as_deref()))]
+    Change {
+        /// What is wrong.
+        cause: sough_synth::Error,
+        /// For an unknown key, the preset's macros.
+        macros: Option<String>,
+    },
+}
+
+fn hint(suggestions: &[String]) -> String {
+    let names: Vec<String> =
+        suggestions.iter().map(|name| format!("`{}`", printable(name))).collect();
+    match names.as_slice() {
+        [] => String::new(),
+        [only] => format!("did you mean {only}? "),
+        [rest @ .., last] => format!("did you mean {} or {last}? ", rest.join(", ")),
+    }
+}
+
+fn macro_hint(macros: Option<&str>) -> String {
+    macros.map_or(String::new(), |keys| format!(" (this preset's macros are {keys})"))
+}
