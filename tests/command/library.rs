@@ -32,7 +32,7 @@ struct Heard {
 fn start(patch: &Patch, seed: u32, keys: &[u8], velocity: f32) -> Engine {
     let (mut patch, mut setup) = (patch.clone(), Setup::new(RATE as f32));
     patch.set_seed(seed);
-    setup.voices = keys.len();
+    (setup.voices, setup.live) = (keys.len(), false);
     let mut engine = Engine::new(setup, &patch).unwrap();
     for &key in keys.iter().filter(|_| patch.mode() == Mode::Keys) {
         engine.play(Event::NoteOn(NoteRef::key(key), velocity));

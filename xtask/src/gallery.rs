@@ -3,24 +3,12 @@
 use std::fs;
 
 use anyhow::Result;
+use sough_noise::{Kind, Pattern};
 
 use crate::shell::{self, sough};
 
 const FOLDER: &str = "docs/images";
 const TILE: &str = "--size 160 --step 0.04 --seed 3";
-
-const KINDS: [&str; 9] = [
-    "value",
-    "gradient",
-    "perlin",
-    "simplex",
-    "opensimplex",
-    "worley",
-    "worley2",
-    "worley-edge",
-    "white",
-];
-const PATTERNS: [&str; 3] = ["hash", "checker", "ign"];
 
 /// A name, and its flags beside `TILE`.
 const TILES: [(&str, &str); 8] = [
@@ -36,10 +24,10 @@ const TILES: [(&str, &str); 8] = [
 
 pub fn draw() -> Result<()> {
     fs::create_dir_all(FOLDER)?;
-    for kind in KINDS {
+    for kind in Kind::NAMES {
         field(kind, &format!("--kind {kind} {TILE}"))?;
     }
-    for pattern in PATTERNS {
+    for pattern in Pattern::NAMES {
         field(pattern, &format!("--kind {pattern} --size 160 --step 0.25"))?;
     }
     for (name, flags) in TILES {

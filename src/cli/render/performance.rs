@@ -4,14 +4,14 @@ use std::f64::consts::FRAC_PI_2;
 use std::ops::Range;
 
 use anyhow::Result;
-use sough_synth::{Engine, Mode, ParamId, Patch, Rounded, Setup};
+use sough_synth::{Engine, Mode, ParamId, Rounded, Setup};
 
 use super::feed::Feed;
 use super::plan::Plan;
 use crate::audio::{BLOCK_FRAMES, Block, Reader};
 use crate::midi::Cue;
 use crate::progress::Progress;
-use crate::sound::{params_named, set_tempo};
+use crate::sound::set_tempo;
 use crate::units::frames;
 
 pub struct Performance<'a> {
@@ -31,7 +31,7 @@ impl<'a> Performance<'a> {
     pub fn new(plan: &'a Plan, input: Option<Reader>) -> Result<Self> {
         let channels = plan.spec.layout.channels;
         let patch = &plan.sound.preset.patch;
-        let patch = if channels == 1 { &centered(patch)? } else { patch };
+
         let voices = match patch.mode() {
             Mode::Keys if plan.song.notes() > 1 || plan.has_midi => {
                 patch.get(ParamId::find("voices")?) as usize
@@ -45,6 +45,8 @@ impl<'a> Performance<'a> {
             setup.pair = pair.into();
             setup.voices = voices;
             setup.limits = !plan.is_scaled;
+            setup.mono = channels == 1;
+            setup.live = false;
             let mut engine = Engine::new(setup, patch)?;
             if let Some(bpm) = plan.bpm {
                 set_tempo(&mut engine, bpm);
@@ -154,19 +156,4 @@ impl<'a> Performance<'a> {
         }
         self.position += span.len() as u64;
     }
-}
-
-/// The patch with nothing panned. A mono file takes the left channel, and must not lose a layer
-/// that sits on the right.
-fn centered(patch: &Patch) -> Result<Patch> {
-    let mut patch = patch.clone();
-    for pan in params_named("pan") {
-        patch.set(pan.id(), 0.0);
-        for target in params_named("to") {
-            if ParamId::from_target(patch.get(target.id())) == Some(pan.id()) {
-                patch.set_text(target.key(), "off")?;
-            }
-        }
-    }
-    Ok(patch)
 }

@@ -17,6 +17,9 @@ macro_rules! choice {
             /// Every choice, in a permanent order.
             pub const ALL: [Self; [$($name),+].len()] = [$(Self::$variant),+];
 
+            /// Their names, in the same order.
+            pub const NAMES: &[&str] = &[$($name),+];
+
             /// The name used in presets and on the command line.
             pub const fn name(self) -> &'static str {
                 match self {

@@ -4,7 +4,7 @@
 //! block give two keys through a 64-bit mixer. One key enters before the 32-bit mixer and one in
 //! the middle of it, so that no stream is another in a different order.
 
-use fearless_simd::{Fallback, dispatch, prelude::*};
+use fearless_simd::{Fallback, dispatch, prelude::*, u32x8};
 
 use crate::simd::{lane_numbers, simd_level};
 
@@ -56,6 +56,34 @@ fn fill_within_block<S: Simd>(simd: S, keys: Keys, first: u32, out: &mut [u32]) 
     }
 }
 
+/// The bits of [`fill_bits`], eight cells at a time, for code that is already vectorized. At the
+/// end of its block a run wraps round. It is for Sough's own crates, and may change.
+#[doc(hidden)]
+pub struct Run<S: Simd> {
+    spread: u32x8<S>,
+    key: u32,
+}
+
+impl<S: Simd> Run<S> {
+    #[inline(always)]
+    pub fn new(simd: S, seed: u64, first_cell: i64) -> Self {
+        let (block, index) = split(first_cell);
+        let keys = Keys::new(seed, block);
+        let lanes = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) * GOLDEN;
+        Self {
+            spread: lanes + index.wrapping_mul(GOLDEN).wrapping_add(keys.outer),
+            key: keys.inner,
+        }
+    }
+
+    #[inline(always)]
+    pub fn draw(&mut self) -> u32x8<S> {
+        let bits = scramble(self.spread, self.key);
+        self.spread += GOLDEN.wrapping_mul(8);
+        bits
+    }
+}
+
 /// One cell's bits. The compiler drops the unused lanes, which leaves scalar code.
 #[inline(always)]
 pub(crate) fn bits(seed: u64, cell: i64) -> u32 {
@@ -90,13 +118,13 @@ impl Keys {
 
     #[inline(always)]
     pub(crate) fn bits<S: Simd>(self, index: S::u32s) -> S::u32s {
-        scramble::<S>(index * GOLDEN + self.outer, self.inner)
+        scramble(index * GOLDEN + self.outer, self.inner)
     }
 }
 
 /// A keyed 32-bit bijection (the constants of Wellons's low-bias mixer).
 #[inline(always)]
-pub(crate) fn scramble<S: Simd>(x: S::u32s, key: u32) -> S::u32s {
+pub(crate) fn scramble<S: Simd, V: SimdInt<S, Element = u32>>(x: V, key: u32) -> V {
     let x = (x ^ (x >> 16)) * 0x7feb_352d;
     let x = (x ^ (x >> 15) ^ key) * 0x846c_a68b;
     x ^ (x >> 16)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sough_synth::{ControllerOut, Domain, Engine, Error, Event, Param, ParamId, Setup, Transport};
+use sough_synth::{ControllerOut, Engine, Error, Event, Param, Setup, Transport};
 
 use crate::Shared;
 
@@ -14,17 +14,18 @@ pub struct Player {
     revision: Option<u64>,
     /// The editor's keys whose notes have been started.
     editor_keys: u128,
-    is_mono: bool,
 }
 
 impl Player {
     /// For an output that `is_mono`, pan is ignored, so that the left channel holds every layer.
     /// Fails if the engine cannot run at `sample_rate`.
     pub fn new(shared: Arc<Shared>, sample_rate: f32, is_mono: bool) -> Result<Self, Error> {
-        let engine = Engine::new(Setup::new(sample_rate), &shared.sound.preset().patch)?;
+        let mut setup = Setup::new(sample_rate);
+        setup.mono = is_mono;
+        let engine = Engine::new(setup, &shared.sound.preset().patch)?;
         shared.monitor.set_sample_rate(sample_rate);
         shared.keys.catch_up();
-        Ok(Self { engine, shared, revision: None, editor_keys: 0, is_mono })
+        Ok(Self { engine, shared, revision: None, editor_keys: 0 })
     }
 
     /// Ends every note and tail, and starts over.
@@ -68,19 +69,11 @@ impl Player {
         let revision = Some(sound.revision());
         if std::mem::replace(&mut self.revision, revision) != revision {
             for param in Param::all() {
-                let value = sound.played(param.id());
-                let ignored = self.is_mono && pans(param, value);
-                self.engine.set(param.id(), if ignored { param.default() } else { value });
+                self.engine.set(param.id(), sound.played(param.id()));
             }
         }
         if let Some(tuning) = sound.take_new_tuning() {
             self.engine.set_tuning(&tuning);
         }
     }
-}
-
-/// Whether this is a layer's pan, or aims a route at one.
-fn pans(param: &Param, value: f32) -> bool {
-    let aim = ParamId::from_target(value).filter(|_| param.domain() == Domain::Target);
-    aim.unwrap_or(param.id()).param().name() == "pan"
 }

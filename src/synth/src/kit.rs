@@ -1,5 +1,6 @@
 //! What is worked out once for a sample rate, and shared by every voice.
 
+use crate::Setup;
 use crate::dsp::ceiling::Ceiling;
 use crate::dsp::delay::Interpolator;
 use crate::source::palette::Palette;
@@ -22,6 +23,7 @@ pub struct Kit {
     pub sample_rate: f32,
     /// The numbers of the left and the right channel, from 0.
     pub channels: [u32; 2],
+    pub mono: bool,
     pub interpolator: &'static Interpolator,
     audible: Band,
     /// Only where it differs from the audible one.
@@ -29,11 +31,11 @@ pub struct Kit {
 }
 
 impl Kit {
-    pub fn new(sample_rate: f32, pair: u32) -> Self {
+    pub fn new(Setup { sample_rate, pair, mono, .. }: Setup) -> Self {
         let audible = Band::new(sample_rate, false);
         let wide = audible.ceiling.filters().then(|| Band::new(sample_rate, true));
         let channels = [0, 1].map(|side| pair.wrapping_mul(2) + side);
-        Self { sample_rate, channels, interpolator: Interpolator::shared(), audible, wide }
+        Self { sample_rate, channels, mono, interpolator: Interpolator::shared(), audible, wide }
     }
 
     pub fn band(&self, wideband: bool) -> &Band {

@@ -45,4 +45,5 @@ pub use params::table::{MAX_SEED, MAX_VOICES, Mode, Signal, Source};
 pub use params::{Domain, LAYERS, MACROS, MODULATORS, Param, ParamId, ROUTES, Unit};
 pub use patch::Patch;
 pub use preset::{FORMAT, Factory, MAX_PRESET_BYTES, Preset};
+pub use source::color::bare_color;
 pub use tuning::{MAX_SCALE_DEGREES, Tuning};

@@ -8,7 +8,7 @@ use realfft::num_complex::Complex32;
 use crate::dsp::cuts::Edge;
 use crate::dsp::svf::prewarp;
 use crate::dsp::{db_to_gain, envelope};
-use crate::kit::Band;
+use crate::kit::Kit;
 use crate::layer::{edges, filter_form};
 use crate::modulation::modulator::Modulator;
 use crate::modulation::wiring::Wire;
@@ -18,7 +18,7 @@ use crate::source::cycle::Workshop;
 use crate::source::shape::Shape;
 use crate::source::{self, Basis, line};
 use crate::timeline::Timeline;
-use crate::{Patch, Readout, seeds};
+use crate::{Patch, Readout, Setup, seeds};
 
 /// Where a modulator's clock stands.
 #[derive(Clone, Copy, Debug, Default)]
@@ -92,24 +92,32 @@ pub fn cycle(patch: &Patch, layer: usize, drift: f64, samples: usize) -> Vec<f32
     cycle
 }
 
-/// The power per Hz that one channel should have at each frequency, with no key and no drive.
-/// It covers the `color` and `line` layers, and is `None` if there are none.
-pub fn expected_density(patch: &Patch, sample_rate: f32, hz: &[f32]) -> Option<Vec<f32>> {
-    let sources = patch.sources().into_iter().enumerate();
-    let layers = sources.filter(|(_, source)| matches!(source, Source::Color | Source::Line));
-    let densities =
-        layers.map(|(index, _)| layer_density(patch.values.section(index), sample_rate, hz));
-    let sum = densities.reduce(|sum, next| sum.iter().zip(next).map(|(a, b)| a + b).collect())?;
-    let volume = db_to_gain(patch.values[Global::Volume]);
-    Some(sum.into_iter().map(|density| density * volume * volume).collect())
+/// The spectra that patches should have at one sample rate. It takes some milliseconds to make.
+pub struct Falloff(Kit);
+
+impl Falloff {
+    /// Works out the colors.
+    pub fn new(sample_rate: f32) -> Self {
+        Self(Kit::new(Setup::new(sample_rate)))
+    }
+
+    /// The power per Hz that one channel should have at each frequency, with no key and no drive.
+    /// It covers the `color` and `line` layers, and is `None` if there are none.
+    pub fn density(&self, patch: &Patch, hz: &[f32]) -> Option<Vec<f32>> {
+        let sources = patch.sources().into_iter().enumerate();
+        let layers = sources.filter(|(_, source)| matches!(source, Source::Color | Source::Line));
+        let densities =
+            layers.map(|(index, _)| layer_density(patch.values.section(index), &self.0, hz));
+        let sum =
+            densities.reduce(|sum, next| sum.iter().zip(next).map(|(a, b)| a + b).collect())?;
+        let volume = db_to_gain(patch.values[Global::Volume]);
+        Some(sum.into_iter().map(|density| density * volume * volume).collect())
+    }
 }
 
-fn layer_density(layer: Fields<Layer>, sample_rate: f32, hz: &[f32]) -> Vec<f32> {
-    let (band, edges, form) = (
-        Band::new(sample_rate, layer.is_on(Layer::Wideband)),
-        edges(layer, sample_rate),
-        filter_form(layer),
-    );
+fn layer_density(layer: Fields<Layer>, kit: &Kit, hz: &[f32]) -> Vec<f32> {
+    let (band, sample_rate) = (kit.band(layer.is_on(Layer::Wideband)), kit.sample_rate);
+    let (edges, form) = (edges(layer, sample_rate), filter_form(layer));
     let base_rate = f64::from(band.ceiling.base_rate);
     let mut gain = db_to_gain(layer[Layer::Level]);
     let per_cycle: Box<dyn Fn(f64) -> f64> = if Source::from_value(layer[Layer::Source])

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use crate::dsp::spline::{LEADS, Spline};
-use crate::dsp::{Block, Stereo, TICK, db_to_gain, lerp, over, smoothstep, vectorized};
+use crate::dsp::{Block, Stereo, TICK, db_to_gain, lerp, smoothstep, vectorized};
 use crate::layer::{Birth, Layer, Play};
 use crate::modulation::{Changes, Modulation};
 use crate::params::table::{Envelope, Global, Source};
@@ -112,27 +112,24 @@ impl Voice {
     /// Plays the ticks before its birth to nobody, so that its filters are full from the start.
     pub fn warm_up(&mut self, frames: i64, scene: &Scene, workshop: &mut Workshop) {
         let first = self.born - frames - self.offset(self.born - frames) as i64;
+        let [mut left, mut right] = [[0.0; TICK]; 2];
         for frame in (first..self.born).step_by(TICK) {
-            self.render(
-                frame,
-                &mut [[0.0; TICK]; 2],
-                0..TICK.min((self.born - frame) as usize),
-                scene,
-                workshop,
-            );
+            let count = TICK.min((self.born - frame) as usize);
+            self.render(frame, &mut [&mut left[..count], &mut right[..count]], scene, workshop);
         }
     }
 
-    /// Adds to these `frames` of the mix, the first of which is the engine's `frame`.
+    /// Adds to the mix, which begins at the engine's frame `first`.
     pub fn render(
         &mut self,
-        mut frame: i64,
-        mix: &mut Stereo,
-        mut frames: Range<usize>,
+        first: i64,
+        [left, right]: &mut [&mut [f32]; 2],
         scene: &Scene,
         workshop: &mut Workshop,
     ) {
-        while !frames.is_empty() {
+        let mut done = 0;
+        while done < left.len() {
+            let frame = first + done as i64;
             let offset = self.offset(frame);
             if offset == 0 {
                 self.tick(frame, scene, workshop);
@@ -140,9 +137,10 @@ impl Voice {
             if !self.sounding {
                 return;
             }
-            let count = frames.len().min(TICK - offset);
-            self.add(frame - offset as i64, offset..offset + count, mix, frames.start, scene);
-            (frame, frames.start) = (frame + count as i64, frames.start + count);
+            let end = left.len().min(done + TICK - offset);
+            let mix = [&mut left[done..end], &mut right[done..end]];
+            self.add(frame - offset as i64, offset..offset + end - done, mix, scene);
+            done = end;
         }
     }
 
@@ -225,13 +223,12 @@ impl Voice {
         }
     }
 
-    /// Adds part of the tick that began at `tick_frame` to the mix, from `at` on.
+    /// Adds part of the tick that began at `tick_frame` to the mix.
     fn add(
         &mut self,
         tick_frame: i64,
         part: Range<usize>,
-        mix: &mut Stereo,
-        at: usize,
+        mut mix: [&mut [f32]; 2],
         scene: &Scene,
     ) {
         self.move_envelopes(part.clone());
@@ -255,7 +252,7 @@ impl Voice {
             let gains = self.layers[index].steady_gains().unwrap_or([1.0; 2]);
             let audio =
                 self.layers[index].audio(part.clone(), tick_frame, &scene.input, &scene.kit);
-            vectorized!(add_scaled(mix, at, audio, gains, levels, part.clone()));
+            vectorized!(add_scaled(&mut mix, audio, gains, levels, part.start));
         }
     }
 
@@ -292,23 +289,19 @@ impl Voice {
 
 #[inline(always)]
 fn add_scaled(
-    mix: &mut Stereo,
-    at: usize,
+    mix: &mut [&mut [f32]; 2],
     audio: &Stereo,
     gains: [f32; 2],
     levels: &Block,
-    part: Range<usize>,
+    first: usize,
 ) {
     for ((mix, audio), gain) in mix.iter_mut().zip(audio).zip(gains) {
-        if part.len() == TICK {
-            over(
-                0..TICK,
-                #[inline(always)]
-                |frame| mix[frame] += audio[frame] * gain * levels[frame],
-            );
+        if let Some(mix) = mix.as_mut_array::<TICK>() {
+            for frame in 0..TICK {
+                mix[frame] += audio[frame] * gain * levels[frame];
+            }
         } else {
-            for ((mix, sample), level) in
-                mix[at..].iter_mut().zip(&audio[part.clone()]).zip(&levels[part.clone()])
+            for ((mix, sample), level) in mix.iter_mut().zip(&audio[first..]).zip(&levels[first..])
             {
                 *mix += sample * gain * level;
             }

@@ -33,5 +33,5 @@ impl Kernel for White {
 /// The fraction is scrambled first, or one cell would be another with its fractions shifted.
 #[inline(always)]
 fn absorb<S: Simd>(bits: S::u32s, fraction: S::u32s) -> S::u32s {
-    scramble::<S>(bits + scramble::<S>(fraction, 0), 0)
+    scramble(bits + scramble(fraction, 0), 0)
 }

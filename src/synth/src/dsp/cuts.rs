@@ -68,14 +68,17 @@ impl<const LOW: bool> Cut<LOW> {
 
     /// `in_whole_ticks` promises that no tick is ever divided, which allows a faster method that
     /// rounds differently.
+    #[inline]
     pub fn process(&mut self, audio: &mut Stereo, frames: Range<usize>, in_whole_ticks: bool) {
-        let ends_tick = frames.end == TICK;
-        if self.wet.iter().all(Spline::is_zero) {
-            if ends_tick {
-                self.rest_at(Pair::read(audio, TICK - 1));
-            }
-            return;
+        if !self.wet.iter().all(Spline::is_zero) {
+            self.filter(audio, frames, in_whole_ticks);
+        } else if frames.end == TICK {
+            self.rest_at(Pair::read(audio, TICK - 1));
         }
+    }
+
+    fn filter(&mut self, audio: &mut Stereo, frames: Range<usize>, in_whole_ticks: bool) {
+        let ends_tick = frames.end == TICK;
         match (
             self.gain[0].steady(),
             self.gain[1].steady(),
@@ -83,10 +86,12 @@ impl<const LOW: bool> Cut<LOW> {
             self.wet[1].steady(),
         ) {
             (Some(gain), Some(other), Some(1.0), Some(1.0)) if gain == other && in_whole_ticks => {
-                let (leap, mut states) =
-                    (self.leap.get(gain, Self::learn), Svf::unpack(self.sections));
-                vectorized!(simd => leap.run(simd, &mut states, audio));
-                self.sections = Svf::pack(states);
+                let leap = self.leap.get(gain, Self::learn);
+                vectorized!(simd => {
+                    let mut states = Svf::unpack(self.sections);
+                    leap.run(simd, &mut states, audio);
+                    self.sections = Svf::pack(states);
+                });
             }
             _ => self.run(audio, frames),
         }
@@ -106,6 +111,7 @@ impl<const LOW: bool> Cut<LOW> {
         pick(second.step(pick(first.step(input, &tuned[0])), &tuned[1]))
     }
 
+    #[cold]
     fn learn(gain: f32) -> Leap {
         let tuned = Self::tuned(Pair::both(gain.into()));
         Leap::new(|state, input| {
@@ -116,6 +122,7 @@ impl<const LOW: bool> Cut<LOW> {
         })
     }
 
+    #[inline(never)]
     fn run(&mut self, audio: &mut Stereo, frames: Range<usize>) {
         let (mut sections, moving) = (self.sections, !all_steady(&[self.gain]));
         let mut tuned = Self::tuned(Pair::of(&self.gain, 0));

@@ -47,10 +47,14 @@ impl Drive {
         self.makeup[channel].push((1.0 + depth * (0.65 + depth)).sqrt());
     }
 
+    #[inline]
     pub fn process(&mut self, audio: &mut Stereo, frames: Range<usize>) {
-        if self.hardness.iter().all(Spline::is_zero) {
-            return;
+        if !self.hardness.iter().all(Spline::is_zero) {
+            self.clip(audio, frames);
         }
+    }
+
+    fn clip(&mut self, audio: &mut Stereo, frames: Range<usize>) {
         let ends_tick = frames.end == TICK;
         for frame in frames {
             let (input, hardness) = (Pair::read(audio, frame), Pair::of(&self.hardness, frame));

@@ -12,9 +12,9 @@ pub fn admit(sample: f32) -> f32 {
     if sample.is_finite() { sample.clamp(-LOUDEST_INPUT, LOUDEST_INPUT) } else { 0.0 }
 }
 
-/// Writes the mix at a gain. All up to full scale is untouched, and the rest is bent under the ceiling.
-pub fn deliver(mix: &[f32], gain: f32, limits: bool, samples: &mut [f32]) {
-    let largest = vectorized!(scale(mix, gain, samples));
+/// Scales the mix. All up to full scale is untouched, and the rest is bent under the ceiling.
+pub fn deliver(samples: &mut [f32], gain: f32, limits: bool) {
+    let largest = vectorized!(scale(samples, gain));
     if largest <= if limits { 1.0 } else { f32::MAX }.to_bits() {
         return;
     }
@@ -30,10 +30,10 @@ pub fn deliver(mix: &[f32], gain: f32, limits: bool, samples: &mut [f32]) {
 
 /// Returns the bits of the largest size, which order as the sizes do and put NaN last.
 #[inline(always)]
-fn scale(mix: &[f32], gain: f32, samples: &mut [f32]) -> u32 {
+fn scale(samples: &mut [f32], gain: f32) -> u32 {
     let mut most = 0;
-    for (sample, mix) in samples.iter_mut().zip(mix) {
-        *sample = mix * gain;
+    for sample in samples {
+        *sample *= gain;
         most = most.max(sample.abs().to_bits());
     }
     most

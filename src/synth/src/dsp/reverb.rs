@@ -1,13 +1,12 @@
 //! The `space` reverb: mixes in the delay network, which sleeps while there is nothing to hear.
 
 use std::f32::consts::FRAC_PI_2;
-use std::ops::Range;
 
 use libm::{cosf, sinf};
 
 use super::network::{LONGEST_LINE_S, Network};
 use super::spline::Spline;
-use super::{Stereo, TICK, over, smoothstep, vectorized};
+use super::{TICK, smoothstep, vectorized};
 
 /// A sound that is already there fades into the reverb, or its sudden start would echo.
 const OPENING_S: f32 = 0.02;
@@ -49,9 +48,14 @@ impl Reverb {
         self.network.is_awake()
     }
 
+    /// Whether it has settled at a mix of 0.
+    pub fn is_off(&self) -> bool {
+        self.opened == 0.0 && self.wet.is_zero()
+    }
+
     /// Begins a tick.
     pub fn tune(&mut self, mix: f32, decay_s: f32, damp: f32) {
-        if mix == 0.0 && self.opened == 0.0 && self.wet.is_zero() {
+        if mix == 0.0 && self.is_off() {
             return;
         }
         self.dry.push(cosf(mix * FRAC_PI_2).max(0.0));
@@ -73,15 +77,17 @@ impl Reverb {
         self.network.tune(decay_s, damp);
     }
 
-    pub fn process(&mut self, audio: &mut Stereo, frames: Range<usize>) {
+    /// `audio` begins `offset` frames into the tick, and ends within it unless the reverb is off.
+    pub fn process(&mut self, audio: &mut [&mut [f32]; 2], offset: usize) {
         if self.wet.is_zero() {
             return;
         }
+        let frames = offset..TICK.min(offset + audio[0].len());
         let is_heard = |sample: &f32| sample.abs() > SILENCE;
         let (mut sent, mut wet) = ([[0.0; TICK]; 2], [[0.0; TICK]; 2]);
         for frame in frames.clone() {
             self.opened = (self.opened + 1.0 / (OPENING_S * self.sample_rate)).min(1.0);
-            let input = [audio[0][frame], audio[1][frame]];
+            let input = [audio[0][frame - offset], audio[1][frame - offset]];
             if input.iter().any(is_heard) {
                 [sent[0][frame], sent[1][frame]] =
                     input.map(|sample| sample * smoothstep(self.opened));
@@ -96,9 +102,9 @@ impl Reverb {
             self.heard |= wet.iter().any(|side| side[frames.clone()].iter().any(is_heard));
         }
         for (audio, wet) in audio.iter_mut().zip(&wet) {
-            over(frames.clone(), |frame| {
-                audio[frame] = audio[frame] * self.dry.at(frame) + wet[frame] * self.wet.at(frame)
-            });
+            for ((sample, wet), frame) in audio.iter_mut().zip(&wet[offset..]).zip(offset..) {
+                *sample = *sample * self.dry.at(frame) + wet * self.wet.at(frame);
+            }
         }
     }
 }

@@ -13,6 +13,7 @@ pub struct Spline {
     points: Option<[f32; 3]>,
     /// Of the polynomial over this tick, lowest power first.
     terms: [f32; 3],
+    moves: bool,
 }
 
 impl Spline {
@@ -21,6 +22,7 @@ impl Spline {
         let [_, a, b] = self.points.unwrap_or([point; 3]);
         self.points = Some([a, b, point]);
         self.terms = [(a + b) / 2.0, b - a, ((point - b) - (b - a)) / 2.0];
+        self.moves = self.terms[1] != 0.0 || self.terms[2] != 0.0;
     }
 
     #[inline(always)]
@@ -31,7 +33,7 @@ impl Spline {
 
     /// The value, if it holds for the whole tick.
     pub fn steady(&self) -> Option<f32> {
-        (self.terms[1] == 0.0 && self.terms[2] == 0.0).then_some(self.terms[0])
+        (!self.moves).then_some(self.terms[0])
     }
 
     pub fn is_zero(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Gives notes to voices: stealing, the three triggers, glide and the sustain pedal.
 
-use super::Engine;
+use super::{Engine, Stage};
 use crate::controllers::within;
 use crate::event::{Event, NoteRef};
 use crate::layer::Birth;
@@ -97,7 +97,7 @@ impl Engine {
         };
         let is_drone = self.scene.knobs.patch.mode() != Mode::Keys;
         // A drone that has yet to start here takes the key as its own from the beginning.
-        let starts_on_it = is_drone && (!self.begun || self.jumped);
+        let starts_on_it = is_drone && self.stage != Stage::Running;
         if !starts_on_it {
             self.begin();
         }

@@ -5,7 +5,7 @@
 //! drift wrap, so both voices move alike. Tones are drawn into phase and cross at equal gain,
 //! and noise crosses at equal power.
 
-use super::{Engine, Rounded};
+use super::{Engine, Rounded, Stage};
 use crate::dsp::TICK;
 use crate::params::table::Mode;
 use crate::{Error, Transport};
@@ -20,7 +20,7 @@ impl Engine {
     pub fn close_loop(&mut self, frames: u64) -> Result<Vec<Rounded>, Error> {
         let refuse = |why: &str| Err(Error::Other(why.to_owned()));
         let (lap, kit) = (frames.min(1 << 50) as i64, &self.scene.kit);
-        if self.begun {
+        if self.stage != Stage::Fresh {
             return refuse("a loop must be closed before anything is played");
         } else if self.scene.knobs.patch.mode() == Mode::Keys {
             return refuse("only a drone can loop; set `mode` to `drone`");
@@ -39,7 +39,7 @@ impl Engine {
         let steady = !patch.needs_history() && laps == 1;
         let first =
             if steady { -(memory + lead).min(lap + lead - 1) - 1 } else { -laps * lap - lead };
-        (self.begun, self.frame) = (true, first);
+        (self.stage, self.frame) = (Stage::Running, first);
         self.start_lap(-laps * lap);
 
         self.discard(-first);

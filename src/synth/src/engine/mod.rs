@@ -1,15 +1,16 @@
-//! The engine: voices summed, then the reverb, the volume and the guard.
+//! The engine: what it is made of, and how it takes up parameters and the transport.
 
 mod drone;
 mod keyboard;
 mod looping;
+mod mixer;
 mod offline;
 mod outlet;
 mod readout;
 mod rounding;
 mod setup;
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
 pub use outlet::ControllerOut;
 pub use readout::Readout;
@@ -19,9 +20,9 @@ pub use setup::Setup;
 use self::keyboard::Keyboard;
 use self::outlet::Outlet;
 use crate::controllers::Controllers;
+use crate::dsp::TICK;
 use crate::dsp::memo::Memo;
 use crate::dsp::reverb::Reverb;
-use crate::dsp::{Stereo, TICK, db_to_gain, guard};
 use crate::kit::Kit;
 use crate::knobs::Knobs;
 use crate::layer::Layer;
@@ -48,6 +49,15 @@ struct Master {
     modulation: Modulation,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    /// Nothing has been played since the last reset.
+    Fresh,
+    Running,
+    /// The song has jumped, and the voices have yet to follow.
+    Jumped,
+}
+
 /// Plays a [`Patch`] in stereo. It starts at song position 0, playing, at 120 beats a minute.
 ///
 /// The output never depends on how it is cut into blocks. Apart from [`new`](Self::new),
@@ -63,21 +73,17 @@ pub struct Engine {
     outlet: Outlet,
     /// The next frame to render.
     frame: i64,
-    /// Whether anything has been played since the last reset.
-    begun: bool,
+    stage: Stage,
     /// The length of the loop that is being closed.
     lap_frames: Option<i64>,
-    /// Whether the song has jumped and the voices have yet to follow.
-    jumped: bool,
     limits: bool,
-
     volume: Memo<f32, f32>,
 }
 
 impl Engine {
     /// Reserves all the memory that the engine will ever use.
     pub fn new(setup: Setup, patch: &Patch) -> Result<Self, Error> {
-        let Setup { sample_rate, pair, voices, limits } = setup;
+        let Setup { sample_rate, voices, limits, .. } = setup;
         if !SAMPLE_RATES.contains(&sample_rate) {
             let (low, high) = SAMPLE_RATES.into_inner();
             return Err(Error::Other(format!(
@@ -85,7 +91,7 @@ impl Engine {
             )));
         }
         let scene = Box::new(Scene {
-            kit: Kit::new(sample_rate, pair),
+            kit: Kit::new(setup),
             knobs: Knobs::new(patch.clone(), sample_rate),
             wiring: Wiring::of(&patch.values, 0),
             timeline: Timeline::new(sample_rate, 120.0),
@@ -97,9 +103,10 @@ impl Engine {
             .map(|_| Voice::new(sample_rate))
             .collect();
         let mut reverb = Box::new(Reverb::new(sample_rate));
-        if pair == 0 && voices.len() > 2 * MAX_VOICES {
-            // An engine with every voice is played live, and should not meet new pages in a chord.
-            voices[..MAX_VOICES]
+        if setup.live {
+            // Notes take the first free voice, so the upper half is only for those that fade.
+            let first_used = voices.len().div_ceil(2);
+            voices[..first_used]
                 .iter_mut()
                 .flat_map(|voice| &mut voice.layers)
                 .for_each(Layer::claim_tables);
@@ -114,9 +121,9 @@ impl Engine {
             reverb,
             outlet: Outlet::new(),
             frame: 0,
-            begun: false,
+            stage: Stage::Fresh,
             lap_frames: None,
-            jumped: false,
+
             limits,
             volume: Memo::default(),
         })
@@ -134,17 +141,17 @@ impl Engine {
         self.keyboard.reset();
         self.reverb.reset();
         self.outlet.reset();
-        (self.frame, self.begun, self.jumped) = (0, false, false);
-        self.lap_frames = None;
+        (self.frame, self.stage, self.lap_frames) = (0, Stage::Fresh, None);
     }
 
     /// Glides to a value from the next frame on, or jumps if nothing has been played yet.
     pub fn set(&mut self, id: ParamId, value: f32) {
+        let begun = self.stage != Stage::Fresh;
         let (scene, domain) = (&mut *self.scene, id.param().domain());
         if value.is_nan() || domain.clamp(value) == scene.knobs.patch.values[id] {
             return;
         }
-        if self.begun {
+        if begun {
             scene.knobs.glide(id, domain.clamp(value), self.frame);
         } else {
             scene.knobs.patch.set(id, value);
@@ -155,12 +162,12 @@ impl Engine {
                 // This may be a new preset, and one's depths on the other's routes could be a blast.
                 // So nothing glides, and the layers dip.
                 scene.wiring = wiring;
-                if self.begun {
+                if begun {
                     scene.knobs.snap(self.frame);
                 }
             }
         }
-        if self.begun && id == Global::Mode.of(0) {
+        if begun && id == Global::Mode.of(0) {
             self.change_mode();
         }
     }
@@ -178,24 +185,14 @@ impl Engine {
 
     /// Follows a song. A host calls this before each block, and a renderer at each change of tempo.
     pub fn set_transport(&mut self, transport: Transport) {
-        let was_playing = self.scene.timeline.playing;
-        let jumped = self.scene.timeline.follow(transport, self.frame, !self.begun);
-        if self.begun && jumped {
-            self.jumped = true;
+        let (begun, was_playing) = (self.stage != Stage::Fresh, self.scene.timeline.playing);
+        let jumped = self.scene.timeline.follow(transport, self.frame, !begun);
+        if begun && jumped {
+            self.stage = Stage::Jumped;
             self.scene.knobs.snap(self.frame);
-        } else if self.begun && was_playing && !transport.playing {
+        } else if begun && was_playing && !transport.playing {
             self.stop();
         }
-    }
-
-    /// Overwrites both slices with the next frames. The input is silent.
-    pub fn render(&mut self, left: &mut [f32], right: &mut [f32]) {
-        self.run(left, right, false);
-    }
-
-    /// Like [`render`](Self::render), with the slices holding the input.
-    pub fn process(&mut self, left: &mut [f32], right: &mut [f32]) {
-        self.run(left, right, true);
     }
 
     /// Whether a voice or the reverb still sounds. A drone always does.
@@ -216,11 +213,13 @@ impl Engine {
 
     /// Starts, or follows a jump. That waits until now so as to take in all that was set on this frame.
     fn begin(&mut self) {
-        if !std::mem::replace(&mut self.begun, true) {
-            self.prime_master();
-            self.start_drone(false);
-        } else if std::mem::take(&mut self.jumped) {
-            self.locate();
+        match std::mem::replace(&mut self.stage, Stage::Running) {
+            Stage::Fresh => {
+                self.prime_master();
+                self.start_drone(false);
+            }
+            Stage::Jumped => self.locate(),
+            Stage::Running => {}
         }
     }
 
@@ -234,77 +233,10 @@ impl Engine {
         );
     }
 
-    fn run(&mut self, left: &mut [f32], right: &mut [f32], has_input: bool) {
-        self.outlet.clear();
-        let (total, mut done) = (left.len().min(right.len()), 0);
-        while done < total {
-            self.begin();
-            let offset = self.frame.rem_euclid(TICK as i64) as usize;
-            if offset == 0 {
-                self.tick(done);
-                let modulation = if self.scene.wiring.reaches_beyond_layers {
-                    self.newest().1
-                } else {
-                    &self.master.modulation
-                };
-                let live = modulation.live()[0];
-                self.reverb.tune(
-                    live[Global::SpaceMix],
-                    live[Global::SpaceDecay],
-                    live[Global::SpaceDamp],
-                );
-            }
-            let count = (total - done).min(TICK - offset).min(self.turn_lap());
-            let outputs = [&mut left[done..done + count], &mut right[done..done + count]];
-            if has_input {
-                self.scene.input.push(self.frame, outputs[0], outputs[1]);
-            } else {
-                self.scene.input.push_silence(self.frame, count);
-            }
-            self.mix(offset..offset + count, outputs);
-            (self.frame, done) = (self.frame + count as i64, done + count);
-        }
-    }
-
-    /// Moves the controls that belong to no voice. `offset` is the tick's place in the block.
-    fn tick(&mut self, offset: usize) {
-        self.scene.knobs.retire(self.frame);
-        self.scene.input.measure();
-        let Master { player, modulation } = &mut *self.master;
-        // Routes to the layers alone are the voices' business.
-        if self.scene.wiring.reaches_beyond_layers || !self.scene.knobs.moving().is_empty() {
-            player.feel(&self.scene);
-            let signals = player.signals(modulation.live()[0], self.frame, 0);
-            modulation.update(&self.scene, self.frame, self.frame, &signals);
-        }
-        self.outlet.send(modulation, &self.scene, self.frame, offset);
-    }
-
     /// The voice that started last, or the master if none sounds.
     fn newest(&self) -> (Option<&Voice>, &Modulation) {
         let voice =
             self.voices.iter().filter(|voice| voice.sounding).max_by_key(|voice| voice.born);
         (voice, voice.map_or(&self.master.modulation, |voice| &voice.modulation))
-    }
-
-    fn mix(&mut self, frames: Range<usize>, outputs: [&mut [f32]; 2]) {
-        let mut mix: Stereo = [[0.0; TICK]; 2];
-        for voice in self.voices.iter_mut().filter(|voice| voice.sounding) {
-            voice.render(self.frame, &mut mix, frames.clone(), &self.scene, &mut self.workshop);
-        }
-        self.reverb.process(&mut mix, frames.clone());
-
-        let (knobs, volume) = (&self.scene.knobs, Global::Volume.of(0));
-        let mut gain = |frame: i64| *self.volume.get(knobs.at(volume, frame), db_to_gain);
-        if knobs.is_moving(volume) {
-            for (frame, offset) in (self.frame..).zip(frames.clone()) {
-                let gain = gain(frame);
-                mix.iter_mut().for_each(|side| side[offset] *= gain);
-            }
-        }
-        let gain = if knobs.is_moving(volume) { 1.0 } else { gain(self.frame) };
-        for (output, mix) in outputs.into_iter().zip(&mix) {
-            guard::deliver(&mix[frames.clone()], gain, self.limits, output);
-        }
     }
 }

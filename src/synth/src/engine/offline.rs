@@ -1,6 +1,6 @@
 //! Ways to move through time without playing all of it.
 
-use super::Engine;
+use super::{Engine, Stage};
 use crate::dsp::cuts::LOWEST_CUT_HZ;
 use crate::dsp::drive::BYPASS_BELOW_HZ;
 use crate::dsp::svf::BUTTERWORTH;
@@ -88,7 +88,7 @@ impl Engine {
         if let Some(lap) = self.lap_frames {
             return self.discard((frame - self.frame).rem_euclid(lap));
         }
-        if !self.begun && !self.scene.knobs.patch.needs_history() {
+        if self.stage == Stage::Fresh && !self.scene.knobs.patch.needs_history() {
             let settled = (frame - self.memory_frames()).max(0);
             self.frame = settled - settled % TICK as i64;
         }

@@ -1,6 +1,6 @@
 //! A snapshot of the engine for a display.
 
-use super::Engine;
+use super::{Engine, Stage};
 use crate::params::{LAYERS, MODULATORS};
 use crate::patch::Patch;
 use crate::preview::Playhead;
@@ -28,7 +28,7 @@ impl Engine {
         let (voice, modulation) = self.newest();
         let (mut modulation, scene) = (modulation.clone(), &self.scene);
         let signals = self.master.player.signals(self.values(), self.frame, 0);
-        if !self.begun {
+        if self.stage == Stage::Fresh {
             modulation.prime(scene, self.frame, &signals);
         } else if voice.is_none() {
             modulation.update(scene, self.frame, self.frame, &signals);

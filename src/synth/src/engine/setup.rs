@@ -14,11 +14,16 @@ pub struct Setup {
     pub voices: usize,
     /// Whether the output is kept under +6 dBFS. Turn it off only to scale the sound afterward.
     pub limits: bool,
+    /// Whether only the left channel will be heard. Pan is then ignored, so that no layer is lost.
+    pub mono: bool,
+    /// Whether it must meet deadlines. Its memory is then claimed from the system at once, and not
+    /// by the first notes that need it.
+    pub live: bool,
 }
 
 impl Setup {
-    /// Stereo, with room for every voice.
+    /// For live stereo, with room for every voice.
     pub fn new(sample_rate: f32) -> Self {
-        Self { sample_rate, pair: 0, voices: MAX_VOICES, limits: true }
+        Self { sample_rate, pair: 0, voices: MAX_VOICES, limits: true, mono: false, live: true }
     }
 }

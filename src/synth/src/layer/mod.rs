@@ -237,7 +237,7 @@ impl Layer {
 
         let toward =
             (layer[Key::Pan] + play.pan).clamp(-1.0, 1.0) * if side == 0 { -1.0 } else { 1.0 };
-        let pan = if toward == 0.0 {
+        let pan = if toward == 0.0 || kit.mono {
             1.0
         } else {
             libm::sinf(FRAC_PI_4 * (1.0 + toward)) * std::f32::consts::SQRT_2
@@ -250,11 +250,15 @@ impl Layer {
     }
 
     /// Begins a tick. A generated source renders all of it now.
+    #[inline]
     pub fn begin(&mut self, tick: i64, kit: &Kit, workshop: &mut Workshop) {
         self.decay.begin_tick();
-        if matches!(self.source(), Source::Off | Source::Input) {
-            return;
+        if !matches!(self.source(), Source::Off | Source::Input) {
+            self.generate(tick, kit, workshop);
         }
+    }
+
+    fn generate(&mut self, tick: i64, kit: &Kit, workshop: &mut Workshop) {
         let band = kit.band(self.form.is_some_and(|form| form.wideband));
         let middle = self.tables.len() / 2;
         let rooms: [_; 2] = self.tables.split_at_mut(middle).into();

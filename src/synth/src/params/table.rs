@@ -1,6 +1,8 @@
 //! Every parameter, declared once. A release freezes the keys, ranges, curves and defaults, and
 //! the position of each choice in its list: add new ones at the end.
 
+use sough_noise::{Curve, Fractal, Kind};
+
 use super::domain::{Domain, Unit};
 use super::{Row, Scope};
 
@@ -51,21 +53,6 @@ choices!(pub(crate) Poles { Two "2", Four "4" });
 choices!(pub(crate) Shape { Noise "noise", Sine "sine", Ramp "ramp", Swell "swell" });
 choices!(pub(crate) Clock { Timeline "timeline", Note "note", Free "free" });
 choices!(pub(crate) Polarity { Auto "auto", Both "both", Up "up" });
-
-/// In the order of `sough_noise::Kind::ALL`, and likewise for the two lists after it.
-const KINDS: &[&str] = &[
-    "value",
-    "gradient",
-    "perlin",
-    "simplex",
-    "opensimplex",
-    "worley",
-    "worley2",
-    "worley-edge",
-    "white",
-];
-const CURVES: &[&str] = &["hold", "linear", "cubic", "quintic"];
-const FRACTALS: &[&str] = &["fbm", "ridged", "billow"];
 
 /// After `off`, each note value comes plain, dotted and triplet, from eight whole notes down.
 #[rustfmt::skip]
@@ -176,9 +163,9 @@ section!(Global {
 section!(Layer {
     Source "source", choice(Source::NAMES, 16), 0.0, ANY, "What the layer plays: colored noise, noise read along a line, a tone, drops, or the effect's input.";
     Slope "slope", linear(-MAX_SLOPE, MAX_SLOPE, Unit::DecibelsPerOctave), -3.01, COLOR, "Tilt of the spectrum: -6.02 is brown, -3.01 pink, 0 white, 3.01 blue and 6.02 violet.";
-    Kind "kind", choice(KINDS, 32), 0.0, FIELD, "The kind of noise in the field.";
-    Curve "curve", choice(CURVES, 8), 3.0, FIELD, "The blend between lattice points, from steps (bright) to quintic (smooth).";
-    Fractal "fractal", choice(FRACTALS, 8), 0.0, FIELD, "Sums octaves as they are, or folded into ridges or billows.";
+    Kind "kind", choice(Kind::NAMES, 32), 0.0, FIELD, "The kind of noise in the field.";
+    Curve "curve", choice(Curve::NAMES, 8), 3.0, FIELD, "The blend between lattice points, from steps (bright) to quintic (smooth).";
+    Fractal "fractal", choice(Fractal::NAMES, 8), 0.0, FIELD, "Sums octaves as they are, or folded into ridges or billows.";
     Rate "rate", log(0.01, 384_000.0, Unit::Hertz), 400.0, LINE, "Cells read each second in the lowest octave: rumble when slow, white noise when fast.";
     Octaves "octaves", OCTAVES, 4.0, FIELD, "How many ever finer copies of the noise are summed.";
     Lacunarity "lacunarity", LACUNARITY, 2.0, FIELD, "How much finer each octave is than the last.";
@@ -232,9 +219,9 @@ section!(Modulator {
     Rate "rate", log(0.001, 100.0, Unit::Hertz), 1.0, Scope::Unsynced, "Cells each second.";
     Sync "sync", choice(NOTE_VALUES, 64), 0.0, ANY, "One cell for each note value, in place of the rate. A d marks dotted and a t triplet.";
     Clock "clock", choice(Clock::NAMES, 8), 0.0, ANY, "Follows the song position, restarts on a new path with each note, or runs freely.";
-    Kind "kind", choice(KINDS, 32), 0.0, NOISE, "The kind of noise.";
-    Curve "curve", choice(CURVES, 8), 3.0, NOISE, "The blend between cells, from sample and hold to quintic (smooth).";
-    Fractal "fractal", choice(FRACTALS, 8), 0.0, NOISE, "Sums octaves as they are, or folded into ridges or billows.";
+    Kind "kind", choice(Kind::NAMES, 32), 0.0, NOISE, "The kind of noise.";
+    Curve "curve", choice(Curve::NAMES, 8), 3.0, NOISE, "The blend between cells, from sample and hold to quintic (smooth).";
+    Fractal "fractal", choice(Fractal::NAMES, 8), 0.0, NOISE, "Sums octaves as they are, or folded into ridges or billows.";
     Octaves "octaves", OCTAVES, 1.0, NOISE, "How many ever faster copies of the noise are summed.";
     Lacunarity "lacunarity", LACUNARITY, 2.0, NOISE, "How much faster each octave is than the last.";
     Roughness "roughness", SHARE, 0.5, NOISE, "Strength of each octave against the last.";

@@ -4,6 +4,7 @@ use super::Streams;
 use super::palette::{Palette, Recipe};
 use super::pyramid::Pyramid;
 use crate::dsp::{Block, TICK, lerp, share_of_tick};
+use crate::kit::Band;
 
 #[derive(Clone)]
 pub struct Color {
@@ -44,5 +45,17 @@ impl Color {
             let gain = |stream: usize| lerp(last[stream], next[stream], share_of_tick(frame));
             *out = *out * gain(0) + own[frame] * gain(1);
         }
+    }
+}
+
+/// One channel of the source with no engine around it, for benchmarks. Each call gives a tick.
+#[doc(hidden)]
+pub fn bare_color(slope: f32, sample_rate: f32) -> impl FnMut(&mut Block) {
+    let (streams, mut block) = (Streams::new(1, 0), 0);
+    let mut color = Color::new(&streams);
+    color.tune(slope, &Band::new(sample_rate, true).palette);
+    move |out| {
+        color.render(block, &streams, out);
+        block += 1;
     }
 }

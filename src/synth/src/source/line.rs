@@ -122,10 +122,9 @@ fn offset(octave: &Octave) -> Phase {
 
 #[inline(always)]
 fn add_white(simd: impl Simd, seed: u64, first: i64, [from, to]: [f32; 2], out: &mut Block) {
-    let (mut bits, mut white) = ([0; TICK], [0.0; TICK]);
-    hash::fill_bits(seed, first, &mut bits);
-    for (white, bits) in white.chunks_exact_mut(8).zip(bits.chunks_exact(8)) {
-        gaussian(simd, bits).store_slice(white);
+    let (mut run, mut white) = (hash::Run::new(simd, seed, first), [0.0; TICK]);
+    for white in white.chunks_exact_mut(8) {
+        gaussian(run.draw(), 1.0).store_slice(white);
     }
     for (frame, out) in out.iter_mut().enumerate() {
         *out += white[frame] * lerp(from, to, share_of_tick(frame));

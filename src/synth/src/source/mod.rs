@@ -2,7 +2,7 @@
 //!
 //! A generated source renders one channel, a whole tick at a time, and can begin at any tick.
 
-mod color;
+pub mod color;
 pub mod cycle;
 pub mod dust;
 pub mod input;

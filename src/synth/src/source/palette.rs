@@ -8,6 +8,7 @@ use std::array::from_fn;
 use std::f64::consts::PI;
 
 use libm::{cos, exp2, pow, sin};
+use realfft::num_complex::Complex64;
 
 use super::pyramid::{MAX_LEVELS, TAPS};
 use crate::dsp::ceiling::Ceiling;
@@ -22,6 +23,8 @@ const DB_PER_OCTAVE: f64 = 10.0 * std::f64::consts::LOG10_2;
 const SLOWEST_HZ: f32 = 1.5;
 /// The correction is fitted up to here: 20 kHz at 44.1 kHz.
 const TOP: f64 = 20_000.0 / 44_100.0;
+/// The fit has settled after these.
+const FIT_ROUNDS: usize = 4;
 /// Steps between the slopes that are worked out beforehand, on each side of white.
 const STEPS: usize = 48;
 /// Power is summed in cells of an eighth of an octave, down from half the base rate.
@@ -30,19 +33,24 @@ const POINTS_PER_CELL: usize = 4;
 /// The most that is added to make up for the cuts: 60 dB.
 const MOST_MAKEUP: f32 = 1000.0;
 
+type Taps = [f32; TAPS + 1];
+
 /// How to make one slope at the nominal level.
 #[derive(Clone, Copy, Default)]
 pub struct Recipe {
     /// Whether each octave is differenced, which takes away its low end.
     pub rising: bool,
+    /// Whether the fastest octave has only a small share of the power: a fifth for pink, or less.
+    pub bass_heavy: bool,
     /// The standard deviation of each octave, fastest first.
     pub weights: [f32; MAX_LEVELS],
-    pub taps: [f32; TAPS],
+    /// Of the filter that straightens the top octaves, from the present sample back.
+    pub taps: Taps,
 }
 
 /// What is worked out beforehand for one slope.
 struct Row {
-    taps: [f32; TAPS],
+    taps: Taps,
     /// log₂ of the power behind the default cuts when the fastest octave weighs 1.
     log_power: f32,
     /// Each cell's power over that.
@@ -86,7 +94,7 @@ impl Palette {
             let variances = variances(exponent, rising, levels);
             let taps = fit.taps(exponent, rising, &variances);
             let power = |(point, width): &(Point, f64)| {
-                point.density(rising, &variances) * point.correction(&taps) * width
+                point.density(rising, &variances) * point.response(&taps).norm_sqr() * width
             };
             let powers = from_fn(|cell| {
                 slices[cell * POINTS_PER_CELL..][..POINTS_PER_CELL].iter().map(power).sum::<f64>()
@@ -115,6 +123,7 @@ impl Palette {
         let variances = variances(f64::from(slope) / DB_PER_OCTAVE, rising, self.levels);
         Recipe {
             rising,
+            bass_heavy: slope <= -3.0,
             weights: variances.map(|variance| scale * (variance as f32).sqrt()),
             taps: from_fn(|tap| lerp(a.taps[tap], b.taps[tap], share)),
         }
@@ -133,7 +142,7 @@ impl Recipe {
     pub fn density(&self, cycles: f64) -> f64 {
         let (point, variances) =
             (Point::new(cycles), self.weights.map(|weight| f64::from(weight * weight)));
-        2.0 * point.density(self.rising, &variances) * point.correction(&self.taps)
+        2.0 * point.density(self.rising, &variances) * point.response(&self.taps).norm_sqr()
     }
 }
 
@@ -173,7 +182,7 @@ struct Point {
     cycles: f64,
     /// The density of each octave at a variance of 1: plain, and differenced.
     octaves: [[f64; MAX_LEVELS]; 2],
-    taps: [f64; TAPS],
+    taps: [Complex64; TAPS + 1],
 }
 
 impl Point {
@@ -182,14 +191,17 @@ impl Point {
         let mut sine = sin(PI * cycles) * sin(PI * cycles);
         let [plain, differenced] = &mut octaves;
         for (plain, differenced) in plain.iter_mut().zip(differenced) {
-            (*plain, *differenced) = (density, density * sine);
+            (*plain, *differenced) = (density, density * 4.0 * sine);
             density *= 2.0 * (1.0 - sine) * (1.0 - sine);
             sine *= 4.0 * (1.0 - sine);
         }
         Self {
             cycles,
             octaves,
-            taps: from_fn(|tap| 2.0 * cos(2.0 * PI * cycles * (tap + 1) as f64) - 2.0),
+            taps: from_fn(|age| {
+                let angle = 2.0 * PI * cycles * age as f64;
+                Complex64::new(cos(angle), -sin(angle))
+            }),
         }
     }
 
@@ -201,14 +213,13 @@ impl Point {
             .sum()
     }
 
-    fn correction(&self, taps: &[f32; TAPS]) -> f64 {
-        let gain = 1.0
-            + self.taps.iter().zip(taps).map(|(effect, &tap)| effect * f64::from(tap)).sum::<f64>();
-        gain * gain
+    fn response(&self, taps: &Taps) -> Complex64 {
+        self.taps.iter().zip(taps).map(|(delay, &tap)| delay * f64::from(tap)).sum()
     }
 }
 
-/// The least-squares fit of the filter that straightens the top octaves.
+/// The least-squares fit of the filter that straightens the top octaves. Noise has no phase to
+/// keep, so the filter need not be symmetric, which saves most of its taps.
 struct Fit {
     /// One octave far from both ends, where the sum is a power law but for its ripple.
     middle: Vec<Point>,
@@ -223,26 +234,40 @@ impl Fit {
         }
     }
 
-    fn taps(&self, exponent: f64, rising: bool, variances: &[f64; MAX_LEVELS]) -> [f32; TAPS] {
+    fn taps(&self, exponent: f64, rising: bool, variances: &[f64; MAX_LEVELS]) -> Taps {
         let excess = |point: &Point| point.density(rising, variances) / pow(point.cycles, exponent);
         let gain = self.middle.iter().map(excess).sum::<f64>() / self.middle.len() as f64;
-        let mut equations = [[0.0; TAPS + 1]; TAPS];
-        for point in &self.top {
-            let wanted = (gain / excess(point)).sqrt() - 1.0;
-            for (equation, effect) in equations.iter_mut().zip(point.taps) {
-                for (term, other) in equation.iter_mut().zip(point.taps.into_iter().chain([wanted]))
-                {
-                    *term += effect * other;
+        let excesses: Vec<_> = self.top.iter().map(|point| excess(point) / gain).collect();
+        let mut taps = from_fn(|age| f32::from(age == 0));
+        // Gauss-Newton. Each tap grows at the expense of the first, so they always add up to 1.
+        for _ in 0..FIT_ROUNDS {
+            let mut equations = [[0.0; TAPS + 1]; TAPS];
+            for (point, excess) in self.top.iter().zip(&excesses) {
+                let response = point.response(&taps);
+                let terms: [_; TAPS + 1] = from_fn(|tap| match point.taps.get(tap + 1) {
+                    Some(delay) => 2.0 * excess * (response.conj() * (delay - 1.0)).re,
+                    None => 1.0 - excess * response.norm_sqr(),
+                });
+                for (equation, effect) in equations.iter_mut().zip(terms) {
+                    equation.iter_mut().zip(terms).for_each(|(sum, term)| *sum += effect * term);
                 }
             }
+            for (age, step) in (1..).zip(solve(equations)) {
+                taps[age] += step as f32;
+            }
+            taps[0] = 1.0 - taps[1..].iter().sum::<f32>();
         }
-        // Gauss-Jordan elimination. Normal equations need no pivoting.
-        for pivot in 0..TAPS {
-            let solved = equations[pivot].map(|term| term / equations[pivot][pivot]);
-            equations = equations
-                .map(|equation| from_fn(|term| equation[term] - equation[pivot] * solved[term]));
-            equations[pivot] = solved;
-        }
-        equations.map(|equation| equation[TAPS] as f32)
+        taps
     }
+}
+
+/// Gauss-Jordan elimination. Normal equations need no pivoting.
+fn solve(mut equations: [[f64; TAPS + 1]; TAPS]) -> [f64; TAPS] {
+    for pivot in 0..TAPS {
+        let solved = equations[pivot].map(|term| term / equations[pivot][pivot]);
+        equations = equations
+            .map(|equation| from_fn(|term| equation[term] - equation[pivot] * solved[term]));
+        equations[pivot] = solved;
+    }
+    equations.map(|equation| equation[TAPS])
 }

@@ -1,17 +1,20 @@
 //! Octaves of linear value noise, summed as a pyramid.
 //!
-//! Each level is white noise at half the rate of the one above, upsampled and added to it, so all
-//! the octaves together take two random numbers per frame. The levels slower than a block are
-//! read directly, which lets a new slope reach them at once.
+//! Each level is white noise at half the rate of the one above, upsampled and added to it, so the
+//! cost does not grow with the number of octaves. The levels too slow to fill a vector are read
+//! directly, which lets a new slope reach them at once.
+//!
+//! A block is held as columns: each lane is an eighth of the block, and each vector one moment in
+//! all the eighths. A sample's neighbor is then simply the next vector, so upsampling and filtering
+//! hardly move anything between lanes.
 
 use std::array::from_fn;
 
 use fearless_simd::{Fallback, f32x8, prelude::*, u32x8};
-
 use sough_noise::hash;
 
 use super::palette::Recipe;
-use super::white::gaussian;
+use super::white::{gaussian, uniforms};
 use crate::dsp::{Block, TICK, vectorized};
 
 /// Levels with at least one sample in each block, and those of them that fill a vector.
@@ -19,17 +22,42 @@ const FAST: usize = TICK.ilog2() as usize + 1;
 const WIDE: usize = FAST - 3;
 const SLOW: usize = 16;
 pub const MAX_LEVELS: usize = FAST + SLOW;
-/// Pairs of taps in the filter that corrects the top octaves.
-pub const TAPS: usize = 8;
-/// Random numbers for each block. A level with n samples has those from n up to 2n, and the
-/// first goes to whichever slow level is due.
-const DRAWS: usize = 2 * TICK;
+/// The earlier samples that the filter which corrects the top octaves reaches.
+pub const TAPS: usize = 5;
+/// The cells of the hash that are set aside for each block. It draws up to 13 vectors of them.
+const CELLS: i64 = 2 * TICK as i64;
 
-/// What a level keeps from the last block: its last weighted draws, and the last sums below it.
+/// Keeps a vector from straddling two cache lines.
 #[derive(Clone, Copy, Default)]
-struct Tail<T> {
-    draws: T,
-    below: T,
+#[repr(align(32))]
+struct Lanes([f32; 8]);
+
+impl Lanes {
+    /// Stores `column`, and returns the sample before each of its own.
+    #[inline(always)]
+    fn shift<S: Simd>(&mut self, column: f32x8<S>) -> f32x8<S> {
+        self.replace(column).slide::<7>(column)
+    }
+
+    #[inline(always)]
+    fn replace<S: Simd>(&mut self, vector: f32x8<S>) -> f32x8<S> {
+        f32x8::load_array(vector.simd, std::mem::replace(&mut self.0, vector.to_array()))
+    }
+}
+
+/// What the next block needs of the last.
+#[derive(Clone, Default)]
+struct Tails {
+    /// The last column of each wide level's weighted draws, and of its sums.
+    draws: [Lanes; WIDE],
+    sums: [Lanes; WIDE - 1],
+    /// The narrow levels' weighted draws, and what they still add to the next block.
+    narrow_draws: Lanes,
+    narrow_sum: Lanes,
+    /// Their sum joins a block late, so that the wide levels need not wait for it.
+    waiting: Lanes,
+    /// The last columns before the filter, newest first.
+    unfiltered: [Lanes; TAPS],
 }
 
 #[derive(Clone)]
@@ -38,31 +66,36 @@ pub struct Pyramid {
     /// The block that carries on from the state below.
     next: Option<i64>,
     /// The last three lattice values of each slow level, oldest first.
-    knots: [[f32; SLOW]; 3],
-    narrow: [Tail<f32>; FAST - WIDE],
-    wide: [Tail<[f32; 8]>; WIDE],
-    /// The sum of all levels: the end of the last block, then the present one.
-    sums: [f32; 2 * TAPS + TICK],
+    knots: [[Lanes; SLOW / 8]; 3],
+    tails: Tails,
 }
 
 impl Pyramid {
     pub fn new(seed: u64) -> Self {
-        let (knots, narrow, wide) = Default::default();
-        Self { seed, next: None, knots, narrow, wide, sums: [0.0; 2 * TAPS + TICK] }
+        Self { seed, next: None, knots: Default::default(), tails: Tails::default() }
     }
 
     /// Any block at all; those that follow one another cost least.
     pub fn render(&mut self, block: i64, recipe: &Recipe, out: &mut Block) {
-        // The sums reach back by less than three blocks.
-        let first = if self.next.replace(block + 1) == Some(block) { block } else { block - 3 };
-        if first < block {
-            self.find_knots(first);
+        if self.next != Some(block) {
+            self.approach(block, recipe, out);
         }
-        for block in first..block + 1 {
-            let mut bits = [0; DRAWS];
-            hash::fill_bits(self.seed, block * DRAWS as i64, &mut bits);
-            vectorized!(simd => self.sum(simd, block, &bits, recipe, out));
-        }
+        self.next = Some(block + 1);
+        vectorized!(simd => {
+            let mut run = hash::Run::new(simd, self.seed, block * CELLS);
+            match recipe.rising {
+                false => self.sum::<_, false>(block, #[inline(always)] || run.draw(), recipe, out),
+                true => self.sum::<_, true>(block, #[inline(always)] || run.draw(), recipe, out),
+            }
+        });
+    }
+
+    /// Finds the state before `block`. The sums reach back by less than four blocks.
+    #[cold]
+    fn approach(&mut self, block: i64, recipe: &Recipe, scratch: &mut Block) {
+        self.next = Some(block - 4);
+        self.find_knots(block - 4);
+        (block - 4..block).for_each(|block| self.render(block, recipe, scratch));
     }
 
     /// Slow level j enters a new cell in the blocks that are odd multiples of 2ʲ, with a value drawn
@@ -72,151 +105,198 @@ impl Pyramid {
             let period = 2 << level;
             let newest = block - 1 - (block - period / 2).rem_euclid(period);
             for (age, knots) in (0..).zip(self.knots.iter_mut().rev()) {
-                let mut bits = [0; 8];
-                hash::fill_bits(self.seed, (newest - age * period) * DRAWS as i64, &mut bits);
-                knots[level] = gaussian(Fallback::new(), &bits)[0];
+                let cell = (newest - age * period) * CELLS;
+                let words = hash::Run::new(Fallback::new(), self.seed, cell).draw();
+                knots[level / 8].0[level % 8] = gaussian(words, 1.0)[0];
             }
         }
     }
 
+    /// The first `draw` is for the narrow levels, and for whichever slow level is due.
     #[inline(always)]
-    fn sum<S: Simd>(
+    fn sum<S: Simd, const RISING: bool>(
         &mut self,
-        simd: S,
         block: i64,
-        bits: &[u32; DRAWS],
+        mut draw: impl FnMut() -> u32x8<S>,
         recipe: &Recipe,
         out: &mut Block,
     ) {
-        let (slow, draws) =
-            (self.slow_sum(simd, block, recipe), &gaussian(simd, &bits[..8]).to_array());
-        self.renew(block + 1, draws[0]);
-        let sums = self.narrow_level([slow], draws, recipe);
-        let sums: [_; 2] = self.doubled(sums);
-        let sums = self.narrow_level(sums, draws, recipe);
-        let sums: [_; 4] = self.doubled(sums);
-        let sums = self.narrow_level(sums, draws, recipe);
-        let sums = [f32x8::load_array(simd, self.doubled(sums))];
-        let sums = self.wide_level(sums, bits, recipe);
-        let sums: [_; 2] = self.doubled_wide(sums);
-        let sums = self.wide_level(sums, bits, recipe);
-        let sums: [_; 4] = self.doubled_wide(sums);
-        let sums = self.wide_level(sums, bits, recipe);
-        let sums: [_; 8] = self.doubled_wide(sums);
-        let sums = self.wide_level(sums, bits, recipe);
-        self.correct(sums, &recipe.taps, out);
+        let (weights, narrow) = (&recipe.weights, gaussian(draw(), 1.0));
+        let sums = [f32x8::load_array(narrow.simd, self.tails.waiting.0)];
+
+        // A sum of many levels is Gaussian though its draws are not. The top level, and with some
+        // slopes the narrow ones, can stand nearly alone.
+        let sums = self.tails.add::<_, RISING, 1>(sums, [uniforms(draw(), weights[3])[0]]);
+        let sums = self.tails.doubled(sums);
+        let sums = self.tails.add::<_, RISING, 2>(sums, uniforms(draw(), weights[2]));
+        let sums = self.tails.doubled(sums);
+        let ([a, b], [c, d]) = (uniforms(draw(), weights[1]), uniforms(draw(), weights[1]));
+        let sums = self.tails.add::<_, RISING, 4>(sums, [a, b, c, d]);
+        let sums = self.tails.doubled(sums);
+        let mut top = sums;
+        if !RISING && recipe.bass_heavy {
+            for pair in top.as_chunks_mut().0 {
+                *pair = uniforms(draw(), weights[0]);
+            }
+        } else {
+            for column in &mut top {
+                *column = gaussian(draw(), weights[0]);
+            }
+        }
+        let sums = self.tails.add::<_, RISING, 8>(sums, top);
+
+        let slow = self.slow_sum::<_, RISING>(narrow.simd, block, recipe);
+        self.renew(block + 1, narrow[0]);
+        self.tails.waiting.0 = self.tails.narrow_sum::<_, RISING>(narrow, slow, recipe).to_array();
+        store_columns(self.tails.corrected(sums, &recipe.taps), out);
     }
 
     #[inline(always)]
     fn renew(&mut self, block: i64, draw: f32) {
-        let (level, [oldest, from, to]) = (block.trailing_zeros() as usize, &mut self.knots);
+        let level = block.trailing_zeros() as usize;
         if level < SLOW {
-            (oldest[level], from[level], to[level]) = (from[level], to[level], draw);
+            let [oldest, from, to] = self.knots.each_mut().map(|k| &mut k[level / 8].0[level % 8]);
+            (*oldest, *from, *to) = (*from, *to, draw);
         }
     }
 
     #[inline(always)]
-    fn slow_sum<S: Simd>(&self, simd: S, block: i64, recipe: &Recipe) -> f32 {
+    fn slow_sum<S: Simd, const RISING: bool>(&self, simd: S, block: i64, recipe: &Recipe) -> f32 {
         let mut sum = f32x8::splat(simd, 0.0);
-        for first in [0, 8] {
+        for (half, weights) in recipe.weights[FAST..].as_chunks::<8>().0.iter().enumerate() {
+            if weights[0] == 0.0 {
+                break;
+            }
             // The block's place in each level's cell, shifted up to fill a word.
-            let shifts = u32x8::load_array(simd, from_fn(|lane| 1 << (31 - first - lane)));
+            let shifts = u32x8::load_array(simd, from_fn(|lane| 1 << (31 - 8 * half - lane)));
             let place = (shifts * block as u32) ^ (1 << 31);
             let share: f32x8<S> =
                 (place >> 8).cast_signed().to_float::<f32x8<S>>() * (1.0 / (1 << 24) as f32);
-            let load = |knots: &[f32; SLOW]| f32x8::from_slice(simd, &knots[first..first + 8]);
-            let [a, b, c] = [load(&self.knots[0]), load(&self.knots[1]), load(&self.knots[2])];
+            let load = |age: usize| f32x8::load_array(simd, self.knots[age][half].0);
+            let [a, b, c] = [load(0), load(1), load(2)];
             let (older, newer) = (a + (b - a) * share, b + (c - b) * share);
-            let weights = f32x8::from_slice(simd, &recipe.weights[FAST + first..][..8]);
-            sum += weights * if recipe.rising { (newer - older) * 0.5 } else { newer };
+            sum += f32x8::load_array(simd, *weights) * if RISING { newer - older } else { newer };
         }
         let x = sum.to_array();
         ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]))
     }
+}
 
-    /// Adds the level with `N` samples in a block. Weighing before differencing keeps a moving
-    /// slope from leaking into the low end.
+/// How draw number `slot` of the narrow levels rises and falls over this block and the next, at
+/// eight samples to a block. A level with n samples in a block has the slots from n up to 2n.
+const fn tent(slot: usize) -> [[f32; 8]; 2] {
+    let count = 1 << slot.ilog2();
+    let (width, mut tent, mut sample) = (8 / count, [[0.0; 8]; 2], 0);
+    while sample < 16 {
+        let distance = ((slot - count + 1) * width).abs_diff(sample + 1);
+        tent[sample / 8][sample % 8] = width.saturating_sub(distance) as f32 / width as f32;
+        sample += 1;
+    }
+    tent
+}
+
+impl Tails {
+    /// The levels with one, two and four samples in a block, and the `slow` ones below them.
     #[inline(always)]
-    fn narrow_level<const N: usize>(
+    fn narrow_sum<S: Simd, const RISING: bool>(
         &mut self,
-        mut sums: [f32; N],
-        draws: &[f32; 8],
+        draws: f32x8<S>,
+        slow: f32,
         recipe: &Recipe,
-    ) -> [f32; N] {
-        let (weight, last) = (
-            recipe.weights[(TICK / N).ilog2() as usize],
-            &mut self.narrow[N.ilog2() as usize].draws,
-        );
-        for (sum, draw) in sums.iter_mut().zip(&draws[N..2 * N]) {
-            let before = std::mem::replace(last, draw * weight);
-            *sum += if recipe.rising { (*last - before) * 0.5 } else { *last };
-        }
-        sums
+    ) -> f32x8<S> {
+        const TENTS: [[[f32; 8]; 2]; 7] =
+            [tent(1), tent(2), tent(3), tent(4), tent(5), tent(6), tent(7)];
+        let simd = draws.simd;
+        let weights = from_fn(|slot| recipe.weights[FAST - 1 - slot.max(1).ilog2() as usize]);
+        let draws = draws * f32x8::load_array(simd, weights);
+        let (last, now) = (self.narrow_draws.replace(draws), draws.to_array());
+        let before =
+            from_fn(
+                |i| if i.max(1).is_power_of_two() { last[2 * i.max(1) - 1] } else { now[i - 1] },
+            );
+        let draws = if RISING { draws - f32x8::load_array(simd, before) } else { draws };
+
+        let mut knots = draws.to_array();
+        knots[1] += slow;
+        let part = |slot: usize, block: usize| {
+            f32x8::load_array(simd, TENTS[slot - 1][block]) * knots[slot]
+        };
+        let carried = self.narrow_sum.replace(part(7, 1) + part(3, 1) + part(1, 1));
+        let fours = (part(4, 0) + part(5, 0)) + (part(6, 0) + part(7, 0));
+        (carried + fours) + (part(2, 0) + part(3, 0)) + part(1, 0)
     }
 
-    /// The same for a level of `N` vectors.
+    /// Adds the level that has `N` columns. Weighing before differencing keeps a moving slope from
+    /// leaking into the low end.
     #[inline(always)]
-    fn wide_level<S: Simd, const N: usize>(
+    fn add<S: Simd, const RISING: bool, const N: usize>(
         &mut self,
         mut sums: [f32x8<S>; N],
-        bits: &[u32; DRAWS],
-        recipe: &Recipe,
+        draws: [f32x8<S>; N],
     ) -> [f32x8<S>; N] {
-        let (simd, weight) = (sums[0].simd, recipe.weights[(TICK / 8 / N).ilog2() as usize]);
-        let tail = &mut self.wide[N.ilog2() as usize].draws;
-        let mut last = f32x8::load_array(simd, *tail);
-        for (sum, bits) in sums.iter_mut().zip(bits[8 * N..16 * N].chunks_exact(8)) {
-            let before = std::mem::replace(&mut last, gaussian(simd, bits) * weight);
-            *sum += if recipe.rising { (last - before.slide::<7>(last)) * 0.5 } else { last };
+        let mut before = self.draws[N.ilog2() as usize].shift(draws[N - 1]);
+        for column in 0..N {
+            sums[column] += if RISING { draws[column] - before } else { draws[column] };
+            before = draws[column];
         }
-        *tail = last.to_array();
         sums
     }
 
     /// Puts a mean before each sample.
     #[inline(always)]
-    fn doubled<const HALF: usize, const N: usize>(&mut self, below: [f32; HALF]) -> [f32; N] {
-        let (mut doubled, last) = ([0.0; N], &mut self.narrow[HALF.ilog2() as usize].below);
-        for (pair, sample) in doubled.chunks_exact_mut(2).zip(below) {
-            pair.copy_from_slice(&[(std::mem::replace(last, sample) + sample) * 0.5, sample]);
-        }
-        doubled
-    }
-
-    #[inline(always)]
-    fn doubled_wide<S: Simd, const HALF: usize, const N: usize>(
+    fn doubled<S: Simd, const HALF: usize, const N: usize>(
         &mut self,
         below: [f32x8<S>; HALF],
     ) -> [f32x8<S>; N] {
-        let (mut doubled, tail) = ([below[0]; N], &mut self.wide[HALF.ilog2() as usize].below);
-        let mut last =
-            f32x8::load_array(below[0].simd, std::mem::replace(tail, below[HALF - 1].to_array()));
-        for (pair, samples) in doubled.chunks_exact_mut(2).zip(below) {
-            let means = (std::mem::replace(&mut last, samples).slide::<7>(samples) + samples) * 0.5;
-            (pair[0], pair[1]) = means.interleave(samples);
+        let mut doubled = [self.sums[HALF.ilog2() as usize].shift(below[HALF - 1]); N];
+        let mut before = doubled[0];
+        for column in 0..HALF {
+            doubled[2 * column] = (before + below[column]) * 0.5;
+            (doubled[2 * column + 1], before) = (below[column], below[column]);
         }
         doubled
     }
 
-    /// A symmetric filter whose taps add up to 1, so that it passes the bass as it is.
+    /// A filter whose taps add up to 1, so that it passes the bass as it is.
     #[inline(always)]
-    fn correct<S: Simd>(&mut self, sums: [f32x8<S>; 8], taps: &[f32; TAPS], out: &mut Block) {
-        self.sums.copy_within(TICK.., 0);
-        for (slots, sums) in self.sums[2 * TAPS..].chunks_exact_mut(8).zip(sums) {
-            sums.store_slice(slots);
+    fn corrected<S: Simd>(&mut self, sums: [f32x8<S>; 8], taps: &[f32; TAPS + 1]) -> [f32x8<S>; 8] {
+        let mut window = [sums[0]; TAPS + 8];
+        window[TAPS..].copy_from_slice(&sums);
+        for age in 0..TAPS {
+            window[TAPS - 1 - age] = self.unfiltered[age].shift(sums[7 - age]);
         }
-        let (simd, middle) = (sums[0].simd, 1.0 - 2.0 * taps.iter().sum::<f32>());
-        for (vector, out) in out.chunks_exact_mut(8).enumerate() {
-            let window = &self.sums[8 * vector..][..2 * TAPS + 8];
-            let mut sum = f32x8::from_slice(simd, &window[TAPS..][..8]) * middle;
-            for reach in 1..TAPS + 1 {
-                let pair = f32x8::from_slice(simd, &window[TAPS - reach..][..8])
-                    + f32x8::from_slice(simd, &window[TAPS + reach..][..8]);
-                sum += pair * taps[reach - 1];
+        let mut filtered = sums;
+        for column in 0..8 {
+            filtered[column] *= taps[0];
+            for age in 1..TAPS + 1 {
+                filtered[column] += window[TAPS + column - age] * taps[age];
             }
-            sum.store_slice(out);
+        }
+        filtered
+    }
+}
+
+/// Puts the columns in the order of time: the transpose of eight by eight.
+#[inline(always)]
+fn store_columns<S: Simd>(columns: [f32x8<S>; 8], out: &mut Block) {
+    let quarters = out.as_chunks_mut::<4>().0;
+    for (half, &[a, b, c, d]) in columns.as_chunks().0.iter().enumerate() {
+        let ([ac_low, ac_high], [bd_low, bd_high]) = (zip_in_halves(a, c), zip_in_halves(b, d));
+        let ([a, b], [c, d]) = (zip_in_halves(ac_low, bd_low), zip_in_halves(ac_high, bd_high));
+        for (lane, rows) in [a, b, c, d].into_iter().enumerate() {
+            let (early, late) = rows.split();
+            quarters[2 * lane + half] = early.to_array();
+            quarters[2 * lane + half + 8] = late.to_array();
         }
     }
+}
+
+/// Interleaves within each half of the vectors, which is cheaper than across them.
+#[inline(always)]
+fn zip_in_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
+    let (early, late) = a.interleave(b);
+    let (early, late) = (early.split(), late.split());
+    [early.0.combine(late.0), early.1.combine(late.1)]
 }
 
 #[cfg(test)]
@@ -227,39 +307,59 @@ mod tests {
     use super::*;
     use crate::kit::Band;
 
+    const FRAMES: usize = 1 << 17;
+
+    /// What comes out when `word` stands in one `slot` of block `hit`, and all else draws zero.
+    fn response(recipe: &Recipe, hit: i64, slot: usize, word: u32) -> Vec<f64> {
+        let (mut pyramid, mut response, simd) = (Pyramid::new(0), Vec::new(), Fallback::new());
+        for block in 0..(FRAMES / TICK) as i64 {
+            let mut words = (0..).map(|index| if (block, index) == (hit, slot) { word } else { 0 });
+            let draw = || u32x8::from_fn(simd, |_| words.next().unwrap());
+            let mut out = [0.0; TICK];
+            match recipe.rising {
+                false => pyramid.sum::<_, false>(block, draw, recipe, &mut out),
+                true => pyramid.sum::<_, true>(block, draw, recipe, &mut out),
+            }
+            response.extend(out.map(f64::from));
+        }
+        response
+    }
+
     /// The pyramid is linear in its draws, so its exact spectrum is the sum of its responses to one
-    /// draw of each level, each counted as often as that level draws.
+    /// draw of each level, each counted as often as that level draws. The last draw of a block is
+    /// the one that reaches into the next.
     #[test]
     fn the_formula_for_the_spectrum_is_that_of_the_running_code() {
-        const FRAMES: usize = 1 << 17;
-        const WORD: u32 = 1 << 31;
-        let size = gaussian(Fallback::new(), &[WORD; 8])[0];
+        const WORD: u32 = 1 << 30;
         let palette = Band::new(48_000.0, false).palette;
         let plan = RealFftPlanner::<f64>::new().plan_fft_forward(FRAMES);
+        let words = u32x8::splat(Fallback::new(), WORD);
+        let [bell, flat] = [gaussian(words, 1.0)[0], uniforms(words, 1.0)[0][0]];
         for slope in [-6.02, -4.4, -3.01, -0.7, 0.0, 0.05, 3.01, 6.02] {
             let recipe = palette.recipe(slope);
-            let mut density = vec![0.0; FRAMES / 2 + 1];
-            for level in (0..MAX_LEVELS).filter(|&level| recipe.weights[level] > 0.0) {
-                let (hit, slot) =
-                    if level < FAST { (1, TICK >> level) } else { ((1 << (level - FAST)) - 1, 0) };
-                let (mut pyramid, mut response) = (Pyramid::new(0), Vec::new());
-                for block in 0..(FRAMES / TICK) as i64 {
-                    let (draws, mut out) = (
-                        from_fn(|i| if (block, i) == (hit, slot) { WORD } else { 0 }),
-                        [0.0; TICK],
+            let (last, uniform) = if recipe.bass_heavy { (71, 0..WIDE) } else { (103, 1..WIDE) };
+            for slots in [[40, 24, 16, 8, 4, 2, 1], [last, 39, 23, 15, 7, 3, 1]] {
+                let mut density = vec![0.0; FRAMES / 2 + 1];
+                for level in (0..MAX_LEVELS).filter(|&level| recipe.weights[level] > 0.0) {
+                    let mut response = match slots.get(level) {
+                        Some(&slot) => response(&recipe, 1, slot, WORD),
+                        None => response(&recipe, (1 << (level - FAST)) - 1, 0, WORD),
+                    };
+                    let size = f64::from(if uniform.contains(&level) { flat } else { bell });
+                    let mut bins = plan.make_output_vec();
+                    plan.process(&mut response, &mut bins).unwrap();
+                    for (density, bin) in density.iter_mut().zip(bins) {
+                        *density += 2.0 * (bin / size).norm_sqr() / f64::from(1 << level);
+                    }
+                }
+                for bin in (48..FRAMES / 2).step_by(23) {
+                    let formula = recipe.density(bin as f64 / FRAMES as f64);
+                    assert_abs_diff_eq!(
+                        10.0 * (density[bin] / formula).log10(),
+                        0.0,
+                        epsilon = 0.001
                     );
-                    pyramid.sum(Fallback::new(), block, &draws, &recipe, &mut out);
-                    response.extend(out.map(|sample| f64::from(sample / size)));
                 }
-                let mut bins = plan.make_output_vec();
-                plan.process(&mut response, &mut bins).unwrap();
-                for (density, bin) in density.iter_mut().zip(bins) {
-                    *density += 2.0 * bin.norm_sqr() / f64::from(1 << level);
-                }
-            }
-            for bin in (48..FRAMES / 2).step_by(23) {
-                let db = 10.0 * (density[bin] / recipe.density(bin as f64 / FRAMES as f64)).log10();
-                assert_abs_diff_eq!(db, 0.0, epsilon = 0.001);
             }
         }
     }

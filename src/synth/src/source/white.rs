@@ -1,4 +1,4 @@
-//! White noise that is close to Gaussian, yet bounded.
+//! White noise from random words.
 
 use fearless_simd::{f32x8, prelude::*, u32x8};
 
@@ -8,12 +8,22 @@ const TAIL: f32 = 0.601_271_3;
 /// The standard deviation of x + TAIL·x⁹ for a triangular x in −1…1.
 const DEVIATION: f32 = 0.432_191_84;
 
-/// Turns eight random words into samples with a variance of 1.
+/// Eight samples that are close to Gaussian, yet bounded.
 #[inline(always)]
-pub fn gaussian<S: Simd>(simd: S, bits: &[u32]) -> f32x8<S> {
-    let bits = u32x8::from_slice(simd, bits);
+pub fn gaussian<S: Simd>(words: u32x8<S>, deviation: f32) -> f32x8<S> {
     let x =
-        ((bits >> 16) - (bits & 0xffff)).cast_signed().to_float::<f32x8<S>>() * (1.0 / 65_536.0);
-    let fourth = (x * x) * (x * x);
-    x * (fourth * fourth * (TAIL / DEVIATION) + 1.0 / DEVIATION)
+        ((words >> 16) - (words & 0xffff)).cast_signed().to_float::<f32x8<S>>() * (1.0 / 65_536.0);
+    let (fourth, scale) = ((x * x) * (x * x), deviation * (1.0 / DEVIATION));
+    x * (fourth * fourth * (TAIL * scale) + scale)
+}
+
+/// Sixteen uniform samples, at a quarter of the cost. The second vector is made of the first one's
+/// lowest bits, so they correlate by 2⁻¹⁶.
+#[inline(always)]
+pub fn uniforms<S: Simd>(words: u32x8<S>, deviation: f32) -> [f32x8<S>; 2] {
+    const SQRT_3: f32 = 1.732_050_8;
+    let words = words.cast_signed();
+
+    let scale = deviation * (SQRT_3 / (1u32 << 31) as f32);
+    [words.to_float::<f32x8<S>>() * scale, (words << 16).to_float::<f32x8<S>>() * scale]
 }

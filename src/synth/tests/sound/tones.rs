@@ -1,5 +1,6 @@
 //! The `orbit` source.
 
+use sough_noise::{Fractal, Kind};
 use sough_synth::preview;
 
 use crate::support::*;
@@ -49,20 +50,8 @@ fn pitch_is_within_a_tenth_of_a_cent() {
 
 #[test]
 fn every_seed_and_field_has_the_level_no_dc_and_a_clear_fundamental() {
-    let kinds = [
-        "value",
-        "gradient",
-        "perlin",
-        "simplex",
-        "opensimplex",
-        "worley",
-        "worley2",
-        "worley-edge",
-        "white",
-    ];
-    for (seed, kind) in (1..=54).zip(kinds.iter().cycle()) {
-        let (key, fractal) =
-            (36 + (seed * 7 % 72) as u8, ["fbm", "ridged", "billow"][seed / 9 % 3]);
+    for (seed, kind) in (1..=54).zip(Kind::NAMES.iter().cycle()) {
+        let (key, fractal) = (36 + (seed * 7 % 72) as u8, Fractal::NAMES[seed / 9 % 3]);
         let settings = format!(
             "source=orbit low_cut=0 seed={seed} kind={kind} fractal={fractal} radius={}",
             0.1 * seed as f32

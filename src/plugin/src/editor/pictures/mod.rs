@@ -71,7 +71,7 @@ impl Pictures {
 /// The start of the song, from an engine that is never played.
 fn still_readout(patch: &Patch) -> Readout {
     let mut setup = Setup::new(48_000.0);
-    setup.voices = 0;
+    (setup.voices, setup.live) = (0, false);
     Engine::new(setup, patch).map(|engine| engine.readout()).unwrap_or_default()
 }
 

@@ -1,7 +1,8 @@
 //! The live spectrum and its slope, and the falloff that the patch should have.
 
 use sough_analysis::{Welch, audible, decibels};
-use sough_synth::{Patch, preview};
+use sough_synth::Patch;
+use sough_synth::preview::Falloff;
 
 pub const LOW_HZ: f32 = 20.0;
 pub const HIGH_HZ: f32 = 20_000.0;
@@ -20,6 +21,7 @@ pub type Point = (f32, f32);
 
 pub struct LiveSpectrum {
     welch: Welch,
+    falloff: Falloff,
     sample_rate: f64,
     curve: Vec<Point>,
     slope: Option<f32>,
@@ -29,7 +31,8 @@ impl LiveSpectrum {
     pub fn new(sample_rate: f32) -> Self {
         let size = super::frame_size(8192, sample_rate);
         let welch = Welch::live(sample_rate.into(), 2, size, MEMORY_SECONDS);
-        Self { welch, sample_rate: sample_rate.into(), curve: Vec::new(), slope: None }
+        let falloff = Falloff::new(sample_rate);
+        Self { welch, falloff, sample_rate: sample_rate.into(), curve: Vec::new(), slope: None }
     }
 
     pub fn push(&mut self, audio: &[Vec<f32>; 2], seconds: f32) {
@@ -59,14 +62,15 @@ impl LiveSpectrum {
     pub fn slope(&self) -> Option<f32> {
         self.slope
     }
-}
 
-/// What the patch's color and line layers should give, if it has any.
-pub fn expected(patch: &Patch, sample_rate: f32) -> Option<Vec<Point>> {
-    let steps = (0..).map(|step| LOW_HZ * (step as f32 / POINTS_PER_OCTAVE).exp2());
-    let hz: Vec<f32> = steps.take_while(|&hz| hz < HIGH_HZ.min(sample_rate / 2.0)).collect();
-    let density = preview::expected_density(patch, sample_rate, &hz)?;
-    Some(hz.into_iter().zip(density).map(|(hz, it)| (hz, decibels(it.into()) as f32)).collect())
+    /// What the patch's color and line layers should give, if it has any.
+    pub fn expected(&self, patch: &Patch) -> Option<Vec<Point>> {
+        let steps = (0..).map(|step| LOW_HZ * (step as f32 / POINTS_PER_OCTAVE).exp2());
+        let top_hz = HIGH_HZ.min(self.sample_rate as f32 / 2.0);
+        let hz: Vec<f32> = steps.take_while(|&hz| hz < top_hz).collect();
+        let density = self.falloff.density(patch, &hz)?;
+        Some(hz.into_iter().zip(density).map(|(hz, it)| (hz, decibels(it.into()) as f32)).collect())
+    }
 }
 
 /// Where `hz` lies on a logarithmic axis from 0 to 1.
@@ -101,7 +105,7 @@ mod tests {
                 let top = curve.iter().filter(|point| point.0 > 2000.0);
                 top.clone().map(|(hz, db)| db + 20.0 * hz.log10()).sum::<f32>() / top.count() as f32
             };
-            assert!((height(live.curve()) - height(&expected(&patch, rate).unwrap())).abs() < 0.3);
+            assert!((height(live.curve()) - height(&live.expected(&patch).unwrap())).abs() < 0.3);
         }
     }
 

@@ -106,7 +106,7 @@ fn live_spectrum(ui: &Ui, rect: Rect, analysis: &Analysis, pictures: &Pictures) 
     area(&painter, &measured, plot.bottom(), theme::ACCENT.gamma_multiply(0.34));
     painter.line(measured, Stroke::new(1.5, theme::ACCENT));
     legend(ui, &mut line, "output, dBFS/Hz", theme::ACCENT, 16.0);
-    if let Some(expected) = spectrum::expected(&pictures.readout.live, analysis.sample_rate) {
+    if let Some(expected) = analysis.spectrum.expected(&pictures.readout.live) {
         let points: Vec<Pos2> = expected.iter().map(place).collect();
         painter.extend(Shape::dashed_line(&points, (1.3, theme::EXPECTED), 4.0, 4.0));
         let is_covered = |source| matches!(source, Source::Off | Source::Color | Source::Line);
