@@ -54,7 +54,11 @@ fn compare(criterion: &mut Criterion, name: &str, preparation: Option<&str>, lin
             preparation.take().inspect(|line| run(folder.path(), line));
             bencher.iter_custom(|runs| {
                 let before = clock();
-                (0..runs).for_each(|_| run(folder.path(), line));
+                for _ in 0..runs {
+                    // Deleting the last run's file is no part of this one's work.
+                    let _ = std::fs::remove_file(folder.path().join("out.wav"));
+                    run(folder.path(), line);
+                }
                 clock() - before
             });
         });

@@ -43,6 +43,23 @@ impl Output {
         self.replacement.is_none()
     }
 
+    /// Sets aside room for the whole file, which makes writing it quicker and shows at once if the
+    /// disk cannot hold it. Not every system can, so no other failure counts.
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+    pub fn reserve(&self, bytes: u64) -> io::Result<()> {
+        #[cfg(target_os = "linux")]
+        if !self.is_stream() {
+            use rustix::fs::{FallocateFlags, fallocate};
+            use rustix::io::Errno;
+            let reserved = fallocate(&self.file, FallocateFlags::KEEP_SIZE, 0, bytes);
+            if let Err(error @ (Errno::NOSPC | Errno::DQUOT | Errno::FBIG)) = reserved {
+                let size = indicatif::DecimalBytes(bytes);
+                return Err(self.named(io::Error::other(format!("{error}; it would take {size}"))));
+            }
+        }
+        Ok(())
+    }
+
     /// Goes back to the first byte. Only for an output that is not a stream.
     pub fn rewind(&mut self) -> io::Result<()> {
         self.file.rewind().map_err(|error| self.named(error))

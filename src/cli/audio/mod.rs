@@ -3,6 +3,7 @@
 mod coded;
 mod header;
 mod layout;
+mod pack;
 mod quantize;
 mod reader;
 mod wav;

@@ -15,50 +15,56 @@ pub fn dither_seed(seed: u32, channel: usize) -> u64 {
 }
 
 /// Fills `out` with `samples` as two's complement integers of so many `bits`, clipped at full
-/// scale. The first sample is frame `first`.
-pub fn quantize(samples: &[f32], bits: u16, dither_seed: u64, first: u64, out: &mut [u32]) {
-    hash::fill_bits(dither_seed, first as i64, out);
-    let (samples, last_samples) = samples.as_chunks::<LANES>();
-    let (words, last_words) = out.as_chunks_mut::<LANES>();
+/// scale, and returns their largest magnitude. The first sample is frame `first`.
+pub fn quantize(samples: &[f32], bits: u16, dither_seed: u64, first: u64, out: &mut [u32]) -> f32 {
     dispatch!(simd_level(), simd => {
-        for (words, &samples) in words.iter_mut().zip(samples) {
-            *words = round(simd, samples, *words, bits);
-        }
-        for (word, &sample) in last_words.iter_mut().zip(last_samples) {
-            *word = round(simd, [sample; LANES], [*word; LANES], bits)[0];
-        }
-    });
+        // The dither comes round after 2³² frames, which is a day at 48 kHz.
+        let dither = hash::Run::new(simd, dither_seed, (first as i32).into());
+        round_all(simd, samples, dither, bits, out)
+    })
+}
+
+#[inline(always)]
+fn round_all<S: Simd>(
+    simd: S,
+    samples: &[f32],
+    mut dither: hash::Run<S>,
+    bits: u16,
+    words: &mut [u32],
+) -> f32 {
+    let (samples, last_samples) = samples.as_chunks::<LANES>();
+    let (words, last_words) = words.as_chunks_mut::<LANES>();
+    let last = f32x8::from_fn(simd, |lane| last_samples.get(lane).copied().unwrap_or(0.0));
+    let mut peak = last.abs();
+    for (words, &samples) in words.iter_mut().zip(samples) {
+        let samples = f32x8::load_array(simd, samples);
+        (*words, peak) = (round(samples, dither.draw(), bits), peak.max(samples.abs()));
+    }
+    last_words.copy_from_slice(&round(last, dither.draw(), bits)[..last_words.len()]);
+    peak.reduce_max()
 }
 
 /// A float has too few digits to add dither to, so the fraction of a step is split off first, and
 /// dithered as an integer of 16 bits.
 #[inline(always)]
-fn round<S: Simd>(simd: S, samples: [f32; LANES], random: [u32; LANES], bits: u16) -> [u32; LANES] {
+fn round<S: Simd>(samples: f32x8<S>, random: u32x8<S>, bits: u16) -> [u32; LANES] {
     let top = i32::MAX >> (32 - bits);
     let scale = (1u32 << (bits - 1)) as f32;
-    let steps = (f32x8::simd_from(simd, samples) * scale).max(-scale).min(scale.next_down());
+    let steps = (samples * scale).max(-scale).min(scale.next_down().floor());
     let whole: i32x8<S> = steps.to_int();
     let fraction = steps - whole.to_float::<f32x8<S>>();
 
     // The difference of two uniform values is triangular.
-    let random = u32x8::simd_from(simd, random);
+
     let dither: i32x8<S> = ((random >> 16) - (random & 0xffff)).bitcast();
     let carry = ((fraction * 65_536.0).to_int::<i32x8<S>>() + dither + 0x8000) >> 16;
-    let is_exact = fraction.simd_eq(0.0) | steps.simd_ge(top as f32);
-    is_exact.select(whole, whole + carry).max(-top - 1).min(top).bitcast::<u32x8<S>>().into()
-}
-
-/// How many samples lie beyond full scale, and the largest magnitude of any.
-pub fn overs(samples: &[f32]) -> (u32, f32) {
-    dispatch!(simd_level(), _simd => {
-        // Magnitudes order as their bits do, and a maximum of integers is vectorized.
-        let (mut count, mut peak) = (0, 0);
-        for sample in samples {
-            count += u32::from(sample.abs() > 1.0);
-            peak = peak.max(sample.abs().to_bits());
-        }
-        (count, f32::from_bits(peak))
-    })
+    fraction
+        .simd_eq(0.0)
+        .select(whole, whole + carry)
+        .max(-top - 1)
+        .min(top)
+        .bitcast::<u32x8<S>>()
+        .into()
 }
 
 #[cfg(test)]

@@ -7,12 +7,13 @@ use anyhow::{Result, bail, ensure};
 use sough_analysis::decibels;
 
 use super::header::header;
-use super::quantize::{dither_seed, overs, quantize};
+use super::pack::pack;
+use super::quantize::{dither_seed, quantize};
 use super::{Chunk, Format, Settings, Spec};
 use crate::output::{self, Output};
 use crate::say;
 
-/// A file takes a third less system time in writes of this size than block by block.
+/// A file takes least system time in large writes that begin and end on multiples of this.
 const WRITE_BYTES: usize = 1 << 18;
 
 /// A WAV file being written.
@@ -56,7 +57,7 @@ impl Writer {
         Ok(())
     }
 
-    /// Writes the header, with `settings` and any `extra` chunks.
+    /// Begins with the header, which holds `settings` and any `extra` chunks.
     pub fn create(
         path: &Path,
         spec: Spec,
@@ -64,21 +65,23 @@ impl Writer {
         extra: impl IntoIterator<Item = Chunk>,
     ) -> Result<Self> {
         let chunks: Vec<Chunk> = extra.into_iter().chain(Chunk::recording(settings)).collect();
-        let mut output = Output::create(path)?;
-        output.write_all(&header(&spec, &chunks, spec.frames.is_none()))?;
-        let (words, bytes) = (vec![Vec::new(); spec.layout.channels.into()], Vec::new());
-        let seed = settings.seed;
+        let output = Output::create(path)?;
+        let header = header(&spec, &chunks, spec.frames.is_none());
+        output.reserve(
+            header.len() as u64 + spec.frames.unwrap_or(0) * u64::from(spec.frame_bytes()),
+        )?;
+
         Ok(Self {
             output,
             spec,
             chunks,
-            seed,
+            seed: settings.seed,
             frames: 0,
             overs: 0,
             peak: 0.0,
-            words,
-            bytes,
-            waiting: 0,
+            words: vec![Vec::new(); spec.layout.channels.into()],
+            waiting: header.len(),
+            bytes: header,
         })
     }
 
@@ -88,15 +91,14 @@ impl Writer {
         let width = self.spec.format.bytes();
         for (channel, (samples, words)) in block.iter().zip(&mut self.words).enumerate() {
             let samples = samples.as_ref();
-            let (count, peak) = overs(samples);
-            self.overs += u64::from(count);
-            self.peak = self.peak.max(peak);
-            if self.spec.format == Format::F32 {
-                words.clear();
-                words.extend(samples.iter().map(|sample| sample.to_bits()));
-            } else {
-                words.resize(frames, 0);
-                quantize(samples, 8 * width, dither_seed(self.seed, channel), position, words);
+            words.resize(frames, 0);
+            let peak = match self.spec.format {
+                Format::F32 => keep_floats(samples, words),
+                _ => quantize(samples, 8 * width, dither_seed(self.seed, channel), position, words),
+            };
+            if peak > 1.0 {
+                self.overs += samples.iter().filter(|sample| sample.abs() > 1.0).count() as u64;
+                self.peak = self.peak.max(peak);
             }
         }
         let end = self.waiting + frames * usize::from(self.spec.frame_bytes());
@@ -109,16 +111,22 @@ impl Writer {
         }
         self.waiting = end;
         self.frames += frames as u64;
-        if end >= WRITE_BYTES || self.output.is_stream() { self.flush() } else { Ok(()) }
+        self.flush(if self.output.is_stream() { end } else { end - end % WRITE_BYTES })
     }
 
-    fn flush(&mut self) -> Result<()> {
-        Ok(self.output.write_all(&self.bytes[..std::mem::take(&mut self.waiting)])?)
+    /// Writes the first `count` of the bytes that wait.
+    fn flush(&mut self, count: usize) -> Result<()> {
+        if count > 0 {
+            self.output.write_all(&self.bytes[..count])?;
+            self.bytes.copy_within(count..self.waiting, 0);
+            self.waiting -= count;
+        }
+        Ok(())
     }
 
     /// Completes the file and reports any clipping.
     pub fn finish(mut self) -> Result<()> {
-        self.flush()?;
+        self.flush(self.waiting)?;
         match self.spec.frames {
             Some(promised) => {
                 ensure!(promised == self.frames, "the input changed while it was read")
@@ -155,23 +163,9 @@ impl Writer {
     }
 }
 
-/// Interleaves the low `WIDTH` bytes of each channel's words.
-fn pack<const WIDTH: usize>(channels: &[Vec<u32>], bytes: &mut [u8]) {
-    let mut done = 0;
-    if let [left, right] = channels {
-        // Stereo has a faster way. Each frame is one store of 8 bytes, whose excess the next frame
-        // overwrites, so the last frame is left to the loop below.
-        done = left.len().saturating_sub(1);
-        let mask = u32::MAX >> (32 - 8 * WIDTH);
-        for (index, (&left, &right)) in left[..done].iter().zip(right).enumerate() {
-            let frame = u64::from(left & mask) | u64::from(right) << (8 * WIDTH);
-            bytes[2 * WIDTH * index..][..8].copy_from_slice(&frame.to_le_bytes());
-        }
-    }
-    let samples = bytes.as_chunks_mut::<WIDTH>().0;
-    for (channel, words) in channels.iter().enumerate() {
-        for (frame, word) in samples.chunks_exact_mut(channels.len()).zip(words).skip(done) {
-            frame[channel].copy_from_slice(&word.to_le_bytes()[..WIDTH]);
-        }
-    }
+/// Copies the bits of `samples`, and returns their largest magnitude.
+fn keep_floats(samples: &[f32], words: &mut [u32]) -> f32 {
+    words.iter_mut().zip(samples).for_each(|(word, sample)| *word = sample.to_bits());
+    // Magnitudes order as their bits do, and a maximum of integers is vectorized.
+    f32::from_bits(samples.iter().fold(0, |most, sample| sample.abs().to_bits().max(most)))
 }
