@@ -3,6 +3,7 @@
 #[cfg(all(target_os = "linux", feature = "app"))]
 mod app;
 mod effect;
+mod frozen;
 mod guard;
 mod notes;
 mod parameters;

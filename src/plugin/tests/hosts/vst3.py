@@ -17,6 +17,7 @@ from pedalboard import VST3Plugin
 from pedalboard.io import AudioFile
 
 BUNDLE = str(Path(os.environ["SOUGH_BUNDLES"]) / "Sough.vst3")
+FROZEN = Path(__file__).parent / "frozen"
 RATE = 48000
 SAME = 10 ** (-100 / 20)
 FOLDER = tempfile.TemporaryDirectory()
@@ -59,13 +60,14 @@ def play(plugin, messages=(), seconds=1.0):
 
 
 def play_until_drawn(plugin, done):
-    """Plays until the screen shows the editor's panels, then asks for the window to close."""
+    """Automates a knob until the screen shows the editor, then asks for the window to close."""
     try:
-        for _ in range(600):
+        for step in range(6000):
+            plugin._get_parameter("Layer 1 Slope").raw_value = 0.25 + step % 2 / 10
             audio = plugin.process([], 0.1, RATE, reset=False)
             if SCREEN.read_bytes().count(PANEL_COLOR) > 100_000:
                 return audio
-            time.sleep(0.1)
+            time.sleep(0.01)
         raise TimeoutError("the editor was never drawn")
     finally:
         done.set()
@@ -120,6 +122,23 @@ class Instrument(unittest.TestCase):
         self.assertGreater(audio.std(), 0.01)
         np.testing.assert_array_equal(audio, play(first))
 
+    def test_a_stored_vstpreset_of_format_1_keeps_its_sound(self):
+        """The file also pins each plugin's class ID, without which it does not load."""
+        for name, file in (("Sough", "instrument-1"), ("Sough FX", "effect-1")):
+            plugin = load(name)
+            plugin.load_preset(str(FROZEN / f"{file}.vstpreset"))
+            # Pedalboard reads the parameters anew only when it is given a state.
+            plugin.raw_state = plugin.raw_state
+            self.assertEqual(shown(plugin, "Layer 1 Slope"), "-4.5 dB/oct")
+            if plugin.is_instrument:
+                audio = play(plugin)
+            else:
+                audio = plugin.process(np.zeros((2, RATE), "f4"), RATE)
+            reference = render(
+                "pink", "-d", "1", "--seed", "7", "--set", "layer1.slope=-4.5"
+            )
+            self.assertLess(np.abs(audio - reference).max(), SAME)
+
     def test_notes_the_pitch_wheel_and_the_pedal_arrive(self):
         plugin = load("Sough")
         type_in(
@@ -138,7 +157,7 @@ class Instrument(unittest.TestCase):
 
 
 class Window(unittest.TestCase):
-    def test_the_editor_opens_and_closes_while_audio_runs(self):
+    def test_the_editor_opens_and_closes_while_audio_and_automation_run(self):
         plugin = load("Sough")
         type_in(plugin, {"Mode": "drone"})
         for _ in range(2):
