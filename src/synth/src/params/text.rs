@@ -1,11 +1,15 @@
 //! Parameter values as people read and type them.
 
-use super::{Domain, Param, ParamId, Unit};
+use super::table::Layer;
+use super::{Domain, Param, ParamId, Section, Unit};
 use crate::error::{Error, nearest};
 
 impl Param {
     /// The value for a display, rounded and with its unit: `1.25 kHz`, `band`, `on`.
     pub fn format(&self, value: f32) -> String {
+        if let Some(word) = self.word_for_top().filter(|_| value == self.domain.range().1) {
+            return word.to_owned();
+        }
         let (value, unit) = match self.domain.unit() {
             _ if !self.domain.is_continuous() => return self.format_exact(value),
             Unit::Hertz if value >= 1000.0 => (value / 1000.0, "kHz"),
@@ -61,6 +65,7 @@ impl Param {
                 "off" | "false" | "no" | "0" => Some(0.0),
                 _ => None,
             },
+            _ if self.word_for_top() == Some(&typed) => Some(self.domain.range().1),
             Domain::Target if typed == "off" => Some(0.0),
             Domain::Target => ParamId::find(&typed)
                 .ok()
@@ -74,6 +79,15 @@ impl Param {
             accepts: self.accepts(),
             nearest: self.nearest_name(&typed),
         })
+    }
+
+    /// What a display shows where the highest value means more than its number.
+    fn word_for_top(&self) -> Option<&'static str> {
+        match Layer::locate(self.id())?.1 {
+            Layer::Decay => Some("hold"),
+            Layer::HighCut => Some("off"),
+            _ => None,
+        }
     }
 
     /// Takes a value that passes an end only in its last digits, like a slope of -6.0206.

@@ -34,7 +34,8 @@ impl Preset {
             Error::Line { line, problem }
         };
         let table = DeTable::parse(text).map_err(|error| {
-            at(error.span().map_or(0, |span| span.start), error.message().to_owned())
+            let offset = error.span().map_or(0, |span| span.start);
+            at(offset, pasting_hint(text, offset).unwrap_or(error.message()).to_owned())
         })?;
         let mut entries = Vec::new();
         flatten(table.get_ref(), "", &mut entries);
@@ -102,6 +103,24 @@ impl Preset {
         };
         (0..ROUTES).filter_map(warning).collect()
     }
+}
+
+/// What copying from a web page or a word processor has left in the line at `offset`, where the
+/// parser's own message would puzzle, since the line looks right.
+fn pasting_hint(text: &str, offset: usize) -> Option<&'static str> {
+    let start = text.get(..offset)?.rfind('\n').map_or(0, |end| end + 1);
+    let line = text[start..].lines().next()?.split(['#', '"']).next()?;
+    line.chars().find_map(|character| match character {
+        '`' => Some("remove the backticks; they are Markdown, and no part of the preset"),
+        '“' | '”' | '‘' | '’' | '„' => {
+            Some("there is a curly quote here; type a straight one, \"")
+        }
+        '−' | '–' => Some("there is a dash here in place of a minus; type -"),
+        _ if character.is_whitespace() && !character.is_ascii() => {
+            Some("there is a no-break or other special space here; type a plain one")
+        }
+        _ => None,
+    })
 }
 
 fn flatten<'a>(table: &'a DeTable<'a>, prefix: &str, entries: &mut Vec<Entry<'a>>) {
