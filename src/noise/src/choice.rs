@@ -15,7 +15,7 @@ macro_rules! choice {
 
         impl $type {
             /// Every choice, in a permanent order.
-            pub const ALL: [Self; [$($name),+].len()] = [$(Self::$variant),+];
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
 
             /// Their names, in the same order.
             pub const NAMES: &[&str] = &[$($name),+];

@@ -5,7 +5,8 @@
 //! - [`Pattern`] is one of three patterns on whole pixels, for dithering.
 //! - [`hash`] is the white noise underneath.
 //!
-//! Results have the same bits on every instruction set, and no call allocates or panics.
+//! Results have the same bits on every instruction set, and no call panics. None allocates either,
+//! except that the very first reads the variable `SOUGH_SIMD`, which can cap the instruction set.
 //!
 //! ```
 //! use sough_noise::{Kind, Noise};
@@ -39,4 +40,5 @@ pub use fractal::Noise;
 pub use octave::Octave;
 pub use pattern::Pattern;
 pub use phase::Phase;
+#[doc(hidden)]
 pub use simd::simd_level;

@@ -32,6 +32,8 @@ pub struct Kit {
 
 impl Kit {
     pub fn new(Setup { sample_rate, pair, mono, .. }: Setup) -> Self {
+        // Its first call reads the environment, which the audio thread must not.
+        sough_noise::simd_level();
         let audible = Band::new(sample_rate, false);
         let wide = audible.ceiling.filters().then(|| Band::new(sample_rate, true));
         let channels = [0, 1].map(|side| pair.wrapping_mul(2) + side);

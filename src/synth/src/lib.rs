@@ -25,6 +25,7 @@ mod event;
 mod kit;
 mod knobs;
 mod layer;
+mod memory;
 mod modulation;
 mod params;
 mod patch;
@@ -38,12 +39,14 @@ mod timeline;
 mod tuning;
 mod voice;
 
-pub use engine::{ControllerOut, Engine, Readout, Rounded, Setup};
-pub use error::{Error, nearest};
+pub use engine::{ControllerOut, Engine, Playhead, Readout, Rounded, Setup};
+pub use error::Error;
+#[doc(hidden)]
+pub use error::nearest;
 pub use event::{Event, Expression, NoteRef, Transport};
 pub use params::table::{MAX_SEED, MAX_VOICES, Mode, Signal, Source};
 pub use params::{Domain, LAYERS, MACROS, MODULATORS, Param, ParamId, ROUTES, Unit};
 pub use patch::Patch;
 pub use preset::{FORMAT, Factory, MAX_PRESET_BYTES, Preset};
 pub use source::color::bare_color;
-pub use tuning::{MAX_SCALE_DEGREES, Tuning};
+pub use tuning::Tuning;

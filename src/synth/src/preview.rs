@@ -1,4 +1,6 @@
 //! Data for pictures and wavetables, from the same code that makes the sound. These allocate.
+//!
+//! Layers, modulators and routes count from 0, and an index past the last wraps round.
 
 use std::ops::Range;
 
@@ -10,28 +12,13 @@ use crate::dsp::svf::prewarp;
 use crate::dsp::{db_to_gain, envelope};
 use crate::kit::Kit;
 use crate::layer::{edges, filter_form};
-use crate::modulation::modulator::Modulator;
 use crate::modulation::wiring::Wire;
 use crate::params::table::{Global, Layer, Source};
 use crate::params::{Fields, LAYERS, MODULATORS, ROUTES};
 use crate::source::cycle::Workshop;
 use crate::source::shape::Shape;
 use crate::source::{self, Basis, line};
-use crate::timeline::Timeline;
 use crate::{Patch, Readout, Setup, seeds};
-
-/// Where a modulator's clock stands.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Playhead(pub(crate) Option<(Modulator, Timeline, i64)>);
-
-impl Playhead {
-    /// Its present rate, after sync and routes.
-    pub fn cells_per_second(&self) -> f64 {
-        self.0.map_or(0.0, |(modulator, timeline, _)| {
-            modulator.cells_per_frame() * f64::from(timeline.sample_rate)
-        })
-    }
-}
 
 /// Fills `out` with a modulator's values over these seconds around its playhead, both ends
 /// included, as they are if nothing is changed. Channel 0 is the left.

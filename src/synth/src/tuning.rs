@@ -5,7 +5,7 @@ use libm::log2;
 use crate::error::{Error, shorten};
 
 /// The most degrees that a scale, or keys that a keyboard map, may list.
-pub const MAX_SCALE_DEGREES: usize = 10_000;
+const MAX_SCALE_DEGREES: usize = 10_000;
 
 /// The pitch of each of the 128 MIDI keys. The default is twelve-tone equal temperament.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -60,7 +60,7 @@ fn fbm_density(curve: Curve, roughness: f64, octaves: std::ops::Range<i32>, f: f
 
 #[test]
 fn value_noise_follows_its_formula_and_not_one_0_3_db_away() {
-    for curve in Curve::ALL {
+    for &curve in Curve::ALL {
         let spectrum = spectrum(Kind::Value, curve, STEP);
         let truth = |frequency| sampled(STEP, frequency, |f| value_density(curve, f));
         assert!(spectrum.miss(0.5, truth) < 1.0, "{curve:?}");
@@ -72,7 +72,7 @@ fn value_noise_follows_its_formula_and_not_one_0_3_db_away() {
 fn gradient_and_perlin_noise_follow_their_formulas() {
     // Perlin's slopes are ±1 and ±½.
     for (kind, variance) in [(Kind::Gradient, UNIFORM), (Kind::Perlin, 0.625)] {
-        for curve in Curve::ALL {
+        for &curve in Curve::ALL {
             let truth = |frequency| sampled(STEP, frequency, |f| ramp_density(curve, variance, f));
             assert!(spectrum(kind, curve, STEP).miss(0.5, truth) < 1.0, "{kind:?} {curve:?}");
         }
@@ -84,7 +84,7 @@ fn each_smoother_curve_falls_6_db_per_octave_faster() {
     // Two octaves of whole lobes, from 4 to 8 and from 8 to 16 cycles per cell.
     let step = SQRT_2 / 256.0;
     let bin = |f: f64| (f * step * SEGMENT as f64) as usize;
-    for (curve, fall) in Curve::ALL.into_iter().zip([6.02, 12.04, 18.06, 24.08]) {
+    for (curve, fall) in Curve::ALL.iter().copied().zip([6.02, 12.04, 18.06, 24.08]) {
         let density = spectrum(Kind::Value, curve, step).density;
         let level = |f: f64| db(density[bin(f)..bin(2.0 * f)].iter().sum::<f64>() / f);
         // The envelope is an asymptote. This close to the rate, the formulas lie within 0.5 dB.
@@ -94,7 +94,7 @@ fn each_smoother_curve_falls_6_db_per_octave_faster() {
 
 #[test]
 fn perlin_noise_has_no_dc_and_peaks_near_half_its_rate() {
-    for curve in Curve::ALL {
+    for &curve in Curve::ALL {
         let density = spectrum(Kind::Perlin, curve, STEP).density;
         let bands: Vec<f64> = density.chunks_exact(16).map(|band| band.iter().sum()).collect();
         let peak = (0..bands.len()).max_by(|&a, &b| bands[a].total_cmp(&bands[b])).unwrap();
@@ -107,7 +107,7 @@ fn perlin_noise_has_no_dc_and_peaks_near_half_its_rate() {
 
 #[test]
 fn value_noise_is_white_from_two_cells_a_sample() {
-    for curve in Curve::ALL {
+    for &curve in Curve::ALL {
         for step in [2.0, 2.0 + STEP, 1000.0 * PI] {
             let octave = Octave { curve, seed: 9, ..Octave::default() };
             let signal = run(octave, Phase::from_f64(0.3), step, SAMPLES);
@@ -135,7 +135,7 @@ fn along_x(noise: &Noise, dimensions: usize, start: f64, step: f64) -> Vec<f32> 
 #[test]
 fn fbm_follows_its_formula_at_every_curve_and_roughness() {
     let step = STEP / 8.0;
-    for curve in Curve::ALL {
+    for &curve in Curve::ALL {
         for roughness in [0.5, 0.707, 1.0] {
             let noise =
                 Noise { curve, octaves: 8.0, roughness: roughness as f32, ..Noise::default() };
@@ -165,7 +165,7 @@ fn the_formula_falls_by_3_db_less_the_roughness_but_never_faster_than_the_curve(
 
 #[test]
 fn the_formula_at_roughness_1_ripples_around_pink_as_documented() {
-    for (curve, ripple_db) in Curve::ALL.into_iter().zip([0.38, 0.017, 0.032, 0.043]) {
+    for (curve, ripple_db) in Curve::ALL.iter().copied().zip([0.38, 0.017, 0.032, 0.043]) {
         let octave = (0..2000).map(|n| (f64::from(n) / 2000.0).exp2());
         let mut levels: Vec<f64> =
             octave.map(|f| db(f * fbm_density(curve, 1.0, -20..30, f))).collect();

@@ -32,7 +32,7 @@ fn every_kind_stays_in_range_and_uses_three_quarters_of_it() {
 #[test]
 fn every_fractal_stays_in_range() {
     for (kind, curve) in shapes() {
-        for fractal in Fractal::ALL {
+        for &fractal in Fractal::ALL {
             for (octaves, roughness) in [(1.0, 0.5), (1.5, 0.1), (16.0, 0.01), (16.0, 2.0)] {
                 let noise =
                     Noise { curve, fractal, octaves, roughness, warp: 0.5, ..Noise::new(kind, 2) };
@@ -110,7 +110,7 @@ fn a_point_reads_the_same_from_any_origin_however_far_out() {
 
 #[test]
 fn the_size_of_a_batch_changes_no_bit() {
-    for kind in Kind::ALL {
+    for &kind in Kind::ALL {
         let noise = Noise { octaves: 2.5, warp: 0.4, ..Noise::new(kind, 6) };
         let origin = [0.3, -9.1, 1e9];
         for dimensions in 1..=3 {
@@ -156,7 +156,7 @@ fn no_setting_makes_the_field_jump() {
 
 #[test]
 fn ridged_and_billow_fold_the_plain_octave() {
-    let [plain, ridged, billow] = Fractal::ALL.map(|fractal| {
+    let [plain, ridged, billow] = [Fractal::Fbm, Fractal::Ridged, Fractal::Billow].map(|fractal| {
         read(&Noise { fractal, ..Noise::new(Kind::Perlin, 8) }, 2, [0.0; 3], 999, scattered(9.0))
     });
     for ((plain, ridged), billow) in plain.into_iter().zip(ridged).zip(billow) {
@@ -179,7 +179,7 @@ fn warp_moves_a_point_by_up_to_its_amount() {
 
 #[test]
 fn odd_input_neither_panics_nor_leaves_the_range() {
-    for kind in Kind::ALL {
+    for &kind in Kind::ALL {
         for odd in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, -1.0, 0.0, 1e30] {
             let noise = Noise {
                 octaves: odd,

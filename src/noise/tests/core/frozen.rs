@@ -41,7 +41,7 @@ fn of_fields(kind: Kind, dimensions: usize) -> u32 {
     let path = |n: usize| [n as f32 * 0.031 - 4.0, (n % 40) as f32 * -0.125, n as f32 * 0.007];
     let mut values = Vec::new();
     for (kind, curve) in shapes().filter(|shape| shape.0 == kind) {
-        for fractal in Fractal::ALL {
+        for &fractal in Fractal::ALL {
             let plain = Noise { curve, fractal, ..Noise::new(kind, 12) };
             let rich = Noise { octaves: 15.5, lacunarity: 3.7, roughness: 0.8, warp: 0.7, ..plain };
             values.extend(read(&plain, dimensions, [0.0, 2f64.powi(31), 0.5], 999, path));
@@ -55,9 +55,10 @@ fn of_fields(kind: Kind, dimensions: usize) -> u32 {
 fn the_noise_of_a_seed_never_changes() {
     let mut bits = [0; 999];
     hash::fill_bits(hash::mix(1, 2), -500, &mut bits);
-    let kinds = Kind::ALL
-        .map(|kind| [of_octaves(kind), of_fields(kind, 1), of_fields(kind, 2), of_fields(kind, 3)]);
-    assert_eq!((fingerprint(bits), kinds), (0x96bc_af48, FINGERPRINTS));
+    let of_kind =
+        |&kind| [of_octaves(kind), of_fields(kind, 1), of_fields(kind, 2), of_fields(kind, 3)];
+    let kinds: Vec<_> = Kind::ALL.iter().map(of_kind).collect();
+    assert_eq!((fingerprint(bits), kinds), (0x96bc_af48, FINGERPRINTS.to_vec()));
 }
 
 /// The instruction set is chosen once per process, so each one gets a process of its own.

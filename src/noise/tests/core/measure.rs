@@ -10,7 +10,10 @@ pub const SEGMENT: usize = 8192;
 
 /// Every kind, with each curve that it responds to.
 pub fn shapes() -> impl Iterator<Item = (Kind, Curve)> {
-    let all = Kind::ALL.into_iter().flat_map(|kind| Curve::ALL.map(|curve| (kind, curve)));
+    let all = Kind::ALL
+        .iter()
+        .copied()
+        .flat_map(|kind| Curve::ALL.iter().map(move |&curve| (kind, curve)));
     all.filter(|&(kind, curve)| {
         curve == Curve::Quintic || matches!(kind, Kind::Value | Kind::Gradient | Kind::Perlin)
     })
@@ -24,7 +27,7 @@ pub fn continuous_shapes() -> impl Iterator<Item = (Kind, Curve)> {
 /// Every shape with every fold.
 pub fn octaves(seed: u64) -> impl Iterator<Item = Octave> {
     shapes().flat_map(move |(kind, curve)| {
-        Fractal::ALL.map(|fractal| Octave { kind, curve, fractal, seed })
+        Fractal::ALL.iter().map(move |&fractal| Octave { kind, curve, fractal, seed })
     })
 }
 

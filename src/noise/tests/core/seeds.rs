@@ -60,6 +60,16 @@ fn no_stream_is_a_shifted_or_reordered_copy_of_another() {
 }
 
 #[test]
+fn a_run_has_the_bits_of_its_cells() {
+    for first_cell in [0, -1003, (1 << 31) - COUNT as i64, 1 << 40] {
+        let mut run = hash::Run::new(fearless_simd::Fallback::new(), 7, first_cell);
+        for expected in bits(7, first_cell).chunks(8) {
+            assert_eq!(<[u32; 8]>::from(run.draw()), expected);
+        }
+    }
+}
+
+#[test]
 fn a_cell_has_the_same_bits_in_any_call() {
     for first_cell in [-5, (1 << 31) - 21, i64::MAX - 9] {
         for count in [0, 1, 7, 64, 101] {
@@ -80,7 +90,7 @@ fn thousands_of_seeds_give_thousands_of_outputs() {
     let mixed: HashSet<u64> =
         (0..300).flat_map(|seed| (0..300).map(move |tag| hash::mix(seed, tag))).collect();
     assert_eq!(mixed.len(), 300 * 300);
-    for kind in Kind::ALL {
+    for &kind in Kind::ALL {
         for dimensions in 1..=3 {
             let outputs = (0..2000).map(|seed| {
                 let values =

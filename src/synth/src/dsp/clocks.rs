@@ -5,7 +5,7 @@
 
 use sough_noise::Phase;
 
-use crate::params::table::MAX_OCTAVES;
+pub const MAX_OCTAVES: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Clocks<const OCTAVES: usize = MAX_OCTAVES>

@@ -7,12 +7,12 @@ use super::memo::Memo;
 use super::spline::{Spline, all_steady};
 use super::svf::{BUTTERWORTH, Outputs, Pair, Svf, Tuned, prewarp};
 use super::{Stereo, TICK, vectorized};
-use crate::params::table::HIGH_CUT_OFF_HZ;
 
 /// A filter at 0 Hz would hold its last offset forever, so below this the low cut fades out.
 pub const LOWEST_CUT_HZ: f32 = 1.0;
 /// From here to the top of its range, the high cut fades out.
 const HIGHEST_CUT_HZ: f32 = 22_000.0;
+pub const HIGH_CUT_OFF_HZ: f32 = 24_000.0;
 
 /// One edge: its prewarped frequency, and the share of it that is mixed in.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,18 +66,17 @@ impl<const LOW: bool> Cut<LOW> {
             [Svf::resting_at(level), Svf::resting_at(if LOW { Pair::default() } else { level })];
     }
 
-    /// `in_whole_ticks` promises that no tick is ever divided, which allows a faster method that
-    /// rounds differently.
+    /// `may_leap` allows a faster method that rounds more. It promises that no tick is ever divided.
     #[inline]
-    pub fn process(&mut self, audio: &mut Stereo, frames: Range<usize>, in_whole_ticks: bool) {
+    pub fn process(&mut self, audio: &mut Stereo, frames: Range<usize>, may_leap: bool) {
         if !self.wet.iter().all(Spline::is_zero) {
-            self.filter(audio, frames, in_whole_ticks);
+            self.filter(audio, frames, may_leap);
         } else if frames.end == TICK {
             self.rest_at(Pair::read(audio, TICK - 1));
         }
     }
 
-    fn filter(&mut self, audio: &mut Stereo, frames: Range<usize>, in_whole_ticks: bool) {
+    fn filter(&mut self, audio: &mut Stereo, frames: Range<usize>, may_leap: bool) {
         let ends_tick = frames.end == TICK;
         match (
             self.gain[0].steady(),
@@ -85,7 +84,7 @@ impl<const LOW: bool> Cut<LOW> {
             self.wet[0].steady(),
             self.wet[1].steady(),
         ) {
-            (Some(gain), Some(other), Some(1.0), Some(1.0)) if gain == other && in_whole_ticks => {
+            (Some(gain), Some(other), Some(1.0), Some(1.0)) if gain == other && may_leap => {
                 let leap = self.leap.get(gain, Self::learn);
                 vectorized!(simd => {
                     let mut states = Svf::unpack(self.sections);

@@ -1,8 +1,9 @@
 //! A layer's own exponential fade.
 
 use super::{Block, NEPERS_IN_60_DB, TICK, smoothstep};
-use crate::params::table::DECAY_OFF_S;
 
+/// The time that stands for no fade at all.
+pub const DECAY_OFF_S: f32 = 30.0;
 /// A fade that has come this far down is over.
 const OVER: f32 = 1e-6;
 

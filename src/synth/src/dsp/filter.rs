@@ -10,7 +10,9 @@ use super::delay::{Delay, Interpolator};
 use super::spline::{Spline, all_steady};
 use super::svf::{BUTTERWORTH, Outputs, Pair, Svf, Tuned, prewarp};
 use super::{Stereo, TICK, lerp, vectorized};
-use crate::params::table::{MIN_CUTOFF_HZ, Response};
+use crate::params::table::Response;
+
+pub const MIN_CUTOFF_HZ: f32 = 20.0;
 
 /// How many times narrower full resonance makes a band or notch than none (Q = 0.707).
 const BAND_NARROWING: f32 = 150.0;

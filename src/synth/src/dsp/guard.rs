@@ -13,10 +13,11 @@ pub fn admit(sample: f32) -> f32 {
 }
 
 /// Scales the mix. All up to full scale is untouched, and the rest is bent under the ceiling.
-pub fn deliver(samples: &mut [f32], gain: f32, limits: bool) {
+/// It returns the largest magnitude before that.
+pub fn deliver(samples: &mut [f32], gain: f32, limits: bool) -> f32 {
     let largest = vectorized!(scale(samples, gain));
     if largest <= if limits { 1.0 } else { f32::MAX }.to_bits() {
-        return;
+        return f32::from_bits(largest);
     }
     for sample in samples.iter_mut().filter(|sample| sample.abs() > 1.0 || sample.is_nan()) {
         let over = (sample.abs() - 1.0).min(1e6);
@@ -26,6 +27,7 @@ pub fn deliver(samples: &mut [f32], gain: f32, limits: bool) {
             (1.0 + HEADROOM * over / (HEADROOM + over)).copysign(*sample)
         };
     }
+    f32::from_bits(largest)
 }
 
 /// Returns the bits of the largest size, which order as the sizes do and put NaN last.

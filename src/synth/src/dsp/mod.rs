@@ -1,4 +1,4 @@
-//! Small signal processors, each of which knows nothing of parameters or voices.
+//! Small signal processors, which take plain numbers and know nothing of patches or voices.
 //!
 //! Controls move once per tick of [`TICK`] frames. A unit that runs on part of a tick takes a
 //! range within it, and gives the same bits however the tick is divided.

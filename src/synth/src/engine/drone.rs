@@ -60,11 +60,18 @@ impl Engine {
         slot
     }
 
-    pub(super) fn change_mode(&mut self) {
+    pub(super) fn leave_mode(&mut self) {
         self.fade_out_where(|_| true);
         self.keyboard.reset();
         self.master.player = Player::drone();
-        self.start_drone(true);
+        self.entering_mode = true;
+    }
+
+    pub(super) fn enter_mode(&mut self) {
+        // A jump on the same frame has started the drone already.
+        if !self.voices.iter().any(Voice::is_alive) {
+            self.start_drone(true);
+        }
     }
 
     /// The song has started or jumped.

@@ -97,7 +97,7 @@ impl Engine {
         };
         let is_drone = self.scene.knobs.patch.mode() != Mode::Keys;
         // A drone that has yet to start here takes the key as its own from the beginning.
-        let starts_on_it = is_drone && self.stage != Stage::Running;
+        let starts_on_it = is_drone && (self.stage != Stage::Running || self.entering_mode);
         if !starts_on_it {
             self.begin();
         }

@@ -17,6 +17,9 @@ const APPROACH_S: f32 = 8.0;
 
 impl Engine {
     /// Makes the output of a drone that has played nothing repeat every `frames`, with no seam.
+    ///
+    /// It rounds rates and pitches in the engine's patch, and returns them. They stay rounded even
+    /// after a [`reset`](Self::reset), until they are [`set`](Self::set) again.
     pub fn close_loop(&mut self, frames: u64) -> Result<Vec<Rounded>, Error> {
         let refuse = |why: &str| Err(Error::Other(why.to_owned()));
         let (lap, kit) = (frames.min(1 << 50) as i64, &self.scene.kit);

@@ -95,6 +95,8 @@ impl Engine {
             }
         }
         let gain = if knobs.is_moving(volume) { 1.0 } else { gain(self.frame) };
-        outputs.into_iter().for_each(|side| guard::deliver(side, gain, self.limits));
+        for side in outputs {
+            self.peak = self.peak.max(guard::deliver(side, gain, self.limits));
+        }
     }
 }

@@ -13,7 +13,7 @@ mod setup;
 use std::ops::RangeInclusive;
 
 pub use outlet::ControllerOut;
-pub use readout::Readout;
+pub use readout::{Playhead, Readout};
 pub use rounding::Rounded;
 pub use setup::Setup;
 
@@ -74,9 +74,12 @@ pub struct Engine {
     /// The next frame to render.
     frame: i64,
     stage: Stage,
+    /// Whether the mode has changed, and any drone of the new one has yet to start.
+    entering_mode: bool,
     /// The length of the loop that is being closed.
     lap_frames: Option<i64>,
     limits: bool,
+    peak: f32,
     volume: Memo<f32, f32>,
 }
 
@@ -122,9 +125,11 @@ impl Engine {
             outlet: Outlet::new(),
             frame: 0,
             stage: Stage::Fresh,
+            entering_mode: false,
             lap_frames: None,
 
             limits,
+            peak: 0.0,
             volume: Memo::default(),
         })
     }
@@ -142,6 +147,7 @@ impl Engine {
         self.reverb.reset();
         self.outlet.reset();
         (self.frame, self.stage, self.lap_frames) = (0, Stage::Fresh, None);
+        (self.entering_mode, self.peak) = (false, 0.0);
     }
 
     /// Glides to a value from the next frame on, or jumps if nothing has been played yet.
@@ -168,7 +174,7 @@ impl Engine {
             }
         }
         if begun && id == Global::Mode.of(0) {
-            self.change_mode();
+            self.leave_mode();
         }
     }
 
@@ -202,6 +208,11 @@ impl Engine {
             || self.voices.iter().any(|voice| voice.sounding)
     }
 
+    /// The largest magnitude since the last reset, before the last stage bent what passed full scale.
+    pub fn peak(&self) -> f32 {
+        self.peak
+    }
+
     /// The controller changes made during the last `render`, `process` or `trace`.
     pub fn controllers(&self) -> &[ControllerOut] {
         self.outlet.messages()
@@ -211,7 +222,8 @@ impl Engine {
         &self.scene.knobs.patch.values
     }
 
-    /// Starts, or follows a jump. That waits until now so as to take in all that was set on this frame.
+    /// Starts, or follows a jump or a new mode. That waits until now so as to take in all that was set
+    /// on this frame.
     fn begin(&mut self) {
         match std::mem::replace(&mut self.stage, Stage::Running) {
             Stage::Fresh => {
@@ -220,6 +232,9 @@ impl Engine {
             }
             Stage::Jumped => self.locate(),
             Stage::Running => {}
+        }
+        if std::mem::take(&mut self.entering_mode) {
+            self.enter_mode();
         }
     }
 

@@ -1,9 +1,23 @@
 //! A snapshot of the engine for a display.
 
 use super::{Engine, Stage};
+use crate::modulation::modulator::Modulator;
 use crate::params::{LAYERS, MODULATORS};
 use crate::patch::Patch;
-use crate::preview::Playhead;
+use crate::timeline::Timeline;
+
+/// Where a modulator's clock stands.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Playhead(pub(crate) Option<(Modulator, Timeline, i64)>);
+
+impl Playhead {
+    /// Its present rate, after sync and routes.
+    pub fn cells_per_second(&self) -> f64 {
+        self.0.map_or(0.0, |(modulator, timeline, _)| {
+            modulator.cells_per_frame() * f64::from(timeline.sample_rate)
+        })
+    }
+}
 
 /// What the engine is doing in its newest voice. It holds no heap memory.
 #[derive(Clone, Debug, Default)]

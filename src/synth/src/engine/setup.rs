@@ -16,8 +16,8 @@ pub struct Setup {
     pub limits: bool,
     /// Whether only the left channel will be heard. Pan is then ignored, so that no layer is lost.
     pub mono: bool,
-    /// Whether it must meet deadlines. Its memory is then claimed from the system at once, and not
-    /// by the first notes that need it.
+    /// Whether it must meet deadlines. The largest part of its memory, for tones and the reverb,
+    /// is then claimed from the system at once, and not by the first notes that need it.
     pub live: bool,
 }
 

@@ -29,6 +29,9 @@ use crate::source::{Generator, Streams};
 
 /// A note that does not restart begins somewhere in this much drift.
 const DRIFT_SPREAD_S: f32 = 64.0;
+/// The cuts' faster method rounds at about −140 dBFS, in a way that depends on where it began.
+/// After more gain than this, two starts might no longer agree within −100 dBFS.
+const MOST_GAIN_ON_A_LEAP: f32 = 16.0;
 
 /// What a voice tells its layers once.
 #[derive(Clone, Copy, Default)]
@@ -292,9 +295,10 @@ impl Layer {
                 self.audio.map(|block| f64::from(block.iter().sum::<f32>()) / TICK as f64),
             ));
         }
-        let generated = self.source() != Source::Input;
-        self.low_cut.process(&mut self.audio, frames.clone(), generated);
-        self.high_cut.process(&mut self.audio, frames.clone(), generated);
+        let may_leap = self.source() != Source::Input
+            && self.gain.iter().all(|gain| gain.at(0) < MOST_GAIN_ON_A_LEAP);
+        self.low_cut.process(&mut self.audio, frames.clone(), may_leap);
+        self.high_cut.process(&mut self.audio, frames.clone(), may_leap);
         if self.steady_gains().is_none() {
             vectorized!(self.amplify(frames));
         }

@@ -82,6 +82,8 @@ impl Modulator {
     /// The output within −1…1 for a channel, `behind` cells before where the clock stands.
     pub fn value(&self, keys: Fields<Key>, now: Moment, channel: u32, behind: f32) -> f32 {
         let apart = if channel == 0 { 0.0 } else { keys[Key::Stereo] };
+        // A shape has no other path to take, so the right channel of each pair lags behind the left.
+        let lag = apart / 2.0 * (channel % 2) as f32;
         let read = |seed: u64, shift: f32| {
             Reading::new(self, keys, time(keys, now), seed, keys[Key::Phase] - behind - shift)
         };
@@ -91,9 +93,9 @@ impl Modulator {
                 lerp(read(self.seed, 0.0).noise(), read(own, 0.0).noise(), apart)
             }
             Shape::Noise => read(self.seed, 0.0).noise(),
-            Shape::Sine => read(self.seed, apart / 2.0).sine(),
-            Shape::Ramp => read(self.seed, apart / 2.0).ramp(),
-            Shape::Swell => read(self.seed, apart / 2.0).swell(),
+            Shape::Sine => read(self.seed, lag).sine(),
+            Shape::Ramp => read(self.seed, lag).ramp(),
+            Shape::Swell => read(self.seed, lag).swell(),
         };
         match keys[Key::Steps] {
             0.0 => value.clamp(-1.0, 1.0),

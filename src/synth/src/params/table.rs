@@ -5,6 +5,10 @@ use sough_noise::{Curve, Fractal, Kind};
 
 use super::domain::{Domain, Unit};
 use super::{Row, Scope};
+use crate::dsp::clocks::MAX_OCTAVES;
+use crate::dsp::cuts::HIGH_CUT_OFF_HZ;
+use crate::dsp::decay::DECAY_OFF_S;
+use crate::dsp::filter::MIN_CUTOFF_HZ;
 
 /// Declares a list of choices as an enum and as its stored names.
 macro_rules! choices {
@@ -73,13 +77,9 @@ pub(crate) fn sync_beats(value: f32) -> Option<f64> {
 pub const MAX_SEED: u32 = 999_999;
 /// The most notes that sound at once.
 pub const MAX_VOICES: usize = 32;
-pub(crate) const MAX_OCTAVES: usize = 16;
 pub(crate) const MAX_UNISON: usize = 7;
 pub(crate) const MAX_SLOPE: f32 = 6.02;
 pub(crate) const MAX_DELAY_S: f32 = 0.1;
-pub(crate) const MIN_CUTOFF_HZ: f32 = 20.0;
-pub(crate) const DECAY_OFF_S: f32 = 30.0;
-pub(crate) const HIGH_CUT_OFF_HZ: f32 = 24_000.0;
 
 const fn linear(min: f32, max: f32, unit: Unit) -> Domain {
     Domain::Linear { min, max, unit }

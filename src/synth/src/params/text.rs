@@ -104,6 +104,15 @@ impl Param {
                 let targets = Param::all().iter().filter(|param| param.domain.is_continuous());
                 nearest(typed, targets.map(Param::key))
             }
+            _ if typed.contains(',') => {
+                // A decimal comma, or one between thousands.
+                let is_thousands = typed
+                    .split(',')
+                    .skip(1)
+                    .all(|group| group.trim_end_matches(char::is_alphabetic).trim().len() == 3);
+                return Some(typed.replace(',', if is_thousands { "" } else { "." }))
+                    .filter(|plain| self.parse(plain).is_ok());
+            }
             _ => None,
         }
         .map(str::to_owned)

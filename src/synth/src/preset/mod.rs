@@ -24,7 +24,8 @@ pub struct Preset {
     pub description: String,
     /// What each macro does, or nothing for one that is unused.
     pub macros: [String; MACROS],
-    /// The sound.
+    /// The sound. Its tuning is saved only as the text given to [`set_scale`](Self::set_scale) and
+    /// [`set_keymap`](Self::set_keymap), so it does not travel with a patch from another preset.
     pub patch: Patch,
     scale: Option<String>,
     keymap: Option<String>,

@@ -149,7 +149,7 @@ fn as_text(value: &DeValue) -> Option<String> {
 
 fn check_format(text: &str) -> Result<(), Error> {
     match text.trim().parse::<f64>() {
-        Ok(format) if format == f64::from(FORMAT) => Ok(()),
+        Ok(format) if (1..=FORMAT).any(|known| format == f64::from(known)) => Ok(()),
         Ok(format) if format > f64::from(FORMAT) => Err(Error::Other(format!(
             "format {format} comes from a newer Sough; this one reads format {FORMAT}, so update it"
         ))),

@@ -1,8 +1,8 @@
 //! The `color` source: noise with any slope, for one channel.
 
 use super::Streams;
-use super::palette::{Palette, Recipe};
-use super::pyramid::Pyramid;
+use super::palette::Palette;
+use super::pyramid::{Pyramid, Recipe};
 use crate::dsp::{Block, TICK, lerp, share_of_tick};
 use crate::kit::Band;
 

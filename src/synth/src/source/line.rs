@@ -6,9 +6,8 @@ use sough_noise::{Kind, Octave, Phase, hash};
 use super::white::gaussian;
 use super::{Basis, Streams};
 use crate::dsp::ceiling::{Ceiling, LOWEST_BASE_HZ};
-use crate::dsp::clocks::{Clocks, octave_weights};
+use crate::dsp::clocks::{Clocks, MAX_OCTAVES, octave_weights};
 use crate::dsp::{Block, NOMINAL_RMS, TICK, lerp, share_of_tick, smoothstep, vectorized};
-use crate::params::table::MAX_OCTAVES;
 
 /// An octave gives way to white noise between these multiples of the sample rate. It must be gone
 /// before 1, where every frame would fall on the same point of a cell.

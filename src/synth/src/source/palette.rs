@@ -10,7 +10,7 @@ use std::f64::consts::PI;
 use libm::{cos, exp2, pow, sin};
 use realfft::num_complex::Complex64;
 
-use super::pyramid::{MAX_LEVELS, TAPS};
+use super::pyramid::{MAX_LEVELS, Recipe, TAPS, Taps};
 use crate::dsp::ceiling::Ceiling;
 use crate::dsp::cuts::Edge;
 use crate::dsp::svf::prewarp;
@@ -32,21 +32,6 @@ const CELLS: usize = 160;
 const POINTS_PER_CELL: usize = 4;
 /// The most that is added to make up for the cuts: 60 dB.
 const MOST_MAKEUP: f32 = 1000.0;
-
-type Taps = [f32; TAPS + 1];
-
-/// How to make one slope at the nominal level.
-#[derive(Clone, Copy, Default)]
-pub struct Recipe {
-    /// Whether each octave is differenced, which takes away its low end.
-    pub rising: bool,
-    /// Whether the fastest octave has only a small share of the power: a fifth for pink, or less.
-    pub bass_heavy: bool,
-    /// The standard deviation of each octave, fastest first.
-    pub weights: [f32; MAX_LEVELS],
-    /// Of the filter that straightens the top octaves, from the present sample back.
-    pub taps: Taps,
-}
 
 /// What is worked out beforehand for one slope.
 struct Row {

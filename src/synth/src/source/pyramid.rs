@@ -13,7 +13,6 @@ use std::array::from_fn;
 use fearless_simd::{Fallback, f32x8, prelude::*, u32x8};
 use sough_noise::hash;
 
-use super::palette::Recipe;
 use super::white::{gaussian, uniforms};
 use crate::dsp::{Block, TICK, vectorized};
 
@@ -26,6 +25,21 @@ pub const MAX_LEVELS: usize = FAST + SLOW;
 pub const TAPS: usize = 5;
 /// The cells of the hash that are set aside for each block. It draws up to 13 vectors of them.
 const CELLS: i64 = 2 * TICK as i64;
+
+pub type Taps = [f32; TAPS + 1];
+
+/// How to make one slope at the nominal level.
+#[derive(Clone, Copy, Default)]
+pub struct Recipe {
+    /// Whether each octave is differenced, which takes away its low end.
+    pub rising: bool,
+    /// Whether the fastest octave has only a small share of the power: a fifth for pink, or less.
+    pub bass_heavy: bool,
+    /// The standard deviation of each octave, fastest first.
+    pub weights: [f32; MAX_LEVELS],
+    /// Of the filter that straightens the top octaves, from the present sample back.
+    pub taps: Taps,
+}
 
 /// Keeps a vector from straddling two cache lines.
 #[derive(Clone, Copy, Default)]
@@ -259,7 +273,7 @@ impl Tails {
 
     /// A filter whose taps add up to 1, so that it passes the bass as it is.
     #[inline(always)]
-    fn corrected<S: Simd>(&mut self, sums: [f32x8<S>; 8], taps: &[f32; TAPS + 1]) -> [f32x8<S>; 8] {
+    fn corrected<S: Simd>(&mut self, sums: [f32x8<S>; 8], taps: &Taps) -> [f32x8<S>; 8] {
         let mut window = [sums[0]; TAPS + 8];
         window[TAPS..].copy_from_slice(&sums);
         for age in 0..TAPS {

@@ -231,3 +231,19 @@ fn controllers_go_out_only_on_change_and_no_faster_than_a_cable() {
         busy.controllers().iter().filter(|message| message.number == number).count() > 200
     }));
 }
+
+#[test]
+fn a_stereo_sine_parts_the_channels_of_every_pair() {
+    let settings = format!(
+        "source=orbit body=1 mod1.shape=sine mod1.stereo=1 {}",
+        route(1, "mod1", "level", 0.1)
+    );
+    let [first, second] = [0, 1].map(|pair| {
+        let mut setup = sough_synth::Setup::new(RATE);
+        setup.pair = pair;
+        let mut engine = sough_synth::Engine::new(setup, &patch(&settings)).unwrap();
+        take(&mut engine, 24_000).map(|side| rms_db(&side))
+    });
+    below!(6.0, (first[0] - first[1]).abs(), "half a cycle apart");
+    near!(second[0] - second[1], first[0] - first[1], 0.01, "the second pair");
+}

@@ -101,6 +101,9 @@ fn nothing_makes_the_engine_panic_allocate_or_pass_6_dbfs() {
             1234.5, 8000.0, 44_100.0, 48_000.0, 64_000.0, 192_000.0, 384_000.0, 768_000.0,
         ]));
         setup.voices = dice.pick(&[0, 1, 4]);
+        [setup.mono, setup.live] = [(); 2].map(|()| dice.pick(&[false, true]));
+        setup.pair = dice.pick(&[0, 31, u32::MAX]);
+        let run = if seed % 2 == 0 { Engine::process } else { Engine::render };
         let (mut engine, mut audio) = (Engine::new(setup, &patch).unwrap(), [[0.0; 2230]; 2]);
         let loudest = assert_no_alloc(|| {
             let mut loudest = 0f32;
@@ -120,7 +123,7 @@ fn nothing_makes_the_engine_panic_allocate_or_pass_6_dbfs() {
                     .chain(right.iter_mut())
                     .step_by(50)
                     .for_each(|sample| *sample = dice.wild());
-                engine.process(left, right);
+                run(&mut engine, left, right);
                 std::hint::black_box(engine.readout());
                 loudest = left
                     .iter()

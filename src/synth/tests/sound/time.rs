@@ -8,6 +8,8 @@ fn sounds() -> Vec<String> {
     let gusts = "mod1.rate=0.7 mod1.octaves=4 mod1.stereo=0.5".to_owned();
     vec![
         "slope=-6.02 width=0.4".to_owned(),
+        "slope=-6.02 low_cut=20000 high_cut=12000 level=6".to_owned(),
+        "slope=-6.02 low_cut=600 level=6".to_owned(),
         format!(
             "slope=1 filter=band resonance=0.9 cutoff=200 {gusts} {}{}",
             route(1, "mod1", "cutoff", 0.2),
@@ -73,11 +75,39 @@ fn the_block_size_changes_no_bit() {
     }
 }
 
+/// Only an input makes drive, filter and cuts run on parts of a tick.
+#[test]
+fn the_block_size_changes_no_bit_of_an_effect() {
+    let settings = format!(
+        "source=input drive=9 filter=low high_cut=9000 space.mix=0.3 {}",
+        route(1, "input", "cutoff", 0.2)
+    );
+    let play = |block: usize| {
+        let mut engine = engine(&settings, RATE);
+        let [mut left, mut right] = [sine(440.0, RATE, 9000), sine(97.0, RATE, 9000)];
+        for (left, right) in left.chunks_mut(block).zip(right.chunks_mut(block)) {
+            engine.process(left, right);
+        }
+        [left, right]
+    };
+    let whole = play(9000);
+    below!(-40.0, rms_db(&whole[0]), "it sounds");
+    assert!([1, 37, 64, 558].into_iter().all(|block| play(block) == whole));
+}
+
+#[test]
+fn a_drone_that_comes_with_a_new_mode_has_nothing_of_the_last_preset() {
+    let mut engine = engine("mode=keys slope=0 level=12", RATE);
+    take(&mut engine, 1000);
+    engine.set_patch(&patch("source=off"));
+    assert_eq!(peak(&left(&mut engine, 5000)), 0.0);
+}
+
 #[test]
 fn seeking_equals_the_full_render_within_100_db() {
     for (settings, rate) in sounds().iter().zip([RATE, 44_100.0, 96_000.0].into_iter().cycle()) {
         let full = take(&mut engine(settings, rate), (rate * 26.0) as usize);
-        for start in [17, (rate * 25.0) as usize + 13] {
+        for start in [17, (rate * 3.0) as usize + 1, (rate * 25.0) as usize + 13] {
             let mut engine = engine(settings, rate);
             engine.seek(start as u64);
             for (part, full) in take(&mut engine, 20_000).iter().zip(&full) {
@@ -95,7 +125,7 @@ fn seeking_equals_the_full_render_within_100_db() {
 fn only_routes_to_a_rate_and_feedback_need_history() {
     let needs: Vec<bool> =
         sounds().iter().map(|settings| patch(settings).needs_history()).collect();
-    assert_eq!(needs, [false, false, false, false, false, false, true, true]);
+    assert_eq!(needs, [[false; 8].as_slice(), &[true; 2]].concat());
 }
 
 #[test]

@@ -30,9 +30,7 @@ fn keys_defaults_ranges_curves_and_choices_stay_as_released() {
     assert!(new.is_empty(), "add these lines:\n{}", new.join("\n"));
 }
 
-/// The audio's projections on three fixed random signals. A change of −80 dBFS RMS shows in them,
-/// and the rounding of another processor's FFT does not.
-fn fingerprint(preset: &Preset, rate: f32) -> [f64; 3] {
+fn perform(preset: &Preset, rate: f32) -> Vec<f32> {
     let mut engine = Engine::new(Setup::new(rate), &preset.patch).unwrap();
     let (mut audio, mut input) = (Vec::new(), sine(997.0, rate, 12_000));
     for event in [on(57), on(64), off(57), off(64)] {
@@ -42,10 +40,16 @@ fn fingerprint(preset: &Preset, rate: f32) -> [f64; 3] {
         audio.extend(left.into_iter().chain(right));
         input.reverse();
     }
-    assert!(rms_db(&audio) > -50.0, "too quiet to pin anything down");
+    audio
+}
+
+/// The audio's projections on three fixed random signals. A change of −80 dBFS RMS shows in them,
+/// and the rounding of another processor's FFT does not.
+fn fingerprint(audio: &[f32]) -> [f64; 3] {
+    assert!(rms_db(audio) > -50.0, "too quiet to pin anything down");
     [0, 1, 2].map(|seed| {
         let sign = |frame| if hash::unit(seed, frame) < 0.5 { -1.0 } else { 1.0 };
-        (0..).zip(&audio).map(|(frame, &sample)| sign(frame) * f64::from(sample)).sum::<f64>()
+        (0..).zip(audio).map(|(frame, &sample)| sign(frame) * f64::from(sample)).sum::<f64>()
             / (audio.len() as f64).sqrt()
     })
 }
@@ -57,7 +61,7 @@ fn presets_of_format_1_keep_their_sound() {
         let (first, toml) = case.split_once('\n').unwrap();
         let stored: Vec<f64> =
             first.split(' ').skip(1).map(|number| number.parse().unwrap()).collect();
-        let made = fingerprint(&Preset::from_toml(toml).unwrap(), stored[0] as f32);
+        let made = fingerprint(&perform(&Preset::from_toml(toml).unwrap(), stored[0] as f32));
         if made
             .iter()
             .zip(&stored[1..])
@@ -72,4 +76,20 @@ fn presets_of_format_1_keep_their_sound() {
         }
     }
     assert!(wrong.is_empty(), "these now sound otherwise:\n{}", wrong.join("\n\n"));
+}
+
+#[test]
+fn a_loop_in_a_later_pair_of_channels_keeps_its_sound() {
+    let settings =
+        "layer2.source=orbit layer2.drift=1 layer3.source=dust mod1.rate=3.3 mod1.stereo=1";
+    let mut setup = Setup::new(RATE);
+    setup.pair = 2;
+    let mut engine =
+        Engine::new(setup, &patch(&format!("{settings} {}", route(1, "mod1", "level", 0.1))))
+            .unwrap();
+    engine.close_loop(40_000).unwrap();
+    let made = fingerprint(&take(&mut engine, 40_000).concat());
+    for (made, stored) in made.into_iter().zip([0.124_356_4, -0.163_811_4, -0.202_822_6]) {
+        near!(made, stored, 1e-5, "the fingerprint");
+    }
 }
