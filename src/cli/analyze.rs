@@ -18,7 +18,7 @@ use crate::progress::Progress;
 use crate::{say, units};
 use report::Report;
 
-const COLORS: [(&str, f64); 5] = [
+pub const COLORS: [(&str, f64); 5] = [
     ("white", 0.0),
     ("pink", -DB_PER_OCTAVE),
     ("brown", -2.0 * DB_PER_OCTAVE),

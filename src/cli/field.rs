@@ -17,7 +17,8 @@ use self::args::MAX_FRAME_POINTS;
 use self::grid::{Grid, Source};
 use self::picture::Picture;
 use self::views::View;
-use crate::output::{self, Output};
+use crate::output::Output;
+use crate::paths;
 use crate::say;
 
 /// The longest side that common viewers open.
@@ -25,10 +26,10 @@ const MAX_SIDE: usize = 65_535;
 
 pub fn run(args: Args) -> Result<()> {
     let grid = args.grid()?;
-    match output::extension(&args.output).as_str() {
+    match paths::extension(&args.output).as_str() {
         "png" => write_png(&args, grid),
         "csv" => write_csv(&args, &grid),
-        _ if output::is_dash(&args.output) => write_csv(&args, &grid),
+        _ if paths::is_dash(&args.output) => write_csv(&args, &grid),
         _ => bail!("cannot write {}: the name must end in .png or .csv", args.output.display()),
     }
 }

@@ -2,12 +2,16 @@
 
 mod analyze;
 mod audio;
+mod fade;
 mod field;
+#[cfg(test)]
+mod fuzz;
 mod length;
 mod manual;
 mod midi;
 mod output;
 mod params;
+mod paths;
 mod presets;
 mod progress;
 mod render;

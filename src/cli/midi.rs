@@ -83,8 +83,8 @@ impl Song {
         ensure!(hours <= MAX_HOURS, "it lasts {hours:.1} hours, and a song may last {MAX_HOURS}");
 
         // Lift the pedal and any keys still down, so that the song ends in a release.
-        for (number, channel) in [64, 123].into_iter().flat_map(|n| (0..16).map(move |c| (n, c))) {
-            cues.push((seconds, Cue::Play(Event::Controller { channel, number, value: 0.0 })));
+        for channel in 0..16 {
+            cues.push((seconds, Cue::Play(Event::Controller { channel, number: 123, value: 0.0 })));
         }
         Ok(Self { cues, seconds })
     }
@@ -144,4 +144,30 @@ fn read_track(mut events: EventIter, mut tick: f64, cues: &mut Cues) -> Result<f
 
 fn is_padding(bytes: &[u8]) -> bool {
     bytes.iter().all(|&byte| byte == 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_damaged_file_is_refused_or_has_its_cues_in_order_within_a_day() {
+        let track =
+            b"\0\xff\x51\x03\x07\xa1\x20\0\x90\x45\x7f\x81\x40\x45\0\x10\xe0\0\x50\0\xff\x2f\0";
+        let track = [&b"MTrk\0\0\0"[..], &[track.len() as u8], track].concat();
+        let intact = [&b"MThd\0\0\0\x06\0\x01\0\x02\0\x60"[..], &track, &track].concat();
+        let (mut random, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..20_000 {
+            let mut file = intact.clone();
+            for _ in 0..random.usize(1..4) {
+                let any = random.u8(..);
+                file[random.usize(..intact.len())] = random.choice([0, 0x80, 0xff, any]).unwrap();
+            }
+            let Ok(Song { cues, seconds }) = Song::parse(&file, None) else { continue };
+            assert!(cues.is_sorted_by(|a, b| a.0 <= b.0) && cues[0].0 >= 0.0, "{file:x?}");
+            assert!(seconds <= 86_400.0 && cues[cues.len() - 1].0 == seconds, "{file:x?}");
+            accepted += 1;
+        }
+        assert!((1000..19_000).contains(&accepted), "both outcomes are tried: {accepted}");
+    }
 }

@@ -3,18 +3,20 @@
 //! A regular file is written beside its destination under a temporary name, and renamed when it is
 //! complete. Standard output, devices and FIFOs cannot be replaced, so they are written directly.
 
+mod signals;
+
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use anyhow::{Context, Result};
+use indicatif::DecimalBytes;
+
+use self::signals::unfinished;
+use crate::paths::is_dash;
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
-
-/// The temporary files to remove if a signal ends the process.
-static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// A destination being written, unbuffered. Dropping it before [`Output::finish`] leaves an
 /// existing file as it was. Its errors name the destination.
@@ -44,20 +46,12 @@ impl Output {
     }
 
     /// Sets aside room for the whole file, which makes writing it quicker and shows at once if the
-    /// disk cannot hold it. Not every system can, so no other failure counts.
-    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+    /// disk cannot hold it.
     pub fn reserve(&self, bytes: u64) -> io::Result<()> {
-        #[cfg(target_os = "linux")]
-        if !self.is_stream() {
-            use rustix::fs::{FallocateFlags, fallocate};
-            use rustix::io::Errno;
-            let reserved = fallocate(&self.file, FallocateFlags::KEEP_SIZE, 0, bytes);
-            if let Err(error @ (Errno::NOSPC | Errno::DQUOT | Errno::FBIG)) = reserved {
-                let size = indicatif::DecimalBytes(bytes);
-                return Err(self.named(io::Error::other(format!("{error}; it would take {size}"))));
-            }
-        }
-        Ok(())
+        let reserved = if self.is_stream() { Ok(()) } else { allocate(&self.file, bytes) };
+        reserved.map_err(|error| {
+            self.named(io::Error::other(format!("{error}; it would take {}", DecimalBytes(bytes))))
+        })
     }
 
     /// Goes back to the first byte. Only for an output that is not a stream.
@@ -97,16 +91,6 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     output.finish()
 }
 
-/// Whether `path` stands for standard input or output.
-pub fn is_dash(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-/// The extension of `path` in lower case, or nothing.
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 fn open(path: &Path) -> io::Result<(File, Option<Replacement>)> {
     if is_dash(path) {
         return Ok((raw_stdout()?, None));
@@ -124,8 +108,6 @@ fn open(path: &Path) -> io::Result<(File, Option<Replacement>)> {
     };
     let folder = destination.parent().unwrap_or(&destination);
 
-    static WATCH: Once = Once::new();
-    WATCH.call_once(watch_signals);
     let mut unfinished = unfinished();
     // `File::create_new` gives the permissions that the user's umask asks for.
     let (file, temporary) = tempfile::Builder::new()
@@ -139,6 +121,29 @@ fn open(path: &Path) -> io::Result<(File, Option<Replacement>)> {
         let _ = file.set_permissions(permissions);
     }
     Ok((file, Some(Replacement { temporary, destination })))
+}
+
+/// Not every file system can do this, so only a lack of room is an error.
+#[cfg(target_os = "linux")]
+fn allocate(file: &File, bytes: u64) -> io::Result<()> {
+    use rustix::fs::{FallocateFlags, fallocate, fstatvfs};
+    use rustix::io::Errno;
+
+    // Asked for too much, ext4 takes all that there is before it gives up.
+    if fstatvfs(file)
+        .is_ok_and(|disk| disk.f_blocks > 0 && bytes > disk.f_bfree.saturating_mul(disk.f_frsize))
+    {
+        return Err(Errno::NOSPC.into());
+    }
+    match fallocate(file, FallocateFlags::empty(), 0, bytes) {
+        Err(error @ (Errno::NOSPC | Errno::DQUOT | Errno::FBIG)) => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn allocate(_: &File, _: u64) -> io::Result<()> {
+    Ok(())
 }
 
 /// The file that `path` leads to, which need not exist yet.
@@ -158,40 +163,4 @@ fn raw_stdout() -> io::Result<File> {
     #[cfg(windows)]
     let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned();
     handle.map(File::from)
-}
-
-fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Removes the unfinished files, and keeps others from appearing until `exit` has run.
-fn clean_up_and(exit: impl FnOnce()) {
-    let unfinished = unfinished();
-    for path in unfinished.iter() {
-        let _ = fs::remove_file(path);
-    }
-    exit();
-}
-
-#[cfg(unix)]
-fn watch_signals() {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
-    use std::io::IsTerminal;
-
-    // Under `nohup`, which takes the terminal away, a hangup must stay ignored.
-    let hangup = io::stderr().is_terminal().then_some(SIGHUP);
-    let watched = [SIGINT, SIGTERM, SIGXFSZ].into_iter().chain(hangup);
-    let Ok(mut signals) = signal_hook::iterator::Signals::new(watched) else { return };
-    std::thread::spawn(move || {
-        // Once SIGXFSZ is caught, passing the file size limit is an ordinary write error.
-        if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
-            clean_up_and(|| drop(signal_hook::low_level::emulate_default_handler(signal)));
-        }
-    });
-}
-
-#[cfg(windows)]
-fn watch_signals() {
-    const INTERRUPTED: i32 = 130;
-    let _ = ctrlc::set_handler(|| clean_up_and(|| std::process::exit(INTERRUPTED)));
 }

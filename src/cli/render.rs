@@ -8,7 +8,7 @@ mod plan;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use sough_synth::Rounded;
 
 use crate::audio::{Chunk, Format, MAX_CHANNELS, Writer};
@@ -16,6 +16,7 @@ use crate::length::Length;
 use crate::progress::Progress;
 use crate::sound::SoundArgs;
 use crate::{say, units};
+pub use keys::parse as parse_key;
 use level::LevelArgs;
 use performance::Performance;
 use plan::Plan;
@@ -60,7 +61,7 @@ pub struct Args {
     #[arg(long = "loop", conflicts_with_all = ["fade", "start", "note", "hold", "midi", "input"])]
     looped: bool,
     /// Hold these keys, as in 60, F#3 or C4,E4,G4; may be repeated [default: C4 for a keys preset]
-    #[arg(long, value_name = "N", value_parser = keys::parse, value_delimiter = ',')]
+    #[arg(long, value_name = "N", value_parser = parse_key, value_delimiter = ',')]
     #[arg(conflicts_with = "midi", allow_negative_numbers = true)]
     note: Vec<u8>,
     /// Release the keys after this time [default: never]
@@ -112,11 +113,18 @@ pub fn run(args: Args) -> Result<()> {
         progress.advance(block[0].len());
     }
     drop(progress);
+    ensure!(
+        position > plan.start,
+        "there is nothing to render: the input ends before the file would begin"
+    );
     for flaw in performance.input_flaws() {
         say(format_args!("warning: {flaw}"));
     }
     if is_silent {
         say("warning: the render is entirely silent");
+    }
+    if !plan.is_scaled {
+        writer.note_peak(performance.peak());
     }
     writer.finish()
 }

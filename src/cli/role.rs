@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use crate::output;
+use crate::paths;
 
 /// What a file is to `render`.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +27,7 @@ impl Role {
     }
 
     fn of(path: &Path) -> Option<Self> {
-        Some(match output::extension(path).as_str() {
+        Some(match paths::extension(path).as_str() {
             "toml" => Self::Preset,
             "wav" | "rf64" | "flac" | "aif" | "aiff" | "aifc" => Self::Audio,
             "mp3" | "m4a" | "aac" | "ogg" | "opus" => Self::Audio,

@@ -3,7 +3,6 @@
 mod cycle;
 mod recipe;
 
-use std::f64::consts::FRAC_PI_2;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -11,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use sough_analysis::decibels;
 
 use crate::audio::{BLOCK_FRAMES, Chunk, Format, Layout, MAX_CHANNELS, Settings, Spec, Writer};
+use crate::fade::fade_ends;
 use crate::length::Length;
 use crate::progress::Progress;
 use crate::{say, sound, units};
@@ -103,7 +103,12 @@ pub fn run(args: Args) -> Result<()> {
             (end - position).min(period - phase).min(turn - in_turn).min(BLOCK_FRAMES as u64);
         let mut sounding = samples[phase as usize..][..count as usize].to_vec();
         if turns > 1 {
-            fade_turn(&mut sounding, in_turn, turn.min(end - (position - in_turn)), rate);
+            fade_ends(
+                &mut sounding,
+                in_turn,
+                turn.min(end - (position - in_turn)),
+                units::frames(TURN_FADE_SECONDS, rate),
+            );
         }
         let silent = vec![0.0; sounding.len()];
         let sounds = |number: u16| match args.channel {
@@ -136,17 +141,6 @@ fn one_period(recipe: &Recipe, seed: u32) -> Result<Vec<f32>> {
     ensure!(recipe.rms_db <= loudest, "--rms {} would clip; the most is {loudest}", recipe.rms_db);
     let gain = 10f64.powf(recipe.rms_db / 20.0);
     Ok(cycle.samples.iter().map(|sample| (sample * gain) as f32).collect())
-}
-
-/// Fades whatever part of `samples`, which begin at frame `first` of a turn, lies near its ends.
-fn fade_turn(samples: &mut [f32], first: u64, turn: u64, rate: u32) {
-    let fade = units::frames(TURN_FADE_SECONDS, rate);
-    for (frame, sample) in (first..).zip(samples) {
-        let from_edge = frame.min(turn - 1 - frame);
-        if from_edge < fade {
-            *sample *= libm::sin(FRAC_PI_2 * from_edge as f64 / fade as f64).powi(2) as f32;
-        }
-    }
 }
 
 fn command(args: &Args, recipe: &Recipe) -> String {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use sough_library::{Change, Library, draw_seed};
-use sough_synth::{Engine, MAX_SEED, Param, Patch, Preset, Transport};
+use sough_synth::{Engine, Factory, MAX_SEED, Param, Patch, Preset, Transport};
 
 use crate::audio::Settings;
 use crate::role::Role;
@@ -49,7 +49,16 @@ impl SoundArgs {
 
     fn load_with(&self, idle_cause: fn(&Patch, &Param) -> Option<String>) -> Result<Sound> {
         Role::Preset.check(&self.preset)?;
-        let mut preset = Library::user().load(&self.preset)?;
+        let library = Library::user();
+        let mut preset = library.load(&self.preset)?;
+        let namesake = Factory::find(&self.preset.to_string_lossy())
+            .map(|factory| library.folder().join(format!("{}.toml", factory.name())));
+        if let Some(path) = namesake.filter(|path| path.is_file()) {
+            say(format_args!(
+                "note: this is the factory's sound; for yours, rename {} or give its path",
+                path.display()
+            ));
+        }
         let mut changed = Vec::new();
         for change in &self.set {
             changed.push(change.apply(&mut preset).context("--set")?.param());

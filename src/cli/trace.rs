@@ -11,6 +11,7 @@ use sough_synth::{Engine, Event, MODULATORS, Mode, NoteRef, Patch, Setup};
 use crate::audio::{BLOCK_FRAMES, Format, Layout, Spec, Writer};
 use crate::midi::{DEFAULT_BPM, MAX_EVENTS};
 use crate::output::{self, Output};
+use crate::paths;
 use crate::progress::Progress;
 use crate::sound::{DEFAULT_NOTE, Sound, SoundArgs, any_is, params_named, set_tempo};
 use crate::{say, units};
@@ -47,7 +48,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let write = match output::extension(&args.output).as_str() {
+    let write = match paths::extension(&args.output).as_str() {
         "csv" | "" => write_csv,
         "mid" | "midi" => write_midi,
         "wav" => write_wav,

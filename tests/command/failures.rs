@@ -36,6 +36,8 @@ fn bad_arguments_are_refused_with_what_would_be_right() {
     folder.refuses("sough render pink -o 'a $b.mp3'", "-o - | ffmpeg -i - 'a $b.mp3'");
     folder.refuses("sough render pink -o nowhere/a.wav", "cannot write nowhere/a.wav");
     folder.refuses("sough render pink -o .", "cannot write .");
+    let late = "sough render pink -d 1 -o - | sough render through --input - --start 5 -o a.wav";
+    folder.refuses(late, "nothing to render");
 }
 
 #[cfg(unix)]
@@ -45,18 +47,23 @@ mod unix {
     use std::os::unix::process::{CommandExt, ExitStatusExt};
     use std::process::Stdio;
 
-    use crate::support::{Folder, text};
+    use crate::support::{Folder, float_wav, text};
 
     #[test]
     fn an_interrupted_render_leaves_the_old_file_and_nothing_else() {
         let folder = Folder::new();
         folder.write("a.wav", "old");
         for (name, number) in [("INT", 2), ("TERM", 15)] {
-            let mut child =
-                folder.command("sough render pink -d 1h --seed 1 -o a.wav").spawn().unwrap();
+            // An input that promises more and never ends keeps it waiting.
+            let mut render = folder.command("sough render through --input - -o a.wav");
+            let mut child = render.stdin(Stdio::piped()).spawn().unwrap();
+            let mut input = child.stdin.take().unwrap();
+            let mut endless = float_wav(&[0.1; 1000]);
+            endless[40..44].fill(0xff);
+            std::io::Write::write_all(&mut input, &endless).unwrap();
             while folder.list().len() < 2 {
                 assert!(child.try_wait().unwrap().is_none());
-                std::thread::yield_now();
+                std::thread::sleep(std::time::Duration::from_millis(1));
             }
             folder.run(&format!("sh -c 'kill -{name} {}'", child.id()));
             assert_eq!(child.wait().unwrap().signal(), Some(number));
@@ -78,6 +85,10 @@ mod unix {
         }
         if cfg!(target_os = "linux") {
             folder.refuses("sough render pink -o /dev/full", "No space left");
+            folder.refuses(
+                "sough render pink -d 3650d --channels 64 -o a.wav",
+                "it would take 2.91 PB",
+            );
         }
     }
 
@@ -86,7 +97,7 @@ mod unix {
         const NOBODY: u32 = 65_534;
         let folder = Folder::new();
         // The superuser may write anywhere, so it runs a copy of the command as someone else.
-        fs::copy(env!("CARGO_BIN_EXE_sough"), folder.path("copy")).unwrap();
+        folder.run("cp sough copy");
         fs::create_dir(folder.path("closed")).unwrap();
         folder.write("kept.wav", "old");
         for (name, mode) in [("", 0o777), ("closed", 0o555), ("kept.wav", 0o444)] {

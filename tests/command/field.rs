@@ -26,7 +26,7 @@ fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 #[test]
 fn a_table_holds_the_field_at_each_position() {
     let shape = "--curve Cubic --fractal ridged --octaves 2.5 --lacunarity 2.2 --roughness 0.7";
-    for kind in Kind::ALL.into_iter().filter(|&kind| kind != Kind::White) {
+    for kind in Kind::ALL.iter().copied().filter(|&kind| kind != Kind::White) {
         let (curve, fractal) = (Curve::Cubic, Fractal::Ridged);
         let noise = Noise {
             curve,

@@ -114,3 +114,43 @@ fn a_file_in_the_wrong_place_is_shown_the_right_one() {
         folder.refuses("sough analyze x.mp3", "ffmpeg -i FILE -f wav - |");
     }
 }
+
+#[test]
+fn a_key_or_a_tuning_that_moves_no_pitch_is_pointed_out() {
+    let folder = Folder::new();
+    folder.write("a.scl", "Fifths\n2\n3/2\n2/1\n");
+    for (options, warning) in [
+        ("--note 72", "--note has no effect on the pitch, because nothing in this preset follows"),
+        ("--set layer1.source=orbit --scale a.scl", "no key is played"),
+        ("--set layer1.source=orbit --scale a.scl --note 61", ""),
+        ("--set layer1.filter=band --set layer1.keytrack=1 --note 72", ""),
+    ] {
+        let said =
+            text(&folder.run(&format!("sough render pink {options} -d 10ms --seed 1 -o -")).stderr);
+        assert!(
+            said.contains(warning) && said.is_empty() == warning.is_empty(),
+            "{options}: {said}"
+        );
+    }
+}
+
+#[test]
+fn lowering_the_level_by_the_peak_in_the_warning_ends_the_clipping() {
+    let warning = said("render white --set volume=24");
+    let peak = warning.split("the peak was +").nth(1).unwrap().split(' ').next().unwrap();
+    let safe = 24.0 - peak.parse::<f64>().unwrap();
+    assert_eq!(said(&format!("render white --set volume={}", safe - 0.02)), "");
+    assert!(said(&format!("render white --set volume={}", safe + 0.02)).contains("clipped"));
+}
+
+#[test]
+fn a_comma_in_a_number_and_a_namesake_of_a_factory_preset_are_pointed_out() {
+    let folder = Folder::new();
+    folder.refuses("sough render pink --set layer1.slope=-4,5 -o a.wav", "did you mean `-4.5`");
+    folder.refuses("sough render pink --set layer1.cutoff=1,200 -o a.wav", "did you mean `1200`");
+    std::fs::create_dir(folder.path("presets")).unwrap();
+    folder.write("presets/pink.toml", "format = 1");
+    assert!(
+        text(&folder.run("sough render pink -d 10ms -o -").stderr).contains("the factory's sound")
+    );
+}

@@ -188,3 +188,29 @@ fn damage_anywhere_in_a_header_never_crashes() {
         }
     }
 }
+
+#[test]
+fn damage_to_the_sizes_of_rf64_or_to_recorded_settings_never_crashes() {
+    let folder = Folder::new();
+    let mut random = fastrand::Rng::with_seed(2);
+    let recorded = folder.run("sough signal periodic-pink --period 1024 -d 0.1 -o -").stdout;
+    let sizes = [[4072u64, 4000, 1000].map(u64::to_le_bytes).concat(), vec![0; 4]].concat();
+    let mut rf64 =
+        riff(&[(b"ds64", &sizes), (b"fmt ", &mono_format(3, 4, 32)), (b"data", &[0x3c; 4000])]);
+    rf64[..8].copy_from_slice(b"RF64\xff\xff\xff\xff");
+    rf64[76..80].fill(0xff);
+    for intact in [recorded, rf64] {
+        folder.write("a.wav", &intact);
+        folder.run("sough analyze a.wav");
+        let header = intact.windows(4).position(|name| name == b"data").unwrap() + 8;
+        for _ in 0..100 {
+            let mut file = intact.clone();
+            for _ in 0..2 {
+                file[random.usize(4..header)] = random.choice(*b"\0\x7f\xff09-\" ").unwrap();
+            }
+            folder.write("a.wav", &file);
+            let output = folder.attempt("sough analyze a.wav");
+            assert!(matches!(output.status.code(), Some(0 | 2)), "{}", text(&output.stderr));
+        }
+    }
+}

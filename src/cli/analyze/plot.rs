@@ -10,7 +10,8 @@ use plotters::prelude::*;
 use sough_analysis::{Comparison, decibels, power_law};
 
 use super::{Measurement, color_name};
-use crate::output::{self, Output};
+use crate::output::Output;
+use crate::paths;
 use crate::units::{printable, rounded, show_hz};
 
 const SIZE: (u32, u32) = (1000, 680);
@@ -39,7 +40,7 @@ struct Picture {
 
 impl Plot {
     pub fn create(path: &Path) -> Result<Self> {
-        let extension = output::extension(path);
+        let extension = paths::extension(path);
         let is_known = extension == "png" || extension == "svg";
         ensure!(is_known, "cannot write {}: a plot's name ends in .png or .svg", path.display());
         Ok(Self { output: Output::create(path)?, is_svg: extension == "svg" })

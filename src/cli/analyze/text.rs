@@ -11,6 +11,9 @@ use crate::units::{printable, rounded, show_hz, show_time};
 /// A spectrum within this of a straight line, with a slope within this of a color's, gets its name.
 const LIKENESS_DB: f64 = 0.5;
 
+/// More of a recorded preset would push the measurements off the screen.
+const PRESET_LINES: usize = 10;
+
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let plural = |count: u64| if count == 1 { "" } else { "s" };
@@ -38,8 +41,12 @@ impl Display for Report {
                 printable(&settings.command),
                 settings.seed
             )?;
-            for line in settings.preset.iter().flat_map(|preset| preset.lines()) {
+            let mut lines = settings.preset.iter().flat_map(|preset| preset.lines());
+            for line in lines.by_ref().take(PRESET_LINES) {
                 writeln!(f, "{}", format!("  {}", printable(line)).trim_end())?;
+            }
+            if let more @ 1.. = lines.count() {
+                writeln!(f, "  … and {more} more lines, which --json gives")?;
             }
         }
         Ok(())

@@ -10,7 +10,7 @@ use symphonia::core::io::ReadOnlySource;
 use super::coded::Coded;
 use super::wav::Wav;
 use super::{Block, Layout, MAX_CHANNELS, Settings};
-use crate::output;
+use crate::paths;
 
 const MAX_RATE: u32 = 768_000;
 
@@ -52,7 +52,7 @@ pub struct Reader {
 impl Reader {
     /// Opens `path`, where `-` is standard input. The content decides the format.
     pub fn open(path: &Path) -> Result<Self> {
-        let is_stdin = output::is_dash(path);
+        let is_stdin = paths::is_dash(path);
         let name = if is_stdin { "standard input".into() } else { path.display().to_string() };
         let (info, decoder) = open(path).with_context(|| format!("cannot read {name}"))?;
         let block = vec![Vec::new(); info.layout.channels.into()];
@@ -106,7 +106,7 @@ pub fn check_shape(rate: u32, channels: usize) -> Result<()> {
 }
 
 fn open(path: &Path) -> Result<(Info, Box<dyn Decoder>)> {
-    if output::is_dash(path) {
+    if paths::is_dash(path) {
         ensure!(!io::IsTerminal::is_terminal(&io::stdin()), "it is a terminal; pipe audio into it");
         return open_stream(io::stdin());
     }

@@ -10,7 +10,8 @@ use super::header::header;
 use super::pack::pack;
 use super::quantize::{dither_seed, quantize};
 use super::{Chunk, Format, Settings, Spec};
-use crate::output::{self, Output};
+use crate::output::Output;
+use crate::paths;
 use crate::say;
 
 /// A file takes least system time in large writes that begin and end on multiples of this.
@@ -35,13 +36,13 @@ impl Writer {
     /// Refuses a destination that cannot take WAV, or cannot take it without end.
     pub fn check_destination(path: &Path, is_endless: bool) -> Result<()> {
         let name = path.to_string_lossy();
-        if output::is_dash(path) {
+        if paths::is_dash(path) {
             ensure!(
                 !io::stdout().is_terminal(),
                 "standard output is a terminal; name a file, or add a player: `| ffplay -nodisp -`"
             );
         } else if !path.metadata().is_ok_and(|found| !found.is_file()) {
-            let extension = output::extension(path);
+            let extension = paths::extension(path);
             if !["wav", "wave", "bwf", "rf64", ""].contains(&extension.as_str()) {
                 let quoted = shlex::try_quote(&name).unwrap_or_default();
                 bail!(
@@ -122,6 +123,11 @@ impl Writer {
             self.waiting -= count;
         }
         Ok(())
+    }
+
+    /// Tells of a peak that was lowered before it was written, so that a warning can name it.
+    pub fn note_peak(&mut self, peak: f32) {
+        self.peak = self.peak.max(peak);
     }
 
     /// Completes the file and reports any clipping.

@@ -45,11 +45,11 @@ pub struct Args {
     seed: u64,
     /// The blend between lattice points of value, gradient and perlin
     #[arg(long, value_name = "C", default_value = "quintic", ignore_case = true)]
-    #[arg(value_parser = one_of(Curve::ALL.map(|curve| (curve.name(), curve))))]
+    #[arg(value_parser = one_of(Curve::ALL.iter().map(|&curve| (curve.name(), curve))))]
     curve: Curve,
     /// How each octave is folded
     #[arg(long, value_name = "F", default_value = "fbm", ignore_case = true)]
-    #[arg(value_parser = one_of(Fractal::ALL.map(|fractal| (fractal.name(), fractal))))]
+    #[arg(value_parser = one_of(Fractal::ALL.iter().map(|&fractal| (fractal.name(), fractal))))]
     fractal: Fractal,
     /// Up to 16; a fraction fades the last one in
     #[arg(long, value_name = "N", default_value_t = 1.0, value_parser = number(1.0..=16.0, &[]))]
@@ -75,7 +75,7 @@ pub struct Args {
     pub(super) levels: u32,
     /// The pattern that hides the steps between shades
     #[arg(long, value_name = "K", ignore_case = true)]
-    #[arg(value_parser = one_of(Pattern::ALL.map(|pattern| (pattern.name(), pattern))))]
+    #[arg(value_parser = one_of(Pattern::ALL.iter().map(|&pattern| (pattern.name(), pattern))))]
     pub(super) dither: Option<Pattern>,
     /// Slices along Z: an animated PNG, or one table after another
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -147,8 +147,8 @@ impl Args {
 }
 
 fn kinds() -> impl Iterator<Item = (&'static str, Source)> {
-    let noises = Kind::ALL.map(|kind| (kind.name(), Source::Noise(Noise::new(kind, 0))));
-    noises.into_iter().chain(Pattern::ALL.map(|pattern| (pattern.name(), Source::Pattern(pattern))))
+    let noises = Kind::ALL.iter().map(|&kind| (kind.name(), Source::Noise(Noise::new(kind, 0))));
+    noises.chain(Pattern::ALL.iter().map(|&pattern| (pattern.name(), Source::Pattern(pattern))))
 }
 
 /// A parser that lists the names in the help, and suggests the nearest to a wrong one.

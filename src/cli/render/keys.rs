@@ -1,12 +1,12 @@
 //! `--note` and `--hold`: the keys that are played when there is no MIDI file.
 
 use anyhow::{Result, ensure};
-use sough_synth::{Event, Mode, NoteRef, ParamId, Patch};
+use sough_synth::{Event, Mode, NoteRef, Param, ParamId, Patch};
 
 use super::Args;
 use crate::midi::{Cue, Song};
 use crate::say;
-use crate::sound::DEFAULT_NOTE;
+use crate::sound::{DEFAULT_NOTE, any_is, params_named};
 
 /// The keys to press, each once, in the order given.
 pub fn held(args: &Args, patch: &Patch) -> Vec<u8> {
@@ -36,12 +36,37 @@ pub fn song(args: &Args, patch: &Patch) -> Result<Song> {
     if let Some(change) = change_for_chord(patch, keys.len())? {
         say(format_args!("warning: not all of these notes sound at once; add `--set {change}`"));
     }
+
     let notes = || keys.iter().map(|&key| NoteRef::key(key));
     let mut cues: Vec<_> = notes().map(|note| (0.0, Cue::Play(Event::NoteOn(note, 1.0)))).collect();
     if let Some(seconds) = args.hold {
         cues.extend(notes().map(|note| (seconds, Cue::Play(Event::NoteOff(note)))));
     }
     Ok(Song { cues, seconds: args.hold.unwrap_or(0.0) })
+}
+
+/// Why a tuning, or a drone's key, has no effect.
+pub fn idle_option(args: &Args, patch: &Patch) -> Option<String> {
+    let has_notes = !held(args, patch).is_empty();
+    let is_tuned = args.scale.is_some() || args.keymap.is_some();
+    let transposes_drone = has_notes && patch.mode() != Mode::Keys;
+    let option = if is_tuned {
+        "the tuning"
+    } else if transposes_drone {
+        "--note"
+    } else {
+        return None;
+    };
+    let mut tracking = params_named("follow").chain(params_named("keytrack")).map(Param::id);
+    let follows_keys = tracking.any(|id| patch.uses(id) && patch.get(id) > 0.0)
+        || any_is(patch, "from", "key")
+        || any_is(patch, "via", "key");
+    let cause = match (follows_keys, has_notes || args.midi.is_some()) {
+        (false, _) => "nothing in this preset follows the key",
+        (true, false) => "no key is played; add --note or --midi",
+        (true, true) => return None,
+    };
+    Some(format!("{option} has no effect on the pitch, because {cause}"))
 }
 
 /// The setting that the patch lacks to play `count` notes together.

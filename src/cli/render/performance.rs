@@ -1,6 +1,5 @@
 //! Plays a plan from its start to its end, with one engine for each pair of channels.
 
-use std::f64::consts::FRAC_PI_2;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -9,6 +8,7 @@ use sough_synth::{Engine, Mode, ParamId, Rounded, Setup};
 use super::feed::Feed;
 use super::plan::Plan;
 use crate::audio::{BLOCK_FRAMES, Block, Reader};
+use crate::fade::fade_ends;
 use crate::midi::Cue;
 use crate::progress::Progress;
 use crate::sound::set_tempo;
@@ -45,7 +45,7 @@ impl<'a> Performance<'a> {
             setup.pair = pair.into();
             setup.voices = voices;
             setup.limits = !plan.is_scaled;
-            setup.mono = channels == 1;
+            setup.mono = 2 * pair + 1 == channels;
             setup.live = false;
             let mut engine = Engine::new(setup, patch)?;
             if let Some(bpm) = plan.bpm {
@@ -64,6 +64,11 @@ impl<'a> Performance<'a> {
     /// What was moved to close a loop.
     pub fn rounded(&self) -> &[Rounded] {
         &self.rounded
+    }
+
+    /// The largest magnitude so far, before the engines bent what passed full scale.
+    pub fn peak(&self) -> f32 {
+        self.engines.iter().map(Engine::peak).fold(0.0, f32::max)
     }
 
     /// What was wrong with the input, as far as it has been read.
@@ -101,13 +106,7 @@ impl<'a> Performance<'a> {
         let (first, total) = (self.position.saturating_sub(start), spec.frames.unwrap_or(u64::MAX));
         let played = self.play(total - first)?;
         let block = &mut self.block[..spec.layout.channels.into()];
-        if first < fade || total - first - (played as u64) < fade {
-            for (index, frame) in (first..).take(played).enumerate() {
-                let share = frame.min(total - 1 - frame).min(fade) as f64 / fade as f64;
-                let gain = libm::sin(FRAC_PI_2 * share).powi(2) as f32;
-                block.iter_mut().for_each(|samples| samples[index] *= gain);
-            }
-        }
+        block.iter_mut().for_each(|samples| fade_ends(samples, first, total, fade));
         Ok((played > 0).then_some(block))
     }
 

@@ -12,7 +12,7 @@ use crate::midi::Song;
 use crate::role::Role;
 use crate::sound::{Sound, any_is};
 use crate::units::{self, frames, show_time};
-use crate::{output, say};
+use crate::{paths, say};
 
 const DEFAULT_SECONDS: f64 = 10.0;
 const DEFAULT_RATE: u32 = 48_000;
@@ -124,10 +124,13 @@ impl Plan {
 
 /// Whether `path` can be read from its start a second time.
 pub fn is_rereadable(path: &Path) -> bool {
-    !output::is_dash(path) && path.is_file()
+    !paths::is_dash(path) && path.is_file()
 }
 
 fn song(args: &Args, patch: &Patch) -> Result<Song> {
+    if let Some(warning) = keys::idle_option(args, patch) {
+        say(format_args!("warning: {warning}"));
+    }
     if let Some(path) = &args.midi {
         let song = Song::read(path, args.bpm)?;
         let is_playable = song.notes() > 0 || patch.mode() != Mode::Keys;

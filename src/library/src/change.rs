@@ -35,9 +35,12 @@ impl Change {
                 None => Err(cause),
             }
         });
-        let id = id.map_err(|cause| Error::Change { cause, macros: macro_keys(&preset.macros) })?;
+        let id = id.map_err(|cause| Error::Change {
+            cause: cause.into(),
+            macros: macro_keys(&preset.macros),
+        })?;
         let set = preset.patch.set_text(id.param().key(), &self.value);
-        set.map(|()| id).map_err(|cause| Error::Change { cause, macros: None })
+        set.map(|()| id).map_err(|cause| Error::Change { cause: cause.into(), macros: None })
     }
 }
 

@@ -53,7 +53,7 @@ pub enum Error {
     #[error("{cause}{}", macro_hint(macros.as_deref()))]
     Change {
         /// What is wrong.
-        cause: sough_synth::Error,
+        cause: Box<sough_synth::Error>,
         /// For an unknown key, the preset's macros.
         macros: Option<String>,
     },

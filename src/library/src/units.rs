@@ -131,7 +131,7 @@ fn tidy(text: &str) -> String {
 fn scaled(text: &str, units: &[(&str, f64)]) -> Option<f64> {
     units.iter().find_map(|(unit, factor)| {
         let number: f64 = text.strip_suffix(unit)?.trim().parse().ok()?;
-        number.is_finite().then_some(number * factor + 0.0)
+        Some(number * factor + 0.0).filter(|value| value.is_finite())
     })
 }
 
