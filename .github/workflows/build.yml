@@ -34,6 +34,9 @@ jobs:
       - run: rustup default 1.95.0
       - if: runner.os == 'macOS'
         run: rustup target add aarch64-apple-darwin x86_64-apple-darwin
+      # On Apple silicon, this shows that NEON gives the frozen bits too.
+      - run: cargo test --locked -p sough-noise -p sough-synth
+      - run: cargo test --locked -p sough --bins
       - run: cargo xtask dist ${{ matrix.options }}
       - uses: actions/upload-artifact@v4
         with:

@@ -1,7 +1,8 @@
 //! The outside programs that the plugins and the app are tried in.
 
 use std::env::consts::EXE_SUFFIX;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
@@ -29,15 +30,22 @@ pub fn build() -> Result<()> {
 
 /// Tells a test where the `bundles` are, and sends the plugins' log into a file beside them.
 pub fn prepare<'a>(test: &'a mut Command, bundles: &Path) -> &'a mut Command {
-    test.env("SOUGH_BUNDLES", bundles).env("NICE_LOG", bundles.with_file_name("plugins.log"))
+    test.env("SOUGH_BUNDLES", bundles).env("NICE_LOG", log(bundles))
+}
+
+fn log(bundles: &Path) -> PathBuf {
+    bundles.with_file_name("plugins.log")
 }
 
 /// Loads the VST3 bundle from the folder `bundles` in pedalboard.
 pub fn test_vst3(bundles: &Path) -> Result<()> {
     let mut python = Command::new(tools::python(&["pedalboard==0.9.26"])?);
+    fs::write(log(bundles), "")?;
     prepare(&mut python, bundles);
     python.env("SOUGH_COMMAND", target_dir().join(format!("debug/sough{EXE_SUFFIX}")));
-    shell::run(python.arg("src/plugin/tests/hosts/vst3.py"))
+    let tested = shell::run(python.arg("src/plugin/tests/hosts/vst3.py"));
+    // A panic in the plugin tells its cause only there.
+    tested.inspect_err(|_| eprintln!("{}", fs::read_to_string(log(bundles)).unwrap_or_default()))
 }
 
 /// Runs `clap-validator` on the CLAP bundle. It is not on crates.io, so it may be missing.

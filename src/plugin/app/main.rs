@@ -18,7 +18,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use sough_library::{Change, Library, units};
 use sough_plugin::Shared;
-use sough_synth::{Factory, Mode, Preset};
+use sough_synth::{Factory, Mode, Preset, Source};
 
 use rig::Rig;
 use settings::Settings;
@@ -106,7 +106,10 @@ fn open_sound(args: &Args, settings: &Settings) -> Result<Arc<Shared>> {
 fn play(args: &Args, shared: Arc<Shared>, settings: Settings) -> Result<()> {
     let control = Arc::new(Control::new(args.duration));
     let on_signal = control.clone();
-    ctrlc::set_handler(move || on_signal.stop()).context("cannot catch Ctrl-C")?;
+    on_interrupt(move || on_signal.stop()).context("cannot catch Ctrl-C")?;
+    if shared.sound.preset().patch.sources().contains(&Source::Input) {
+        say("This sound is an effect, and the app has no input. Use it in the plugin Sough FX.");
+    }
     let rig = Arc::new(Rig::new(shared.clone(), control, settings));
     if !args.no_window {
         return window::run(&shared, &rig);
@@ -117,7 +120,25 @@ fn play(args: &Args, shared: Arc<Shared>, settings: Settings) -> Result<()> {
     rig.run(rig::Patience::Limited)
 }
 
-/// One line on standard error. A closed terminal is no reason to stop playing.
+#[cfg(unix)]
+fn on_interrupt(stop: impl Fn() + Send + 'static) -> Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use std::io::IsTerminal;
+
+    // Under `nohup`, which takes the terminal away, a hangup must stay ignored.
+    let hangup = std::io::stderr().is_terminal().then_some(SIGHUP);
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hangup))?;
+    std::thread::spawn(move || signals.forever().for_each(|_| stop()));
+    Ok(())
+}
+
+#[cfg(windows)]
+fn on_interrupt(stop: impl Fn() + Send + 'static) -> Result<()> {
+    Ok(ctrlc::set_handler(stop)?)
+}
+
+/// One line on standard error. Unlike `eprintln!`, it survives a closed pipe.
 fn say(message: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "{}", units::printable(message));
 }

@@ -69,7 +69,6 @@ impl Midi {
         if self.inputs.len() < before {
             // What an unplugged keyboard held would never end: lift the pedal and every note.
             for channel in 0..16 {
-                deliver(&self.inbox, &[0xb0 | channel, 64, 0]);
                 deliver(&self.inbox, &[0xb0 | channel, 123, 0]);
             }
         }

@@ -15,11 +15,16 @@ use nice_plug::wrapper::vst3::Wrapper;
 
 use super::Adapter;
 
-/// Dropped as the thread ends.
+#[cfg(panic = "abort")]
+compile_error!("the worker thread is ended by unwinding");
+
+/// Its receiver learns when the thread is all but gone.
 pub type LastTask = Sender<()>;
 
 thread_local! {
     static IS_STAND_IN: Cell<bool> = const { Cell::new(false) };
+    /// Dropped after the thread has unwound.
+    static LAST_TASK: Cell<Option<LastTask>> = const { Cell::new(None) };
 }
 
 /// Call this as each instance is made, with that instance's `executor`.
@@ -39,6 +44,7 @@ pub fn retire<const EFFECT: bool>(executor: &AsyncExecutor<Adapter<EFFECT>>) {
 }
 
 /// Unwinds without a panic's message.
-pub fn end(_task: LastTask) {
+pub fn end(task: LastTask) {
+    LAST_TASK.set(Some(task));
     std::panic::resume_unwind(Box::new(()));
 }

@@ -82,7 +82,7 @@ fn what_cannot_be_played_gets_one_plain_line() {
 
 #[test]
 fn through_jack_a_midi_note_has_its_pitch_and_controllers_come_out() {
-    let studio = Studio::new("");
+    let studio = Studio::new("").with_jack();
     let _server = studio.start_jack();
     std::fs::write(studio.path("sine.toml"), format!("mod1.cc = 21\n{SINE}")).unwrap();
     let _app = start(&studio, "sine.toml --no-window");
@@ -101,11 +101,13 @@ fn through_jack_a_midi_note_has_its_pitch_and_controllers_come_out() {
 }
 
 #[test]
-fn through_jack_it_plays_its_color_and_outlives_the_server_with_one_message() {
-    let studio = Studio::new("");
+fn through_jack_it_plays_its_color_and_outlives_a_hangup_and_the_server_with_one_message() {
+    let studio = Studio::new("").with_jack();
     let mut server = studio.start_jack();
-    let mut app = start(&studio, "brown --no-window --set seed=1");
+    let mut app =
+        studio.start("nohup", &format!("{APP} brown --no-window --set seed=1"), "app.log");
     wait_for_log(&studio, "Playing through JACK", 1);
+    app.signal("HUP");
     assert!(studio.ask("jack_lsp", "-c Sough:right").unwrap().contains("system:playback_2"));
     assert_color(&record_jack(&studio, 3)[RATE..], -6.02);
 
@@ -134,9 +136,9 @@ fn the_window_opens_without_a_device_takes_the_mouse_and_reopens_as_it_was() {
     let screen = screen::Screen::connect(studio.display());
 
     let (mut app, window) = open("brown");
-    studio
-        .ask("xdotool", &format!("windowmove {window} 0 0 windowsize {window} 1100 700"))
-        .unwrap();
+    studio.ask("xdotool", &format!("windowmove {window} 0 0")).unwrap();
+    wait_for("the editor", || screen.shows_panel([1150, 735]).then_some(()));
+    studio.ask("xdotool", &format!("windowsize {window} 1100 700")).unwrap();
     wait_for("the new size", || (!screen.shows_panel([1150, 735])).then_some(()));
     // The volume knob lies in the lower right corner. A fifth of its travel is 24 dB.
     screen.turn_knob_down([1052, 655], || ());

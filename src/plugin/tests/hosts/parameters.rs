@@ -68,9 +68,12 @@ fn any_automation_of_any_parameter_stays_finite_and_allocates_nothing() {
     use clack_host::events::event_types::ParamValueEvent;
     let mut random = fastrand::Rng::with_seed(1);
     let mut plugin = Plugin::effect();
-    let (ids, mut track) = (plugin.parameters(), plugin.start());
+    plugin.set("Seed", "1");
+    let (ranges, mut track) = (plugin.ranges(), plugin.start());
     for _ in 0..1500 {
-        let (id, value) = (ids[random.usize(..ids.len())].1, random.f64() * random.f64() * 6.0);
+        let (id, top) = ranges[random.usize(..ranges.len())];
+        // Most choices lie low in their range, and a host may pass its end.
+        let value = random.f64() * random.f64() * 1.2 * top;
         track.midi([random.u8(0x80..0xf0), random.u8(..128), random.u8(..128)]);
         track.send(ParamValueEvent::new(random.u32(..64), id, Pckn::match_all(), value));
         assert!(peak_db(&track.play(64).concat()) <= 6.03);

@@ -1,12 +1,13 @@
 """The VST3 bundle, loaded by pedalboard. `cargo xtask test` runs this file."""
 
 import ctypes
+import faulthandler
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import threading
-import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -59,18 +60,19 @@ def play(plugin, messages=(), seconds=1.0):
     return plugin.process(list(messages), seconds, RATE, buffer_size=500)
 
 
-def play_until_drawn(plugin, done):
-    """Automates a knob until the screen shows the editor, then asks for the window to close."""
+def automate(plugin, drawn, closed):
+    """Plays and moves a knob until the window has closed, and tells when it shows the editor."""
+    step = 0
     try:
-        for step in range(6000):
+        while not closed.wait(0.01):
+            step += 1
             plugin._get_parameter("Layer 1 Slope").raw_value = 0.25 + step % 2 / 10
             audio = plugin.process([], 0.1, RATE, reset=False)
             if SCREEN.read_bytes().count(PANEL_COLOR) > 100_000:
-                return audio
-            time.sleep(0.01)
-        raise TimeoutError("the editor was never drawn")
+                drawn.set()
+        return audio
     finally:
-        done.set()
+        drawn.set()
 
 
 def start_screen():
@@ -156,15 +158,19 @@ class Instrument(unittest.TestCase):
         self.assertLess(np.abs(left[-RATE // 4 :]).max(), SAME)
 
 
+@unittest.skipUnless(sys.platform == "linux", "it needs Xvfb")
 class Window(unittest.TestCase):
     def test_the_editor_opens_and_closes_while_audio_and_automation_run(self):
         plugin = load("Sough")
         type_in(plugin, {"Mode": "drone"})
         for _ in range(2):
-            done = threading.Event()
+            drawn, closed = threading.Event(), threading.Event()
             with ThreadPoolExecutor() as pool:
-                audio = pool.submit(play_until_drawn, plugin, done)
-                plugin.show_editor(done)
+                audio = pool.submit(automate, plugin, drawn, closed)
+                try:
+                    plugin.show_editor(drawn)
+                finally:
+                    closed.set()
             self.assertGreater(audio.result().std(), 0.05)
 
 
@@ -182,5 +188,7 @@ class Effect(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    start_screen()
+    faulthandler.dump_traceback_later(300, exit=True)
+    if sys.platform == "linux":
+        start_screen()
     unittest.main()

@@ -25,10 +25,9 @@ fn on_a_screen(name: &str, test: impl FnOnce(&Screen)) {
     let (studio, this) = (Studio::new("").with_screen(), std::env::current_exe().unwrap());
     let mut child = studio.command(this.to_str().unwrap(), &format!("window::{name} --nocapture"));
     child.env(CHILD, "").envs(std::env::var_os("SOUGH_BUNDLES").map(|it| ("SOUGH_BUNDLES", it)));
-    let output = child.output().unwrap();
-    let passed =
-        output.status.success() && String::from_utf8_lossy(&output.stdout).contains("1 passed");
-    assert!(passed, "{}", String::from_utf8_lossy(&output.stderr));
+    let status = studio.logged(&mut child, "test.log").wait();
+    let log = studio.read("test.log");
+    assert!(status.success() && log.contains("1 passed"), "{log}");
 }
 
 fn open(plugin: &mut Plugin, parent: u32, scale: f64) -> PluginGui {

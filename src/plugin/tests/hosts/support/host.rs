@@ -9,8 +9,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use clack_extensions::audio_ports_config::PluginAudioPortsConfig;
 use clack_extensions::gui::{GuiSize, HostGui, HostGuiImpl};
 use clack_extensions::params::{
-    HostParams, HostParamsImplMainThread, HostParamsImplShared, ParamClearFlags, ParamInfoBuffer,
-    ParamRescanFlags, PluginParams,
+    HostParams, HostParamsImplMainThread, HostParamsImplShared, ParamClearFlags, ParamInfo,
+    ParamInfoBuffer, ParamRescanFlags, PluginParams,
 };
 use clack_extensions::state::PluginState;
 use clack_host::events::event_types::ParamValueEvent;
@@ -135,15 +135,21 @@ impl Plugin {
         Track::new(processor.start_processing().unwrap(), self.channels)
     }
 
-    /// Each parameter's name and ID.
-    pub fn parameters(&mut self) -> Vec<(String, ClapId)> {
+    fn describe<T>(&mut self, entry: impl Fn(ParamInfo) -> T) -> Vec<T> {
         let (params, mut buffer) = (self.extension::<PluginParams>(), ParamInfoBuffer::new());
         let plugin = self.instance.plugin_handle();
-        let entry = |index| {
-            let info = params.get_info(&plugin, index, &mut buffer).unwrap();
-            (String::from_utf8(info.name.to_vec()).unwrap(), info.id)
-        };
-        (0..params.count(&plugin)).map(entry).collect()
+        let describe = |index| entry(params.get_info(&plugin, index, &mut buffer).unwrap());
+        (0..params.count(&plugin)).map(describe).collect()
+    }
+
+    /// Each parameter's name and ID.
+    pub fn parameters(&mut self) -> Vec<(String, ClapId)> {
+        self.describe(|info| (String::from_utf8(info.name.to_vec()).unwrap(), info.id))
+    }
+
+    /// Each parameter's ID and highest value.
+    pub fn ranges(&mut self) -> Vec<(ClapId, f64)> {
+        self.describe(|info| (info.id, info.max_value))
     }
 
     pub fn id(&mut self, name: &str) -> ClapId {

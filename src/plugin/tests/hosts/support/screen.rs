@@ -50,9 +50,13 @@ impl Screen {
     /// the knob's arc has shrunk, and calls `idle` meanwhile.
     pub fn turn_knob_down(&self, point @ [x, y]: [i16; 2], mut idle: impl FnMut()) {
         let mut arc_until = |ready: &dyn Fn(usize) -> bool| {
+            // A frame may be caught half drawn, so the arc has to hold still.
+            let mut seen = [0; 4];
             wait_for("the knob", || {
                 idle();
-                Some(self.count(point, ACCENT)).filter(|&arc| ready(arc))
+                seen.rotate_right(1);
+                seen[0] = self.count(point, ACCENT);
+                Some(seen[0]).filter(|&arc| seen == [arc; 4] && ready(arc))
             })
         };
         let mouse = |words: String| {

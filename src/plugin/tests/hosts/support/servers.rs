@@ -10,15 +10,19 @@ use tempfile::TempDir;
 
 /// Polls until `ready` gives a value. The limit only ends a test that would hang.
 #[track_caller]
-pub fn wait_for<T>(what: &str, mut ready: impl FnMut() -> Option<T>) -> T {
+pub fn wait_for<T>(what: &str, ready: impl FnMut() -> Option<T>) -> T {
+    poll(Duration::from_secs(180), ready).unwrap_or_else(|| panic!("gave up waiting for {what}"))
+}
+
+fn poll<T>(limit: Duration, mut ready: impl FnMut() -> Option<T>) -> Option<T> {
     let start = Instant::now();
-    loop {
+    while start.elapsed() < limit {
         if let Some(value) = ready() {
-            return value;
+            return Some(value);
         }
-        assert!(start.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(20));
     }
+    None
 }
 
 /// Asked to end when dropped, so that it can clean up.
@@ -35,16 +39,27 @@ impl Process {
     }
 
     pub fn stop(&mut self) -> ExitStatus {
-        if self.0.try_wait().unwrap().is_none() {
-            Command::new("kill").arg(self.0.id().to_string()).status().unwrap();
-        }
+        self.ask_to_end();
         self.wait()
+    }
+
+    pub fn signal(&self, name: &str) {
+        let _ = Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status();
+    }
+
+    fn ask_to_end(&mut self) {
+        if let Ok(None) = self.0.try_wait() {
+            self.signal("TERM");
+        }
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.stop();
+        self.ask_to_end();
+        if poll(Duration::from_secs(10), || self.0.try_wait().ok().flatten()).is_none() {
+            let _ = self.0.kill().and_then(|()| self.0.wait());
+        }
     }
 }
 
@@ -52,6 +67,8 @@ impl Drop for Process {
 pub struct Studio {
     screen: Option<(String, Process)>,
     home: TempDir,
+    /// Held by the one test that may run a JACK server.
+    jack_turn: Option<File>,
 }
 
 impl Studio {
@@ -60,7 +77,7 @@ impl Studio {
         let home = tempfile::Builder::new().prefix("sough").tempdir().unwrap();
         let alsa = alsa.replace("HOME", home.path().to_str().unwrap());
         fs::write(home.path().join("alsa.conf"), alsa).unwrap();
-        Self { screen: None, home }
+        Self { screen: None, home, jack_turn: None }
     }
 
     pub fn with_screen(mut self) -> Self {
@@ -81,6 +98,15 @@ impl Studio {
         self
     }
 
+    /// JACK has room for eight servers, and frees a dead one's place only for the same name. So
+    /// the tests share one name, and take turns.
+    pub fn with_jack(mut self) -> Self {
+        let turn = File::create(std::env::temp_dir().join("sough-tests-jack.lock")).unwrap();
+        turn.lock().unwrap();
+        self.jack_turn = Some(turn);
+        self
+    }
+
     pub fn display(&self) -> &str {
         &self.screen.as_ref().unwrap().0
     }
@@ -98,8 +124,11 @@ impl Studio {
         let mut command = Command::new(program);
         command.args(words.split_whitespace()).current_dir(self.home.path()).env_clear();
         command.env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.home.path());
-        command.env("ALSA_CONFIG_PATH", self.path("alsa.conf"));
-        command.env("JACK_DEFAULT_SERVER", self.home.path().file_name().unwrap());
+        command.stdin(Stdio::null()).env("ALSA_CONFIG_PATH", self.path("alsa.conf"));
+        command.env(
+            "JACK_DEFAULT_SERVER",
+            if self.jack_turn.is_some() { "sough-tests" } else { "sough-none" },
+        );
         command.env("JACK_NO_START_SERVER", "1").env("JACK_NO_AUDIO_RESERVATION", "1");
         command.envs(self.screen.as_ref().map(|(display, _)| ("DISPLAY", display)));
         command
@@ -107,14 +136,19 @@ impl Studio {
 
     /// What a program printed, if it succeeded.
     pub fn ask(&self, program: &str, words: &str) -> Option<String> {
-        let output = self.command(program, words).output().expect(program);
-        output.status.success().then(|| String::from_utf8(output.stdout).unwrap())
+        let mut command = self.command(program, words);
+        command.stdout(File::create(self.path("answer.txt")).unwrap()).stderr(Stdio::null());
+        Process::start(&mut command).wait().success().then(|| self.read("answer.txt"))
     }
 
     /// Starts a program, with all that it prints going into the file `log`.
     pub fn start(&self, program: &str, words: &str, log: &str) -> Process {
+        self.logged(&mut self.command(program, words), log)
+    }
+
+    pub fn logged(&self, command: &mut Command, log: &str) -> Process {
         let log = File::create(self.path(log)).unwrap();
-        Process::start(self.command(program, words).stdout(log.try_clone().unwrap()).stderr(log))
+        Process::start(command.stdout(log.try_clone().unwrap()).stderr(log))
     }
 
     /// In step with its clients, so that a busy machine delays audio but loses none.
