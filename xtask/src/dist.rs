@@ -41,7 +41,7 @@ pub fn run(args: &bundle::Args) -> Result<()> {
     for (shell, file) in COMPLETIONS {
         fs::write(completions.join(file), print(&["completions", shell])?)?;
     }
-    for text in ["README.md", "LICENSE-APACHE", "LICENSE-MIT", "docs"] {
+    for text in ["README.md", "LICENSE-APACHE", "LICENSE-MIT", "docs", "presets"] {
         shell::copy(Path::new(text), &stage.join(text))?;
     }
     let notices = licenses::notices(&PROGRAMS.map(|(package, _)| package))?;

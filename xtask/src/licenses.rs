@@ -5,7 +5,8 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::Value;
 
 use crate::shell::{self, cargo};
 
@@ -31,11 +32,24 @@ pub fn notices(packages: &[&str]) -> Result<String> {
             continue;
         }
         let files = license_files(&Path::new(manifest).with_file_name(""));
-        ensure!(!license.is_empty() || !files.is_empty(), "{name} states no license");
+
         writeln!(
             notices,
             "{name} {version} ({license}): https://crates.io/crates/{name}/{version}"
         )?;
+        if files.is_empty() {
+            let text = standard_text(license)
+                .with_context(|| format!("{name} states no known license"))?;
+            let authors: Vec<_> = package["authors"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str)
+                .collect();
+            let holders =
+                if authors.is_empty() { "its contributors".to_owned() } else { authors.join(", ") };
+            texts.entry(text).or_default().push(format!("{name} (copyright {holders})"));
+        }
         for file in files {
             let text = String::from_utf8_lossy(&fs::read(file)?).trim().to_owned();
             texts.entry(text).or_default().push(name.to_owned());
@@ -47,6 +61,16 @@ pub fn notices(packages: &[&str]) -> Result<String> {
         writeln!(notices, "\n{}\nFor {}:\n\n{text}", "=".repeat(80), names.join(", "))?;
     }
     Ok(notices)
+}
+
+/// For a crate that ships no text of its own: that of each license which it names.
+fn standard_text(license: &str) -> Result<String> {
+    let expression = spdx::Expression::parse_mode(license, spdx::ParseMode::LAX)
+        .map_err(|error| anyhow!("{error}"))?;
+    let ids = expression.requirements().filter_map(|term| term.req.license.id());
+    let texts: Vec<_> = ids.map(|id| id.text().trim()).collect();
+    ensure!(!texts.is_empty(), "`{license}` has no standard text");
+    Ok(texts.join("\n\n"))
 }
 
 fn license_files(folder: &Path) -> Vec<PathBuf> {
