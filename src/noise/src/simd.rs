@@ -15,6 +15,7 @@ pub(crate) const WIDEST: usize = 16;
 /// The environment variable `SOUGH_SIMD` caps it at `scalar`, `sse2`, `sse` (4.2) or `avx2`; any
 /// other value sets no cap. The first call reads the variable, which may allocate, so make that
 /// call before real-time work begins.
+#[inline]
 pub fn simd_level() -> Level {
     static LEVEL: OnceLock<Level> = OnceLock::new();
     *LEVEL.get_or_init(|| capped(&std::env::var("SOUGH_SIMD").unwrap_or_default()))

@@ -191,11 +191,12 @@ impl Point {
     }
 
     fn density(&self, rising: bool, variances: &[f64; MAX_LEVELS]) -> f64 {
-        self.octaves[usize::from(rising)]
-            .iter()
-            .zip(variances)
-            .map(|(density, variance)| density * variance)
-            .sum()
+        // Four sums, so that each addition need not wait for the last.
+        let (octaves, mut sums) = (&self.octaves[usize::from(rising)], [0.0; 4]);
+        for level in 0..MAX_LEVELS {
+            sums[level % 4] += octaves[level] * variances[level];
+        }
+        sums.iter().sum()
     }
 
     fn response(&self, taps: &Taps) -> Complex64 {
