@@ -2,6 +2,7 @@
 
 mod bypass;
 mod events;
+mod farewell;
 mod identity;
 mod params;
 mod state;
@@ -67,7 +68,7 @@ impl<const EFFECT: bool> Plugin for Adapter<EFFECT> {
 
     type Editor = Window;
     type SysExMessage = ();
-    type BackgroundTask = worker::LastTask;
+    type BackgroundTask = farewell::Farewell;
 
     fn task_executor(&mut self) -> TaskExecutor<Self> {
         Box::new(worker::end)

@@ -15,6 +15,7 @@ use parking_lot::Mutex;
 use sough_library::Library;
 use sough_synth::ParamId;
 
+use super::farewell::{self, Farewell, Wait};
 use super::params::{Gesture, HostParams};
 use crate::{Editor, Host, Shared};
 
@@ -30,16 +31,28 @@ pub struct Window {
     editor: Arc<Mutex<Editor>>,
     /// That of the last window made.
     geometry: Mutex<Option<Arc<EguiEditorState>>>,
+    /// On X11 each window has a thread, and closing the window does not always wait for it to unload
+    /// OpenGL. So the next window waits for it, and so does the end of the instance.
+    last_thread: Mutex<Option<Wait>>,
 }
 
 impl Window {
     pub fn new(shared: &Arc<Shared>, params: &Arc<HostParams>, has_input: bool) -> Self {
         let editor = Arc::new(Mutex::new(Editor::new(shared.clone(), Library::user(), has_input)));
-        Self { shared: shared.clone(), params: params.clone(), editor, geometry: Mutex::default() }
+        let (geometry, last_thread) = Default::default();
+        Self { shared: shared.clone(), params: params.clone(), editor, geometry, last_thread }
     }
 
     fn opening_size(&self) -> LogicalSize<f32> {
         Editor::opening_size(&self.shared).into()
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        if let Some(last) = self.last_thread.get_mut().take() {
+            last.finish();
+        }
     }
 }
 
@@ -54,10 +67,15 @@ impl nice_plug::editor::Editor for Window {
         context: GuiContext,
         host: Option<HostMethods>,
     ) -> Result<SpawnedEditor<EguiEditorHandle>, Box<dyn Error>> {
+        let (farewell, wait) = farewell::pair();
+        if let Some(last) = self.last_thread.lock().replace(wait) {
+            last.finish();
+        }
         let geometry = EguiEditorState::from_size(self.opening_size(), 1.0);
         *self.geometry.lock() = Some(geometry.clone());
         let settings = EguiNiceSettings::new().with_tile("Sough").with_resize_hint(RESIZE_HINT);
-        let app = App { editor: self.editor.clone(), params: self.params.clone() };
+        let farewell = farewell::IS_NEEDED.then_some(farewell);
+        let app = App { editor: self.editor.clone(), params: self.params.clone(), farewell };
         create_egui_editor(geometry, RepaintNotifier::new(), settings, app)
             .ok_or("the editor could not be made")?
             .spawn(parent, wait_for_parent, fallback_scale, context, host)
@@ -81,6 +99,7 @@ impl nice_plug::editor::Editor for Window {
 
 /// Lives as long as one window.
 struct App {
+    farewell: Option<Farewell>,
     editor: Arc<Mutex<Editor>>,
     params: Arc<HostParams>,
 }
@@ -92,6 +111,9 @@ impl NiceEguiApp for App {
         context: GuiContext,
         _: &mut Frame,
     ) -> Result<(), HandlerError> {
+        if let Some(farewell) = self.farewell.take() {
+            farewell.say_at_thread_end();
+        }
         self.editor.lock().open(&egui, Box::new(Gestures { context, params: self.params.clone() }));
         Ok(())
     }

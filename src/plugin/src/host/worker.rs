@@ -8,34 +8,29 @@
 
 use std::cell::Cell;
 use std::sync::Once;
-use std::sync::mpsc::{Sender, channel};
 
 use nice_plug::prelude::*;
 use nice_plug::wrapper::vst3::Wrapper;
 
 use super::Adapter;
+use super::farewell::{self, Farewell};
 
 #[cfg(panic = "abort")]
 compile_error!("the worker thread is ended by unwinding");
 
-/// Its receiver learns when the thread is all but gone.
-pub type LastTask = Sender<()>;
-
 thread_local! {
     static IS_STAND_IN: Cell<bool> = const { Cell::new(false) };
-    /// Dropped after the thread has unwound.
-    static LAST_TASK: Cell<Option<LastTask>> = const { Cell::new(None) };
+
 }
 
 /// Call this as each instance is made, with that instance's `executor`.
 pub fn retire<const EFFECT: bool>(executor: &AsyncExecutor<Adapter<EFFECT>>) {
     static RETIRED: [Once; 2] = [Once::new(), Once::new()];
     if IS_STAND_IN.take() {
-        let (task, ended) = channel();
-        executor.execute_background(task);
-        // A host that only scans may unload the library at once.
-        let _ = ended.recv();
-    } else if cfg!(all(unix, not(target_os = "macos"))) {
+        let (farewell, wait) = farewell::pair();
+        executor.execute_background(farewell);
+        wait.finish();
+    } else if farewell::IS_NEEDED {
         RETIRED[usize::from(EFFECT)].call_once(|| {
             IS_STAND_IN.set(true);
             std::mem::forget(Wrapper::<Adapter<EFFECT>>::new());
@@ -44,7 +39,7 @@ pub fn retire<const EFFECT: bool>(executor: &AsyncExecutor<Adapter<EFFECT>>) {
 }
 
 /// Unwinds without a panic's message.
-pub fn end(task: LastTask) {
-    LAST_TASK.set(Some(task));
+pub fn end(farewell: Farewell) {
+    farewell.say_at_thread_end();
     std::panic::resume_unwind(Box::new(()));
 }
