@@ -67,14 +67,16 @@ impl Rig {
         while !self.control.is_stopping() && !self.control.is_finished() {
             quiet_alsa();
             let name = self.settings.lock().output.clone();
-            let cause = match self.open(&name, &mut midi) {
+            // A lost output is closed only after the pause below. Closing a JACK client while its
+            // server is still taking leave can hang.
+            let (cause, _lost) = match self.open(&name, &mut midi) {
                 Ok(output) => {
                     let (outcome, heard) = self.watch(&name, &output, &mut midi);
                     last_heard = heard.or(last_heard);
                     let Err(cause) = outcome else { continue };
-                    cause
+                    (cause, Some(output))
                 }
-                Err(cause) => cause,
+                Err(cause) => (cause, None),
             };
             if patience == Patience::Limited {
                 match last_heard {

@@ -26,9 +26,16 @@ fn left_channel<const N: usize>(studio: &Studio, decode: fn([u8; N]) -> f32) -> 
     bytes.as_chunks().0.iter().step_by(2).copied().map(decode).collect()
 }
 
+fn connect(studio: &Studio, from: &str, to: &str) {
+    wait_for(to, || {
+        studio.ask("jack_connect", &format!("{from} {to}"));
+        studio.ask("jack_lsp", &format!("-c {from}")).filter(|links| links.contains(to))
+    });
+}
+
 fn record_jack(studio: &Studio, seconds: usize) -> Vec<f32> {
     let words = format!("-f out.wav -d {seconds} -b 32 -B 1000000 Sough:left");
-    studio.ask("jack_rec", &words).unwrap();
+    wait_for("a recording", || studio.ask("jack_rec", &words));
     let samples = hound::WavReader::open(studio.path("out.wav")).unwrap().into_samples::<i32>();
     samples.map(|sample| sample.unwrap() as f32 / 2f32.powi(31)).collect()
 }
@@ -88,9 +95,9 @@ fn through_jack_a_midi_note_has_its_pitch_and_controllers_come_out() {
     let _app = start(&studio, "sine.toml --no-window");
     wait_for_log(&studio, "Playing through JACK", 1);
     let _dump = studio.start("stdbuf", "-oL jack_midi_dump dump", "dump.log");
-    wait_for("the monitor", || studio.ask("jack_connect", "Sough:midi_out dump:input"));
+    connect(&studio, "Sough:midi_out", "dump:input");
     let _keys = studio.start("jack_midiseq", "keys 48000 0 57 47999", "keys.log");
-    wait_for("the sequencer", || studio.ask("jack_connect", "keys:out Sough:midi_in"));
+    connect(&studio, "keys:out", "Sough:midi_in");
 
     let recording = record_jack(&studio, 3);
     // The note starts anew each second. One of these two stretches lies within a single note.
@@ -108,7 +115,8 @@ fn through_jack_it_plays_its_color_and_outlives_a_hangup_and_the_server_with_one
         studio.start("nohup", &format!("{APP} brown --no-window --set seed=1"), "app.log");
     wait_for_log(&studio, "Playing through JACK", 1);
     app.signal("HUP");
-    assert!(studio.ask("jack_lsp", "-c Sough:right").unwrap().contains("system:playback_2"));
+    let links = wait_for("the links", || studio.ask("jack_lsp", "-c Sough:right"));
+    assert!(links.contains("system:playback_2"));
     assert_color(&record_jack(&studio, 3)[RATE..], -6.02);
 
     server.stop();

@@ -96,7 +96,11 @@ fn a_drag_with_the_mouse_reaches_the_host_as_one_gesture() {
             screen.turn_knob_down(VOLUME, || plugin.instance.call_on_main_thread_callback());
             gui.destroy(&plugin.instance.plugin_handle());
         });
-        track.play(512);
+        // The window's thread may still be closing.
+        wait_for("the gesture's end", || {
+            track.play(512);
+            track.reported.contains(&ParamGestureEndEvent::TYPE_ID).then_some(())
+        });
         assert_eq!(plugin.shown("Volume"), "-24 dB");
         track.reported.dedup();
         let gesture = [

@@ -134,11 +134,13 @@ impl Studio {
         command
     }
 
-    /// What a program printed, if it succeeded.
+    /// What a program printed, if it succeeded. JACK's tools can hang as they close, so ask those again.
     pub fn ask(&self, program: &str, words: &str) -> Option<String> {
         let mut command = self.command(program, words);
         command.stdout(File::create(self.path("answer.txt")).unwrap()).stderr(Stdio::null());
-        Process::start(&mut command).wait().success().then(|| self.read("answer.txt"))
+        let mut process = Process::start(&mut command);
+        let status = poll(Duration::from_secs(30), || process.0.try_wait().unwrap())?;
+        status.success().then(|| self.read("answer.txt"))
     }
 
     /// Starts a program, with all that it prints going into the file `log`.
