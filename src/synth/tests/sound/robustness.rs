@@ -143,11 +143,14 @@ fn nothing_makes_the_engine_panic_allocate_or_pass_6_dbfs() {
         (0..16)
             .for_each(|channel| engine.play(Event::Controller { channel, number: 7, value: 1.0 }));
         let frames = (setup.sample_rate * 0.2) as usize + 3000;
+        // That is at least 4000 independent samples, whose level scatters by 0.1 dB.
+        let measured = 4000.max((setup.sample_rate * 0.1) as usize);
         near!(
-            rms_db(&left(&mut engine, frames + 4000)[frames..]),
+            rms_db(&left(&mut engine, frames + measured)[frames..]),
             -20.0,
             1.0,
-            "after storm {seed}"
+            "after storm {seed} at {} Hz",
+            setup.sample_rate
         );
     }
     assert!(heard > storms / 2);
