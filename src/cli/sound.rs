@@ -100,6 +100,11 @@ pub fn any_is(patch: &Patch, name: &str, choice: &str) -> bool {
     params_named(name).any(|param| param.format_exact(patch.get(param.id())) == choice)
 }
 
+/// Whether any route names `signal` as its source, or scales by it.
+pub fn is_routed(patch: &Patch, signal: &str) -> bool {
+    any_is(patch, "from", signal) || any_is(patch, "via", signal)
+}
+
 /// Changes the tempo of the song that `engine` is playing.
 pub fn set_tempo(engine: &mut Engine, bpm: f64) {
     engine.set_transport(Transport { playing: true, bpm: Some(bpm), ..Transport::default() });

@@ -55,7 +55,6 @@ fn round<S: Simd>(samples: f32x8<S>, random: u32x8<S>, bits: u16) -> [u32; LANES
     let fraction = steps - whole.to_float::<f32x8<S>>();
 
     // The difference of two uniform values is triangular.
-
     let dither: i32x8<S> = ((random >> 16) - (random & 0xffff)).bitcast();
     let carry = ((fraction * 65_536.0).to_int::<i32x8<S>>() + dither + 0x8000) >> 16;
     fraction

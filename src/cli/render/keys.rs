@@ -6,7 +6,7 @@ use sough_synth::{Event, Mode, NoteRef, Param, ParamId, Patch};
 use super::Args;
 use crate::midi::{Cue, Song};
 use crate::say;
-use crate::sound::{DEFAULT_NOTE, any_is, params_named};
+use crate::sound::{DEFAULT_NOTE, is_routed, params_named};
 
 /// The keys to press, each once, in the order given.
 pub fn held(args: &Args, patch: &Patch) -> Vec<u8> {
@@ -36,7 +36,6 @@ pub fn song(args: &Args, patch: &Patch) -> Result<Song> {
     if let Some(change) = change_for_chord(patch, keys.len())? {
         say(format_args!("warning: not all of these notes sound at once; add `--set {change}`"));
     }
-
     let notes = || keys.iter().map(|&key| NoteRef::key(key));
     let mut cues: Vec<_> = notes().map(|note| (0.0, Cue::Play(Event::NoteOn(note, 1.0)))).collect();
     if let Some(seconds) = args.hold {
@@ -58,9 +57,8 @@ pub fn idle_option(args: &Args, patch: &Patch) -> Option<String> {
         return None;
     };
     let mut tracking = params_named("follow").chain(params_named("keytrack")).map(Param::id);
-    let follows_keys = tracking.any(|id| patch.uses(id) && patch.get(id) > 0.0)
-        || any_is(patch, "from", "key")
-        || any_is(patch, "via", "key");
+    let follows_keys =
+        tracking.any(|id| patch.uses(id) && patch.get(id) > 0.0) || is_routed(patch, "key");
     let cause = match (follows_keys, has_notes || args.midi.is_some()) {
         (false, _) => "nothing in this preset follows the key",
         (true, false) => "no key is played; add --note or --midi",

@@ -10,7 +10,7 @@ use super::{Args, keys};
 use crate::audio::{Format, Layout, Reader, Spec};
 use crate::midi::Song;
 use crate::role::Role;
-use crate::sound::{Sound, any_is};
+use crate::sound::{Sound, is_routed};
 use crate::units::{self, frames, show_time};
 use crate::{paths, say};
 
@@ -146,7 +146,7 @@ fn song(args: &Args, patch: &Patch) -> Result<Song> {
 
 fn warn_of_input_use(patch: &Patch, has_input: bool) {
     let passes_input = patch.sources().contains(&Source::Input);
-    let follows_input = any_is(patch, "from", "input") || any_is(patch, "via", "input");
+    let follows_input = is_routed(patch, "input");
     if has_input && !passes_input && !follows_input {
         say("warning: this preset does not use its input; to hear it, give a layer `source=input`");
     }

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 pub use change::{Change, macro_keys};
 pub use error::Error;
 pub use files::{load_keymap, load_scale, read_preset, write_preset};
+pub use sough_synth::simplified;
 use sough_synth::{Factory, MAX_SEED, Preset};
 use walkdir::WalkDir;
 
@@ -162,11 +163,6 @@ fn with_labels(mut preset: Preset, path: &Path) -> Preset {
         preset.category = "User".to_owned();
     }
     preset
-}
-
-/// Names match in any letter case, and with spaces, hyphens or underscores.
-pub fn simplified(name: &str) -> String {
-    name.trim().to_lowercase().replace([' ', '_'], "-")
 }
 
 /// Windows keeps these names for devices, whatever the extension.

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use nice_plug::prelude::AtomicF32;
 use parking_lot::Mutex;
 use sough_library::draw_seed;
-use sough_synth::{Param, ParamId, Preset, Tuning};
+use sough_synth::{Factory, Param, ParamId, Preset, Tuning};
 
 /// Travel that a value may gain or lose on its way through a host's 32-bit floats.
 const ROUNDING: f32 = 1e-6;
@@ -117,6 +117,11 @@ impl Sound {
     pub(crate) fn take_new_tuning(&self) -> Option<Tuning> {
         self.new_tuning.try_lock()?.take()
     }
+}
+
+/// Where a new sound starts: for the effect, with its input passing through.
+pub(crate) fn blank_preset(has_input: bool) -> Preset {
+    Factory::find("through").filter(|_| has_input).map_or_else(Preset::default, Factory::preset)
 }
 
 pub(crate) fn seed_id() -> ParamId {

@@ -47,6 +47,8 @@ pub use event::{Event, Expression, NoteRef, Transport};
 pub use params::table::{MAX_SEED, MAX_VOICES, Mode, Signal, Source};
 pub use params::{Domain, LAYERS, MACROS, MODULATORS, Param, ParamId, ROUTES, Unit};
 pub use patch::Patch;
+#[doc(hidden)]
+pub use preset::simplified;
 pub use preset::{FORMAT, Factory, MAX_PRESET_BYTES, Preset};
 pub use source::color::bare_color;
 pub use tuning::Tuning;

@@ -13,8 +13,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use nice_plug::prelude::*;
-use sough_synth::{Factory, Preset};
 
+use crate::sound::blank_preset;
 use crate::{Player, Shared};
 use bypass::Bypass;
 use params::HostParams;
@@ -37,8 +37,7 @@ struct Adapter<const EFFECT: bool> {
 
 impl<const EFFECT: bool> Default for Adapter<EFFECT> {
     fn default() -> Self {
-        let through = Factory::find("through").filter(|_| EFFECT);
-        let shared = Shared::new(through.map_or_else(Preset::default, Factory::preset));
+        let shared = Shared::new(blank_preset(EFFECT));
         Self {
             params: HostParams::new(&shared, EFFECT),
             shared,

@@ -33,7 +33,7 @@ impl Factory {
 
     /// The one with this name, in any letter case and with spaces or hyphens.
     pub fn find(name: &str) -> Option<Self> {
-        let name = name.trim().to_lowercase().replace([' ', '_'], "-");
+        let name = simplified(name);
         ALL.iter().copied().find(|factory| factory.name == name)
     }
 
@@ -51,4 +51,9 @@ impl Factory {
     pub fn preset(self) -> Preset {
         Preset::from_toml(self.toml).expect("the tests read every factory preset")
     }
+}
+
+/// Names match in any letter case, and with spaces, hyphens or underscores.
+pub fn simplified(name: &str) -> String {
+    name.trim().to_lowercase().replace([' ', '_'], "-")
 }

@@ -4,7 +4,7 @@ mod factory;
 mod read;
 mod write;
 
-pub use factory::Factory;
+pub use factory::{Factory, simplified};
 
 use crate::{Error, MACROS, Patch, Tuning};
 

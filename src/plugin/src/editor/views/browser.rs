@@ -3,7 +3,6 @@
 use egui::{
     Align2, Id, Key, Rect, Response, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, vec2,
 };
-use sough_synth::{Factory, Preset};
 
 use super::State;
 use super::files::Files;
@@ -123,8 +122,7 @@ fn sidebar(
         state.files = Some(Files::default());
     }
     if button(ui, new, "Start a new sound", "Start a new sound", false).clicked() {
-        let through = Factory::find("through").filter(|_| session.has_input);
-        session.load(through.map_or_else(Preset::default, Factory::preset));
+        session.load(crate::sound::blank_preset(session.has_input));
         state.browsing = false;
     }
 }
