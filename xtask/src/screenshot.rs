@@ -12,7 +12,7 @@ use crate::shell::{self, target_dir};
 use crate::{hosts, tools};
 
 /// The editor's default size at 200%.
-const SCREEN: &str = "2400x1560";
+const SCREEN: &str = "2400x1280";
 /// Each picture's file under docs/images, and the app's arguments for it.
 const PICTURES: [(&str, &str); 1] = [("editor.png", "glacier --set seed=7")];
 /// Long enough for the fade-in and the spectrum's average.

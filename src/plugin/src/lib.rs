@@ -6,6 +6,7 @@
 mod editor;
 mod host;
 mod keys;
+mod midi_map;
 mod monitor;
 mod player;
 mod sound;
@@ -17,6 +18,7 @@ use parking_lot::Mutex;
 use sough_synth::Preset;
 
 pub use editor::{Devices, Editor, Host};
+pub use midi_map::MidiMap;
 pub use player::Player;
 pub use sound::Sound;
 
@@ -24,10 +26,14 @@ pub use sound::Sound;
 pub struct Shared {
     /// What is played.
     pub sound: Sound,
-    /// The editor's width and height in points, once it has been resized.
+    /// The editor's width and height in points before zoom, once it has been resized.
     pub window_size: Mutex<Option<[f32; 2]>>,
     /// A problem for the editor to show.
     pub notice: Mutex<Option<String>>,
+    /// The controllers that MIDI learn has assigned.
+    pub midi_map: MidiMap,
+    /// The zoom that was chosen for this instance.
+    zoom: Mutex<Option<f32>>,
     /// Set when the host has loaded a state, until the editor has seen that.
     host_loaded: AtomicBool,
     keys: keys::Keys,
@@ -41,6 +47,8 @@ impl Shared {
             sound: Sound::new(preset),
             window_size: Mutex::default(),
             notice: Mutex::default(),
+            midi_map: MidiMap::default(),
+            zoom: Mutex::default(),
             host_loaded: AtomicBool::new(false),
             keys: keys::Keys::default(),
             monitor: monitor::Monitor::default(),

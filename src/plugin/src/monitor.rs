@@ -4,7 +4,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use nice_plug::prelude::AtomicF32;
+use atomic_float::AtomicF32;
 use parking_lot::Mutex;
 use sough_synth::{Engine, Readout};
 

@@ -6,6 +6,9 @@ use sough_synth::{ControllerOut, Engine, Error, Event, Param, Setup, Transport};
 
 use crate::Shared;
 
+/// Volume and expression. Once learned for a parameter, they leave the level at full.
+const LEVEL_CONTROLLERS: [u8; 2] = [7, 11];
+
 /// Plays a [`Shared`] sound. Only `new` allocates, and nothing waits for another thread.
 pub struct Player {
     engine: Engine,
@@ -42,8 +45,18 @@ impl Player {
         self.shared.keys.play(&mut self.editor_keys, |event| self.engine.play(event));
     }
 
-    /// Takes effect on the next frame.
-    pub fn play(&mut self, event: Event) {
+    /// Takes effect on the next frame. A learned controller also changes the shared sound.
+    pub fn play(&mut self, mut event: Event) {
+        if let Event::Controller { number, value, .. } = &mut event {
+            let (Shared { sound, midi_map, .. }, travel) = (&*self.shared, *value);
+            for id in midi_map.receive(*number) {
+                sound.set(id, id.param().domain().at_travel(travel));
+                self.engine.set(id, sound.played(id));
+                if LEVEL_CONTROLLERS.contains(number) {
+                    *value = 1.0;
+                }
+            }
+        }
         self.engine.play(event);
     }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use nice_plug::prelude::AtomicF32;
+use atomic_float::AtomicF32;
 use parking_lot::Mutex;
 use sough_library::draw_seed;
 use sough_synth::{Factory, Param, ParamId, Preset, Tuning};

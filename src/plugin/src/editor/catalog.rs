@@ -1,35 +1,58 @@
 //! The presets as the browser lists, filters and steps through them.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use sough_library::{Entry, Library};
 use sough_synth::{Preset, Source};
 
+use super::preferences::Preferences;
 use super::session::Session;
+
+/// The part of the library that is listed.
+#[derive(Clone, Default, PartialEq)]
+pub enum Filter {
+    #[default]
+    All,
+    Favorites,
+    Category(String),
+}
+
+impl Filter {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::All => "All",
+            Self::Favorites => "Favorites",
+            Self::Category(name) => name,
+        }
+    }
+}
 
 pub struct Catalog {
     pub library: Library,
     pub search: String,
-    pub category: Option<String>,
+    pub filter: Filter,
     has_input: bool,
     /// Read when first needed, so that a host that only scans the plugin touches no file.
     entries: OnceCell<Vec<Entry>>,
+    favorites: OnceCell<BTreeSet<String>>,
     /// The entry last loaded, since two presets may show the same name.
     loaded: Option<String>,
 }
 
 impl Catalog {
     pub fn new(library: Library, has_input: bool) -> Self {
-        let (search, entries) = Default::default();
-        Self { library, search, category: None, has_input, entries, loaded: None }
+        let (search, filter, entries, favorites) = Default::default();
+        Self { library, search, filter, has_input, entries, favorites, loaded: None }
     }
 
     pub fn rescan(&mut self) {
         self.entries.take();
+        self.favorites.take();
     }
 
     fn list_all(&mut self) {
-        (self.search, self.category) = Default::default();
+        (self.search, self.filter) = Default::default();
     }
 
     fn entries(&self) -> &[Entry] {
@@ -41,23 +64,54 @@ impl Catalog {
         })
     }
 
-    /// Each category, with how many of its presets the search finds.
-    pub fn categories(&self) -> Vec<(String, usize)> {
+    /// Each filter, with how many of its presets the search finds.
+    pub fn filters(&self) -> Vec<(Filter, usize)> {
         let groups = self.entries().chunk_by(|a, b| category(a) == category(b));
-        let found = |group: &[Entry]| group.iter().filter(|entry| self.is_found(entry)).count();
-        groups.map(|group| (category(&group[0]).to_owned(), found(group))).collect()
+        let categories = groups.map(|group| Filter::Category(category(&group[0]).to_owned()));
+        let found = self.found();
+        let counted = |filter| {
+            let count = found.iter().filter(|entry| self.passes(&filter, entry)).count();
+            (filter, count)
+        };
+        [Filter::All, Filter::Favorites].into_iter().chain(categories).map(counted).collect()
     }
 
-    /// The presets that the search finds in the chosen category.
+    /// The presets that the search finds and the filter passes, the best match first.
     pub fn listed(&self) -> Vec<&Entry> {
-        let is_chosen = |entry| self.category.as_ref().is_none_or(|it| it == category(entry));
-        self.entries().iter().filter(|entry| is_chosen(entry) && self.is_found(entry)).collect()
+        self.found().into_iter().filter(|entry| self.passes(&self.filter, entry)).collect()
     }
 
-    fn is_found(&self, entry: &Entry) -> bool {
-        let text = format!("{} {} {}", title(entry), category(entry), description(entry));
-        let text = text.to_lowercase();
-        self.search.to_lowercase().split_whitespace().all(|word| text.contains(word))
+    fn found(&self) -> Vec<&Entry> {
+        let search = self.search.trim().to_lowercase();
+        let ranked = self.entries().iter().filter_map(|entry| Some((rank(entry, &search)?, entry)));
+        let mut ranked: Vec<_> = ranked.collect();
+        ranked.sort_by_key(|&(rank, _)| rank);
+        ranked.into_iter().map(|(_, entry)| entry).collect()
+    }
+
+    fn passes(&self, filter: &Filter, entry: &Entry) -> bool {
+        match filter {
+            Filter::All => true,
+            Filter::Favorites => self.is_favorite(entry),
+            Filter::Category(name) => name == category(entry),
+        }
+    }
+
+    pub fn is_favorite(&self, entry: &Entry) -> bool {
+        // A file that cannot be read is reported when the user tries to change it.
+        let read = || Preferences::read(&self.library).unwrap_or_default().favorites;
+        self.favorites.get_or_init(read).contains(&entry.name)
+    }
+
+    pub fn set_favorite(&mut self, name: String, is_favorite: bool) -> Result<(), String> {
+        self.favorites.take();
+        Preferences::update(&self.library, |preferences| {
+            if is_favorite {
+                preferences.favorites.insert(name);
+            } else {
+                preferences.favorites.remove(&name);
+            }
+        })
     }
 
     /// The name of the entry that `preset` came from.
@@ -112,6 +166,24 @@ impl Catalog {
         session.load(preset);
         Ok(())
     }
+}
+
+/// How well an entry matches a lower-case `search`, where less is better. Every word must be found.
+/// The whole name is best, then the name, the category and the description, and in each the start of
+/// a word is better than its inside.
+fn rank(entry: &Entry, search: &str) -> Option<usize> {
+    let fields = [title(entry), category(entry), description(entry)].map(str::to_lowercase);
+    let rank_of = |word: &str| {
+        let starts_a_word = |field: &String| {
+            field.match_indices(word).any(|(at, _)| !field[..at].ends_with(char::is_alphanumeric))
+        };
+        let in_name = [starts_a_word(&fields[0]), fields[0].contains(word)];
+        let elsewhere = fields[1..].iter().map(starts_a_word);
+        let inside = fields[1..].iter().map(|field| field.contains(word));
+        in_name.into_iter().chain(elsewhere).chain(inside).position(|is_found| is_found)
+    };
+    let ranks: Option<usize> = search.split_whitespace().map(rank_of).sum();
+    Some(ranks? + usize::from(fields[0] != search))
 }
 
 pub fn title(entry: &Entry) -> &str {

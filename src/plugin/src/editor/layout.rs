@@ -4,8 +4,8 @@ use egui::{Rect, remap_clamp};
 
 use super::Editor;
 
-pub const GAP: f32 = 8.0;
-pub const TABS_HEIGHT: f32 = 32.0;
+pub const GAP: f32 = 6.0;
+pub const TABS_HEIGHT: f32 = 30.0;
 
 pub struct Layout {
     pub header: Rect,
@@ -25,17 +25,17 @@ impl Layout {
     pub fn new(window: Rect, with_banner: bool) -> Self {
         // A host may ignore the smallest size. Then the window crops the editor.
         let mut rest = Rect::from_min_size(window.min, window.size().max(Editor::MIN_SIZE.into()));
-        let heights = Editor::MIN_SIZE[1]..=Editor::DEFAULT_SIZE[1] + 240.0;
-        let row = remap_clamp(rest.height(), heights.clone(), 70.0..=94.0).round();
-        let card = remap_clamp(rest.height(), heights, 64.0..=130.0).round();
+        let heights = Editor::MIN_SIZE[1]..=1000.0;
+        let row = remap_clamp(rest.height(), heights.clone(), 63.0..=94.0).round();
+        let card = remap_clamp(rest.height(), heights, 46.0..=130.0).round();
 
-        let header = rest.cut_top(48.0, 0.0);
+        let header = rest.cut_top(42.0, 0.0);
         rest = rest.shrink2([GAP, 0.0].into());
         rest.max.y -= GAP;
         let banner = if with_banner { rest.cut_top(36.0, GAP) } else { rest.cut_top(0.0, 0.0) };
         let footer = rest.cut_bottom(row + 4.0, GAP);
         let modulators = rest.cut_bottom(card + row + GAP + 4.0, GAP);
-        let pages = rest.cut_bottom(TABS_HEIGHT + 2.0 * row + GAP + 6.0, GAP);
+        let pages = rest.cut_bottom(TABS_HEIGHT + 2.0 * row + GAP + 2.0, GAP);
         Self { header, banner, pictures: rest, pages, modulators, footer, row }
     }
 

@@ -5,8 +5,10 @@ mod catalog;
 mod history;
 mod layout;
 mod pictures;
+mod preferences;
 mod routing;
 mod session;
+mod shortcuts;
 mod theme;
 mod views;
 mod widgets;
@@ -14,7 +16,7 @@ mod widgets;
 use std::sync::Arc;
 use std::time::Duration;
 
-use egui::{Key, Modifiers, Rect, Ui, Vec2};
+use egui::{Rect, Ui, Vec2};
 use sough_library::Library;
 use sough_synth::ParamId;
 
@@ -22,8 +24,11 @@ use crate::Shared;
 use catalog::Catalog;
 use layout::Layout;
 use pictures::Pictures;
+use preferences::Preferences;
 use session::Session;
 use views::{Overlay, Page};
+
+const ZOOMS: [f32; 8] = [0.75, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0];
 
 /// Told of every change to a parameter, so that a host can record it as automation.
 pub trait Host: Send {
@@ -33,6 +38,11 @@ pub trait Host: Send {
     fn set(&self, _id: ParamId, _value: f32) {}
     /// The user has let go.
     fn end(&self, _id: ParamId) {}
+    /// Something stored that is no host parameter has changed, such as a route's target or the MIDI
+    /// map. Return whether the host was told. If not, a parameter is reported with its own value.
+    fn mark_dirty(&self) -> bool {
+        false
+    }
 }
 
 /// No host.
@@ -57,12 +67,17 @@ pub struct Editor {
 
 impl Editor {
     /// The smallest size in points.
-    pub const MIN_SIZE: [f32; 2] = [1024.0, 660.0];
-    /// The size in points before the user picks one.
-    pub const DEFAULT_SIZE: [f32; 2] = [1200.0, 780.0];
+    pub const MIN_SIZE: [f32; 2] = [960.0, 540.0];
+    /// The size in points before the user picks one. It fits a screen of 1366 × 768.
+    pub const DEFAULT_SIZE: [f32; 2] = [1200.0, 640.0];
 
     /// An editor for `shared`. Presets that need an audio input are listed only if it `has_input`.
     pub fn new(shared: Arc<Shared>, library: Library, has_input: bool) -> Self {
+        if let Ok(Preferences { zoom: Some(zoom), .. }) = Preferences::read(&library)
+            && Self::chosen_zoom(&shared).is_none()
+        {
+            Self::set_zoom(&shared, zoom);
+        }
         Self {
             session: Session::new(shared, has_input),
             catalog: Catalog::new(library, has_input),
@@ -77,6 +92,22 @@ impl Editor {
         let size = shared.window_size.lock().unwrap_or(Self::DEFAULT_SIZE);
         // In this order, a NaN from damaged state becomes the smallest size.
         [0, 1].map(|axis| size[axis].max(Self::MIN_SIZE[axis]).min(8192.0))
+    }
+
+    /// The factor, from 0.75 to 2, by which the window should multiply the system's scale.
+    pub fn zoom(shared: &Shared) -> f32 {
+        Self::chosen_zoom(shared).unwrap_or(1.0)
+    }
+
+    /// The zoom to store. An instance that has none takes the user's last when its editor is made.
+    pub fn chosen_zoom(shared: &Shared) -> Option<f32> {
+        *shared.zoom.lock()
+    }
+
+    /// Restores a stored zoom, or the nearest one that is allowed.
+    pub fn set_zoom(shared: &Shared, zoom: f32) {
+        let [least, .., most] = ZOOMS;
+        *shared.zoom.lock() = (!zoom.is_nan()).then(|| zoom.clamp(least, most));
     }
 
     /// Call when a window has been made, before its first frame.
@@ -99,10 +130,7 @@ impl Editor {
         self.remember_size(window);
         self.session.begin_frame();
         self.pictures.update(&mut self.session, ui.input(|input| input.unstable_dt));
-        // In a host, keys belong to the host until a control has the focus.
-        if devices.is_some() || ui.memory(|memory| memory.focused().is_some()) {
-            self.shortcuts(ui);
-        }
+        self.run_shortcuts(ui, devices.is_some());
 
         let Self { session, catalog, pictures, state, .. } = self;
         let notice = session.notice();
@@ -148,25 +176,6 @@ impl Editor {
     fn remember_size(&mut self, window: Rect) {
         if self.size.replace(window.size()).is_some_and(|before| before != window.size()) {
             *self.session.shared.window_size.lock() = Some(window.size().into());
-        }
-    }
-
-    fn shortcuts(&mut self, ui: &Ui) {
-        if widgets::is_typing(ui) || self.state.overlay.is_some() {
-            return;
-        }
-        let pressed = |modifiers, key| ui.input_mut(|input| input.consume_key(modifiers, key));
-        let command = Modifiers::COMMAND;
-        if pressed(command | Modifiers::SHIFT, Key::Z) || pressed(command, Key::Y) {
-            self.session.redo();
-        } else if pressed(command, Key::Z) {
-            self.session.undo();
-        } else if pressed(command, Key::S) {
-            self.state.start_saving(self.session.preset());
-        } else if pressed(Modifiers::NONE, Key::PageUp) {
-            self.catalog.step(&mut self.session, -1);
-        } else if pressed(Modifiers::NONE, Key::PageDown) {
-            self.catalog.step(&mut self.session, 1);
         }
     }
 }

@@ -28,6 +28,8 @@ pub struct Session {
     host: Box<dyn Host>,
     history: History,
     gesture: Option<Gesture>,
+    /// The MIDI map as the host last knew it.
+    midi_map: String,
     /// A copy of the sound, whether it is edited, and the revision of both.
     copy: (Preset, bool, Option<u64>),
 }
@@ -41,12 +43,14 @@ impl Session {
             host: Box::new(()),
             history: History::default(),
             gesture: None,
+            midi_map: String::new(),
             copy: Default::default(),
         }
     }
 
     pub fn open(&mut self, host: Box<dyn Host>) {
         self.host = host;
+        self.midi_map = self.shared.midi_map.to_text();
         self.shared.monitor.set_open(true);
     }
 
@@ -54,6 +58,7 @@ impl Session {
         self.let_go();
         self.host = Box::new(());
         self.shared.keys.hold(0, 0);
+        self.shared.midi_map.learn(None);
         self.shared.monitor.set_open(false);
     }
 
@@ -62,8 +67,14 @@ impl Session {
         if self.shared.host_loaded.swap(false, Relaxed) {
             self.let_go();
             self.history = History::default();
+            self.midi_map = self.shared.midi_map.to_text();
         }
         self.refresh();
+        let midi_map = self.shared.midi_map.to_text();
+        if midi_map != self.midi_map {
+            self.midi_map = midi_map;
+            self.mark_dirty();
+        }
     }
 
     /// Ends a gesture whose control was let go of, or has vanished.
@@ -173,16 +184,24 @@ impl Session {
         let changed = |param: &&Param| {
             param.is_automatable() && self.get(param.id()) != before.patch.get(param.id())
         };
-        let mut ids: Vec<_> = Param::all().iter().filter(changed).map(Param::id).collect();
+        let ids: Vec<_> = Param::all().iter().filter(changed).map(Param::id).collect();
         if ids.is_empty() && self.preset() != before {
-            // A host sees no route's ends, names or tuning, yet must learn that the project changed.
-            ids.push(id_of("route12.offset"));
+            self.mark_dirty();
         }
-        for id in ids {
-            self.host.begin(id);
-            self.host.set(id, self.get(id));
-            self.host.end(id);
+        ids.into_iter().for_each(|id| self.tell_host(id));
+    }
+
+    /// A host sees no route's ends, names or tuning, yet must learn that the project changed.
+    fn mark_dirty(&self) {
+        if !self.host.mark_dirty() {
+            self.tell_host(id_of("route12.offset"));
         }
+    }
+
+    fn tell_host(&self, id: ParamId) {
+        self.host.begin(id);
+        self.host.set(id, self.get(id));
+        self.host.end(id);
     }
 
     fn let_go(&mut self) {

@@ -1,9 +1,13 @@
 //! Colors and type.
 
+use std::sync::{Arc, LazyLock};
+
+use egui::epaint::text::{FallbackRequest, FontProvider};
 use egui::{
     Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Stroke,
-    TextStyle, Theme, vec2,
+    SurrenderFocusOn, TextStyle, Theme, vec2,
 };
+use egui_system_font_provider::SystemFontProvider;
 use sough_synth::Signal;
 
 use super::routing::{ENVELOPES, MACRO_SIGNALS};
@@ -68,8 +72,16 @@ pub fn install(context: &Context) {
         fonts.families.insert(family, vec![name.into()]);
     }
     context.set_fonts(fonts);
+    // Listing the system's fonts is slow, so it waits for a character that Inter lacks.
+    let system = LazyLock::new(SystemFontProvider::new);
+    let fallback = move |request: &FallbackRequest| system.font_for(request);
+    context.set_font_providers(vec![Arc::new(fallback)]);
     context.set_theme(Theme::Dark);
-    context.options_mut(|options| options.zoom_with_keyboard = false);
+    context.options_mut(|options| {
+        options.zoom_with_keyboard = false;
+        // So that any use of the mouse, a drag too, gives the keys back to the host.
+        options.input_options.surrender_focus_on = SurrenderFocusOn::Presses;
+    });
     context.all_styles_mut(style);
 }
 

@@ -2,19 +2,22 @@ use std::collections::BTreeSet;
 
 use egui::{Rect, Shape, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
-use sough_plugin::Editor;
-use sough_synth::{Factory, Param};
+use sough_library::Library;
+use sough_plugin::{Editor, Shared};
+use sough_synth::{Factory, Param, Preset};
 
-use crate::desk::Desk;
+use crate::fixture::Fixture;
 
 /// Checks that all words are whole, apart and inside the window, and returns the controls' names.
-fn inspect(desk: &Desk) -> Vec<String> {
+fn inspect(ui: &Fixture) -> Vec<String> {
     let window = Rect::from_min_size(Default::default(), Editor::MIN_SIZE.into());
     let mut seen: Vec<(Rect, &str)> = Vec::new();
-    for shape in &desk.harness.output().shapes {
+    for shape in &ui.harness.output().shapes {
         let Shape::Text(text) = &shape.shape else { continue };
         let (bounds, words) = (text.visual_bounding_rect(), text.galley.text());
-        if words.is_empty() {
+        if words.is_empty()
+            || !shape.clip_rect.y_range().contains(bounds.bottom()) && shape.clip_rect != window
+        {
             continue;
         }
         assert!(!text.galley.elided, "`{words}` is cut short");
@@ -24,8 +27,12 @@ fn inspect(desk: &Desk) -> Vec<String> {
         assert!(overlap.is_none(), "`{words}` overlaps {overlap:?}");
         seen.push((bounds, words));
     }
-    let controls = desk.harness.query_all_by(|node| node.label().is_some());
-    let inside = controls.inspect(|node| assert!(window.contains_rect(node.rect()), "{node:?}"));
+    let controls = ui.harness.query_all_by(|node| node.label().is_some());
+    let inside = controls.inspect(|node| {
+        // The list of routes scrolls.
+        let is_route = node.accesskit_node().label().is_some_and(|it| it.contains("oute "));
+        assert!(window.contains_rect(node.rect()) || is_route, "{node:?}");
+    });
     inside.filter_map(|node| node.accesskit_node().label()).collect()
 }
 
@@ -36,7 +43,7 @@ fn every_parameter_has_a_control_and_nothing_overlaps_at_the_smallest_size() {
         let target = if it == 2 { "volume" } else { "layer3.resonance" };
         format!("route{it} = {{ from = 'mod1', to = '{target}' }}\n")
     });
-    let mut desk = Desk::new(&format!("layer1.filter = 'band'\n{}", routes.collect::<String>()));
+    let mut ui = Fixture::new(&format!("layer1.filter = 'band'\n{}", routes.collect::<String>()));
     let mut names = BTreeSet::new();
     let sources =
         ["color", "line", "orbit", "dust", "input"].map(|it| format!("Layer 1 Source {it}"));
@@ -44,8 +51,8 @@ fn every_parameter_has_a_control_and_nothing_overlaps_at_the_smallest_size() {
     let shapes =
         ["Mod 1 Shape swell", "Mod 1 Shape noise", "Env 1 source", "Voice and space", "Routes"];
     for label in [&sources[..], &["More"], &sources, &shapes].concat() {
-        desk.click(label);
-        names.extend(inspect(&desk));
+        ui.click(label);
+        names.extend(inspect(&ui));
     }
     let is_first = |param: &&Param| !param.section().ends_with(|c: char| ('2'..='9').contains(&c));
     for param in Param::all().iter().filter(is_first) {
@@ -55,19 +62,45 @@ fn every_parameter_has_a_control_and_nothing_overlaps_at_the_smallest_size() {
 
 #[test]
 fn every_factory_preset_fits_at_the_smallest_size() {
-    let mut desk = Desk::new("");
+    let mut ui = Fixture::new("");
     for factory in Factory::all() {
-        desk.shared.sound.replace(&factory.preset());
-        desk.harness.step();
-        inspect(&desk);
+        ui.shared.sound.replace(&factory.preset());
+        ui.harness.step();
+        inspect(&ui);
     }
 }
 
 #[test]
 fn the_size_is_remembered_and_an_absurd_one_is_not_used() {
-    let mut desk = Desk::new("");
-    desk.harness.set_size(vec2(1400.0, 900.0)).step();
-    assert_eq!(Editor::opening_size(&desk.shared), [1400.0, 900.0]);
-    *desk.shared.window_size.lock() = Some([f32::NAN, 1e9]);
-    assert_eq!(Editor::opening_size(&desk.shared), [Editor::MIN_SIZE[0], 8192.0]);
+    let mut ui = Fixture::new("");
+    ui.harness.set_size(vec2(1400.0, 900.0)).step();
+    assert_eq!(Editor::opening_size(&ui.shared), [1400.0, 900.0]);
+    *ui.shared.window_size.lock() = Some([f32::NAN, 1e9]);
+    assert_eq!(Editor::opening_size(&ui.shared), [Editor::MIN_SIZE[0], 8192.0]);
+}
+
+#[test]
+fn the_zoom_is_remembered_for_instances_that_have_none_of_their_own() {
+    let mut ui = Fixture::new("");
+    assert_eq!((Editor::zoom(&ui.shared), Editor::chosen_zoom(&ui.shared)), (1.0, None));
+    ui.click("Zoom");
+    ui.click("150%");
+    assert_eq!(Editor::zoom(&ui.shared), 1.5);
+    for (stored, zoom) in [(f32::NAN, 1.5), (1.25, 1.25), (0.0, 0.75), (1e9, 2.0)] {
+        let shared = Shared::new(Preset::default());
+        Editor::set_zoom(&shared, stored);
+        Editor::new(shared.clone(), Library::at(ui.folder.path()), false);
+        assert_eq!(Editor::zoom(&shared), zoom);
+    }
+}
+
+#[test]
+fn a_script_that_inter_lacks_is_drawn_with_a_system_font() {
+    let has_hebrew = std::process::Command::new("fc-list").arg(":lang=he").output();
+    if !has_hebrew.is_ok_and(|list| !list.stdout.is_empty()) {
+        return eprintln!("skipped: fontconfig lists no Hebrew font");
+    }
+    let ui = Fixture::new("name = 'גשם'");
+    let font = egui::FontId::proportional(12.0);
+    assert!(ui.harness.ctx.fonts_mut(|fonts| fonts.has_glyphs(&font, "גשם")));
 }

@@ -1,7 +1,9 @@
 //! The real editor, driven by `egui_kittest` with a pointer and keys.
 
 mod controls;
-mod desk;
+mod fixture;
+mod keys;
 mod layout;
+mod midi_learn;
 mod presets;
 mod routes;

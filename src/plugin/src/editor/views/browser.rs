@@ -3,14 +3,15 @@
 use egui::{
     Align2, Id, Key, Rect, Response, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, vec2,
 };
+use sough_library::Entry;
 
 use super::State;
 use super::files::Files;
-use crate::editor::catalog::{self, Catalog};
+use crate::editor::catalog::{self, Catalog, Filter};
 use crate::editor::layout::{Cut, GAP};
 use crate::editor::session::Session;
 use crate::editor::theme;
-use crate::editor::widgets::{button, focus_ring, panel, text, text_field};
+use crate::editor::widgets::{Icon, button, focus_ring, panel, sense_click, text, text_field};
 
 pub const LINE_HEIGHT: f32 = 28.0;
 
@@ -34,7 +35,7 @@ pub fn browser(
     } else {
         let search = text_field(ui, top, "Search presets", &mut catalog.search);
         if search.changed() {
-            catalog.category = None;
+            catalog.filter = Filter::All;
         }
         for (key, direction) in [(Key::ArrowUp, -1), (Key::ArrowDown, 1)] {
             if search.has_focus() && ui.input(|input| input.key_pressed(key)) {
@@ -102,19 +103,18 @@ fn sidebar(
     state: &mut State,
 ) {
     let (new, files) = (rect.cut_bottom(26.0, 4.0), rect.cut_bottom(26.0, GAP));
-    let mut categories = catalog.categories();
-    categories.insert(0, ("All".into(), categories.iter().map(|(_, count)| count).sum()));
-    list(ui, rect, "categories", categories.len(), None, |ui, index| {
-        let (name, count) = &categories[index];
-        let category = (index > 0).then(|| name.clone());
-        let selected = state.files.is_none() && catalog.category == category;
+    let filters = catalog.filters();
+    list(ui, rect, "categories", filters.len(), None, |ui, index| {
+        let (filter, count) = &filters[index];
+        let name = filter.name();
+        let selected = state.files.is_none() && catalog.filter == *filter;
         let (response, mut room) = line(ui, index, &format!("Category {name}"), selected);
         let (figures, color) =
             (room.cut_right(24.0, 0.0), if *count > 0 { theme::TEXT } else { theme::FAINT });
         text(ui, figures, Align2::RIGHT_CENTER, count.to_string(), theme::font(11.0), theme::FAINT);
         text(ui, room, Align2::LEFT_CENTER, name, theme::font(12.5), color);
         if response.clicked() {
-            (catalog.category, state.files) = (category, None);
+            (catalog.filter, state.files) = (filter.clone(), None);
         }
     });
     if button(ui, files, "Tunings and files", "Tunings and files", state.files.is_some()).clicked()
@@ -131,9 +131,12 @@ fn sidebar(
 fn presets(ui: &mut Ui, rect: Rect, session: &mut Session, catalog: &mut Catalog) -> bool {
     let (entries, origin) = (catalog.listed(), catalog.origin(session.preset()));
     if entries.is_empty() {
-        text(ui, rect, Align2::CENTER_CENTER, "No preset matches.", theme::font(13.0), theme::DIM);
+        let has_none = catalog.filter == Filter::Favorites && catalog.search.is_empty();
+        let words =
+            if has_none { "Click a preset's star to list it here." } else { "No preset matches." };
+        text(ui, rect, Align2::CENTER_CENTER, words, theme::font(13.0), theme::DIM);
     }
-    let (mut picked, mut finished) = (None, false);
+    let (mut picked, mut starred, mut finished) = (None, None, false);
     let current = entries.iter().position(|entry| origin == Some(&entry.name));
     list(ui, rect, "presets", entries.len(), current, |ui, index| {
         let (entry, selected) = (entries[index], current == Some(index));
@@ -143,9 +146,13 @@ fn presets(ui: &mut Ui, rect: Rect, session: &mut Session, catalog: &mut Catalog
             Ok(_) if selected => theme::ACCENT,
             Ok(_) => theme::TEXT,
         };
+        let is_favorite = catalog.is_favorite(entry);
+        if star(ui, room.cut_left(20.0, GAP), entry, is_favorite) {
+            starred = Some((entry.name.clone(), !is_favorite));
+        }
         let (name, category) = (room.cut_left(130.0, GAP), catalog::category(entry));
         text(ui, name, Align2::LEFT_CENTER, catalog::title(entry), theme::bold(12.5), color);
-        if catalog.category.is_none() && room.width() > 700.0 {
+        if !matches!(catalog.filter, Filter::Category(_)) && room.width() > 700.0 {
             let place = room.cut_right(130.0, GAP);
             text(ui, place, Align2::RIGHT_CENTER, category, theme::font(11.0), theme::FAINT);
         }
@@ -165,5 +172,17 @@ fn presets(ui: &mut Ui, rect: Rect, session: &mut Session, catalog: &mut Catalog
     if let Some(name) = picked {
         catalog.load(session, &name);
     }
+    if let Some(Err(problem)) = starred.map(|(name, is_on)| catalog.set_favorite(name, is_on)) {
+        session.report(problem);
+    }
     finished
+}
+
+/// Returns whether it was clicked.
+fn star(ui: &Ui, rect: Rect, entry: &Entry, filled: bool) -> bool {
+    let response = sense_click(ui, rect, &format!("Favorite {}", entry.name), filled);
+    let color = if filled || response.hovered() { theme::EXPECTED } else { theme::FAINT };
+    Icon::Star { filled }.paint(ui, rect.center(), color);
+    focus_ring(ui, &response);
+    response.clicked()
 }

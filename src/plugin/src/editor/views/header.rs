@@ -1,17 +1,19 @@
 //! The top of the window: the preset, undo, the seed and the meter, and messages below them.
 
 use egui::text::LayoutJob;
-use egui::{Align2, Key, Pos2, Rect, Stroke, Ui, remap_clamp, vec2};
+use egui::{Align2, Key, Popup, Pos2, Rect, Stroke, Ui, remap_clamp, vec2};
+use sough_library::Library;
 
 use super::{Overlay, State};
 use crate::editor::catalog::Catalog;
 use crate::editor::layout::{Cut, GAP, grid};
 use crate::editor::pictures::meter::Meter;
+use crate::editor::preferences::Preferences;
 use crate::editor::session::Session;
-use crate::editor::theme;
 use crate::editor::widgets::{
     Entry, Icon, button, caption, focus_ring, icon_button, sense_click, text,
 };
+use crate::editor::{Editor, ZOOMS, theme};
 use crate::sound::seed_id;
 
 const METER_DB: std::ops::RangeInclusive<f32> = -60.0..=0.0;
@@ -25,11 +27,13 @@ pub fn header(
     state: &mut State,
     has_devices: bool,
 ) {
-    let mut rest = rect.shrink2(vec2(GAP, 9.0));
-    logo(ui, rest.cut_left(132.0, GAP), session.has_input);
-    let meter_room = rest.cut_right(164.0, GAP);
+    let mut rest = rect.shrink2(vec2(GAP, 7.0));
+    logo(ui, rest.cut_left(if session.has_input { 128.0 } else { 102.0 }, 0.0), session.has_input);
+    // At the left, where it stays in reach when the window has outgrown the screen.
+    zoom_menu(ui, rest.cut_left(30.0, GAP), session, &catalog.library);
+    let meter_room = rest.cut_right(130.0, GAP);
     let devices_room = has_devices.then(|| rest.cut_right(68.0, GAP));
-    let seed_room = rest.cut_right(136.0, GAP);
+    let seed_room = rest.cut_right(132.0, GAP);
     let mut history = rest.cut_right(60.0, GAP);
     rest = rest.shrink2(vec2((rest.width() - 520.0).max(0.0) / 2.0, 0.0));
     let save = rest.cut_right(56.0, GAP);
@@ -57,7 +61,25 @@ pub fn header(
     level(ui, meter_room, meter);
 }
 
-/// Three gusts, and the name.
+fn zoom_menu(ui: &Ui, rect: Rect, session: &Session, library: &Library) {
+    let response = sense_click(ui, rect, "Zoom", false).on_hover_text("Zoom");
+    Icon::Zoom.paint(ui, rect.center(), if response.hovered() { theme::TEXT } else { theme::DIM });
+    focus_ring(ui, &response);
+    Popup::menu(&response).show(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for zoom in ZOOMS {
+            let is_current = zoom == Editor::zoom(&session.shared);
+            if ui.selectable_label(is_current, format!("{:.0}%", 100.0 * zoom)).clicked() {
+                Editor::set_zoom(&session.shared, zoom);
+                if let Err(problem) = Preferences::update(library, |it| it.zoom = Some(zoom)) {
+                    session.report(problem);
+                }
+            }
+        }
+    });
+}
+
+/// Three wavy lines, and the name.
 fn logo(ui: &Ui, mut rect: Rect, is_effect: bool) {
     let mark = rect.cut_left(36.0, 4.0).shrink2(vec2(6.0, 0.0));
     for (row, strength) in [(-1.0, 0.45), (0.0, 1.0), (1.0, 0.7)] {
@@ -97,7 +119,7 @@ fn preset(
     let (preset, mut rest) = (session.preset(), rect.shrink2(vec2(10.0, 0.0)));
     Icon::Down.paint(ui, rest.cut_right(8.0, GAP).center(), theme::DIM);
     let name = if preset.name.is_empty() { "New sound" } else { &preset.name };
-    let room = rest.with_max_x(rest.right() - 56.0);
+    let room = rest.with_max_x(rest.right() - if session.is_edited() { 56.0 } else { 0.0 });
     let title = text(ui, room, Align2::LEFT_CENTER, name, theme::bold(14.0), theme::TEXT);
     rest.min.x = title.right() + GAP;
     if session.is_edited() {
@@ -107,7 +129,7 @@ fn preset(
             .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, "edited"));
         rest.min.x = mark.right() + GAP;
     }
-    if rest.width() > 60.0 {
+    if rest.width() > 130.0 {
         text(ui, rest, Align2::RIGHT_CENTER, &preset.category, theme::font(11.5), theme::DIM);
     }
     if response.clicked() {

@@ -1,7 +1,8 @@
 //! A keyboard to click, which the computer's keys play too.
 
 use egui::{
-    Align2, Color32, CornerRadius, Event, Key, Rect, Role, Sense, Ui, WidgetInfo, remap_clamp, vec2,
+    Align2, Color32, CornerRadius, Event, Id, Key, Rect, Role, Sense, Ui, WidgetInfo, remap_clamp,
+    vec2,
 };
 
 use crate::editor::layout::Cut;
@@ -9,7 +10,8 @@ use crate::editor::session::Session;
 use crate::editor::theme;
 use crate::editor::widgets::{Icon, focus_ring, icon_button, is_typing, text};
 
-/// The home row plays the white keys from C, and the row above it the black ones.
+/// The home row plays the white keys from C, and the row above it the black ones. These are
+/// places on the keyboard, named as in the US layout.
 const TYPED: [Key; 16] = {
     use Key::*;
     [A, W, S, E, D, F, T, G, Y, H, U, J, K, O, L, P]
@@ -30,6 +32,10 @@ impl Default for Keyboard {
     }
 }
 
+pub fn keyboard_id() -> Id {
+    Id::unique("keyboard")
+}
+
 impl Keyboard {
     /// The computer's keys play while it has the focus, or if told to, `always`.
     pub fn show(&mut self, ui: &Ui, mut rect: Rect, session: &Session, always: bool) {
@@ -40,9 +46,9 @@ impl Keyboard {
         if icon_button(ui, down, Icon::Previous, "Octave down", self.base > 12) {
             self.shift(-12);
         }
-        let response = ui.interact(rect, ui.scope_id().with("keys"), Sense::click_and_drag());
+        let response = ui.interact(rect, keyboard_id(), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Keyboard"));
-        if (always || response.has_focus()) && !is_typing(ui) {
+        if (always || response.has_focus()) && !is_typing(ui.ctx()) {
             ui.input(|input| input.events.iter().for_each(|event| self.follow(event)));
         } else {
             self.typed = 0;
@@ -72,9 +78,10 @@ impl Keyboard {
 
     fn follow(&mut self, event: &Event) {
         match *event {
-            Event::Key { key, pressed, repeat: false, modifiers, .. }
-                if modifiers.is_none() || !pressed =>
+            Event::Key { key, physical_key, pressed, repeat: false, modifiers }
+                if modifiers.is_none() || modifiers.shift_only() || !pressed =>
             {
+                let key = physical_key.unwrap_or(key);
                 match (TYPED.iter().position(|&typed| typed == key), pressed) {
                     (Some(step), true) => self.typed |= 1 << (self.base + step as u8),
                     (Some(step), false) => self.typed &= !(1 << (self.base + step as u8)),

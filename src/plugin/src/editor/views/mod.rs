@@ -19,6 +19,7 @@ pub use dialogs::devices;
 pub use displays::displays;
 pub use footer::footer;
 pub use header::{banner, header};
+pub use keyboard::keyboard_id;
 pub use modulators::modulators;
 pub use pages::pages;
 

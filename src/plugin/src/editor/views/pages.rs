@@ -34,7 +34,7 @@ pub fn pages(ui: &mut Ui, layout: &Layout, session: &mut Session, state: &mut St
     panel(ui, rect, theme::PANEL);
     tabs(ui, rect.cut_top(TABS_HEIGHT, 3.0), session, state);
     let mut rest = rect;
-    let rows = [(); 2].map(|()| rest.cut_top(layout.row, GAP));
+    let rows = [(); 2].map(|()| rest.cut_top(layout.row, 3.0));
     match page {
         Page::Layer => layer(ui, rows, session, state),
         Page::Master => master(ui, rows, session, state),
@@ -63,7 +63,7 @@ fn tabs(ui: &Ui, mut rect: Rect, session: &mut Session, state: &mut State) {
         state.page = Page::Routes;
     }
 
-    rect = rect.shrink2(vec2(12.0, 6.0));
+    rect = rect.shrink2(vec2(12.0, 5.0));
     let mode = rect.cut_right(204.0, GAP);
     caption(ui, rect.cut_right(34.0, 16.0), "Mode");
     if state.page == Page::Layer && session.patch().sources()[state.layer] != Source::Off {

@@ -1,14 +1,17 @@
 //! The list of routes.
 
-use egui::{Align2, Rect, Ui, vec2};
-use sough_synth::{Param, ParamId, ROUTES, Signal};
+use egui::{Align2, Rect, ScrollArea, Ui, UiBuilder, vec2};
+use sough_synth::{Param, ParamId, Signal};
 
 use crate::editor::layout::Cut;
 use crate::editor::routing::{self, Route};
 use crate::editor::session::Session;
 use crate::editor::theme;
-use crate::editor::widgets::{Choice, Icon, bar, caption, dropdown, icon_button, switch, text};
+use crate::editor::widgets::{
+    Choice, Icon, bar, caption, dropdown, icon_button, switch, text, wheel,
+};
 
+const ROW_HEIGHT: f32 = 23.0;
 /// Each column's heading, and its share of the width.
 const COLUMNS: [(&str, f32); 10] = [
     ("", 0.03),
@@ -28,15 +31,25 @@ pub fn routes(ui: &mut Ui, rect: Rect, session: &mut Session) {
     for (cell, (heading, _)) in cells(rest.cut_top(16.0, 2.0)).into_iter().zip(COLUMNS) {
         caption(ui, cell.shrink2(vec2(7.0, 0.0)), heading);
     }
-    let height = (rest.height() / ROUTES as f32).min(32.0) - 3.0;
+    let mut ui = ui.new_child(UiBuilder::new().max_rect(rest.with_max_x(rect.right() - 2.0)));
+    ui.spacing_mut().item_spacing.y = 3.0;
+    ScrollArea::vertical().id_salt("routes").auto_shrink(false).show(&mut ui, |ui| {
+        rows(ui, rest.width(), session);
+        wheel::keep_for_list(ui);
+    });
+}
+
+/// The routes in use, and a line that adds one.
+fn rows(ui: &mut Ui, width: f32, session: &mut Session) {
     let (free, used): (Vec<_>, Vec<_>) =
         routing::ALL.iter().partition(|it| it.is_free(session.patch()));
     let mut sources = sources(session);
     for route in used {
-        row(ui, rest.cut_top(height, 3.0), session, route, &sources);
+        let (_, line) = ui.allocate_space(vec2(width, ROW_HEIGHT));
+        row(ui, line, session, route, &sources);
     }
     if let Some(route) = free.first() {
-        let [_, from, to, .., last] = cells(rest.cut_top(height, 0.0));
+        let [_, from, to, .., last] = cells(ui.allocate_space(vec2(width, ROW_HEIGHT)).1);
         sources[0].1 = "Add a route".into();
         dropdown(ui, from, session, route.from, "", &sources);
         let words = "Pick a source here, or drag one onto any knob.";

@@ -3,8 +3,8 @@
 use std::f32::consts::PI;
 
 use egui::{
-    Align2, Color32, CursorIcon, Id, Pos2, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui,
-    Vec2, ViewportCommand, WidgetInfo, vec2,
+    Align2, Color32, CursorIcon, Id, Pos2, Rect, Response, Role, Sense, Shape, Stroke, StrokeKind,
+    Ui, Vec2, ViewportCommand, WidgetInfo, vec2,
 };
 
 use super::paint::{focus_ring, text};
@@ -58,6 +58,8 @@ pub enum Icon {
     Dice,
     Close,
     Grip,
+    Zoom,
+    Star { filled: bool },
 }
 
 impl Icon {
@@ -90,6 +92,23 @@ impl Icon {
             Self::Close => {
                 line(&[(-4.0, -4.0), (4.0, 4.0)]);
                 line(&[(-4.0, 4.0), (4.0, -4.0)]);
+            }
+            Self::Zoom => {
+                painter.circle_stroke(at((-1.5, -1.5)), 4.5, stroke);
+                line(&[(2.0, 2.0), (6.0, 6.0)]);
+            }
+            Self::Star { filled } => {
+                let corner = |step: u8| {
+                    let radius = if step.is_multiple_of(2) { 6.5 } else { 2.9 };
+                    center + radius * Vec2::angled(PI * (f32::from(step) / 5.0 - 0.5))
+                };
+                if filled {
+                    for tip in (2..=10).step_by(2) {
+                        let arm = vec![center, corner(tip - 1), corner(tip), corner(tip + 1)];
+                        painter.add(Shape::convex_polygon(arm, color, (0.6, color)));
+                    }
+                }
+                painter.add(Shape::closed_line((0..10).map(corner).collect(), (1.0, color)));
             }
             Self::Grip => {
                 for y in [-3.5, 0.0, 3.5] {

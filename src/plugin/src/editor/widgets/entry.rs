@@ -1,7 +1,7 @@
 //! Typing: text fields, and a field that opens in place of a value.
 
 use egui::text::{CCursor, CCursorRange};
-use egui::{Align2, Id, Key, Rect, Response, TextEdit, Ui};
+use egui::{Align2, Context, Id, Key, Rect, Response, TextEdit, Ui};
 
 use crate::editor::theme;
 
@@ -9,9 +9,9 @@ use crate::editor::theme;
 const MAX_CHARS: usize = 1000;
 
 /// Whether keys go into a text field.
-pub fn is_typing(ui: &Ui) -> bool {
-    let focused = ui.memory(|memory| memory.focused());
-    focused.is_some_and(|id| TextEdit::load_state(ui.ctx(), id).is_some())
+pub fn is_typing(context: &Context) -> bool {
+    let focused = context.memory(|memory| memory.focused());
+    focused.is_some_and(|id| TextEdit::load_state(context, id).is_some())
 }
 
 /// `name` is shown while the field is empty.

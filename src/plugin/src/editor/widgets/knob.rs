@@ -2,9 +2,12 @@
 
 use std::f32::consts::PI;
 
-use egui::{Align2, Color32, CursorIcon, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2, vec2};
+use egui::{
+    Align2, Color32, CursorIcon, PointerButton, Pos2, Rect, Response, Stroke, Ui, Vec2, vec2,
+};
 use sough_synth::{ParamId, Signal};
 
+use super::menu::{connect, context_menu};
 use super::paint::{focus_ring, text};
 use super::value::{adjust, resting_travel, type_in, with_help};
 use crate::editor::layout::Cut;
@@ -44,8 +47,7 @@ pub fn knob(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, title: 
     let (heading, figures) = (face.cut_top(LINE_HEIGHT, 1.0), face.cut_bottom(LINE_HEIGHT, -3.0));
     let dial = Dial { center: face.center(), radius: face.height().min(face.width() - 14.0) / 2.0 };
     let response = with_help(adjust(ui, "knob", rect, session, id), id);
-    let is_target = id.param().domain().is_continuous();
-    if is_target {
+    if id.param().domain().is_continuous() {
         take_drop(ui, &response, session, id);
     }
 
@@ -61,8 +63,12 @@ pub fn knob(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, title: 
     text(ui, wide(figures), Align2::CENTER_CENTER, words, theme::font(10.5), theme::TEXT);
     focus_ring(ui, &response);
 
-    let clicked = ui.interact(figures, response.id.with("figures"), Sense::CLICK);
-    let mut open = clicked.on_hover_cursor(CursorIcon::Text).clicked();
+    // The figures are part of the knob, so that the wheel and the menu work there too.
+    let is_on_figures = response.hover_pos().is_some_and(|pointer| figures.contains(pointer));
+    if is_on_figures && !response.dragged() {
+        ui.ctx().set_cursor_icon(CursorIcon::Text);
+    }
+    let mut open = is_on_figures && response.clicked_by(PointerButton::Primary);
     for (place, route) in routes.iter().take(MAX_BADGES).enumerate() {
         // In the corners that the dial leaves free.
         let corner = [vec2(1.0, -1.0), vec2(1.0, 0.8), vec2(-1.0, 0.8)][place];
@@ -73,7 +79,7 @@ pub fn knob(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, title: 
             route,
         );
     }
-    response.context_menu(|ui| open |= context_menu(ui, session, id, &routes, is_target));
+    open |= context_menu(ui, &response, session, id);
     type_in(ui, figures.expand2(vec2(3.0, 1.0)), &response, session, id, open);
     heading
 }
@@ -121,13 +127,6 @@ fn take_drop(ui: &Ui, response: &Response, session: &mut Session, id: ParamId) {
     }
 }
 
-fn connect(session: &mut Session, source: Signal, target: ParamId) {
-    if let Err(problem) = session.edit(|preset| routing::connect(&mut preset.patch, source, target))
-    {
-        session.report(problem);
-    }
-}
-
 /// Names a route's source. Dragging it sets the route's depth.
 fn badge(ui: &Ui, center: Pos2, session: &mut Session, route: &Route) {
     let source = route.source(session.patch());
@@ -145,37 +144,4 @@ fn badge(ui: &Ui, center: Pos2, session: &mut Session, route: &Route) {
     } else {
         response.on_hover_text(format!("{summary}\nDrag to set the depth."));
     }
-}
-
-/// Returns whether the user asked to type.
-fn context_menu(
-    ui: &mut Ui,
-    session: &mut Session,
-    id: ParamId,
-    routes: &[&Route],
-    is_target: bool,
-) -> bool {
-    ui.spacing_mut().item_spacing.y = 2.0;
-    let types = ui.button("Type a value").clicked();
-    if ui.button("Reset").clicked() {
-        session.set(id, id.param().default());
-    }
-    for route in routes {
-        let source = routing::name(session.preset(), route.source(session.patch()));
-        if ui.button(format!("Remove {source}")).clicked() {
-            session.edit(|preset| route.clear(&mut preset.patch));
-        }
-    }
-    if is_target {
-        ui.separator();
-        for source in
-            [&routing::MODULATORS[..], &routing::ENVELOPES, &routing::MACRO_SIGNALS].concat()
-        {
-            if ui.button(format!("Move with {}", routing::name(session.preset(), source))).clicked()
-            {
-                connect(session, source, id);
-            }
-        }
-    }
-    types
 }

@@ -5,10 +5,12 @@ mod button;
 mod choice;
 mod entry;
 mod knob;
+mod menu;
 mod paint;
 mod row;
 mod source;
 mod value;
+pub mod wheel;
 
 pub use button::{Icon, button, icon_button, resize_grip, sense_click, tab};
 pub use choice::{Choice, dropdown, segments, switch};

@@ -32,7 +32,11 @@ pub fn panel(ui: &Ui, rect: Rect, fill: Color32) {
     ui.painter().rect(rect, theme::PANEL_ROUND, fill, edge, StrokeKind::Inside);
 }
 
+/// Marks the control that has the keyboard's focus, and scrolls it into view when it gains that.
 pub fn focus_ring(ui: &Ui, response: &Response) {
+    if response.gained_focus() && !ui.clip_rect().contains_rect(response.rect) {
+        response.scroll_to_me(None);
+    }
     if response.has_focus() {
         let ring = Stroke::new(1.5, theme::TEXT);
         ui.painter().rect_stroke(response.rect, theme::ROUND, ring, StrokeKind::Inside);

@@ -1,4 +1,4 @@
-//! What every control for a number does: drag, fine drag, reset, arrow keys and typing.
+//! What every control for a number does: drag, wheel, fine moves, reset, arrow keys and typing.
 
 use egui::{
     Align2, CursorIcon, EventFilter, Key, PointerButton, Rect, Response, Sense, Ui, Vec2,
@@ -7,7 +7,9 @@ use egui::{
 use sough_synth::ParamId;
 
 use super::entry::Entry;
+use super::menu::context_menu;
 use super::paint::{focus_ring, text};
+use super::wheel;
 use crate::editor::session::Session;
 use crate::editor::theme;
 
@@ -16,6 +18,7 @@ const DRAG_POINTS: f32 = 240.0;
 /// A whole number gets at least this many points for each step.
 const POINTS_PER_STEP: f32 = 3.0;
 const KEY_TRAVEL: f32 = 0.01;
+const NOTCH_TRAVEL: f32 = 0.02;
 /// How much finer the moves are with Shift.
 const FINE: f32 = 0.1;
 
@@ -37,12 +40,14 @@ pub fn adjust(ui: &Ui, control: &str, rect: Rect, session: &mut Session, id: Par
     response.widget_info(|| WidgetInfo::slider(true, session.get(id).into(), param.label()));
     let speed = if ui.input(|input| input.modifiers.shift) { FINE } else { 1.0 };
 
+    let (min, max) = param.domain().range();
+    let steps = if param.domain().is_continuous() { 0.0 } else { max - min };
     if response.double_clicked() {
         session.set(id, param.default());
     } else if let Some(moved) = dragged_by(ui, &response) {
-        let (min, max) = param.domain().range();
-        let steps = if param.domain().is_continuous() { 0.0 } else { max - min };
         session.drag(id, speed * (moved.x - moved.y) / DRAG_POINTS.max(POINTS_PER_STEP * steps));
+    } else if let Some(notches) = wheel::notches(ui, &response) {
+        session.drag(id, notches * if steps > 0.0 { steps.recip() } else { speed * NOTCH_TRAVEL });
     } else if response.has_focus() {
         use_keys(ui, &response, session, id, speed);
     }
@@ -106,7 +111,7 @@ pub fn resting_travel(id: ParamId) -> f32 {
     if min == -max { domain.to_travel(0.0) } else { 0.0 }
 }
 
-/// A flat control for a table's row. A right click opens it for typing.
+/// A flat control for a table's row.
 pub fn bar(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, color: egui::Color32) {
     let response = with_help(adjust(ui, "bar", rect, session, id), id);
     let fill = if response.hovered() { theme::HOVERED } else { theme::RAISED };
@@ -119,5 +124,6 @@ pub fn bar(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, color: e
     let words = id.param().format(session.get(id));
     text(ui, rect, Align2::CENTER_CENTER, words, theme::font(11.0), theme::TEXT);
     focus_ring(ui, &response);
-    type_in(ui, rect, &response, session, id, response.secondary_clicked());
+    let open = context_menu(ui, &response, session, id);
+    type_in(ui, rect, &response, session, id, open);
 }

@@ -1,4 +1,4 @@
-//! An editor under test, with its own folder of presets and a host that takes notes.
+//! An editor under test, with its own folder of presets and a host that records its calls.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -8,8 +8,8 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, Vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use sough_library::Library;
-use sough_plugin::{Editor, Host, Shared};
-use sough_synth::{ParamId, Preset};
+use sough_plugin::{Editor, Host, Player, Shared};
+use sough_synth::{ParamId, Preset, Transport};
 use tempfile::TempDir;
 
 /// Each report as `begin KEY`, `set KEY` or `end KEY`.
@@ -17,7 +17,7 @@ use tempfile::TempDir;
 pub struct Reports(Arc<Mutex<Vec<String>>>);
 
 impl Reports {
-    fn note(&self, what: &str, id: ParamId) {
+    fn record(&self, what: &str, id: ParamId) {
         self.0.lock().unwrap().push(format!("{what} {}", id.param().key()));
     }
 
@@ -31,17 +31,17 @@ impl Reports {
 
 impl Host for Reports {
     fn begin(&self, id: ParamId) {
-        self.note("begin", id);
+        self.record("begin", id);
     }
     fn set(&self, id: ParamId, _: f32) {
-        self.note("set", id);
+        self.record("set", id);
     }
     fn end(&self, id: ParamId) {
-        self.note("end", id);
+        self.record("end", id);
     }
 }
 
-pub struct Desk {
+pub struct Fixture {
     pub harness: Harness<'static>,
     pub editor: Rc<RefCell<Editor>>,
     pub shared: Arc<Shared>,
@@ -49,7 +49,19 @@ pub struct Desk {
     pub folder: TempDir,
 }
 
-impl Desk {
+/// The left channel of the next 0.2 s, after 0.19 s in which envelopes and glides settle.
+pub fn settled_output(player: &mut Player) -> Vec<f32> {
+    let (mut left, mut right) = (vec![0.0; 18_720], vec![0.0; 18_720]);
+    player.begin(Transport::default());
+    player.render(&mut left, &mut right);
+    left.split_off(9120)
+}
+
+pub fn is_sounding(player: &mut Player) -> bool {
+    settled_output(player).iter().any(|sample| sample.abs() > 1e-5)
+}
+
+impl Fixture {
     /// Opens on this preset, at the smallest size.
     pub fn new(preset: &str) -> Self {
         let shared = Shared::new(Preset::from_toml(&format!("format = 1\n{preset}")).unwrap());
@@ -108,6 +120,26 @@ impl Desk {
 
     pub fn click(&mut self, label: &str) {
         self.click_at(self.center(label));
+    }
+
+    pub fn right_click(&mut self, label: &str) {
+        for pressed in [true, false] {
+            self.button(self.center(label), PointerButton::Secondary, pressed);
+        }
+        self.harness.run_steps(2);
+    }
+
+    /// Turns the wheel up by this many notches, wherever the pointer is.
+    pub fn wheel(&mut self, notches: f32, modifiers: Modifiers) {
+        self.harness.event(Event::ModifiersChanged(modifiers));
+        self.harness.event(Event::MouseWheel {
+            unit: egui::MouseWheelUnit::Line,
+            delta: egui::vec2(0.0, notches),
+            phase: egui::TouchPhase::Move,
+            source: egui::MouseWheelSource::Unknown,
+            modifiers,
+        });
+        self.harness.run_steps(2);
     }
 
     /// Presses at `from` and moves to `to`, without letting go.
