@@ -60,6 +60,13 @@ impl Player {
         self.engine.play(event);
     }
 
+    /// Like [`play`](Self::play), for the bytes of one MIDI 1.0 message.
+    pub fn play_midi(&mut self, bytes: &[u8]) {
+        if let Some(event) = Event::from_midi(bytes) {
+            self.play(event);
+        }
+    }
+
     /// Overwrites both slices, and returns the MIDI controllers to send meanwhile.
     pub fn render(&mut self, left: &mut [f32], right: &mut [f32]) -> &[ControllerOut] {
         self.engine.render(left, right);

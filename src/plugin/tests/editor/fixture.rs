@@ -62,11 +62,15 @@ pub fn is_sounding(player: &mut Player) -> bool {
 }
 
 impl Fixture {
-    /// Opens on this preset, at the smallest size.
+    /// The effect's editor, open on this preset at the smallest size.
     pub fn new(preset: &str) -> Self {
+        Self::with_input(preset, true)
+    }
+
+    pub fn with_input(preset: &str, has_input: bool) -> Self {
         let shared = Shared::new(Preset::from_toml(&format!("format = 1\n{preset}")).unwrap());
         let (folder, reports) = (tempfile::tempdir().unwrap(), Reports::default());
-        let editor = Editor::new(shared.clone(), Library::at(folder.path()), true);
+        let editor = Editor::new(shared.clone(), Library::at(folder.path()), has_input);
         let editor = Rc::new(RefCell::new(editor));
         let (opened, shown, host) = (editor.clone(), editor.clone(), reports.clone());
         let harness = Harness::builder()

@@ -1,6 +1,7 @@
 use egui::{Event, Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
 use sough_plugin::Player;
+use sough_synth::{ParamId, Preset};
 
 use crate::fixture::{Fixture, is_sounding};
 
@@ -21,7 +22,7 @@ fn a_note_goes_by_its_keys_place_and_ends_whatever_shift_does() {
         (key(Key::Q, Key::A, true, none), true),
         (Event::ModifiersChanged(shift), true),
         (key(Key::Q, Key::A, false, shift), false),
-        // A Russian layout's letter, and with Shift a symbol, is another key than was pressed.
+        // Shift can change a key's symbol between its press and its release.
         (key(Key::Semicolon, Key::S, true, shift), true),
         (Event::ModifiersChanged(none), true),
         (key(Key::Colon, Key::S, false, none), false),
@@ -71,4 +72,24 @@ fn keys_go_to_the_host_unless_a_control_with_the_focus_uses_them() {
     assert_eq!(wanted(&mut ui), [false; 5]);
     ui.click("Search presets");
     assert_eq!(wanted(&mut ui), [true; 5]);
+}
+
+#[test]
+fn ctrl_y_redoes_delete_resets_and_the_page_keys_change_the_preset() {
+    let mut ui = Fixture::new("");
+    ui.harness.get_by_label("Layer 1 Pan").focus();
+    ui.harness.run_steps(2);
+    let mut press = |key, modifiers, times| {
+        (0..times).for_each(|_| ui.harness.key_press_modifiers(modifiers, key));
+        ui.harness.step();
+        ui.shared.sound.preset()
+    };
+    let pan = |preset: Preset| preset.patch.get(ParamId::find("layer1.pan").unwrap());
+    assert!((pan(press(Key::ArrowUp, Modifiers::SHIFT, 3)) - 0.006).abs() < 1e-4);
+    assert!((pan(press(Key::Z, Modifiers::COMMAND, 2)) - 0.002).abs() < 1e-6);
+    assert!((pan(press(Key::Y, Modifiers::COMMAND, 1)) - 0.004).abs() < 1e-6);
+    assert_eq!(pan(press(Key::Delete, Modifiers::NONE, 1)), 0.0);
+    let first = press(Key::PageDown, Modifiers::NONE, 1).name;
+    assert_ne!(press(Key::PageDown, Modifiers::NONE, 1).name, first);
+    assert_eq!(press(Key::PageUp, Modifiers::NONE, 1).name, first);
 }

@@ -1,7 +1,6 @@
 use egui::Key;
 use nice_assert_no_alloc::assert_no_alloc;
 use sough_plugin::Player;
-use sough_synth::Event;
 
 use crate::fixture::{Fixture, is_sounding};
 
@@ -10,7 +9,7 @@ fn player(ui: &Fixture) -> Player {
 }
 
 fn send(player: &mut Player, channel: u8, number: u8, value: u8) {
-    assert_no_alloc(|| player.play(Event::from_midi(&[0xb0 | channel, number, value]).unwrap()));
+    assert_no_alloc(|| player.play_midi(&[0xb0 | channel, number, value]));
 }
 
 #[test]

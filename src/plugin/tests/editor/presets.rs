@@ -173,3 +173,22 @@ fn damaged_preferences_are_reported_and_not_overwritten() {
     assert!(ui.shows(".editor.toml"));
     assert_eq!(fs::read_to_string(path).unwrap(), "favorites = ['pink'");
 }
+
+#[test]
+fn only_the_effect_lists_presets_that_need_an_input() {
+    for has_input in [false, true] {
+        let mut ui = Fixture::with_input("", has_input);
+        search(&mut ui, "through");
+        assert_eq!(ui.shows("Through"), has_input);
+    }
+}
+
+#[test]
+fn a_preset_saved_without_its_seed_has_none_and_the_sound_keeps_it() {
+    let mut ui = Fixture::new("name = 'Mine'\nseed = 5");
+    ui.click("Save preset");
+    ui.click("Keep the seed, so that it sounds just the same");
+    ui.click("Save");
+    assert_eq!(read_preset(&ui.folder.path().join("mine.toml")).unwrap().patch.seed(), 0);
+    assert_eq!(ui.number("seed"), 5.0);
+}

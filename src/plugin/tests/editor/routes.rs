@@ -1,9 +1,16 @@
-use egui::vec2;
+use egui::{Modifiers, vec2};
+use egui_kittest::kittest::Queryable;
+use sough_synth::ROUTES;
 
 use crate::fixture::Fixture;
 
 fn ends(ui: &Fixture, route: usize) -> [String; 2] {
     ["from", "to"].map(|end| ui.value(&format!("route{route}.{end}")))
+}
+
+fn with_every_route() -> Fixture {
+    let route = |number| format!("route{number} = {{ from = 'key', to = 'layer3.pan' }}\n");
+    Fixture::new(&(1..=ROUTES).map(route).collect::<String>())
 }
 
 #[test]
@@ -39,12 +46,10 @@ fn the_list_adds_aims_and_removes_routes() {
 }
 
 #[test]
-fn a_thirteenth_route_is_refused_with_the_reason() {
-    let routes =
-        (1..=12).map(|number| format!("route{number} = {{ from = 'key', to = 'volume' }}\n"));
-    let mut ui = Fixture::new(&routes.collect::<String>());
+fn a_route_too_many_is_refused_with_the_reason() {
+    let mut ui = with_every_route();
     ui.drag_onto("Mod 1 source", "Layer 1 Pan");
-    assert!(ui.shows("All 12 routes are in use"));
+    assert!(ui.shows(&format!("All {ROUTES} routes are in use")));
     assert!(!ui.shows("edited"));
 }
 
@@ -59,4 +64,32 @@ fn aiming_a_route_elsewhere_tells_the_host_that_the_project_changed() {
         ui.reports.take(),
         ["begin route12.offset", "set route12.offset", "end route12.offset"]
     );
+}
+
+#[test]
+fn a_knobs_menu_makes_and_removes_a_route() {
+    let mut ui = Fixture::new("");
+    ui.right_click("Layer 1 Pan");
+    ui.click_at(ui.harness.get_by_label_contains("Move with").rect().center());
+    ui.click("Mod 3");
+    assert_eq!(ends(&ui, 1), ["mod3", "layer1.pan"]);
+    ui.right_click("Layer 1 Pan");
+    ui.click("Remove Mod 3");
+    assert_eq!(ends(&ui, 1), ["off", "off"]);
+}
+
+#[test]
+fn the_wheel_scrolls_to_the_last_route_without_turning_what_passes_under_it() {
+    let mut ui = with_every_route();
+    ui.click("Routes");
+    ui.harness.hover_at(ui.center("Route 2 From"));
+    ui.harness.step();
+    ui.wheel(-1.0, Modifiers::NONE);
+    ui.harness.hover_at(ui.center("Route 6 Depth"));
+    ui.harness.step();
+    ui.wheel(-20.0, Modifiers::NONE);
+    ui.harness.run_steps(20);
+    assert!(!ui.shows("edited"));
+    ui.click(&format!("Remove route {ROUTES}"));
+    assert_eq!(ends(&ui, ROUTES), ["off", "off"]);
 }

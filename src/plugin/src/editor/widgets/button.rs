@@ -94,8 +94,10 @@ impl Icon {
                 line(&[(-4.0, 4.0), (4.0, -4.0)]);
             }
             Self::Zoom => {
-                painter.circle_stroke(at((-1.5, -1.5)), 4.5, stroke);
-                line(&[(2.0, 2.0), (6.0, 6.0)]);
+                painter.circle_stroke(at((-1.5, -1.5)), 5.5, stroke);
+                line(&[(2.5, 2.5), (6.5, 6.5)]);
+                line(&[(-4.5, -1.5), (1.5, -1.5)]);
+                line(&[(-1.5, -4.5), (-1.5, 1.5)]);
             }
             Self::Star { filled } => {
                 let corner = |step: u8| {
