@@ -1,6 +1,6 @@
 //! Notes played in the editor, on their way to the audio thread.
 //!
-//! They travel as the state of each key rather than as a queue of events, so that none can be
+//! They are passed as the state of each key rather than as a queue of events, so that none can be
 //! dropped and leave a note stuck.
 
 use std::sync::atomic::Ordering::Relaxed;
@@ -34,36 +34,36 @@ impl KeySet {
 #[derive(Default)]
 pub(crate) struct Keys {
     held: KeySet,
-    /// Pressed since the audio thread last looked, even if let go again.
-    struck: KeySet,
+    /// Pressed since the audio thread last looked, even if released since.
+    pressed: KeySet,
     velocity: AtomicU8,
 }
 
 impl Keys {
-    /// Holds just `keys`. The new ones among them are struck with a MIDI `velocity`.
+    /// Holds just `keys`. The new ones among them are pressed with a MIDI `velocity`.
     pub fn hold(&self, keys: u128, velocity: u8) {
         self.velocity.store(velocity, Relaxed);
         let before = self.held.swap(keys);
-        self.struck.insert(keys & !before);
+        self.pressed.insert(keys & !before);
     }
 
-    /// Drops the strikes of keys that are up again, which piled up while no audio ran.
+    /// Drops the presses of keys that are up again, which piled up while no audio ran.
     pub fn catch_up(&self) {
-        self.struck.swap(self.held.get());
+        self.pressed.swap(self.held.get());
     }
 
     /// Plays what has changed since the keys in `sounding` were started, and updates that set.
     pub fn play(&self, sounding: &mut u128, mut play: impl FnMut(Event)) {
-        let struck = self.struck.swap(0);
-        let released = *sounding & (!self.held.get() | struck);
+        let pressed = self.pressed.swap(0);
+        let released = *sounding & (!self.held.get() | pressed);
         let velocity = f32::from(self.velocity.load(Relaxed)) / 127.0;
-        each(released).for_each(|key| play(Event::NoteOff(NoteRef::key(key))));
-        each(struck).for_each(|key| play(Event::NoteOn(NoteRef::key(key), velocity)));
-        *sounding = *sounding & !released | struck;
+        keys_in(released).for_each(|key| play(Event::NoteOff(NoteRef::key(key))));
+        keys_in(pressed).for_each(|key| play(Event::NoteOn(NoteRef::key(key), velocity)));
+        *sounding = *sounding & !released | pressed;
     }
 }
 
-fn each(keys: u128) -> impl Iterator<Item = u8> {
+fn keys_in(keys: u128) -> impl Iterator<Item = u8> {
     (0..128 - keys.leading_zeros() as u8).filter(move |key| keys >> key & 1 == 1)
 }
 

@@ -125,7 +125,7 @@ impl Catalog {
 
     /// Loads an entry, or reports what is wrong with it and leaves the sound alone.
     pub fn load(&mut self, session: &mut Session, name: &str) {
-        // The file may have been mended or changed since it was listed.
+        // The file may have been fixed or changed since it was listed.
         if self.entries().iter().any(|entry| entry.name == name && entry.path.is_some()) {
             self.rescan();
         }

@@ -1,4 +1,4 @@
-//! Where each part of the window lies. The pictures get whatever the controls do not need.
+//! Where each part of the window lies. The displays get whatever the controls do not need.
 
 use egui::{Rect, remap_clamp};
 
@@ -11,7 +11,7 @@ pub struct Layout {
     pub header: Rect,
     /// Has no height unless there is something to say.
     pub banner: Rect,
-    pub pictures: Rect,
+    pub displays: Rect,
     /// Tabs over two rows of controls.
     pub pages: Rect,
     /// A card for each modulator over one row of controls.
@@ -36,11 +36,11 @@ impl Layout {
         let footer = rest.cut_bottom(row + 4.0, GAP);
         let modulators = rest.cut_bottom(card + row + GAP + 4.0, GAP);
         let pages = rest.cut_bottom(TABS_HEIGHT + 2.0 * row + GAP + 2.0, GAP);
-        Self { header, banner, pictures: rest, pages, modulators, footer, row }
+        Self { header, banner, displays: rest, pages, modulators, footer, row }
     }
 
     pub fn browser(&self) -> Rect {
-        self.pictures.union(self.modulators)
+        self.displays.union(self.modulators)
     }
 }
 

@@ -1,10 +1,10 @@
-//! The editor. [`Session`] makes every change, `pictures` does the math of the displays, `widgets`
+//! The editor. [`Session`] makes every change, `display_data` does the math of the displays, `widgets`
 //! are the controls and `views` arrange them.
 
 mod catalog;
+mod display_data;
 mod history;
 mod layout;
-mod pictures;
 mod preferences;
 mod routing;
 mod session;
@@ -22,8 +22,8 @@ use sough_synth::ParamId;
 
 use crate::Shared;
 use catalog::Catalog;
+use display_data::DisplayData;
 use layout::Layout;
-use pictures::Pictures;
 use preferences::Preferences;
 use session::Session;
 use views::{Overlay, Page};
@@ -54,13 +54,19 @@ pub trait Devices {
     fn trouble(&self) -> Option<String>;
     /// Draws the choice of devices. `opened` is set when it has just come into view.
     fn show(&mut self, ui: &mut Ui, opened: bool);
+    /// Whether there is a mixer, which adds a button for it.
+    fn has_mixer(&self) -> bool {
+        false
+    }
+    /// Draws the mixer. `opened` is set when it has just come into view.
+    fn show_mixer(&mut self, _ui: &mut Ui, _opened: bool) {}
 }
 
 /// The whole window.
 pub struct Editor {
     session: Session,
     catalog: Catalog,
-    pictures: Pictures,
+    displays: DisplayData,
     state: views::State,
     size: Option<Vec2>,
 }
@@ -81,7 +87,7 @@ impl Editor {
         Self {
             session: Session::new(shared, has_input),
             catalog: Catalog::new(library, has_input),
-            pictures: Pictures::default(),
+            displays: DisplayData::default(),
             state: views::State::default(),
             size: None,
         }
@@ -113,7 +119,7 @@ impl Editor {
     /// Call when a window has been made, before its first frame.
     pub fn open(&mut self, context: &egui::Context, host: Box<dyn Host>) {
         theme::install(context);
-        self.pictures = Pictures::default();
+        self.displays = DisplayData::default();
         self.size = None;
         self.session.open(host);
     }
@@ -121,7 +127,7 @@ impl Editor {
     /// Call when the window is gone. It lets go of any knob and key.
     pub fn close(&mut self) {
         self.session.close();
-        self.pictures = Pictures::default();
+        self.displays = DisplayData::default();
     }
 
     /// Draws one frame. With `devices`, the computer's keys also play notes.
@@ -129,10 +135,10 @@ impl Editor {
         let window = ui.max_rect();
         self.remember_size(window);
         self.session.begin_frame();
-        self.pictures.update(&mut self.session, ui.input(|input| input.unstable_dt));
+        self.displays.update(&mut self.session, ui.input(|input| input.unstable_dt));
         self.run_shortcuts(ui, devices.is_some());
 
-        let Self { session, catalog, pictures, state, .. } = self;
+        let Self { session, catalog, displays, state, .. } = self;
         let notice = session.notice();
         let trouble = devices.as_ref().and_then(|devices| devices.trouble());
         let layout = Layout::new(window, notice.is_some() || trouble.is_some());
@@ -142,18 +148,18 @@ impl Editor {
             layout.header,
             session,
             catalog,
-            &mut pictures.meter,
+            &mut displays.meter,
             state,
-            devices.is_some(),
+            devices.as_deref(),
         );
         views::banner(ui, layout.banner, session, notice, trouble);
         if state.browsing {
             views::browser(ui, layout.browser(), session, catalog, state);
         } else {
-            views::displays(ui, layout.pictures, session, pictures, state.layer);
+            views::displays(ui, layout.displays, session, displays, state.layer);
             views::pages(ui, &layout, session, state);
             if state.page != Page::Routes {
-                views::modulators(ui, &layout, session, pictures, &mut state.source);
+                views::modulators(ui, &layout, session, displays, &mut state.source);
             }
         }
         views::footer(ui, layout.footer, session, &mut state.keyboard, devices.is_some());
@@ -164,6 +170,9 @@ impl Editor {
             (Some(Overlay::Save(form)), _) => form.show(ui, session, catalog),
             (Some(Overlay::Devices { opened }), Some(devices)) => {
                 views::devices(ui, devices, std::mem::take(opened))
+            }
+            (Some(Overlay::Mixer { opened }), Some(devices)) => {
+                views::mixer(ui, devices, std::mem::take(opened))
             }
             _ => false,
         };

@@ -10,7 +10,7 @@ pub const MODULATORS: [Signal; 4] = [Signal::Mod1, Signal::Mod2, Signal::Mod3, S
 pub const ENVELOPES: [Signal; 2] = [Signal::Env1, Signal::Env2];
 pub const MACRO_SIGNALS: [Signal; MACROS] =
     [Signal::Macro1, Signal::Macro2, Signal::Macro3, Signal::Macro4];
-pub const PLAYED: [Signal; 6] =
+pub const PERFORMANCE_SOURCES: [Signal; 6] =
     [Signal::Velocity, Signal::Key, Signal::Wheel, Signal::Pressure, Signal::Timbre, Signal::Input];
 
 /// The parameters of one route.
@@ -68,7 +68,7 @@ impl Route {
 }
 
 /// The routes that move `target`.
-pub fn onto(patch: &Patch, target: ParamId) -> Vec<&'static Route> {
+pub fn routes_to(patch: &Patch, target: ParamId) -> Vec<&'static Route> {
     let moves = |it: &&Route| it.target(patch) == Some(target) && it.source(patch) != Signal::Off;
     ALL.iter().filter(moves).collect()
 }
@@ -84,7 +84,7 @@ pub fn count_from(patch: &Patch, source: Signal) -> usize {
 
 /// Routes `source` to `target`, unless that is done already.
 pub fn connect(patch: &mut Patch, source: Signal, target: ParamId) -> Result<(), String> {
-    if onto(patch, target).iter().any(|route| route.source(patch) == source) {
+    if routes_to(patch, target).iter().any(|route| route.source(patch) == source) {
         return Ok(());
     }
     let route = ALL.iter().find(|route| route.is_free(patch));
@@ -92,12 +92,12 @@ pub fn connect(patch: &mut Patch, source: Signal, target: ParamId) -> Result<(),
     route.clear(patch);
     patch.set(route.from, value(source));
     patch.set(route.to, target.as_target());
-    patch.set(route.depth, first_depth(target.param().domain()));
+    patch.set(route.depth, initial_depth(target.param().domain()));
     Ok(())
 }
 
-/// Enough to hear, and never a blast.
-pub fn first_depth(domain: Domain) -> f32 {
+/// A depth that is audible but cannot make the sound much louder.
+pub fn initial_depth(domain: Domain) -> f32 {
     let (min, max) = domain.range();
     match domain.unit() {
         Unit::Decibels => 6.0 / (max - min),
@@ -122,13 +122,13 @@ pub fn name(preset: &Preset, source: Signal) -> String {
     let named = MACRO_SIGNALS.iter().zip(&preset.macros).find(|(signal, _)| **signal == source);
     match named {
         Some((_, name)) if !name.is_empty() => name.clone(),
-        _ => in_words(&key(source)),
+        _ => title_case(&key(source)),
     }
 }
 
-/// One or two characters that tell sources apart where there is no room for a name.
+/// One or two characters that tell sources apart where there is no space for a name.
 pub fn tag(source: Signal) -> String {
-    let name = in_words(&key(source));
+    let name = title_case(&key(source));
     match name.split_once(' ') {
         Some(("Mod", number)) => number.to_owned(),
         Some((word, number)) => format!("{}{number}", &word[..1]),
@@ -137,7 +137,7 @@ pub fn tag(source: Signal) -> String {
 }
 
 /// `Low cut` for `low_cut`, and `Layer 1` for `layer1`.
-pub fn in_words(key: &str) -> String {
+pub fn title_case(key: &str) -> String {
     let (word, number) = key.split_at(key.trim_end_matches(char::is_numeric).len());
     let capitals = if matches!(word, "cc" | "mpe") { word.len() } else { word.len().min(1) };
     let (head, rest) = word.split_at(capitals);

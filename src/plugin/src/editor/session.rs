@@ -55,7 +55,7 @@ impl Session {
     }
 
     pub fn close(&mut self) {
-        self.let_go();
+        self.end_gesture();
         self.host = Box::new(());
         self.shared.keys.hold(0, 0);
         self.shared.midi_map.learn(None);
@@ -65,7 +65,7 @@ impl Session {
     pub fn begin_frame(&mut self) {
         // The steps were taken on another sound, and undoing them would mix the two.
         if self.shared.host_loaded.swap(false, Relaxed) {
-            self.let_go();
+            self.end_gesture();
             self.history = History::default();
             self.midi_map = self.shared.midi_map.to_text();
         }
@@ -77,10 +77,10 @@ impl Session {
         }
     }
 
-    /// Ends a gesture whose control was let go of, or has vanished.
+    /// Ends a gesture whose control was released, or is no longer shown.
     pub fn end_frame(&mut self) {
         if self.gesture.as_mut().is_some_and(|it| !std::mem::take(&mut it.held_this_frame)) {
-            self.let_go();
+            self.end_gesture();
         }
     }
 
@@ -108,7 +108,7 @@ impl Session {
     pub fn drag(&mut self, id: ParamId, travel: f32) {
         let domain = id.param().domain();
         if self.gesture.as_ref().is_none_or(|gesture| gesture.id != id) {
-            self.let_go();
+            self.end_gesture();
             self.host.begin(id);
             let (travel, before) = (domain.to_travel(self.get(id)), self.snapshot());
             self.gesture = Some(Gesture { id, travel, before, held_this_frame: true });
@@ -139,11 +139,11 @@ impl Session {
     }
 
     pub fn undo(&mut self) {
-        self.time_travel(History::undo);
+        self.step_history(History::undo);
     }
 
     pub fn redo(&mut self) {
-        self.time_travel(History::redo);
+        self.step_history(History::redo);
     }
 
     pub fn notice(&self) -> Option<String> {
@@ -159,7 +159,7 @@ impl Session {
     }
 
     fn step<T>(&mut self, change: impl FnOnce(&mut Snapshot) -> T) -> T {
-        self.let_go();
+        self.end_gesture();
         let before = self.snapshot();
         let mut after = before.clone();
         let result = change(&mut after);
@@ -168,8 +168,8 @@ impl Session {
         result
     }
 
-    fn time_travel(&mut self, go: fn(&mut History, Snapshot) -> Option<Snapshot>) {
-        self.let_go();
+    fn step_history(&mut self, go: fn(&mut History, Snapshot) -> Option<Snapshot>) {
+        self.end_gesture();
         let now = self.snapshot();
         if let Some(then) = go(&mut self.history, now.clone()) {
             self.apply(&now.preset, then);
@@ -204,7 +204,7 @@ impl Session {
         self.host.end(id);
     }
 
-    fn let_go(&mut self) {
+    fn end_gesture(&mut self) {
         if let Some(Gesture { id, before, .. }) = self.gesture.take() {
             self.host.end(id);
             // The host may have automated other parameters meanwhile. They are not this step's.

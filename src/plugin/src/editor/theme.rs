@@ -14,8 +14,8 @@ use super::routing::{ENVELOPES, MACRO_SIGNALS};
 
 pub const BACKGROUND: Color32 = Color32::from_rgb(0x0c, 0x0f, 0x14);
 pub const PANEL: Color32 = Color32::from_rgb(0x18, 0x1d, 0x25);
-/// Behind pictures and text fields.
-pub const WELL: Color32 = Color32::from_rgb(0x0f, 0x14, 0x1b);
+/// Behind displays and text fields.
+pub const INSET: Color32 = Color32::from_rgb(0x0f, 0x14, 0x1b);
 pub const RAISED: Color32 = Color32::from_rgb(0x24, 0x2b, 0x36);
 pub const HOVERED: Color32 = Color32::from_rgb(0x31, 0x3a, 0x48);
 pub const LINE: Color32 = Color32::from_rgb(0x27, 0x2f, 0x3a);
@@ -43,9 +43,9 @@ pub fn signal_color(signal: Signal) -> Color32 {
     }
 }
 
-/// From night through teal to foam, for `share` from 0 to 1. Lightness rises all the way.
-pub fn heat(share: f32) -> Color32 {
-    let stops = [WELL, Color32::from_rgb(0x14, 0x2c, 0x4c), Color32::from_rgb(0x17, 0x66, 0x7c)];
+/// From dark blue through teal to cream, for `share` from 0 to 1. Lightness rises all the way.
+pub fn colormap(share: f32) -> Color32 {
+    let stops = [INSET, Color32::from_rgb(0x14, 0x2c, 0x4c), Color32::from_rgb(0x17, 0x66, 0x7c)];
     let stops = [stops[0], stops[1], stops[2], Color32::from_rgb(0x48, 0xc0, 0xac), EXPECTED];
     let place = share.clamp(0.0, 1.0) * 4.0;
     let below = (place as usize).min(3);
@@ -102,7 +102,7 @@ fn style(style: &mut egui::Style) {
     let visuals = &mut style.visuals;
     visuals.window_fill = PANEL;
     visuals.window_stroke = Stroke::new(1.0, HOVERED);
-    visuals.extreme_bg_color = WELL;
+    visuals.extreme_bg_color = INSET;
     visuals.weak_text_color = Some(DIM);
     visuals.selection.bg_fill = ACCENT.gamma_multiply(0.25);
     visuals.selection.stroke = Stroke::new(1.0, ACCENT);

@@ -72,7 +72,7 @@ pub fn list(
     });
 }
 
-/// One line of a [`list`], called `name`. Returns the room for its words too.
+/// One line of a [`list`], called `name`. Returns the space for its text too.
 pub fn line(ui: &mut Ui, index: usize, name: &str, selected: bool) -> (Response, Rect) {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), LINE_HEIGHT));
     let response = ui.interact(rect, ui.scope_id().with(index), Sense::click());
@@ -108,11 +108,11 @@ fn sidebar(
         let (filter, count) = &filters[index];
         let name = filter.name();
         let selected = state.files.is_none() && catalog.filter == *filter;
-        let (response, mut room) = line(ui, index, &format!("Category {name}"), selected);
-        let (figures, color) =
-            (room.cut_right(24.0, 0.0), if *count > 0 { theme::TEXT } else { theme::FAINT });
-        text(ui, figures, Align2::RIGHT_CENTER, count.to_string(), theme::font(11.0), theme::FAINT);
-        text(ui, room, Align2::LEFT_CENTER, name, theme::font(12.5), color);
+        let (response, mut space) = line(ui, index, &format!("Category {name}"), selected);
+        let (readout, color) =
+            (space.cut_right(24.0, 0.0), if *count > 0 { theme::TEXT } else { theme::FAINT });
+        text(ui, readout, Align2::RIGHT_CENTER, count.to_string(), theme::font(11.0), theme::FAINT);
+        text(ui, space, Align2::LEFT_CENTER, name, theme::font(12.5), color);
         if response.clicked() {
             (catalog.filter, state.files) = (filter.clone(), None);
         }
@@ -132,33 +132,33 @@ fn presets(ui: &mut Ui, rect: Rect, session: &mut Session, catalog: &mut Catalog
     let (entries, origin) = (catalog.listed(), catalog.origin(session.preset()));
     if entries.is_empty() {
         let has_none = catalog.filter == Filter::Favorites && catalog.search.is_empty();
-        let words =
+        let label =
             if has_none { "Click a preset's star to list it here." } else { "No preset matches." };
-        text(ui, rect, Align2::CENTER_CENTER, words, theme::font(13.0), theme::DIM);
+        text(ui, rect, Align2::CENTER_CENTER, label, theme::font(13.0), theme::DIM);
     }
     let (mut picked, mut starred, mut finished) = (None, None, false);
     let current = entries.iter().position(|entry| origin == Some(&entry.name));
     list(ui, rect, "presets", entries.len(), current, |ui, index| {
         let (entry, selected) = (entries[index], current == Some(index));
-        let (response, mut room) = line(ui, index, catalog::title(entry), selected);
+        let (response, mut space) = line(ui, index, catalog::title(entry), selected);
         let color = match entry.preset {
             Err(_) => theme::ALERT,
             Ok(_) if selected => theme::ACCENT,
             Ok(_) => theme::TEXT,
         };
         let is_favorite = catalog.is_favorite(entry);
-        if star(ui, room.cut_left(20.0, GAP), entry, is_favorite) {
+        if star(ui, space.cut_left(20.0, GAP), entry, is_favorite) {
             starred = Some((entry.name.clone(), !is_favorite));
         }
-        let (name, category) = (room.cut_left(130.0, GAP), catalog::category(entry));
+        let (name, category) = (space.cut_left(130.0, GAP), catalog::category(entry));
         text(ui, name, Align2::LEFT_CENTER, catalog::title(entry), theme::bold(12.5), color);
-        if !matches!(catalog.filter, Filter::Category(_)) && room.width() > 700.0 {
-            let place = room.cut_right(130.0, GAP);
+        if !matches!(catalog.filter, Filter::Category(_)) && space.width() > 700.0 {
+            let place = space.cut_right(130.0, GAP);
             text(ui, place, Align2::RIGHT_CENTER, category, theme::font(11.0), theme::FAINT);
         }
         text(
             ui,
-            room,
+            space,
             Align2::LEFT_CENTER,
             catalog::description(entry),
             theme::font(11.5),

@@ -1,4 +1,4 @@
-//! The dialogs for saving a preset and for the app's devices.
+//! The dialogs for saving a preset and for the app's devices and mixer.
 
 use egui::{Button, Frame, Grid, Id, Key, Modal, RichText, TextEdit, Ui};
 use sough_synth::{Factory, Preset};
@@ -8,12 +8,13 @@ use crate::editor::session::Session;
 use crate::editor::{Devices, theme};
 
 const WIDTH: f32 = 440.0;
+const MIXER_WIDTH: f32 = 520.0;
 
 /// Shows `contents`, which return whether the user is done. Returns whether the dialog stays open.
-fn dialog(ui: &Ui, title: &str, contents: impl FnOnce(&mut Ui) -> bool) -> bool {
+fn dialog(ui: &Ui, title: &str, width: f32, contents: impl FnOnce(&mut Ui) -> bool) -> bool {
     let frame = Frame::popup(ui.style()).inner_margin(20).corner_radius(theme::PANEL_ROUND);
     let modal = Modal::new(Id::unique(title)).frame(frame).show(ui.ctx(), |ui| {
-        ui.set_width(WIDTH);
+        ui.set_width(width);
         ui.spacing_mut().item_spacing.y = 10.0;
         ui.heading(title);
         contents(ui)
@@ -21,18 +22,26 @@ fn dialog(ui: &Ui, title: &str, contents: impl FnOnce(&mut Ui) -> bool) -> bool 
     !(modal.inner || modal.should_close())
 }
 
-fn main_button(words: &str) -> Button<'static> {
-    let words = RichText::new(words).font(theme::bold(12.5)).color(theme::BACKGROUND);
-    Button::new(words).fill(theme::ACCENT)
+fn main_button(label: &str) -> Button<'static> {
+    let label = RichText::new(label).font(theme::bold(12.5)).color(theme::BACKGROUND);
+    Button::new(label).fill(theme::ACCENT)
 }
 
 /// Returns whether the dialog stays open.
 pub fn devices(ui: &Ui, devices: &mut dyn Devices, opened: bool) -> bool {
-    dialog(ui, "Sound and MIDI", |ui| {
+    dialog(ui, "Sound and MIDI", WIDTH, |ui| {
         devices.show(ui, opened);
         if let Some(trouble) = devices.trouble() {
             ui.colored_label(theme::ALERT, trouble);
         }
+        ui.add(main_button("Close")).clicked()
+    })
+}
+
+/// Returns whether the dialog stays open.
+pub fn mixer(ui: &Ui, devices: &mut dyn Devices, opened: bool) -> bool {
+    dialog(ui, "Mix sounds", MIXER_WIDTH, |ui| {
+        devices.show_mixer(ui, opened);
         ui.add(main_button("Close")).clicked()
     })
 }
@@ -65,7 +74,7 @@ impl SaveForm {
 
     /// Returns whether the dialog stays open.
     pub fn show(&mut self, ui: &Ui, session: &mut Session, catalog: &mut Catalog) -> bool {
-        dialog(ui, "Save this sound", |ui| {
+        dialog(ui, "Save this sound", WIDTH, |ui| {
             let entered = Grid::new("fields")
                 .num_columns(2)
                 .spacing([12.0, 8.0])
@@ -82,8 +91,8 @@ impl SaveForm {
             let (saves, cancels) = ui
                 .horizontal(|ui| {
                     // Enter saves, but never replaces.
-                    let words = if self.may_replace { "Replace" } else { "Save" };
-                    let saves = ui.add(main_button(words)).clicked()
+                    let label = if self.may_replace { "Replace" } else { "Save" };
+                    let saves = ui.add(main_button(label)).clicked()
                         || (entered.inner && !self.may_replace);
                     (saves, ui.button("Cancel").clicked())
                 })

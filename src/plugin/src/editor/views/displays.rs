@@ -1,4 +1,4 @@
-//! The large pictures: the spectrum, and beside it the orbit or the last few seconds.
+//! The large displays: the spectrum, and beside it the orbit or the last few seconds.
 
 use egui::epaint::RectShape;
 use egui::{
@@ -7,9 +7,9 @@ use egui::{
 };
 use sough_synth::Source;
 
+use crate::editor::display_data::spectrogram::{COLUMNS, ROWS, Spectrogram};
+use crate::editor::display_data::{Analysis, DisplayData, spectrum};
 use crate::editor::layout::{Cut, GAP};
-use crate::editor::pictures::spectrogram::{COLUMNS, ROWS, Spectrogram};
-use crate::editor::pictures::{Analysis, Pictures, spectrum};
 use crate::editor::session::Session;
 use crate::editor::theme;
 use crate::editor::widgets::{area, caption, panel, text};
@@ -18,23 +18,23 @@ use crate::editor::widgets::{area, caption, panel, text};
 const AXIS_DB: std::ops::RangeInclusive<f32> = -20.0..=-110.0;
 const DECADES: [(f32, &str); 3] = [(100.0, "100"), (1000.0, "1k"), (10_000.0, "10k")];
 
-pub fn displays(ui: &Ui, mut rect: Rect, session: &Session, pictures: &Pictures, layer: usize) {
-    let Some(analysis) = &pictures.analysis else { return };
+pub fn displays(ui: &Ui, mut rect: Rect, session: &Session, displays: &DisplayData, layer: usize) {
+    let Some(analysis) = &displays.analysis else { return };
     let left = rect.cut_left((0.44 * rect.width()).round(), GAP);
     if session.patch().sources()[layer] == Source::Orbit {
-        super::orbit::orbit(ui, left, &pictures.readout, layer);
+        super::orbit::orbit(ui, left, &displays.readout, layer);
     } else {
         history(ui, left, &analysis.spectrogram);
     }
-    live_spectrum(ui, rect, analysis, pictures);
+    live_spectrum(ui, rect, analysis, displays);
 }
 
-/// Draws a picture's frame and title. Returns the rest of the title's line, and the room below.
+/// Draws a display's frame and title. Returns the rest of the title's line, and the space below.
 pub fn framed(ui: &Ui, rect: Rect, title: &str) -> (Rect, Rect) {
-    panel(ui, rect, theme::WELL);
-    let mut room = rect.shrink(GAP);
-    let line = room.cut_top(14.0, 6.0).shrink2(vec2(4.0, 0.0));
-    (line.with_min_x(caption(ui, line, title).right() + 16.0), room)
+    panel(ui, rect, theme::INSET);
+    let mut space = rect.shrink(GAP);
+    let line = space.cut_top(14.0, 6.0).shrink2(vec2(4.0, 0.0));
+    (line.with_min_x(caption(ui, line, title).right() + 16.0), space)
 }
 
 /// Shows brightness from 0 to 255 in the theme's colors, through a texture kept under `name`.
@@ -45,8 +45,8 @@ pub fn heat_map(
     size: [usize; 2],
     pixels: impl Iterator<Item = u8>,
 ) {
-    let palette: [Color32; 256] = std::array::from_fn(|step| theme::heat(step as f32 / 255.0));
-    let image = ColorImage::new(size, pixels.map(|pixel| palette[usize::from(pixel)]).collect());
+    let colors: [Color32; 256] = std::array::from_fn(|step| theme::colormap(step as f32 / 255.0));
+    let image = ColorImage::new(size, pixels.map(|pixel| colors[usize::from(pixel)]).collect());
     let texture = match ui.data(|data| data.get_temp::<TextureHandle>(Id::unique(name))) {
         Some(mut texture) => {
             texture.set(image, TextureOptions::LINEAR);
@@ -61,20 +61,20 @@ pub fn heat_map(
 }
 
 fn history(ui: &Ui, rect: Rect, spectrogram: &Spectrogram) {
-    let (line, mut room) = framed(ui, rect, "Spectrogram");
+    let (line, mut space) = framed(ui, rect, "Spectrogram");
     let span = format!("last {:.0} s", spectrogram.seconds());
     text(ui, line, Align2::RIGHT_CENTER, span, theme::font(11.0), theme::DIM);
-    let axis = room.cut_left(22.0, 5.0);
-    heat_map(ui, room, "spectrogram", [COLUMNS, ROWS], spectrogram.pixels());
-    for (hz, words) in DECADES {
-        let y = lerp(room.bottom()..=room.top(), spectrum::position(hz));
+    let axis = space.cut_left(22.0, 5.0);
+    heat_map(ui, space, "spectrogram", [COLUMNS, ROWS], spectrogram.pixels());
+    for (hz, label) in DECADES {
+        let y = lerp(space.bottom()..=space.top(), spectrum::position(hz));
         let place = Rect::from_x_y_ranges(axis.x_range(), y..=y);
-        text(ui, place, Align2::RIGHT_CENTER, words, theme::font(10.0), theme::FAINT);
-        ui.painter().hline(room.x_range(), y, (1.0, Color32::from_white_alpha(10)));
+        text(ui, place, Align2::RIGHT_CENTER, label, theme::font(10.0), theme::FAINT);
+        ui.painter().hline(space.x_range(), y, (1.0, Color32::from_white_alpha(10)));
     }
 }
 
-fn live_spectrum(ui: &Ui, rect: Rect, analysis: &Analysis, pictures: &Pictures) {
+fn live_spectrum(ui: &Ui, rect: Rect, analysis: &Analysis, displays: &DisplayData) {
     let (mut line, mut plot) = framed(ui, rect, "Spectrum");
     let levels = plot.cut_left(26.0, 5.0);
     let frequencies = plot.cut_bottom(10.0, 3.0);
@@ -89,9 +89,9 @@ fn live_spectrum(ui: &Ui, rect: Rect, analysis: &Analysis, pictures: &Pictures) 
         let strength = if multiple == 1 { 1.0 } else { 0.35 };
         ui.painter().vline(x(hz), plot.y_range(), (1.0, theme::LINE.gamma_multiply(strength)));
         if matches!(multiple, 1 | 2 | 5) && hz < spectrum::HIGH_HZ {
-            let words = if decade < 1e3 { hz.to_string() } else { format!("{}k", hz / 1e3) };
+            let label = if decade < 1e3 { hz.to_string() } else { format!("{}k", hz / 1e3) };
             let place = Rect::from_x_y_ranges(x(hz) - 20.0..=x(hz) + 20.0, frequencies.y_range());
-            text(ui, place, Align2::CENTER_CENTER, words, theme::font(10.0), theme::FAINT);
+            text(ui, place, Align2::CENTER_CENTER, label, theme::font(10.0), theme::FAINT);
         }
     }
     for db in [-40.0, -60.0, -80.0, -100.0] {
@@ -106,13 +106,13 @@ fn live_spectrum(ui: &Ui, rect: Rect, analysis: &Analysis, pictures: &Pictures) 
     area(&painter, &measured, plot.bottom(), theme::ACCENT.gamma_multiply(0.34));
     painter.line(measured, Stroke::new(1.5, theme::ACCENT));
     legend(ui, &mut line, "output, dBFS/Hz", theme::ACCENT, 16.0);
-    if let Some(expected) = analysis.spectrum.expected(&pictures.readout.live) {
+    if let Some(expected) = analysis.spectrum.expected(&displays.readout.live) {
         let points: Vec<Pos2> = expected.iter().map(place).collect();
         painter.extend(Shape::dashed_line(&points, (1.3, theme::EXPECTED), 4.0, 4.0));
         let is_covered = |source| matches!(source, Source::Off | Source::Color | Source::Line);
-        let is_whole = pictures.readout.live.sources().into_iter().all(is_covered);
-        let words = if is_whole { "expected" } else { "expected, color and line" };
-        legend(ui, &mut line, words, theme::EXPECTED, 4.0);
+        let is_whole = displays.readout.live.sources().into_iter().all(is_covered);
+        let label = if is_whole { "expected" } else { "expected, color and line" };
+        legend(ui, &mut line, label, theme::EXPECTED, 4.0);
     }
 
     let slope = analysis.spectrum.slope();
@@ -132,10 +132,10 @@ fn live_spectrum(ui: &Ui, rect: Rect, analysis: &Analysis, pictures: &Pictures) 
     text(ui, line, Align2::RIGHT_CENTER, "slope", theme::font(11.0), theme::DIM);
 }
 
-fn legend(ui: &Ui, line: &mut Rect, words: &str, color: Color32, dash: f32) {
+fn legend(ui: &Ui, line: &mut Rect, label: &str, color: Color32, dash: f32) {
     let sample = line.cut_left(16.0, 6.0);
     let ends = [sample.left_center(), sample.right_center()];
     ui.painter().extend(Shape::dashed_line(&ends, (1.5, color), dash, 2.0));
-    let bounds = text(ui, *line, Align2::LEFT_CENTER, words, theme::font(11.0), theme::DIM);
+    let bounds = text(ui, *line, Align2::LEFT_CENTER, label, theme::font(11.0), theme::DIM);
     line.min.x = bounds.right() + 14.0;
 }

@@ -1,4 +1,4 @@
-//! Walks the disk for Scala tunings and for presets that lie outside the library.
+//! A file browser for Scala tunings and for presets that lie outside the library.
 
 use std::path::{Path, PathBuf};
 
@@ -31,7 +31,7 @@ impl Kind {
         }
     }
 
-    fn words(self) -> &'static str {
+    fn label(self) -> &'static str {
         ["folder", "scale", "keyboard map", "preset"][self as usize]
     }
 }
@@ -44,7 +44,7 @@ pub struct Files {
 }
 
 impl Files {
-    /// `top` is the room for the path.
+    /// `top` is the space for the path.
     pub fn show(
         &mut self,
         ui: &mut Ui,
@@ -65,16 +65,16 @@ impl Files {
 
         let listing = self.listing.get_or_insert_default();
         if listing.len() <= 1 {
-            let words = "No Scala tunings (.scl, .kbm) or presets (.toml) in this folder.";
-            text(ui, rect, Align2::CENTER_CENTER, words, theme::font(13.0), theme::DIM);
+            let label = "No Scala tunings (.scl, .kbm) or presets (.toml) in this folder.";
+            text(ui, rect, Align2::CENTER_CENTER, label, theme::font(13.0), theme::DIM);
         }
         list(ui, rect, "files", listing.len(), None, |ui, index| {
             let (kind, name, path) = &listing[index];
-            let (response, mut room) = line(ui, index, name, false);
-            let words = room.cut_right(100.0, GAP);
-            text(ui, words, Align2::RIGHT_CENTER, kind.words(), theme::font(11.0), theme::FAINT);
+            let (response, mut space) = line(ui, index, name, false);
+            let label = space.cut_right(100.0, GAP);
+            text(ui, label, Align2::RIGHT_CENTER, kind.label(), theme::font(11.0), theme::FAINT);
             let color = if *kind == Kind::Folder { theme::DIM } else { theme::TEXT };
-            text(ui, room, Align2::LEFT_CENTER, name, theme::font(12.5), color);
+            text(ui, space, Align2::LEFT_CENTER, name, theme::font(12.5), color);
             if response.clicked() && !response.double_clicked() {
                 picked = Some(path.clone());
             }

@@ -1,11 +1,11 @@
-//! The bottom of the window: macros, the sources that a player moves, the keyboard and the volume.
+//! The bottom of the window: macros, performance sources such as the wheel, the keyboard and the volume.
 
 use egui::{Align2, Rect, Sense, Ui, vec2};
 
 use super::keyboard::Keyboard;
 use crate::editor::layout::{Cut, GAP, grid};
 use crate::editor::session::Session;
-use crate::editor::widgets::{Entry, Icon, knob, panel, source_chip, source_handle, text};
+use crate::editor::widgets::{Icon, InlineEdit, knob, panel, source_chip, source_handle, text};
 use crate::editor::{routing, theme};
 use crate::sound::id_of;
 
@@ -24,7 +24,7 @@ pub fn footer(
     }
     rest.min.x += GAP;
     let chips = rest.cut_left(148.0, 12.0).shrink2(vec2(0.0, 3.0));
-    for (cell, source) in grid(chips, 2, 3, 3.0).zip(routing::PLAYED) {
+    for (cell, source) in grid(chips, 2, 3, 3.0).zip(routing::PERFORMANCE_SOURCES) {
         if source != sough_synth::Signal::Input || session.has_input {
             source_chip(ui, cell, session, source);
         }
@@ -43,11 +43,11 @@ fn macro_knob(ui: &mut Ui, rect: Rect, session: &mut Session, index: usize) {
     let used = routing::count_from(session.patch(), source) > 0;
     let color = if used || handle.hovered() { theme::signal_color(source) } else { theme::FAINT };
     let name = routing::name(session.preset(), source);
-    let room = heading.with_min_x(heading.left() + 10.0);
-    let bounds = text(ui, room, Align2::CENTER_CENTER, &name, theme::bold(11.0), color);
+    let space = heading.with_min_x(heading.left() + 10.0);
+    let bounds = text(ui, space, Align2::CENTER_CENTER, &name, theme::bold(11.0), color);
     Icon::Grip.paint(ui, bounds.left_center() - vec2(7.0, 0.0), color);
 
-    let entry = Entry(handle.id);
+    let entry = InlineEdit(handle.id);
     if let Some(name) = entry.show(ui, heading.expand2(vec2(0.0, 1.0))) {
         session.edit(|preset| preset.macros[index] = name.trim().to_owned());
     }

@@ -6,14 +6,14 @@ use sough_library::Library;
 
 use super::{Overlay, State};
 use crate::editor::catalog::Catalog;
+use crate::editor::display_data::meter::Meter;
 use crate::editor::layout::{Cut, GAP, grid};
-use crate::editor::pictures::meter::Meter;
 use crate::editor::preferences::Preferences;
 use crate::editor::session::Session;
 use crate::editor::widgets::{
-    Entry, Icon, button, caption, focus_ring, icon_button, sense_click, text,
+    Icon, InlineEdit, button, caption, focus_ring, icon_button, sense_click, text,
 };
-use crate::editor::{Editor, ZOOMS, theme};
+use crate::editor::{Devices, Editor, ZOOMS, theme};
 use crate::sound::seed_id;
 
 const METER_DB: std::ops::RangeInclusive<f32> = -60.0..=0.0;
@@ -25,18 +25,19 @@ pub fn header(
     catalog: &mut Catalog,
     meter: &mut Meter,
     state: &mut State,
-    has_devices: bool,
+    devices: Option<&dyn Devices>,
 ) {
     let mut rest = rect.shrink2(vec2(GAP, 7.0));
     logo(ui, rest.cut_left(if session.has_input { 128.0 } else { 102.0 }, 0.0), session.has_input);
     // At the left, where it stays in reach when the window has outgrown the screen.
     zoom_menu(ui, rest.cut_left(30.0, GAP), session, &catalog.library);
-    let meter_room = rest.cut_right(130.0, GAP);
-    let devices_room = has_devices.then(|| rest.cut_right(68.0, GAP));
-    let seed_room = rest.cut_right(132.0, GAP);
+    let meter_rect = rest.cut_right(120.0, GAP);
+    let devices_rect = devices.map(|_| rest.cut_right(60.0, GAP));
+    let mixer_rect = devices.filter(|it| it.has_mixer()).map(|_| rest.cut_right(48.0, GAP));
+    let seed_rect = rest.cut_right(132.0, GAP);
     let mut history = rest.cut_right(60.0, GAP);
     rest = rest.shrink2(vec2((rest.width() - 520.0).max(0.0) / 2.0, 0.0));
-    let save = rest.cut_right(56.0, GAP);
+    let save = rest.cut_right(48.0, GAP);
 
     preset(ui, rest, session, catalog, state);
     if button(ui, save, "Save preset", "Save", false).clicked() {
@@ -54,11 +55,14 @@ pub fn header(
     if icon_button(ui, history, Icon::Redo, "Redo", session.history().can_redo()) {
         session.redo();
     }
-    seed(ui, seed_room, session);
-    if devices_room.is_some_and(|room| button(ui, room, "Devices", "Devices", false).clicked()) {
+    seed(ui, seed_rect, session);
+    if devices_rect.is_some_and(|space| button(ui, space, "Devices", "Devices", false).clicked()) {
         state.overlay = Some(Overlay::Devices { opened: true });
     }
-    level(ui, meter_room, meter);
+    if mixer_rect.is_some_and(|rect| button(ui, rect, "Mixer", "Mixer", false).clicked()) {
+        state.overlay = Some(Overlay::Mixer { opened: true });
+    }
+    level(ui, meter_rect, meter);
 }
 
 fn zoom_menu(ui: &Ui, rect: Rect, session: &Session, library: &Library) {
@@ -119,12 +123,13 @@ fn preset(
     let (preset, mut rest) = (session.preset(), rect.shrink2(vec2(10.0, 0.0)));
     Icon::Down.paint(ui, rest.cut_right(8.0, GAP).center(), theme::DIM);
     let name = if preset.name.is_empty() { "New sound" } else { &preset.name };
-    let room = rest.with_max_x(rest.right() - if session.is_edited() { 56.0 } else { 0.0 });
-    let title = text(ui, room, Align2::LEFT_CENTER, name, theme::bold(14.0), theme::TEXT);
+    let (mark, mark_width) =
+        if rest.width() > 200.0 { ("• edited", 56.0) } else { ("•", 14.0) };
+    let space = rest.with_max_x(rest.right() - if session.is_edited() { mark_width } else { 0.0 });
+    let title = text(ui, space, Align2::LEFT_CENTER, name, theme::bold(14.0), theme::TEXT);
     rest.min.x = title.right() + GAP;
     if session.is_edited() {
-        let mark =
-            text(ui, rest, Align2::LEFT_CENTER, "• edited", theme::font(11.0), theme::EXPECTED);
+        let mark = text(ui, rest, Align2::LEFT_CENTER, mark, theme::font(11.0), theme::EXPECTED);
         ui.interact(mark, response.id.with("edited"), egui::Sense::hover())
             .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, "edited"));
         rest.min.x = mark.right() + GAP;
@@ -150,13 +155,13 @@ fn seed(ui: &mut Ui, mut rect: Rect, session: &mut Session) {
     focus_ring(ui, &response);
     rect.min.x += 10.0;
     caption(ui, rect.cut_left(36.0, 0.0), "Seed");
-    let figures = session.patch().seed().to_string();
-    text(ui, rect, Align2::CENTER_CENTER, &figures, theme::font(12.5), theme::TEXT);
+    let readout = session.patch().seed().to_string();
+    text(ui, rect, Align2::CENTER_CENTER, &readout, theme::font(12.5), theme::TEXT);
 
-    let entry = Entry(response.id);
+    let entry = InlineEdit(response.id);
     let typed = entry.show(ui, rect.shrink2(vec2(0.0, 5.0))).map(|text| id.param().parse(&text));
     if response.clicked() {
-        entry.open(ui, figures);
+        entry.open(ui, readout);
     }
     let rolled = icon_button(ui, dice, Icon::Dice, "New seed", true);
     match if rolled { Some(Ok(0.0)) } else { typed } {
@@ -175,7 +180,7 @@ fn level(ui: &Ui, rect: Rect, meter: &mut Meter) {
     focus_ring(ui, &response);
 
     let mut bars = rect.shrink2(vec2(10.0, 9.0));
-    let figures = bars.cut_right(36.0, 6.0).expand(4.0);
+    let readout = bars.cut_right(36.0, 6.0).expand(4.0);
     let x = |db: f32| remap_clamp(db.max(-200.0), METER_DB, bars.x_range());
     for (bar, db) in grid(bars, 1, 2, 2.0).zip(meter.levels_db()) {
         ui.painter().rect_filled(bar, 2, theme::BACKGROUND);
@@ -183,11 +188,11 @@ fn level(ui: &Ui, rect: Rect, meter: &mut Meter) {
     }
     let held = meter.held_db();
     if meter.has_clipped() {
-        ui.painter().rect_filled(figures, theme::ROUND, theme::ALERT);
-        text(ui, figures, Align2::CENTER_CENTER, "CLIP", theme::bold(11.0), theme::BACKGROUND);
+        ui.painter().rect_filled(readout, theme::ROUND, theme::ALERT);
+        text(ui, readout, Align2::CENTER_CENTER, "CLIP", theme::bold(11.0), theme::BACKGROUND);
     } else {
-        let words = if held > -99.0 { format!("{held:.1}") } else { "-∞".to_owned() };
-        text(ui, figures, Align2::CENTER_CENTER, words, theme::font(11.0), theme::DIM);
+        let label = if held > -99.0 { format!("{held:.1}") } else { "-∞".to_owned() };
+        text(ui, readout, Align2::CENTER_CENTER, label, theme::font(11.0), theme::DIM);
     }
     if held > *METER_DB.start() {
         ui.painter().vline(x(held), bars.y_range(), (1.5, theme::TEXT));

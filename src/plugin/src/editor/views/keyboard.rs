@@ -20,7 +20,7 @@ const TYPED_VELOCITY: u8 = 100;
 const WHITE_WIDTH: f32 = 17.0;
 
 pub struct Keyboard {
-    /// The key that `A` plays. The picture starts an octave lower.
+    /// The key that `A` plays. The keyboard on screen starts an octave lower.
     base: u8,
     /// The notes held on the computer's keys, one bit each.
     typed: u128,
@@ -58,14 +58,14 @@ impl Keyboard {
         let pointer = response.interact_pointer_pos();
         let pressed = pointer.and_then(|pointer| {
             let (key, shape) = keys.iter().rfind(|(_, shape)| shape.contains(pointer))?;
-            // Nearer to the player is louder.
+            // Lower on the key is louder.
             Some((1 << key, remap_clamp(pointer.y, shape.y_range(), 50.0..=127.0) as u8))
         });
         let (clicked, velocity) = pressed.unwrap_or((0, TYPED_VELOCITY));
         let held = self.typed | clicked;
         session.shared.keys.hold(held, velocity);
         if !response.is_pointer_button_down_on() {
-            // A click that began and ended within one frame has struck its key by now.
+            // A click that began and ended within one frame has registered its press by now.
             session.shared.keys.hold(self.typed, velocity);
         }
         keys.iter().for_each(|&(key, shape)| paint(ui, shape, key, held >> key & 1 == 1));
@@ -121,7 +121,7 @@ fn layout(rect: Rect, first: u8) -> Vec<(u8, Rect)> {
 fn paint(ui: &Ui, shape: Rect, key: u8, held: bool) {
     let fill = match (held, is_black(key)) {
         (true, _) => theme::ACCENT,
-        (false, true) => theme::WELL,
+        (false, true) => theme::INSET,
         (false, false) => Color32::from_rgb(0xb9, 0xc2, 0xcf),
     };
     let corners = CornerRadius { sw: 3, se: 3, ..CornerRadius::ZERO };

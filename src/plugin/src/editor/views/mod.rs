@@ -15,7 +15,7 @@ mod routes;
 use sough_synth::{Preset, Signal};
 
 pub use browser::browser;
-pub use dialogs::devices;
+pub use dialogs::{devices, mixer};
 pub use displays::displays;
 pub use footer::footer;
 pub use header::{banner, header};
@@ -34,13 +34,14 @@ pub enum Page {
 pub enum Overlay {
     Save(dialogs::SaveForm),
     Devices { opened: bool },
+    Mixer { opened: bool },
 }
 
 pub struct State {
     pub page: Page,
     pub layer: usize,
     /// Whether a layer's rarely needed controls are shown.
-    pub unfolded: bool,
+    pub shows_more: bool,
     /// The modulator or envelope whose controls are shown.
     pub source: Signal,
     pub browsing: bool,
@@ -55,7 +56,7 @@ impl Default for State {
         Self {
             page: Page::default(),
             layer: 0,
-            unfolded: false,
+            shows_more: false,
             source: Signal::Mod1,
             browsing: false,
             files: None,

@@ -3,8 +3,8 @@
 use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, lerp, pos2, vec2};
 use sough_synth::{Readout, Signal, preview};
 
+use crate::editor::display_data::{DisplayData, envelope};
 use crate::editor::layout::{Cut, GAP, Layout};
-use crate::editor::pictures::{Pictures, envelope};
 use crate::editor::session::Session;
 use crate::editor::widgets::{Icon, Row, area, focus_ring, panel, source_handle, text};
 use crate::editor::{routing, theme};
@@ -22,7 +22,7 @@ pub fn modulators(
     ui: &mut Ui,
     layout: &Layout,
     session: &mut Session,
-    pictures: &Pictures,
+    displays: &DisplayData,
     picked: &mut Signal,
 ) {
     panel(ui, layout.modulators, theme::PANEL);
@@ -33,7 +33,7 @@ pub fn modulators(
     let width = (cards.width() - 6.0 * GAP) / 5.2;
     for (index, source) in routing::MODULATORS.into_iter().enumerate() {
         let (plot, color) = card(ui, cards.cut_left(width, GAP), session, source, picked);
-        scroll(ui, plot, &pictures.readout, index, color);
+        scroll(ui, plot, &displays.readout, index, color);
     }
     for source in routing::ENVELOPES {
         let (plot, color) = card(ui, cards.cut_left(0.6 * width, GAP), session, source, picked);
@@ -53,18 +53,18 @@ pub fn modulators(
         GROUPS.iter().for_each(|names| row.group(names));
         row.others(&[&["shape"][..], &GROUPS.concat()].concat());
     } else {
-        let room = row.titled(&routing::in_words(&section), 2.9);
-        let words = if *picked == Signal::Env1 {
+        let space = row.titled(&routing::title_case(&section), 2.9);
+        let label = if *picked == Signal::Env1 {
             "Shapes each note's level"
         } else {
             "Drag it onto any knob"
         };
-        text(row.ui, room, Align2::LEFT_TOP, words, theme::font(11.5), theme::FAINT);
+        text(row.ui, space, Align2::LEFT_TOP, label, theme::font(11.5), theme::FAINT);
         row.others(&[]);
     }
 }
 
-/// Draws a card's frame and title. Returns the room for its curve, and the color for it.
+/// Draws a card's frame and title. Returns the space for its curve, and the color for it.
 fn card(
     ui: &Ui,
     rect: Rect,
@@ -82,7 +82,7 @@ fn card(
         (false, true) => Stroke::new(1.0, theme::FAINT),
         (false, false) => Stroke::NONE,
     };
-    ui.painter().rect(rect, theme::ROUND, theme::WELL, edge, StrokeKind::Inside);
+    ui.painter().rect(rect, theme::ROUND, theme::INSET, edge, StrokeKind::Inside);
     focus_ring(ui, &response);
 
     let mut plot = rect.shrink2(vec2(2.0, 5.0));
@@ -108,13 +108,16 @@ fn card(
 fn scroll(ui: &Ui, plot: Rect, readout: &Readout, index: usize, color: Color32) {
     // A fast modulator is shown in more cells, so that it scrolls no faster than the eye follows.
     let cell_seconds = readout.modulators[index].cells_per_second().recip().clamp(0.25, 1e4);
-    let curve = |channel, cells: std::ops::Range<f64>, room: Rect| {
-        let mut values = vec![0.0; room.width() as usize];
+    let curve = |channel, cells: std::ops::Range<f64>, space: Rect| {
+        let mut values = vec![0.0; space.width() as usize];
         let seconds = cells.start * cell_seconds..cells.end * cell_seconds;
         preview::modulator(readout, index, channel, seconds, &mut values);
-        let step = room.width() / (values.len() - 1) as f32;
+        let step = space.width() / (values.len() - 1) as f32;
         let place = |(index, value): (usize, f32)| {
-            pos2(room.left() + index as f32 * step, room.center().y - value * room.height() / 2.0)
+            pos2(
+                space.left() + index as f32 * step,
+                space.center().y - value * space.height() / 2.0,
+            )
         };
         values.into_iter().enumerate().map(place).collect::<Vec<_>>()
     };
@@ -130,5 +133,5 @@ fn scroll(ui: &Ui, plot: Rect, readout: &Readout, index: usize, color: Color32) 
     painter.line(past, Stroke::new(1.6, color));
     painter.line(future, Stroke::new(1.2, color.gamma_multiply(0.7)));
     painter.vline(now, plot.y_range(), (1.0, theme::TEXT.gamma_multiply(0.3)));
-    painter.circle(playhead, 3.0, theme::TEXT, (1.0, theme::WELL));
+    painter.circle(playhead, 3.0, theme::TEXT, (1.0, theme::INSET));
 }

@@ -7,8 +7,8 @@ use egui::{Align2, Color32, Id, Pos2, Rect, Stroke, Ui, Vec2, lerp, pos2, vec2};
 use sough_synth::{Patch, Readout};
 
 use super::displays::{framed, heat_map};
+use crate::editor::display_data::orbit::{Orbit, PIXELS};
 use crate::editor::layout::Cut;
-use crate::editor::pictures::orbit::{Orbit, PIXELS};
 use crate::editor::theme;
 use crate::editor::widgets::{area, caption, text};
 
@@ -16,10 +16,10 @@ use crate::editor::widgets::{area, caption, text};
 const TRIP_SECONDS: f64 = 5.0;
 
 pub fn orbit(ui: &Ui, rect: Rect, readout: &Readout, layer: usize) {
-    let orbit = remembered(ui, (readout.live.clone(), layer, readout.drift[layer]));
-    let (line, mut room) = framed(ui, rect, &format!("Layer {} field", layer + 1));
-    let side = room.height().min(0.55 * room.width());
-    let field = Rect::from_center_size(room.cut_left(side, 16.0).center(), Vec2::splat(side));
+    let orbit = cached(ui, (readout.live.clone(), layer, readout.drift[layer]));
+    let (line, mut space) = framed(ui, rect, &format!("Layer {} field", layer + 1));
+    let side = space.height().min(0.55 * space.width());
+    let field = Rect::from_center_size(space.cut_left(side, 16.0).center(), Vec2::splat(side));
     let pixels = orbit.relief.iter().map(|height| (255.0 * height) as u8);
     heat_map(ui, field, "field", [PIXELS; 2], pixels);
 
@@ -29,10 +29,10 @@ pub fn orbit(ui: &Ui, rect: Rect, readout: &Readout, layer: usize) {
     painter.circle_stroke(field.center(), radius, (1.6, theme::TEXT));
     dot(ui, field.center() + radius * Vec2::angled(TAU * phase));
 
-    let title = line.with_min_x(room.left().max(line.left()));
+    let title = line.with_min_x(space.left().max(line.left()));
     caption(ui, title, "Wave");
     text(ui, title, Align2::RIGHT_CENTER, "one trip around", theme::font(11.0), theme::DIM);
-    let plot = room.shrink2(vec2(4.0, 8.0));
+    let plot = space.shrink2(vec2(4.0, 8.0));
     let place = |(index, sample): (usize, &f32)| {
         let x = lerp(plot.x_range(), index as f32 / orbit.wave.len() as f32);
         pos2(x, plot.center().y - sample * plot.height() / 2.0)
@@ -46,7 +46,7 @@ pub fn orbit(ui: &Ui, rect: Rect, readout: &Readout, layer: usize) {
 }
 
 /// A steady tone's picture is computed once, not in every frame.
-fn remembered(ui: &Ui, key: (Patch, usize, f64)) -> Arc<Orbit> {
+fn cached(ui: &Ui, key: (Patch, usize, f64)) -> Arc<Orbit> {
     let id = Id::unique("orbit");
     match ui.data(|data| data.get_temp::<((Patch, usize, f64), Arc<Orbit>)>(id)) {
         Some((old, orbit)) if old == key => orbit,

@@ -27,7 +27,7 @@ const COLORS: [(&str, f32); 5] =
     [("brown", -6.02), ("pink", -3.01), ("white", 0.0), ("blue", 3.01), ("violet", 6.02)];
 
 pub fn pages(ui: &mut Ui, layout: &Layout, session: &mut Session, state: &mut State) {
-    // The list of routes needs the modulators' room too.
+    // The list of routes needs the modulators' space too.
     let tall = layout.pages.union(layout.modulators);
     let page = state.page;
     let mut rect = if page == Page::Routes { tall } else { layout.pages };
@@ -48,7 +48,7 @@ fn tabs(ui: &Ui, mut rect: Rect, session: &mut Session, state: &mut State) {
         let id = id_of(&format!("layer{}.source", index + 1));
         let (name, source) = (format!("Layer {}", index + 1), id.param().format(session.get(id)));
         let selected = state.page == Page::Layer && state.layer == index;
-        if tab(ui, rect.cut_left(112.0, 0.0), &name, &source, selected).clicked() {
+        if tab(ui, rect.cut_left(124.0, 0.0), &name, &source, selected).clicked() {
             (state.page, state.layer) = (Page::Layer, index);
         }
     }
@@ -59,18 +59,20 @@ fn tabs(ui: &Ui, mut rect: Rect, session: &mut Session, state: &mut State) {
     }
     let used = routing::ALL.iter().filter(|route| !route.is_free(session.patch())).count();
     let count = format!("{used} of {ROUTES}");
-    if tab(ui, rect.cut_left(120.0, 0.0), "Routes", &count, state.page == Page::Routes).clicked() {
+    if tab(ui, rect.cut_left(116.0, 0.0), "Routes", &count, state.page == Page::Routes).clicked() {
         state.page = Page::Routes;
     }
 
     rect = rect.shrink2(vec2(12.0, 5.0));
-    let mode = rect.cut_right(204.0, GAP);
-    caption(ui, rect.cut_right(34.0, 16.0), "Mode");
+    let mode = rect.cut_right(192.0, GAP);
+    caption(ui, rect.cut_right(34.0, 10.0), "Mode");
     if state.page == Page::Layer && session.patch().sources()[state.layer] != Source::Off {
-        let more = button(ui, rect.cut_right(56.0, 0.0), "More", "More", state.unfolded);
-        state.unfolded ^= more.on_hover_text("Show this layer's rarely needed controls.").clicked();
+        let more = button(ui, rect.cut_right(50.0, 0.0), "More", "More", state.shows_more);
+        state.shows_more ^=
+            more.on_hover_text("Show this layer's rarely needed controls.").clicked();
     }
-    segments(ui, mode, session, id_of("mode"), 1);
+    let id = id_of("mode");
+    segments(ui, grid(mode, id.param().domain().range().1 as usize + 1, 1, 3.0), session, id);
 }
 
 fn layer(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, state: &State) {
@@ -88,10 +90,10 @@ fn layer(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, state: &
     }
 
     let mut row = Row::new(ui, lower, session, &section);
-    if state.unfolded {
-        let room = row.titled("More", 2.9);
-        let words = "Rarely needed controls";
-        text(row.ui, room, Align2::LEFT_TOP, words, theme::font(11.5), theme::FAINT);
+    if state.shows_more {
+        let space = row.titled("More", 2.9);
+        let label = "Rarely needed controls";
+        text(row.ui, space, Align2::LEFT_TOP, label, theme::font(11.5), theme::FAINT);
         row.others(
             &[&["source", "filter"][..], &SOURCE_GROUPS.concat(), &SHAPING_GROUPS.concat()]
                 .concat(),
@@ -102,15 +104,15 @@ fn layer(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, state: &
     }
 }
 
-fn hint(row: &Row, words: &str) {
-    let room = row.rest.shrink2(vec2(20.0, 0.0));
-    text(row.ui, room, Align2::LEFT_CENTER, words, theme::font(12.5), theme::DIM);
+fn hint(row: &Row, label: &str) {
+    let space = row.rest.shrink2(vec2(20.0, 0.0));
+    text(row.ui, space, Align2::LEFT_CENTER, label, theme::font(12.5), theme::DIM);
 }
 
 fn colors(row: &mut Row) {
-    let (slope, room) = (row.id("slope"), row.titled("Named slopes", 5.5));
-    for (cell, (name, value)) in grid(room, COLORS.len(), 2, 3.0).zip(COLORS) {
-        let cell = cell.with_max_y(room.bottom());
+    let (slope, space) = (row.id("slope"), row.titled("Named slopes", 5.5));
+    for (cell, (name, value)) in grid(space, COLORS.len(), 2, 3.0).zip(COLORS) {
+        let cell = cell.with_max_y(space.bottom());
         let selected = (row.session.get(slope) - value).abs() < 0.005;
         if button(row.ui, cell, &format!("Slope {name}"), name, selected).clicked() {
             row.session.set(slope, value);
@@ -120,10 +122,10 @@ fn colors(row: &mut Row) {
 
 fn master(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, state: &mut State) {
     let mut row = Row::new(ui, upper, session, "");
-    let room = row.titled("Voice", 2.9);
+    let space = row.titled("Voice", 2.9);
     text(
         row.ui,
-        room,
+        space,
         Align2::LEFT_TOP,
         "How keys play the sound",
         theme::font(11.5),
@@ -132,27 +134,33 @@ fn master(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, state: 
     let macros: [String; MACROS] = routing::MACRO_SIGNALS.map(routing::key);
     row.others(&[&["mode", "volume", "seed"][..], &macros.each_ref().map(String::as_str)].concat());
 
-    let mut room = row.titled("Tuning", 3.2);
-    let words = super::files::tuning_summary(row.session.preset());
+    let mut space = row.titled("Tuning", 3.2);
+    let label = super::files::tuning_summary(row.session.preset());
     text(
         row.ui,
-        room.cut_top(16.0, 4.0),
+        space.cut_top(16.0, 4.0),
         Align2::LEFT_CENTER,
-        words,
+        label,
         theme::font(11.5),
         theme::TEXT,
     );
-    if button(row.ui, room.with_max_x(room.left() + 110.0), "Load a tuning", "Load a tuning", false)
-        .clicked()
+    if button(
+        row.ui,
+        space.with_max_x(space.left() + 110.0),
+        "Load a tuning",
+        "Load a tuning",
+        false,
+    )
+    .clicked()
     {
         (state.browsing, state.files) = (true, Some(Files::default()));
     }
 
     let mut row = Row::new(ui, lower, session, "space");
-    let room = row.titled("Space", 2.9);
+    let space = row.titled("Space", 2.9);
     text(
         row.ui,
-        room,
+        space,
         Align2::LEFT_TOP,
         "Reverb after all layers",
         theme::font(11.5),

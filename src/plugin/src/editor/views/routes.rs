@@ -52,9 +52,9 @@ fn rows(ui: &mut Ui, width: f32, session: &mut Session) {
         let [_, from, to, .., last] = cells(ui.allocate_space(vec2(width, ROW_HEIGHT)).1);
         sources[0].1 = "Add a route".into();
         dropdown(ui, from, session, route.from, "", &sources);
-        let words = "Pick a source here, or drag one onto any knob.";
-        let room = to.union(last).shrink2(vec2(7.0, 0.0));
-        text(ui, room, Align2::LEFT_CENTER, words, theme::font(11.5), theme::FAINT);
+        let label = "Pick a source here, or drag one onto any knob.";
+        let space = to.union(last).shrink2(vec2(7.0, 0.0));
+        text(ui, space, Align2::LEFT_CENTER, label, theme::font(11.5), theme::FAINT);
     }
 }
 
@@ -70,12 +70,12 @@ fn row(ui: &mut Ui, line: Rect, session: &mut Session, route: &Route, sources: &
     text(ui, number, Align2::CENTER_CENTER, label, theme::bold(11.0), color);
     dropdown(ui, from, session, route.from, "", sources);
 
-    let aimed = route.target(session.patch());
-    dropdown(ui, to, session, route.to, "", &targets(session, aimed));
+    let current = route.target(session.patch());
+    dropdown(ui, to, session, route.to, "", &targets(session, current));
     bar(ui, depth, session, route.depth, color);
-    let words = route.describe_range(session.patch()).unwrap_or("Pick a target".into());
+    let label = route.describe_range(session.patch()).unwrap_or("Pick a target".into());
     let range = range.shrink2(vec2(7.0, 0.0));
-    text(ui, range, Align2::LEFT_CENTER, words, theme::font(11.0), theme::DIM);
+    text(ui, range, Align2::LEFT_CENTER, label, theme::font(11.0), theme::DIM);
     switch(ui, polarity, session, route.polarity, "");
     bar(ui, bend, session, route.bend, color);
     dropdown(ui, via, session, route.via, "", sources);
@@ -91,8 +91,8 @@ fn sources(session: &Session) -> Vec<Choice> {
     (0..=last as u8).map(f32::from).map(|value| (value, name(value))).collect()
 }
 
-/// The continuous parameters that have an effect now, and the one that is `aimed` at anyway.
-fn targets(session: &Session, aimed: Option<ParamId>) -> Vec<Choice> {
+/// The continuous parameters that have an effect now, and the `current` target.
+fn targets(session: &Session, current: Option<ParamId>) -> Vec<Choice> {
     let patch = session.patch();
     let is_idle = |id| {
         let owns = |route: &Route| [route.depth, route.bend, route.offset].contains(&id);
@@ -100,7 +100,7 @@ fn targets(session: &Session, aimed: Option<ParamId>) -> Vec<Choice> {
     };
     let offered =
         Param::all().iter().filter(|param| param.domain().is_continuous()).filter(|param| {
-            aimed == Some(param.id()) || (patch.uses(param.id()) && !is_idle(param.id()))
+            current == Some(param.id()) || (patch.uses(param.id()) && !is_idle(param.id()))
         });
     let choices = offered.map(|param| (param.id().as_target(), param.label().to_owned()));
     [(0.0, "Off".to_owned())].into_iter().chain(choices).collect()

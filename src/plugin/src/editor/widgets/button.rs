@@ -17,8 +17,8 @@ pub fn sense_click(ui: &Ui, rect: Rect, name: &str, selected: bool) -> Response 
     response
 }
 
-/// A button that shows `words`, and is filled while it is `selected`.
-pub fn button(ui: &Ui, rect: Rect, name: &str, words: &str, selected: bool) -> Response {
+/// A button that shows `label`, and is filled while it is `selected`.
+pub fn button(ui: &Ui, rect: Rect, name: &str, label: &str, selected: bool) -> Response {
     let response = sense_click(ui, rect, name, selected);
     let (fill, color, font) = match (selected, response.hovered()) {
         (true, _) => (theme::ACCENT, theme::BACKGROUND, theme::bold(11.5)),
@@ -26,7 +26,7 @@ pub fn button(ui: &Ui, rect: Rect, name: &str, words: &str, selected: bool) -> R
         (false, false) => (theme::RAISED, theme::TEXT.gamma_multiply(0.85), theme::font(11.5)),
     };
     ui.painter().rect_filled(rect, theme::ROUND, fill);
-    text(ui, rect, Align2::CENTER_CENTER, words, font, color);
+    text(ui, rect, Align2::CENTER_CENTER, label, font, color);
     focus_ring(ui, &response);
     response
 }

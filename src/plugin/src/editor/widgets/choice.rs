@@ -6,7 +6,7 @@ use sough_synth::{Domain, ParamId};
 use super::button::{Icon, button, sense_click};
 use super::paint::{focus_ring, text};
 use super::value::with_help;
-use crate::editor::layout::{Cut, grid};
+use crate::editor::layout::Cut;
 use crate::editor::session::Session;
 use crate::editor::theme;
 
@@ -18,13 +18,11 @@ fn choices(id: ParamId) -> Vec<Choice> {
     values.map(|value| (value, id.param().format(value))).collect()
 }
 
-/// A button for every choice, in a grid with this many `rows`.
-pub fn segments(ui: &Ui, rect: Rect, session: &mut Session, id: ParamId, rows: usize) {
-    let choices = choices(id);
-    let cells = grid(rect, choices.len().div_ceil(rows), rows, 3.0);
-    for (cell, (value, words)) in cells.zip(choices) {
-        let name = format!("{} {words}", id.param().label());
-        if with_help(button(ui, cell, &name, &words, session.get(id) == value), id).clicked() {
+/// A button for every choice, one in each of the `cells`.
+pub fn segments(ui: &Ui, cells: impl Iterator<Item = Rect>, session: &mut Session, id: ParamId) {
+    for (cell, (value, label)) in cells.zip(choices(id)) {
+        let name = format!("{} {label}", id.param().label());
+        if with_help(button(ui, cell, &name, &label, session.get(id) == value), id).clicked() {
             session.set(id, value);
         }
     }
@@ -37,9 +35,9 @@ pub fn switch(ui: &Ui, rect: Rect, session: &mut Session, id: ParamId, title: &s
     }
     let on = session.get(id) > 0.0;
     let response = with_help(sense_click(ui, rect, id.param().label(), on), id);
-    let mut rest = plate(ui, &response, title);
+    let mut rest = menu_background(ui, &response, title);
     let track = Rect::from_center_size(rest.cut_right(22.0, 6.0).center(), vec2(22.0, 12.0));
-    ui.painter().rect_filled(track, 6, if on { theme::ACCENT } else { theme::WELL });
+    ui.painter().rect_filled(track, 6, if on { theme::ACCENT } else { theme::INSET });
     let (shift, color) = if on { (5.0, theme::BACKGROUND) } else { (-5.0, theme::DIM) };
     ui.painter().circle_filled(track.center() + vec2(shift, 0.0), 4.0, color);
     if response.clicked() {
@@ -58,19 +56,19 @@ pub fn dropdown(
 ) {
     let response = with_help(sense_click(ui, rect, id.param().label(), false), id);
     let current = session.get(id);
-    let mut rest = plate(ui, &response, title);
+    let mut rest = menu_background(ui, &response, title);
     Icon::Down.paint(ui, rest.cut_right(8.0, 6.0).center(), theme::DIM);
-    let words = choices.iter().find(|choice| choice.0 == current).map_or("", |choice| &choice.1);
+    let label = choices.iter().find(|choice| choice.0 == current).map_or("", |choice| &choice.1);
     let align = if title.is_empty() { Align2::LEFT_CENTER } else { Align2::RIGHT_CENTER };
-    let color = if words.eq_ignore_ascii_case("off") { theme::DIM } else { theme::TEXT };
-    text(ui, rest, align, words, theme::font(11.5), color);
+    let color = if label.eq_ignore_ascii_case("off") { theme::DIM } else { theme::TEXT };
+    text(ui, rest, align, label, theme::font(11.5), color);
 
     Popup::menu(&response).width(response.rect.width()).show(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.spacing_mut().button_padding = vec2(8.0, 4.0);
         ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
-            for (value, words) in choices {
-                let item = ui.selectable_label(*value == current, words);
+            for (value, label) in choices {
+                let item = ui.selectable_label(*value == current, label);
                 if *value == current && response.clicked() && !response.hovered() {
                     item.request_focus();
                 }
@@ -89,8 +87,8 @@ pub fn dropdown(
     });
 }
 
-/// Draws the background and the title, and returns the room that is left.
-fn plate(ui: &Ui, response: &Response, title: &str) -> Rect {
+/// Draws the background and the title, and returns the remaining space.
+fn menu_background(ui: &Ui, response: &Response, title: &str) -> Rect {
     let fill = if response.hovered() { theme::HOVERED } else { theme::RAISED };
     ui.painter().rect_filled(response.rect, theme::ROUND, fill);
     focus_ring(ui, response);

@@ -9,7 +9,7 @@ use sough_synth::{ParamId, Signal};
 
 use super::menu::{connect, context_menu};
 use super::paint::{focus_ring, text};
-use super::value::{adjust, resting_travel, type_in, with_help};
+use super::value::{adjust, origin_travel, type_in, with_help};
 use crate::editor::layout::Cut;
 use crate::editor::routing::{self, Route};
 use crate::editor::session::Session;
@@ -41,34 +41,34 @@ impl Dial {
     }
 }
 
-/// `title` goes above the dial. Returns the room for it, which an empty one leaves to the caller.
+/// `title` goes above the dial. Returns the space for it, which an empty one leaves to the caller.
 pub fn knob(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, title: &str) -> Rect {
     let mut face = rect;
-    let (heading, figures) = (face.cut_top(LINE_HEIGHT, 1.0), face.cut_bottom(LINE_HEIGHT, -3.0));
+    let (heading, readout) = (face.cut_top(LINE_HEIGHT, 1.0), face.cut_bottom(LINE_HEIGHT, -3.0));
     let dial = Dial { center: face.center(), radius: face.height().min(face.width() - 14.0) / 2.0 };
     let response = with_help(adjust(ui, "knob", rect, session, id), id);
     if id.param().domain().is_continuous() {
         take_drop(ui, &response, session, id);
     }
 
-    let routes = routing::onto(session.patch(), id);
+    let routes = routing::routes_to(session.patch(), id);
     let active = response.hovered() || response.dragged();
     paint_dial(ui, dial, session, id, active);
     paint_routes(ui, dial, session, id, &routes);
-    // Words may use the gap between two knobs.
+    // Text may use the gap between two knobs.
     let wide = |line: Rect| line.expand2(vec2(3.0, 0.0));
     let color = if active { theme::TEXT } else { theme::DIM };
     text(ui, wide(heading), Align2::CENTER_CENTER, title, theme::font(10.5), color);
-    let words = id.param().format(session.get(id));
-    text(ui, wide(figures), Align2::CENTER_CENTER, words, theme::font(10.5), theme::TEXT);
+    let label = id.param().format(session.get(id));
+    text(ui, wide(readout), Align2::CENTER_CENTER, label, theme::font(10.5), theme::TEXT);
     focus_ring(ui, &response);
 
-    // The figures are part of the knob, so that the wheel and the menu work there too.
-    let is_on_figures = response.hover_pos().is_some_and(|pointer| figures.contains(pointer));
-    if is_on_figures && !response.dragged() {
+    // The readout is part of the knob, so that the wheel and the menu work there too.
+    let is_on_readout = response.hover_pos().is_some_and(|pointer| readout.contains(pointer));
+    if is_on_readout && !response.dragged() {
         ui.ctx().set_cursor_icon(CursorIcon::Text);
     }
-    let mut open = is_on_figures && response.clicked_by(PointerButton::Primary);
+    let mut open = is_on_readout && response.clicked_by(PointerButton::Primary);
     for (place, route) in routes.iter().take(MAX_BADGES).enumerate() {
         // In the corners that the dial leaves free.
         let corner = [vec2(1.0, -1.0), vec2(1.0, 0.8), vec2(-1.0, 0.8)][place];
@@ -80,14 +80,14 @@ pub fn knob(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, title: 
         );
     }
     open |= context_menu(ui, &response, session, id);
-    type_in(ui, figures.expand2(vec2(3.0, 1.0)), &response, session, id, open);
+    type_in(ui, readout.expand2(vec2(3.0, 1.0)), &response, session, id, open);
     heading
 }
 
 fn paint_dial(ui: &Ui, dial: Dial, session: &Session, id: ParamId, active: bool) {
     let travel = id.param().domain().to_travel(session.get(id));
     dial.arc(ui, [0.0, 1.0], 5.0, 2.5, theme::HOVERED);
-    dial.arc(ui, [resting_travel(id), travel], 5.0, 2.5, theme::ACCENT);
+    dial.arc(ui, [origin_travel(id), travel], 5.0, 2.5, theme::ACCENT);
     let (painter, cap) = (ui.painter(), dial.radius - 8.5);
     painter.circle_filled(dial.center + vec2(0.0, 1.5), cap + 0.5, Color32::from_black_alpha(90));
     let fill = if active { theme::HOVERED.lerp_to_gamma(theme::DIM, 0.2) } else { theme::HOVERED };

@@ -44,7 +44,7 @@ fn midi_items(ui: &mut Ui, session: &Session, id: ParamId) {
 }
 
 fn route_items(ui: &mut Ui, session: &mut Session, id: ParamId) {
-    for route in routing::onto(session.patch(), id) {
+    for route in routing::routes_to(session.patch(), id) {
         let source = routing::name(session.preset(), route.source(session.patch()));
         if ui.button(format!("Remove {source}")).clicked() {
             session.edit(|preset| route.clear(&mut preset.patch));

@@ -3,20 +3,20 @@
 
 mod button;
 mod choice;
-mod entry;
 mod knob;
 mod menu;
 mod paint;
 mod row;
 mod source;
+mod text_field;
 mod value;
 pub mod wheel;
 
 pub use button::{Icon, button, icon_button, resize_grip, sense_click, tab};
 pub use choice::{Choice, dropdown, segments, switch};
-pub use entry::{Entry, is_typing, text_field};
 pub use knob::knob;
 pub use paint::{area, caption, focus_ring, panel, text};
 pub use row::Row;
 pub use source::{dragged_source, source_chip, source_handle};
+pub use text_field::{InlineEdit, is_typing, text_field};
 pub use value::bar;

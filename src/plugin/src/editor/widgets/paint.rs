@@ -23,8 +23,8 @@ pub fn text(
 }
 
 /// A small heading in capitals.
-pub fn caption(ui: &Ui, rect: Rect, words: &str) -> Rect {
-    text(ui, rect, Align2::LEFT_CENTER, words.to_uppercase(), theme::bold(10.0), theme::DIM)
+pub fn caption(ui: &Ui, rect: Rect, label: &str) -> Rect {
+    text(ui, rect, Align2::LEFT_CENTER, label.to_uppercase(), theme::bold(10.0), theme::DIM)
 }
 
 pub fn panel(ui: &Ui, rect: Rect, fill: Color32) {

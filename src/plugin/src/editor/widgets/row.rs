@@ -16,7 +16,7 @@ const SWITCHES_PER_COLUMN: usize = 3;
 pub struct Row<'a> {
     pub ui: &'a mut Ui,
     pub session: &'a mut Session,
-    /// The room that is left.
+    /// The remaining space.
     pub rest: Rect,
     section: &'a str,
     knob_width: f32,
@@ -36,21 +36,31 @@ impl<'a> Row<'a> {
         id_of(format!("{}.{name}", self.section).trim_start_matches('.'))
     }
 
-    /// Room this many `knobs` wide under a heading.
+    /// Space this many `knobs` wide under a heading.
     pub fn titled(&mut self, title: &str, knobs: f32) -> Rect {
         self.divide();
-        let mut room = self.rest.cut_left(knobs * self.knob_width, 0.0).shrink2(vec2(0.0, 3.0));
-        caption(self.ui, room.cut_top(12.0, 4.0), title);
-        room
+        let mut space = self.rest.cut_left(knobs * self.knob_width, 0.0).shrink2(vec2(0.0, 3.0));
+        caption(self.ui, space.cut_top(12.0, 4.0), title);
+        space
     }
 
-    /// Every choice of a parameter as a button, in two rows.
+    /// Every choice of a parameter as a button, in two rows under its name. Where those would be
+    /// too narrow there are three rows, and the name takes the first button's place.
     pub fn segments(&mut self, name: &str, knobs: f32) {
         let id = self.id(name);
-        if self.session.patch().uses(id) {
-            let room = self.titled(name, knobs);
-            segments(self.ui, room, self.session, id, 2);
+        if !self.session.patch().uses(id) {
+            return;
         }
+        let count = id.param().domain().range().1 as usize + 1;
+        if count <= 6 {
+            let space = self.titled(name, knobs);
+            return segments(self.ui, grid(space, count.div_ceil(2), 2, 3.0), self.session, id);
+        }
+        self.divide();
+        let space = self.rest.cut_left(knobs * self.knob_width, 0.0).shrink2(vec2(0.0, 1.0));
+        let mut cells = grid(space, (count + 1).div_ceil(3), 3, 3.0);
+        caption(self.ui, cells.next().unwrap_or(space), name);
+        segments(self.ui, cells, self.session, id);
     }
 
     /// A group of controls after a dividing line: menus and switches in columns, then knobs.
@@ -64,11 +74,11 @@ impl<'a> Row<'a> {
         }
         self.divide();
         for column in switches.chunks(SWITCHES_PER_COLUMN) {
-            let room = self.rest.cut_left(2.3 * self.knob_width, 4.0).shrink2(vec2(0.0, 2.0));
+            let space = self.rest.cut_left(2.3 * self.knob_width, 4.0).shrink2(vec2(0.0, 2.0));
             let height =
-                (room.height() + 3.0) / SWITCHES_PER_COLUMN as f32 * column.len() as f32 - 3.0;
-            let room = Rect::from_center_size(room.center(), vec2(room.width(), height));
-            for (cell, &id) in grid(room, 1, column.len(), 3.0).zip(column) {
+                (space.height() + 3.0) / SWITCHES_PER_COLUMN as f32 * column.len() as f32 - 3.0;
+            let space = Rect::from_center_size(space.center(), vec2(space.width(), height));
+            for (cell, &id) in grid(space, 1, column.len(), 3.0).zip(column) {
                 switch(self.ui, cell, self.session, id, &title(id.param()));
             }
         }
@@ -95,5 +105,5 @@ impl<'a> Row<'a> {
 }
 
 fn title(param: &Param) -> String {
-    routing::in_words(param.name())
+    routing::title_case(param.name())
 }

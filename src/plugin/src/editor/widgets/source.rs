@@ -14,7 +14,7 @@ use crate::editor::{routing, theme};
 
 /// Makes `rect` a source to drag, without drawing it.
 pub fn source_handle(ui: &Ui, rect: Rect, source: Signal, sense: Sense) -> Response {
-    let name = format!("{} source", routing::in_words(&routing::key(source)));
+    let name = format!("{} source", routing::title_case(&routing::key(source)));
     let response = ui.interact(rect, ui.scope_id().with(&name), sense);
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &name));
     response.dnd_set_drag_payload(source);

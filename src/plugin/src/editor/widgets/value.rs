@@ -6,9 +6,9 @@ use egui::{
 };
 use sough_synth::ParamId;
 
-use super::entry::Entry;
 use super::menu::context_menu;
 use super::paint::{focus_ring, text};
+use super::text_field::InlineEdit;
 use super::wheel;
 use crate::editor::session::Session;
 use crate::editor::theme;
@@ -93,7 +93,7 @@ pub fn type_in(
     id: ParamId,
     open: bool,
 ) {
-    let entry = Entry(control.id);
+    let entry = InlineEdit(control.id);
     match entry.show(ui, rect).map(|text| id.param().parse(&text)) {
         Some(Ok(value)) => session.set(id, value),
         Some(Err(error)) => session.report(error),
@@ -105,7 +105,7 @@ pub fn type_in(
 }
 
 /// Where a control's arc or bar starts: at zero where that lies within the range.
-pub fn resting_travel(id: ParamId) -> f32 {
+pub fn origin_travel(id: ParamId) -> f32 {
     let domain = id.param().domain();
     let (min, max) = domain.range();
     if min == -max { domain.to_travel(0.0) } else { 0.0 }
@@ -116,13 +116,13 @@ pub fn bar(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, color: e
     let response = with_help(adjust(ui, "bar", rect, session, id), id);
     let fill = if response.hovered() { theme::HOVERED } else { theme::RAISED };
     ui.painter().rect_filled(rect, theme::ROUND, fill);
-    let ends = [resting_travel(id), id.param().domain().to_travel(session.get(id))];
+    let ends = [origin_travel(id), id.param().domain().to_travel(session.get(id))];
     let track = rect.shrink2(Vec2::new(4.0, 1.0)).with_min_y(rect.bottom() - 3.5);
     let [start, end] = ends.map(|travel| egui::lerp(track.x_range(), travel));
     let filled = track.with_min_x(start.min(end)).with_max_x(start.max(end));
     ui.painter().rect_filled(filled, 1, color);
-    let words = id.param().format(session.get(id));
-    text(ui, rect, Align2::CENTER_CENTER, words, theme::font(11.0), theme::TEXT);
+    let label = id.param().format(session.get(id));
+    text(ui, rect, Align2::CENTER_CENTER, label, theme::font(11.0), theme::TEXT);
     focus_ring(ui, &response);
     let open = context_menu(ui, &response, session, id);
     type_in(ui, rect, &response, session, id, open);

@@ -23,9 +23,9 @@ pub fn text_field(ui: &mut Ui, rect: Rect, name: &'static str, text: &mut String
 
 /// A field that opens over the control with this ID.
 #[derive(Clone, Copy)]
-pub struct Entry(pub Id);
+pub struct InlineEdit(pub Id);
 
-impl Entry {
+impl InlineEdit {
     fn id(self) -> Id {
         self.0.with("entry")
     }
@@ -36,18 +36,22 @@ impl Entry {
         let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
         state.cursor.set_char_range(Some(all));
         state.store(ui.ctx(), self.id());
-        let typed =
-            Typed { first: text.clone(), text, fresh: true, pass: ui.ctx().cumulative_pass_nr() };
+        let typed = EditState {
+            first: text.clone(),
+            text,
+            fresh: true,
+            pass: ui.ctx().cumulative_pass_nr(),
+        };
         ui.data_mut(|data| data.insert_temp(self.id(), typed));
     }
 
     /// Shows it if it is open. Returns changed text once the user leaves it, unless by Escape.
     pub fn show(self, ui: &mut Ui, rect: Rect) -> Option<String> {
-        let mut typed: Typed = ui.data(|data| data.get_temp(self.id()))?;
+        let mut typed: EditState = ui.data(|data| data.get_temp(self.id()))?;
         let pass = ui.ctx().cumulative_pass_nr();
         if std::mem::replace(&mut typed.pass, pass) + 1 < pass {
             // Its control was out of view meanwhile, and may now belong to another sound.
-            ui.data_mut(|data| data.remove::<Typed>(self.id()));
+            ui.data_mut(|data| data.remove::<EditState>(self.id()));
             return None;
         }
         if std::mem::take(&mut typed.fresh) {
@@ -59,7 +63,7 @@ impl Entry {
             ui.data_mut(|data| data.insert_temp(self.id(), typed));
             return None;
         }
-        ui.data_mut(|data| data.remove::<Typed>(self.id()));
+        ui.data_mut(|data| data.remove::<EditState>(self.id()));
         let canceled = ui.input(|input| input.key_pressed(Key::Escape));
         // The key that closed the field must not also press the control beneath it.
         if ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter)) {
@@ -70,7 +74,7 @@ impl Entry {
 }
 
 #[derive(Clone)]
-struct Typed {
+struct EditState {
     first: String,
     text: String,
     fresh: bool,

@@ -17,7 +17,7 @@ use spectrum::LiveSpectrum;
 const STALLED_SECONDS: f32 = 0.3;
 
 #[derive(Default)]
-pub struct Pictures {
+pub struct DisplayData {
     pub meter: Meter,
     pub readout: Readout,
     /// Made anew whenever the sample rate changes.
@@ -26,7 +26,7 @@ pub struct Pictures {
     waited_seconds: f32,
     running: bool,
     /// The revision of the sound that `readout` shows while no audio runs.
-    still_revision: Option<u64>,
+    rest_revision: Option<u64>,
 }
 
 pub struct Analysis {
@@ -35,19 +35,19 @@ pub struct Analysis {
     pub spectrogram: Spectrogram,
 }
 
-impl Pictures {
+impl DisplayData {
     /// Takes in what was played in the last `seconds`.
     pub fn update(&mut self, session: &mut Session, seconds: f32) {
         let (monitor, seconds) = (&session.shared.monitor, seconds.min(STALLED_SECONDS));
         self.waited_seconds += seconds;
         if let Some(readout) = monitor.take_readout() {
             (self.readout, self.waited_seconds, self.running) = (readout, 0.0, true);
-            self.still_revision = None;
+            self.rest_revision = None;
         }
         self.running &= self.waited_seconds <= STALLED_SECONDS;
         let revision = session.shared.sound.revision();
-        if !self.running && self.still_revision.replace(revision) != Some(revision) {
-            self.readout = still_readout(session.patch());
+        if !self.running && self.rest_revision.replace(revision) != Some(revision) {
+            self.readout = readout_at_rest(session.patch());
         }
 
         let sample_rate = monitor.sample_rate();
@@ -69,7 +69,7 @@ impl Pictures {
 }
 
 /// The start of the song, from an engine that is never played.
-fn still_readout(patch: &Patch) -> Readout {
+fn readout_at_rest(patch: &Patch) -> Readout {
     let mut setup = Setup::new(48_000.0);
     (setup.voices, setup.live) = (0, false);
     Engine::new(setup, patch).map(|engine| engine.readout()).unwrap_or_default()
