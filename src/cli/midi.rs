@@ -1,5 +1,7 @@
 //! Reads a Standard MIDI File into one list of events in seconds.
 
+mod notes;
+
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -17,9 +19,11 @@ const MAX_HOURS: f64 = 24.0;
 pub const DEFAULT_BPM: f64 = 120.0;
 
 /// Something that happens in a song.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Cue {
     Play(Event),
+    /// A system exclusive message, from its `F0` on.
+    SysEx(Box<[u8]>),
     Tempo(f64),
 }
 
@@ -81,12 +85,7 @@ impl Song {
         let seconds = from_seconds + (last_tick - from_tick) * pace;
         let hours = seconds / 3600.0;
         ensure!(hours <= MAX_HOURS, "it lasts {hours:.1} hours, and a song may last {MAX_HOURS}");
-
-        // Lift the pedal and any keys still down, so that the song ends in a release.
-        for channel in 0..16 {
-            cues.push((seconds, Cue::Play(Event::Controller { channel, number: 123, value: 0.0 })));
-        }
-        Ok(Self { cues, seconds })
+        Ok(Self { cues: notes::paired(cues, seconds), seconds })
     }
 }
 
@@ -114,6 +113,8 @@ fn read_tracks(bytes: &[u8]) -> Result<(Header, Cues, f64)> {
 
 /// Appends a track's cues and returns the tick at which it ends.
 fn read_track(mut events: EventIter, mut tick: f64, cues: &mut Cues) -> Result<f64> {
+    // A system exclusive message may come in several packets.
+    let mut sysex = Vec::new();
     loop {
         let status = events.running_status();
         let Some(event) = events.next() else { return Ok(tick) };
@@ -128,6 +129,14 @@ fn read_track(mut events: EventIter, mut tick: f64, cues: &mut Cues) -> Result<f
                 LiveEvent::Midi { channel, message }.write_std(&mut bytes)?;
                 Event::from_midi(&bytes).map(Cue::Play)
             }
+            TrackEventKind::SysEx(packet) => {
+                sysex = [&[0xf0], packet].concat();
+                take_if_whole(&mut sysex)
+            }
+            TrackEventKind::Escape(packet) if !sysex.is_empty() || packet.starts_with(&[0xf0]) => {
+                sysex.extend(packet);
+                take_if_whole(&mut sysex)
+            }
             TrackEventKind::Meta(MetaMessage::Tempo(microseconds)) => {
                 ensure!(microseconds > 0, "its tempo at tick {tick} gives a beat no time");
                 Some(Cue::Tempo(60e6 / f64::from(microseconds.as_int())))
@@ -140,6 +149,10 @@ fn read_track(mut events: EventIter, mut tick: f64, cues: &mut Cues) -> Result<f
         cues.extend(cue.map(|cue| (tick, cue)));
         ensure!(cues.len() <= MAX_EVENTS, "a song may have {MAX_EVENTS} events");
     }
+}
+
+fn take_if_whole(sysex: &mut Vec<u8>) -> Option<Cue> {
+    sysex.ends_with(&[0xf7]).then(|| Cue::SysEx(std::mem::take(sysex).into()))
 }
 
 fn is_padding(bytes: &[u8]) -> bool {
@@ -164,8 +177,8 @@ mod tests {
                 file[random.usize(..intact.len())] = random.choice([0, 0x80, 0xff, any]).unwrap();
             }
             let Ok(Song { cues, seconds }) = Song::parse(&file, None) else { continue };
-            assert!(cues.is_sorted_by(|a, b| a.0 <= b.0) && cues[0].0 >= 0.0, "{file:x?}");
-            assert!(seconds <= 86_400.0 && cues[cues.len() - 1].0 == seconds, "{file:x?}");
+            assert!(cues.is_sorted_by(|a, b| a.0 <= b.0) && seconds <= 86_400.0, "{file:x?}");
+            assert!(cues.iter().all(|(time, _)| (0.0..=seconds).contains(time)), "{file:x?}");
             accepted += 1;
         }
         assert!((1000..19_000).contains(&accepted), "both outcomes are tried: {accepted}");

@@ -90,6 +90,54 @@ fn a_song_ends_after_its_release_even_with_a_key_or_the_pedal_left_down() {
 }
 
 #[test]
+fn a_note_off_ends_the_oldest_note_on_its_key_and_no_note_hangs() {
+    // Each note has its own noise, so the song is the sum of its notes.
+    let note = |on, off| play(&smf(0, [0, 100], &[&[(on, ON), (off - on, OFF)]]), "-d 3");
+    let assert_plays = |tracks: &[&[(u32, &[u8])]], notes: &[(u32, u32)]| {
+        let mut rest = play(&smf(1, [0, 100], tracks), "-d 3");
+        for &(on, off) in notes {
+            rest.iter_mut().zip(note(on, off)).for_each(|(rest, sample)| *rest -= sample);
+        }
+        assert!(rest.iter().all(|sample| sample.abs() < 1e-5), "{notes:?}");
+    };
+    let overlapping = [(0, 110), (100, 200)];
+    assert_plays(&[&[(0, ON), (100, ON), (10, OFF), (90, OFF)]], &overlapping);
+    assert_plays(&[&[(100, ON), (100, OFF)], &[(0, ON), (110, OFF)]], &overlapping);
+    assert_plays(&[&[(100, ON), (100, OFF)], &[(0, ON), (100, OFF)]], &[(0, 100), (100, 200)]);
+    let one_off_for_two = [(0, ON), (50, ON), (50, OFF), (200, ON), (50, OFF), (200, FAST)];
+    assert_plays(&[&one_off_for_two], &[(0, 100), (50, 100), (300, 350)]);
+}
+
+#[test]
+fn a_oneshot_plays_out_past_the_end_of_the_song() {
+    let folder = folder();
+    let held = folder.audio("render kick --hold 0.125");
+    let (on, off, all_off): (&[u8], &[u8], &[u8]) =
+        (&[0x90, 60, 127], &[0x80, 60, 0], &[0xb0, 123, 0]);
+    for end in [off, all_off, FAST] {
+        folder.write("a.mid", smf(0, [0, 100], &[&[(0, on), (25, end)]]));
+        assert!(folder.audio("render kick --midi a.mid") == held, "{end:x?}");
+    }
+}
+
+#[test]
+fn system_exclusive_messages_retune_a_song_whole_or_in_packets() {
+    let folder = folder();
+    let spellings: [&[&[u8]]; 3] = [
+        &[&[0xf0, 7, 0x7f, 0x7f, 4, 4, 0, 76, 0xf7]],
+        &[&[0xf0, 3, 0x7f, 0x7f, 4], &[0xf7, 4, 4, 0, 76, 0xf7]],
+        &[&[0xf7, 8, 0xf0, 0x7f, 0x7f, 4, 4, 0, 76, 0xf7]],
+    ];
+    for packets in spellings {
+        let events = packets.iter().map(|&packet| (0, packet));
+        let track: Vec<_> = events.chain([(0, ON), (200, OFF)]).collect();
+        folder.write("a.mid", smf(0, [0, 100], &[&track]));
+        let samples = folder.audio("render sine.toml --midi a.mid -d 1").remove(0);
+        assert_abs_diff_eq!(sine_hz(&samples[9600..]), 880.0, epsilon = 0.05);
+    }
+}
+
+#[test]
 fn a_song_is_never_cut_short_in_silence() {
     let whole = smf(1, [0, 100], &[&[(0, ON), (900, OFF)], &[(0, ON), (900, OFF)]]);
     let crowd = vec![(0, ON); 1_000_001];

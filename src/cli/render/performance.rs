@@ -138,9 +138,10 @@ impl<'a> Performance<'a> {
                 return frame - self.position;
             }
             for engine in &mut self.engines {
-                match *cue {
-                    Cue::Play(event) => engine.play(event),
-                    Cue::Tempo(bpm) => set_tempo(engine, bpm),
+                match cue {
+                    Cue::Play(event) => engine.play(*event),
+                    Cue::SysEx(message) => engine.play_midi(message),
+                    Cue::Tempo(bpm) => set_tempo(engine, *bpm),
                 }
             }
             self.cues = rest;

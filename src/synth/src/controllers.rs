@@ -1,16 +1,25 @@
-//! The wheels, pedals and pressure of each MIDI channel, read as plain MIDI or as MPE.
+//! The wheels, pedals, pressure and tuning of each MIDI channel, read as plain MIDI or as MPE.
 
+mod registered;
+mod retuning;
+mod sysex;
+mod zones;
+
+use std::ops::RangeInclusive;
+
+use self::registered::{Entry, Registered};
+use self::retuning::Retuning;
+use self::sysex::Effect;
+use self::zones::{Zone, Zones};
 use crate::dsp::lerp;
-use crate::event::Expression;
+use crate::event::{Expression, NoteRef};
 use crate::params::Values;
 use crate::params::table::Global;
+use crate::tuning::Tuning;
 
 const CHANNELS: usize = 16;
 /// The bend of an MPE member channel, unless a message sets another.
 const MPE_BEND_SEMITONES: f32 = 48.0;
-const BEND_RANGE_RPN: [u8; 2] = [0, 0];
-const MPE_RPN: [u8; 2] = [0, 6];
-const NO_RPN: [u8; 2] = [127, 127];
 
 /// How a note is being played, beyond its key and velocity.
 #[derive(Clone, Copy, PartialEq)]
@@ -81,8 +90,9 @@ struct Channel {
     volume: f32,
     expression: f32,
     sustain: bool,
-    bend_range: Option<f32>,
+    /// The registered parameter that data entry changes.
     rpn: [u8; 2],
+    registered: Registered,
 }
 
 impl Default for Channel {
@@ -95,8 +105,8 @@ impl Default for Channel {
             volume: 1.0,
             expression: 1.0,
             sustain: false,
-            bend_range: None,
-            rpn: NO_RPN,
+            rpn: registered::NONE,
+            registered: Registered::default(),
         }
     }
 }
@@ -107,8 +117,9 @@ pub struct Controllers {
     /// A drone listens to the channel of the last note, or before any to that of the last message.
     of_last_note: Option<u8>,
     latest: u8,
-    /// The master channel of the zone that an MPE configuration message has set up.
-    zone: Option<u8>,
+    /// What MPE configuration messages have set up.
+    zones: Zones,
+    retuning: Retuning,
 }
 
 impl Controllers {
@@ -138,45 +149,94 @@ impl Controllers {
             11 => state.expression = value,
             64 => state.sustain = byte >= 64,
             74 => state.timbre = value,
-            98 | 99 => state.rpn = NO_RPN,
+            98 | 99 => state.rpn = registered::NONE,
             100 => state.rpn[1] = byte,
             101 => state.rpn[0] = byte,
             121 => {
-                *state = Channel {
-                    volume: state.volume,
-                    bend_range: state.bend_range,
-                    ..Channel::default()
+                let Channel { volume, registered, .. } = *state;
+                *state = Channel { volume, registered, ..Channel::default() }
+            }
+            6 => self.enter(Entry::Msb(byte)),
+            38 => self.enter(Entry::Lsb(byte)),
+            96 => self.enter(Entry::Step(1)),
+            97 => self.enter(Entry::Step(-1)),
+            _ => {}
+        }
+    }
+
+    /// Data entry on the channel of the latest message.
+    fn enter(&mut self, entry: Entry) {
+        let channel = self.latest;
+        let state = self.channel(channel);
+        state.registered.enter(state.rpn, entry);
+        match (state.rpn, entry, state.registered.bend_cents) {
+            (registered::MPE_CONFIGURATION, Entry::Msb(members), _) => {
+                let before = self.zones.of(channel);
+                if self.zones.configure(channel, members) {
+                    // Channels that join or leave a zone go back to their usual bend range.
+                    let zones = [before, self.zones.of(channel)].into_iter().flatten();
+                    for zone in zones.filter(|zone| zone.master == channel) {
+                        self.set_bend_ranges(zone.channels, None);
+                    }
                 }
             }
-            6 if state.rpn == MPE_RPN && matches!(channel, 0 | 15) => {
-                self.zone = (byte > 0).then_some(channel)
-            }
-            6 if state.rpn == BEND_RANGE_RPN => {
-                state.bend_range = Some(byte.into());
-                // In MPE, a range sent to one member channel holds for them all.
-                if let Some(master) = self.zone.filter(|&master| master != channel) {
-                    let members =
-                        (0..).zip(&mut self.channels).filter(|&(number, _)| number != master);
-                    members.for_each(|(_, member)| member.bend_range = Some(byte.into()));
+            // In MPE, a range sent to one member channel holds for them all.
+            (registered::BEND_RANGE, _, cents) => {
+                if let Some(zone) = self.zones.of(channel).filter(|zone| zone.master != channel) {
+                    self.set_bend_ranges(zone.channels.filter(|&each| each != zone.master), cents);
                 }
             }
             _ => {}
         }
     }
 
-    /// The channel that moves every note, if MPE is on.
-    pub fn master(&self, values: &Values) -> Option<u8> {
-        self.zone.or((values[Global::Mpe] > 0.0).then_some(0))
+    fn set_bend_ranges(&mut self, channels: impl Iterator<Item = u8>, cents: Option<u16>) {
+        channels.for_each(|each| self.channels[usize::from(each)].registered.bend_cents = cents);
+    }
+
+    /// Follows a system exclusive message, and says whether it retunes keys that already sound.
+    pub fn system_exclusive(&mut self, message: &[u8]) -> bool {
+        let effect = sysex::apply(message, &mut self.retuning);
+        if effect == Effect::Reset {
+            *self = Self { of_last_note: self.of_last_note, ..Self::default() };
+        }
+        effect != Effect::Nothing
+    }
+
+    /// The pitch of a note's key above middle C, unless the key is silent.
+    pub fn semitones(&self, note: NoteRef, tuning: &Tuning, values: &Values) -> Option<f32> {
+        let (key, channel) = (note.key?, note.channel.unwrap_or(0) % CHANNELS as u8);
+        // A member channel that has no tuning of its own takes its master's.
+        let master = self.zone(channel, values).map_or(channel, |zone| zone.master);
+        let channels = [channel, master].map(usize::from);
+        let programs = channels.map(|channel| self.channels[channel].registered.program);
+        let program = programs.into_iter().find(|&program| program != [0, 0]).unwrap_or_default();
+        let octaves = channels.map(|channel| &self.retuning.octaves[channel]);
+        let octave = octaves.into_iter().find(|&octave| *octave != [0.0; 12]);
+        let pitch = self.retuning.semitones(program, key).or(tuning.semitones(key))?;
+        Some(octave.map_or(pitch, |octave| pitch + octave[usize::from(key % 12)]))
+    }
+
+    fn zone(&self, channel: u8, values: &Values) -> Option<Zone> {
+        let is_implied = self.zones == Zones::default() && values[Global::Mpe] > 0.0;
+        if is_implied { Zones::WHOLE } else { self.zones }.of(channel % CHANNELS as u8)
+    }
+
+    /// The channels that a mode message on `channel` applies to: a master's reaches its whole zone.
+    pub fn reach(&self, channel: u8, values: &Values) -> RangeInclusive<u8> {
+        let led = self.zone(channel, values).filter(|zone| zone.master == channel);
+        led.map_or(channel..=channel, |zone| zone.channels)
     }
 
     /// What the whole channel does to a note on it, and what MPE does to that note alone.
     pub fn touch(&self, channel: Option<u8>, values: &Values) -> (Touch, Touch) {
-        let read = |channel: u8, bend_range: f32| {
+        let read = |channel: u8, usual_range: f32| {
             let state = &self.channels[usize::from(channel) % CHANNELS];
             let gain = state.volume * state.expression;
-            let semitones = state.bend * state.bend_range.unwrap_or(bend_range);
+            let cents = state.registered.bend_cents;
+            let range = cents.map_or(usual_range, |cents| f32::from(cents) / 100.0);
             Touch {
-                semitones,
+                semitones: state.bend * range + state.registered.semitones(),
                 wheel: state.wheel,
                 pressure: state.pressure,
                 timbre: state.timbre,
@@ -185,16 +245,16 @@ impl Controllers {
             }
         };
         let channel = channel.or(self.of_last_note).unwrap_or(self.latest);
-        match self.master(values).filter(|&master| master != channel) {
-            Some(master) => {
-                (read(master, values[Global::BendRange]), read(channel, MPE_BEND_SEMITONES))
-            }
-            None => (read(channel, values[Global::BendRange]), Touch::default()),
-        }
+        let master = self.zone(channel, values).map_or(channel, |zone| zone.master);
+        let mut shared = read(master, values[Global::BendRange]);
+        shared.semitones += self.retuning.coarse + self.retuning.fine;
+        let is_member = master != channel;
+        (shared, if is_member { read(channel, MPE_BEND_SEMITONES) } else { Touch::default() })
     }
 
     pub fn sustains(&self, channel: Option<u8>, values: &Values) -> bool {
         let down = |channel: u8| self.channels[usize::from(channel) % CHANNELS].sustain;
-        down(channel.unwrap_or(0)) || self.master(values).is_some_and(down)
+        let channel = channel.unwrap_or(0);
+        down(channel) || self.zone(channel, values).is_some_and(|zone| down(zone.master))
     }
 }

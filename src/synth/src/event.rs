@@ -17,16 +17,16 @@ impl NoteRef {
         Self { channel: Some(0), key: Some(key), id: None }
     }
 
-    /// Whether this picks out `note`. Numbers decide alone when both have one.
+    /// Whether this picks out `note`, in every part that it names. Some hosts give all notes one
+    /// number, so that never decides alone, and some give a number only to a note's end.
     pub(crate) fn matches(self, note: Self) -> bool {
-        match (self.id, note.id) {
-            (Some(wanted), Some(id)) => wanted == id,
-            (Some(_), None) if self.key.is_none() => false,
-            _ => {
-                self.channel.is_none_or(|channel| note.channel == Some(channel))
-                    && self.key.is_none_or(|key| note.key == Some(key))
-            }
-        }
+        let has_same_id = self.id.is_some() && self.id == note.id;
+        let fits = |wanted: Option<u8>, part: Option<u8>| {
+            wanted.is_none() || wanted == part || part.is_none() && has_same_id
+        };
+        (self.id.is_none() || has_same_id || note.id.is_none() && self.key.is_some())
+            && fits(self.channel, note.channel)
+            && fits(self.key, note.key)
     }
 }
 
@@ -61,8 +61,8 @@ pub enum Event {
     /// Changes notes that are sounding.
     Expression(NoteRef, Expression),
     /// A MIDI controller. The engine reads the wheel (1), volume (7), expression (11), the sustain
-    /// pedal (64), timbre (74), the registered parameters for bend range and MPE, and the mode
-    /// messages (120 and up).
+    /// pedal (64), timbre (74), the registered parameters for bend range, tuning and MPE, and the
+    /// mode messages (120 and up).
     Controller {
         /// From 0.
         channel: u8,
@@ -89,6 +89,7 @@ pub enum Event {
 
 impl Event {
     /// Reads one MIDI 1.0 channel message, if it is of a kind that the engine plays.
+    /// [`Engine::play_midi`](crate::Engine::play_midi) takes system exclusive messages too.
     pub fn from_midi(bytes: &[u8]) -> Option<Self> {
         let (status, first) = (*bytes.first()?, *bytes.get(1)? & 127);
         let (channel, second) = (status & 15, bytes.get(2).map(|byte| byte & 127));

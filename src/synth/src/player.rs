@@ -30,6 +30,13 @@ impl Pitch {
         Self { from: self.at(start), to, start, frames }
     }
 
+    /// Heads for `to` instead, in the rest of its slide or in `frames`, whichever is longer.
+    pub fn redirect(&mut self, to: f32, frame: i64, frames: i64) {
+        if to != self.to {
+            *self = self.slide(to, frame, frames.max(self.start + self.frames - frame));
+        }
+    }
+
     pub fn slides_at(&self, frame: i64) -> bool {
         self.frames > 0 && frame <= self.start + self.frames
     }

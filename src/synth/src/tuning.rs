@@ -58,7 +58,8 @@ impl<'a> Lines<'a> {
             .0
             .find(|(_, text)| !text.is_empty())
             .ok_or_else(|| Error::Other(format!("the file ends where {what} should follow")))?;
-        read(&first_word(text)).ok_or_else(|| Error::Line {
+        let word = first_word(text);
+        read(&word).or_else(|| read(without_comment(&word)?)).ok_or_else(|| Error::Line {
             line,
             problem: format!("expected {what}, but found `{}`", shorten(text)),
         })
@@ -81,14 +82,34 @@ fn first_word(line: &str) -> String {
     joined.split_whitespace().next().unwrap_or_default().to_owned()
 }
 
+/// The value that opens `word`, as in `3/2;fifth` or `701.955cents`. There is none if what follows
+/// could be meant as a part of it, as in `701,955`, `7\12` or `700cents`, which lacks its period.
+fn without_comment(word: &str) -> Option<&str> {
+    let is_digit = |character: char| character.is_ascii_digit();
+    if let Some(rest) = word.strip_prefix(['x', 'X']) {
+        return (!rest.starts_with(char::is_alphanumeric)).then_some("x");
+    }
+    let after_whole = word.strip_prefix(['-', '+']).unwrap_or(word).trim_start_matches(is_digit);
+    let denominator = after_whole.strip_prefix('/').filter(|rest| rest.starts_with(is_digit));
+    let rest = match after_whole.strip_prefix('.').or(denominator) {
+        Some(digits) => digits.trim_start_matches(is_digit),
+        None if after_whole.starts_with("//") => after_whole,
+        None if after_whole.starts_with('/') || after_whole.starts_with("cent") => return None,
+        None => after_whole,
+    };
+    let after_separator = rest.strip_prefix([',', '.', '/', '\\', ':']);
+    let goes_on = after_separator.is_some_and(|rest| rest.starts_with(is_digit));
+    (!goes_on).then_some(&word[..word.len() - rest.len()])
+}
+
 /// Each degree after the first in semitones. The last is the interval at which the scale repeats.
 fn read_scale(text: &str) -> Result<Vec<f64>, Error> {
     let mut lines = Lines::new(text);
     // The description may be empty, and blank lines may come before one that is not.
     let opens_with_count = lines.0.as_slice().first().is_some_and(|(_, line)| line.is_empty())
         && lines.remaining().next().is_some_and(|(_, line)| {
-            first_word(line).parse() == Ok(lines.remaining().count() - 1)
-                || line.parse::<usize>().is_ok()
+            let count = without_comment(&first_word(line)).and_then(|word| word.parse().ok());
+            count == Some(lines.remaining().count() - 1) || line.parse::<usize>().is_ok()
         });
     if !opens_with_count {
         lines.value("a description", |_| Some(()))?;

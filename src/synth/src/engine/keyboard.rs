@@ -11,17 +11,20 @@ use crate::voice::Voice;
 
 /// The most keys that are remembered as down. Past that, the oldest is forgotten.
 const MOST_HELD: usize = 128;
+/// A sounding note slides this long to a new tuning.
+const RETUNING_S: f32 = 0.005;
 
 pub struct Keyboard {
     /// The keys that are down, oldest first, each with its pitch.
     held: Vec<(NoteRef, f32)>,
     /// The pitch of the last note, from which the next one glides.
     last: Option<Pitch>,
+    last_note: NoteRef,
 }
 
 impl Keyboard {
     pub fn new() -> Self {
-        Self { held: Vec::with_capacity(MOST_HELD), last: None }
+        Self { held: Vec::with_capacity(MOST_HELD), last: None, last_note: NoteRef::default() }
     }
 
     pub fn reset(&mut self) {
@@ -40,6 +43,7 @@ impl Keyboard {
             self.held.remove(0);
         }
         self.held.push((note, semitones));
+        self.last_note = note;
     }
 }
 
@@ -51,8 +55,11 @@ impl Engine {
             Event::NoteOn(note, velocity) if velocity > 0.0 => {
                 self.note_on(note, within(velocity, 0.0, 1.0))
             }
-            Event::NoteOn(note, _) | Event::NoteOff(note) => self.note_off(note),
-            Event::Choke(note) => self.choke(note),
+            Event::NoteOn(note, _) | Event::NoteOff(note) => {
+                let is_for_all_keys = note.key.is_none() && note.id.is_none();
+                self.note_off(|other| note.matches(other), is_for_all_keys)
+            }
+            Event::Choke(note) => self.choke(|other| note.matches(other)),
             Event::Expression(note, expression) => {
                 let notes = self
                     .voices
@@ -64,20 +71,56 @@ impl Engine {
             Event::Pressure { channel, value } => self.scene.controllers.press(channel, value),
             Event::Controller { channel, number, value } => {
                 self.scene.controllers.control(channel, number, value);
-                let is_master = self.scene.controllers.master(self.values()) == Some(channel);
-                let all =
-                    NoteRef { channel: Some(channel).filter(|_| !is_master), key: None, id: None };
+                let channels = self.scene.controllers.reach(channel, self.values());
+                let all = |note: NoteRef| channels.contains(&note.channel.unwrap_or(0));
                 match number {
                     120 => self.choke(all),
                     // A panic button sends this, and should not be defeated by a pedal.
                     123..=127 => {
                         self.scene.controllers.control(channel, 64, 0.0);
-                        self.note_off(all);
+                        self.note_off(all, true);
                     }
                     _ => {}
                 }
                 self.release_unpedaled();
             }
+        }
+    }
+
+    /// Plays one MIDI 1.0 message: what [`Event::from_midi`] reads, or a system exclusive message
+    /// from its `F0` on. Of those it follows master tuning, the MIDI Tuning Standard, the master
+    /// and scale tuning of GS and XG, and the GM, GS and XG resets. It ignores all others.
+    pub fn play_midi(&mut self, message: &[u8]) {
+        if let Some(event) = Event::from_midi(message) {
+            self.play(event);
+        } else if message.first() == Some(&0xf0) {
+            self.scene.last_event = self.frame;
+            if self.scene.controllers.system_exclusive(message) {
+                self.retune_sounding_notes();
+                self.release_unpedaled();
+            }
+        }
+    }
+
+    fn retune_sounding_notes(&mut self) {
+        let (patch, frames) = (&self.scene.knobs.patch, self.scene.kit.frames(RETUNING_S));
+        let tuned = |note| self.scene.controllers.semitones(note, &patch.tuning, &patch.values);
+        let retune = |pitch: &mut Pitch, note| {
+            tuned(note).into_iter().for_each(|to| pitch.redirect(to, self.frame, frames))
+        };
+        for (note, semitones) in &mut self.keyboard.held {
+            *semitones = tuned(*note).unwrap_or(*semitones);
+        }
+        // A drone has no note of its own, and follows the last one.
+        let mut followed = NoteRef::default();
+        if let Some(last) = &mut self.keyboard.last {
+            followed = self.keyboard.last_note;
+            retune(last, followed);
+            retune(&mut self.master.player.pitch, followed);
+        }
+        for voice in self.voices.iter_mut().filter(|voice| voice.sounding) {
+            let note = if voice.is_note() { voice.player.note } else { followed };
+            retune(&mut voice.player.pitch, note);
         }
     }
 
@@ -90,11 +133,9 @@ impl Engine {
     }
 
     fn note_on(&mut self, note: NoteRef, velocity: f32) {
-        let Some((key, semitones)) =
-            note.key.and_then(|key| Some((key, self.scene.knobs.patch.tuning.semitones(key)?)))
-        else {
-            return;
-        };
+        let tuning = &self.scene.knobs.patch.tuning;
+        let semitones = self.scene.controllers.semitones(note, tuning, self.values());
+        let Some((key, semitones)) = note.key.zip(semitones) else { return };
         let is_drone = self.scene.knobs.patch.mode() != Mode::Keys;
         // A drone that has yet to start here takes the key as its own from the beginning.
         let starts_on_it = is_drone && (self.stage != Stage::Running || self.entering_mode);
@@ -150,7 +191,7 @@ impl Engine {
         let Some(voice) = held.max_by_key(|voice| voice.born) else { return false };
         (voice.player.note, voice.player.pitch, voice.pedaled) = (note, pitch, false);
         voice.player.expression = Default::default();
-        self.keyboard.last = Some(pitch);
+        (self.keyboard.last, self.keyboard.last_note) = (Some(pitch), note);
         true
     }
 
@@ -181,13 +222,14 @@ impl Engine {
     }
 
     /// Ends every note that matches, since leaving one of two on a key could leave it stuck.
-    fn note_off(&mut self, note: NoteRef) {
-        self.keyboard.held.retain(|&(held, _)| !note.matches(held));
+    /// A oneshot ignores its own key's release, but not that of all keys.
+    fn note_off(&mut self, matches: impl Fn(NoteRef) -> bool, is_for_all_keys: bool) {
+        self.keyboard.held.retain(|&(held, _)| !matches(held));
         let ends = |voice: &Voice| {
             voice.is_note()
                 && voice.sounding
                 && !voice.player.released
-                && note.matches(voice.player.note)
+                && matches(voice.player.note)
         };
         if self.trigger() == Trigger::Legato
             && self.voices.iter().any(|voice| voice.is_alive() && ends(voice))
@@ -196,10 +238,7 @@ impl Engine {
         {
             self.hand_over(held, self.glide(last, semitones));
         }
-        // A oneshot ignores its own key's release, but not that of all keys.
-        let heeds = |voice: &Voice| {
-            note.key.is_none() && note.id.is_none() || !voice.player.envelopes[0].is_oneshot()
-        };
+        let heeds = |voice: &Voice| is_for_all_keys || !voice.player.envelopes[0].is_oneshot();
         self.voices
             .iter_mut()
             .filter(|voice| ends(voice) && heeds(voice))
@@ -216,8 +255,8 @@ impl Engine {
         }
     }
 
-    fn choke(&mut self, note: NoteRef) {
-        self.keyboard.held.retain(|&(held, _)| !note.matches(held));
-        self.fade_out_where(|voice| voice.is_note() && note.matches(voice.player.note));
+    fn choke(&mut self, matches: impl Fn(NoteRef) -> bool) {
+        self.keyboard.held.retain(|&(held, _)| !matches(held));
+        self.fade_out_where(|voice| voice.is_note() && matches(voice.player.note));
     }
 }

@@ -206,3 +206,56 @@ fn an_expression_moves_its_own_note_only() {
     near!(cents(right.0, 440.0), 0.0, 0.1, "the second note");
     near!(left.1 - right.1, 6.02, 0.05, "its volume");
 }
+
+#[test]
+fn notes_that_share_one_id_end_one_by_one() {
+    let mut engine = keys("");
+    let other_channel = NoteRef { channel: Some(1), ..numbered(60, 0) };
+    let chord = [numbered(60, 0), numbered(64, 0), other_channel];
+    chord.iter().for_each(|&note| engine.play(Event::NoteOn(note, 1.0)));
+    for (note, left_over) in chord.into_iter().zip([2, 1, 0]) {
+        engine.play(Event::NoteOff(note));
+        left(&mut engine, 4800);
+        assert_eq!(engine.readout().voices, left_over);
+    }
+}
+
+/// Gives the zone of `master` so many members.
+fn configure(engine: &mut Engine, master: u8, members: u8) {
+    let status = 0xb0 | master;
+    midi(engine, &[&[status, 101, 0], &[status, 100, 6], &[status, 6, members]]);
+}
+
+#[test]
+fn a_master_channel_moves_the_members_of_its_zone_alone() {
+    // The semitones on channels 2, 4, 5, 13 and 15, with the lower master bent up and the upper down.
+    let cases: [(&[(u8, u8)], [f64; 5]); 6] = [
+        (&[(0, 3)], [2.0, 2.0, 0.0, 0.0, 0.0]),
+        (&[(15, 3)], [0.0, 0.0, 0.0, -2.0, -2.0]),
+        (&[(0, 3), (15, 2)], [2.0, 2.0, 0.0, 0.0, -2.0]),
+        (&[(0, 15), (15, 11)], [2.0, 2.0, -2.0, -2.0, -2.0]),
+        (&[(0, 3), (15, 15)], [-2.0; 5]),
+        (&[(0, 3), (15, 3), (0, 0)], [0.0, 0.0, 0.0, -2.0, -2.0]),
+    ];
+    for (zones, bends) in cases {
+        for (channel, semitones) in [1, 3, 4, 12, 14].into_iter().zip(bends) {
+            let mut engine = keys("");
+            zones.iter().for_each(|&(master, members)| configure(&mut engine, master, members));
+            midi(&mut engine, &[&[0xe0, 127, 127], &[0xef, 0, 0], &[0x90 | channel, 69, 100]]);
+            let heard = cents(pitch_hz(&mut engine), 440.0);
+            near!(heard, 100.0 * semitones, 0.1, "{zones:?}, channel {channel}");
+        }
+    }
+}
+
+#[test]
+fn a_channel_outside_the_zone_keeps_its_own_bend_range_pedal_and_notes() {
+    let mut engine = keys("");
+    configure(&mut engine, 0, 3);
+    midi(&mut engine, &[&[0xb1, 101, 0], &[0xb1, 100, 0], &[0xb1, 6, 24], &[0xb0, 64, 127]]);
+    midi(&mut engine, &[&[0x91, 50, 99], &[0x81, 50, 0], &[0x95, 52, 99], &[0x85, 52, 0]]);
+    assert_eq!(engine.readout().voices, 1, "the master's pedal holds its member");
+    midi(&mut engine, &[&[0x95, 69, 100], &[0xe5, 127, 127], &[0xb0, 123, 0]]);
+    near!(cents(pitch_hz(&mut engine), 440.0), 200.0, 0.1, "the plain channel");
+    assert_eq!(engine.readout().voices, 1);
+}
