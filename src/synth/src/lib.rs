@@ -26,6 +26,7 @@ mod kit;
 mod knobs;
 mod layer;
 mod memory;
+mod mix;
 mod modulation;
 mod params;
 mod patch;
@@ -37,6 +38,7 @@ mod seeds;
 mod source;
 mod timeline;
 mod tuning;
+mod vary;
 mod voice;
 
 pub use engine::{ControllerOut, Engine, Playhead, Readout, Rounded, Setup};
@@ -44,6 +46,7 @@ pub use error::Error;
 #[doc(hidden)]
 pub use error::nearest;
 pub use event::{Event, Expression, NoteRef, Transport};
+pub use mix::{MAX_MIX_BYTES, MAX_PARTS, Mix, Part};
 pub use params::table::{MAX_SEED, MAX_VOICES, Mode, Signal, Source};
 pub use params::{Domain, LAYERS, MACROS, MODULATORS, Param, ParamId, ROUTES, Unit};
 pub use patch::Patch;

@@ -229,7 +229,7 @@ fn configure(engine: &mut Engine, master: u8, members: u8) {
 #[test]
 fn a_master_channel_moves_the_members_of_its_zone_alone() {
     // The semitones on channels 2, 4, 5, 13 and 15, with the lower master bent up and the upper down.
-    let cases: [(&[(u8, u8)], [f64; 5]); 6] = [
+    let cases: [(&[_], [f64; 5]); 6] = [
         (&[(0, 3)], [2.0, 2.0, 0.0, 0.0, 0.0]),
         (&[(15, 3)], [0.0, 0.0, 0.0, -2.0, -2.0]),
         (&[(0, 3), (15, 2)], [2.0, 2.0, 0.0, 0.0, -2.0]),
