@@ -1,34 +1,24 @@
 //! `sough analyze`: measures an audio file.
 
-mod period;
-mod plot;
-mod report;
 mod text;
 
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
-use sough_analysis::{DB_PER_OCTAVE, Levels, Loudness, Spectrum, Welch, audible};
+use anyhow::{Result, bail};
+use sough_analysis::COLORS;
+use sough_library::output::Output;
+use sough_library::{paths, units};
+use sough_picture::{PlotFormat, Reference, SpectrumPlot};
+use sough_render::analyze::{Measurement, Report};
 
-use crate::audio::Reader;
-use crate::progress::Progress;
-use crate::{say, units};
-use report::Report;
-
-pub const COLORS: [(&str, f64); 5] = [
-    ("white", 0.0),
-    ("pink", -DB_PER_OCTAVE),
-    ("brown", -2.0 * DB_PER_OCTAVE),
-    ("blue", DB_PER_OCTAVE),
-    ("violet", 2.0 * DB_PER_OCTAVE),
-];
+use crate::{console, say};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A WAV, FLAC or AIFF file, or - for standard input
+    /// A WAV, FLAC, AIFF, CAF, MP3, Ogg Vorbis or M4A file, or - for standard input
     file: PathBuf,
     /// Print JSON in place of the report
     #[arg(long)]
@@ -48,61 +38,46 @@ pub struct Args {
     tolerance: f64,
 }
 
-/// Everything that one pass over a file yields.
-struct Measurement {
-    reader: Reader,
-    levels: Levels,
-    lufs: Option<f64>,
-    spectrum: Option<Spectrum>,
-    /// The range that was asked for.
-    asked: RangeInclusive<f64>,
-    /// The part of it that can be judged.
-    band: RangeInclusive<f64>,
-}
-
 pub fn run(args: Args) -> Result<ExitCode> {
-    let plot = args.plot.as_deref().map(plot::Plot::create).transpose()?;
-    let measurement = measure(Reader::open(&args.file)?, args.band)?;
-    let report = Report::new(&measurement, args.expect.map(|slope| (slope, args.tolerance)));
-    if let Some(plot) = plot {
-        plot.draw(&measurement, args.expect.or(report.slope_db_per_octave))?;
+    let plot = args.plot.as_deref().map(create_plot).transpose()?;
+    let measured = console::run(None, |status| Measurement::of(&args.file, args.band, status))?;
+    let report = Report::new(&measured, args.expect.map(|slope| (slope, args.tolerance)));
+    if let Some((format, mut output)) = plot {
+        let name =
+            units::printable(Path::new(&report.file).file_name().unwrap_or_default().display());
+        let mut plot =
+            SpectrumPlot::new(name, report.sample_rate.into(), measured.spectrum.as_ref());
+        plot.band = measured.band.clone();
+        plot.reference = args.expect.or(report.slope_db_per_octave).map(Reference::slope);
+        output.write_all(&plot.draw(format)?)?;
+        output.finish()?;
     }
-    let text = if args.json { serde_json::to_string_pretty(&report)? } else { report.to_string() };
+    let text = if args.json {
+        for flaw in measured.reader.flaws() {
+            say(format_args!("warning: {}: {flaw}", report.file));
+        }
+        serde_json::to_string_pretty(&report)?
+    } else {
+        text::Text(&report).to_string()
+    };
     let printed = writeln!(io::stdout(), "{}", text.trim_end());
     // The verdict must reach a script even if nobody reads the report.
     if report.expected.as_ref().is_some_and(|expected| !expected.met) {
-        say(format_args!("{} does not have the expected slope", measurement.reader.name));
+        say(format_args!("{} does not have the expected slope", report.file));
         return Ok(ExitCode::FAILURE);
     }
     printed?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn measure(mut reader: Reader, band: Option<RangeInclusive<f64>>) -> Result<Measurement> {
-    let (rate, layout) = (f64::from(reader.info.rate), reader.info.layout);
-    if let Some(band) = &band {
-        let (low, top) = (*band.start(), rate / 2.0);
-        ensure!(low < top, "--band starts at {low} Hz, but {} only reaches {top} Hz", reader.name);
-    }
-    let mut levels = Levels::new(layout.channels.into());
-    let mut loudness = Loudness::new(rate, &layout.loudness_weights());
-    let mut welch = Welch::new(rate, layout.channels.into());
-    let mut progress = Progress::new("Analyzing", reader.info.frames, reader.info.rate);
-    while let Some(block) = reader.next()? {
-        levels.push(block);
-        loudness.push(block);
-        welch.push(block);
-        progress.advance(block[0].len());
-    }
-    let asked = band.map_or(audible(rate), |band| *band.start()..=band.end().min(rate / 2.0));
-    let spectrum = welch.spectrum();
-    let band = match (&spectrum, period::recorded(&reader.info)) {
-        (Some(spectrum), Some(frames)) => {
-            period::resolved(spectrum, asked.clone(), rate / f64::from(frames))
-        }
-        _ => asked.clone(),
+/// Opens a plot's file. Call it before the audio is read, so that a bad name costs no time.
+pub fn create_plot(path: &Path) -> Result<(PlotFormat, Output)> {
+    let format = match paths::extension(path).as_str() {
+        "png" => PlotFormat::Png,
+        "svg" => PlotFormat::Svg,
+        _ => bail!("cannot write {}: a plot's name ends in .png or .svg", path.display()),
     };
-    Ok(Measurement { reader, levels, lufs: loudness.lufs(), spectrum, asked, band })
+    Ok((format, Output::create(path)?))
 }
 
 fn slope(text: &str) -> Result<f64, String> {
@@ -115,9 +90,4 @@ fn slope(text: &str) -> Result<f64, String> {
         let (names, hint) = (names.join(", "), hint.unwrap_or_default());
         format!("it takes {names}, or a slope from -48 to 48 dB per octave{hint}")
     })
-}
-
-/// The color whose slope is within `slack` of `slope`.
-fn color_name(slope: f64, slack: f64) -> Option<&'static str> {
-    COLORS.iter().find(|(_, exact)| (exact - slope).abs() <= slack).map(|&(name, _)| name)
 }

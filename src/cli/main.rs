@@ -1,19 +1,15 @@
 //! The `sough` command. Each subcommand is one module with an `Args` and a `run`.
 
 mod analyze;
-mod audio;
-mod fade;
+mod console;
+mod destination;
 mod field;
 #[cfg(test)]
 mod fuzz;
-mod length;
 mod manual;
-mod midi;
-mod output;
 mod params;
-mod paths;
+mod parse;
 mod presets;
-mod progress;
 mod render;
 mod role;
 mod signal;
@@ -26,7 +22,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use sough_library::units;
+use sough_library::{interrupt, output};
 
 /// The exit code for bad input and for anything else that stops a command, as clap's own is.
 const FAILED: u8 = 2;
@@ -82,6 +78,10 @@ impl Command {
 }
 
 fn main() -> ExitCode {
+    // Should this fail, an interrupted command only leaves its temporary file behind.
+    let _ = interrupt::on_interrupt(|signal| {
+        output::remove_unfinished_and(|| interrupt::exit_by(signal));
+    });
     match Command::parse().run() {
         Ok(code) => code,
         // A reader that has had enough, such as `head` or a player, is no fault of ours.
@@ -94,8 +94,12 @@ fn main() -> ExitCode {
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-    causes.any(|cause| cause.kind() == ErrorKind::BrokenPipe)
+    let cause = match (error.downcast_ref(), error.downcast_ref()) {
+        (Some(sough_render::Error::Write(cause)), _) => Some(cause),
+        (_, Some(sough_picture::Error::Write(cause))) => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
 }
 
 /// Tells the user something on standard error. Unlike `eprintln!`, it survives a closed pipe.

@@ -6,9 +6,9 @@ use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, CommandFactory};
 use clap_mangen::Man;
+use sough_analysis::COLORS;
 use sough_synth::Factory;
 
-use crate::analyze::COLORS;
 use crate::{Command, EXAMPLES};
 
 const DESCRIPTION: &str = r#".SH DESCRIPTION

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use sough_library::{Error, Library, macro_keys, simplified};
-use sough_synth::{Factory, ParamId, Preset};
+use sough_library::units::printable;
+use sough_library::{Error, Library, Location, macro_keys, simplified};
+use sough_synth::{ParamId, Preset};
 
 use crate::say;
-use crate::units::printable;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,16 +51,16 @@ pub fn run(args: Args) -> Result<()> {
 
 /// Prints the preset of this name, or else lists the category.
 fn show(library: &Library, name: &str, out: &mut impl Write) -> Result<()> {
-    let text = match (Factory::find(name), library.load(name)) {
-        (Some(factory), _) => factory.toml().to_owned(),
-        (None, Err(unknown @ Error::Unknown { .. })) => {
+    let text = match library.locate(name) {
+        Ok(Location::Factory(factory)) => factory.toml().to_owned(),
+        Err(unknown @ Error::Unknown { .. }) => {
             let mut rows = rows(library)?;
             rows.retain(|row| is_called(&row.category, name));
             ensure!(!rows.is_empty(), unknown);
             list(&rows, true, out)?;
             return Ok(writeln!(out, "A macro goes from 0 to 1: --set NAME=0.8")?);
         }
-        (None, preset) => preset?.to_toml(),
+        location => location?.read()?.to_toml(),
     };
     Ok(out.write_all(text.as_bytes())?)
 }

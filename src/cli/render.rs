@@ -1,30 +1,16 @@
 //! `sough render`: plays a preset into a WAV file or a pipe.
 
-mod feed;
-mod keys;
-mod level;
-mod performance;
-mod plan;
-
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use sough_synth::Rounded;
+use anyhow::Result;
+use sough_library::no_effect::Purpose;
+use sough_library::{load_keymap, load_scale, units};
+use sough_render::audio::{Format, Layout};
+use sough_render::{Length, Level, Render};
 
-use crate::audio::{Chunk, Format, MAX_CHANNELS, Writer};
-use crate::length::Length;
-use crate::progress::Progress;
+use crate::role::Role;
 use crate::sound::SoundArgs;
-use crate::{say, units};
-pub use keys::parse as parse_key;
-use level::LevelArgs;
-use performance::Performance;
-use plan::Plan;
-
-/// The share by which a loop may move a rate before the sound is no longer the preset's.
-const MAX_QUIET_ROUNDING: f64 = 0.2;
-/// The engine closes no shorter loop.
-const SHORTEST_LOOP_SECONDS: f64 = 0.1;
+use crate::{console, destination, parse};
 
 #[derive(clap::Args)]
 #[command(
@@ -44,10 +30,10 @@ pub struct Args {
     #[arg(long, value_name = "HZ", value_parser = units::sample_rate)]
     rate: Option<u32>,
     /// The number of channels, up to 64 [default: 2]
-    #[arg(long, value_name = "N", value_parser = units::whole::<u16>(1..=MAX_CHANNELS))]
+    #[arg(long, value_name = "N", value_parser = parse::channels)]
     channels: Option<u16>,
     /// Dithered integers of 16, 24 or 32 bits, or floats [default: s24]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = parse::format())]
     format: Option<Format>,
     #[command(flatten)]
     level: LevelArgs,
@@ -61,7 +47,7 @@ pub struct Args {
     #[arg(long = "loop", conflicts_with_all = ["fade", "start", "note", "hold", "midi", "input"])]
     looped: bool,
     /// Hold these keys, as in 60, F#3 or C4,E4,G4; may be repeated [default: C4 for a keys preset]
-    #[arg(long, value_name = "N", value_parser = parse_key, value_delimiter = ',')]
+    #[arg(long, value_name = "N", value_parser = units::key, value_delimiter = ',')]
     #[arg(conflicts_with = "midi", allow_negative_numbers = true)]
     note: Vec<u8>,
     /// Release the keys after this time [default: never]
@@ -83,69 +69,64 @@ pub struct Args {
     /// Run an effect preset on this audio, or on - for standard input
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
+    /// Add the preset to the input, at this ratio of the input's RMS to the preset's
+    #[arg(long, value_name = "DB", requires = "input", allow_hyphen_values = true)]
+    #[arg(value_parser = units::number(-120.0..=120.0, &["db"]))]
+    snr: Option<f64>,
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+struct LevelArgs {
+    /// Scale the file to this RMS level in dBFS
+    #[arg(long, value_name = "DB", value_parser = units::level, allow_hyphen_values = true)]
+    rms: Option<f64>,
+    /// Scale the file to this integrated loudness
+    #[arg(long, value_parser = units::number(-60.0..=0.0, &["lufs"]), allow_hyphen_values = true)]
+    lufs: Option<f64>,
+    /// Scale the file to this sample peak in dBFS
+    #[arg(long, value_name = "DB", value_parser = units::level, allow_hyphen_values = true)]
+    peak: Option<f64>,
+    /// Scale the file to this true peak in dBTP
+    #[arg(long, value_name = "DB", value_parser = units::level, allow_hyphen_values = true)]
+    true_peak: Option<f64>,
+}
+
+impl LevelArgs {
+    fn level(&self) -> Option<Level> {
+        let peak = self.peak.map(Level::Peak).or(self.true_peak.map(Level::TruePeak));
+        self.rms.map(Level::Rms).or(self.lufs.map(Level::Lufs)).or(peak)
+    }
 }
 
 pub fn run(args: Args) -> Result<()> {
-    Writer::check_destination(&args.output, args.duration == Some(Length::Endless))?;
-    let (plan, input) = Plan::new(&args)?;
-    let spec = plan.spec;
-    let mut performance = Performance::new(&plan, input)?;
-    let region =
-        spec.frames.filter(|_| args.looped).and_then(|all| Chunk::whole_loop(spec.rate, all));
-    let settings = plan.sound.settings(plan.command(&args));
-    let mut writer = Writer::create(&args.output, spec, &settings, region)?;
-    plan.sound.announce_seed();
-    for rounded in performance.rounded() {
-        report_rounding(rounded, spec.frames.unwrap_or(0) as f64 / f64::from(spec.rate));
+    destination::check_audio(&args.output, args.duration)?;
+    let sound = args.sound.load(Purpose::Audio)?;
+    let files = [
+        (Role::Scale, &args.scale),
+        (Role::Keymap, &args.keymap),
+        (Role::Song, &args.midi),
+        (Role::Audio, &args.input),
+    ];
+    for (role, path) in files {
+        path.iter().try_for_each(|path| role.check(path))?;
     }
-
-    let gain = args.level.gain(&plan)?;
-    performance.skip_to_start()?;
-    let mut progress = Progress::new("Rendering", spec.frames, spec.rate);
-    let (mut position, mut is_silent) = (plan.start, true);
-    while let Some(block) = performance.next()? {
-        if let Some(gain) = gain {
-            amplify(block, gain);
-        }
-        is_silent = is_silent && block.iter().flatten().all(|&sample| sample == 0.0);
-        writer.write(block, position)?;
-        position += block[0].len() as u64;
-        progress.advance(block[0].len());
-    }
-    drop(progress);
-    ensure!(
-        position > plan.start,
-        "there is nothing to render: the input ends before the file would begin"
-    );
-    for flaw in performance.input_flaws() {
-        say(format_args!("warning: {flaw}"));
-    }
-    if is_silent {
-        say("warning: the render is entirely silent");
-    }
-    if !plan.is_scaled {
-        writer.note_peak(performance.peak());
-    }
-    writer.finish()
-}
-
-/// Tells what moved to close a loop of `seconds`.
-fn report_rounding(rounded: &Rounded, seconds: f64) {
-    let (key, unit) = (rounded.id.param().key(), rounded.id.param().domain().unit().symbol());
-    let [from, to] = [rounded.from, rounded.to].map(|value| value as f32);
-    let change = format!("to close the loop, {key} moved from {from} to {to} {unit}");
-    let (change, ratio) = (change.trim_end(), rounded.to / rounded.from);
-    if (ratio - 1.0).abs() <= MAX_QUIET_ROUNDING {
-        return say(change);
-    }
-    // As many cycles as the loop has now, at their own rate.
-    let cycles = seconds * ratio;
-    let fitting = units::rounded(cycles * (SHORTEST_LOOP_SECONDS / cycles).ceil(), 4);
-    say(format_args!("warning: {change}; `-d {fitting}` or a multiple of it fits that rate"));
-}
-
-fn amplify(block: &mut [Vec<f32>], gain: f32) {
-    for samples in block {
-        samples.iter_mut().for_each(|sample| *sample *= gain);
-    }
+    let mut job = Render::new(sound.preset);
+    args.scale.iter().try_for_each(|path| load_scale(&mut job.preset, path))?;
+    args.keymap.iter().try_for_each(|path| load_keymap(&mut job.preset, path))?;
+    job.length = args.duration;
+    job.rate = args.rate;
+    job.layout = args.channels.map(Layout::usual);
+    job.format = args.format;
+    job.level = args.level.level();
+    job.fade = args.fade.unwrap_or(0.0);
+    job.start = args.start.unwrap_or(0.0);
+    job.looped = args.looped;
+    job.notes = args.note;
+    job.hold = args.hold;
+    job.midi = args.midi;
+    job.bpm = args.bpm;
+    job.input = args.input;
+    job.snr_db = args.snr;
+    console::run(sound.drawn_seed, |status| job.write(&args.output, status))
 }

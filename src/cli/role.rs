@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-
-use crate::paths;
+use sough_library::paths;
 
 /// What a file is to `render`.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +29,7 @@ impl Role {
         Some(match paths::extension(path).as_str() {
             "toml" => Self::Preset,
             "wav" | "rf64" | "flac" | "aif" | "aiff" | "aifc" => Self::Audio,
-            "mp3" | "m4a" | "aac" | "ogg" | "opus" => Self::Audio,
+            "mp3" | "m4a" | "aac" | "caf" | "ogg" | "opus" => Self::Audio,
             "mid" | "midi" => Self::Song,
             "scl" => Self::Scale,
             "kbm" => Self::Keymap,

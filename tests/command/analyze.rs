@@ -111,6 +111,19 @@ fn plots_open_in_other_programs_and_keep_a_files_name_as_text() {
 }
 
 #[test]
+fn a_long_name_loses_its_middle_and_stays_inside_the_plot() {
+    let folder = Folder::new();
+    let name = format!("first-{}-last.wav", "W".repeat(200));
+    folder.run(&format!("sough render pink -d 0.5 --seed 1 -o {name}"));
+    folder.run(&format!("sough analyze {name} --plot a.svg"));
+    let svg = text(&folder.read("a.svg"));
+    assert!(svg.contains("first-W") && svg.contains("W…W") && svg.contains("W-last.wav"));
+    folder.run(&format!("sough analyze {name} --plot a.png"));
+    let margin = "ffmpeg -v error -i a.png -vf crop=100:70:0:0 -f rawvideo -pix_fmt gray -";
+    assert!(folder.run(margin).stdout.iter().all(|&shade| shade == 255));
+}
+
+#[test]
 fn the_report_gives_the_level_of_the_channels_that_sound() {
     let folder = Folder::new();
     folder.run("sox -n -r 48000 -b 24 a.wav synth 1 sine 1000 gain -20 remix 0 1 0 0");

@@ -1,6 +1,6 @@
 //! `render --input`.
 
-use crate::support::{Folder, chunk, float_wav, floats, little, text};
+use crate::support::{Folder, chunk, difference_db, float_wav, floats, little, rms_db, text};
 
 #[test]
 fn through_passes_every_format_bit_for_bit_at_its_rate_and_length() {
@@ -53,4 +53,34 @@ fn start_length_and_channels_apply_to_the_input() {
     folder.refuses("sough render through --input a.wav --start 1 -o b.wav", "ends at 0.2 s");
     folder
         .refuses("cat a.wav | sough render through --input - --rms -20 -o b.wav", "must be a file");
+}
+
+#[test]
+fn snr_adds_the_preset_at_that_ratio_and_leaves_the_input_as_it_was() {
+    let folder = Folder::new();
+    let tone: Vec<f32> = (0..30_000).map(|n| 0.1 * (0.05 * n as f32).sin()).collect();
+    folder.write("a.wav", float_wav(&tone));
+    let alone = folder.audio("render wind --channels 1 -d 30000smp").remove(0);
+    for (snr, length) in [(12.0, ""), (-6.0, "-d 1")] {
+        let mix =
+            folder.audio(&format!("render wind --input a.wav --snr {snr} {length}")).remove(0);
+        let noise: Vec<f32> = mix.iter().zip(&tone).map(|(mix, tone)| mix - tone).collect();
+        assert!((rms_db(&tone) - rms_db(&noise) - snr).abs() < 0.001);
+        let gain = 10f32.powf((rms_db(&noise) - rms_db(&alone)) as f32 / 20.0);
+        let scaled: Vec<f32> = alone.iter().map(|sample| sample * gain).collect();
+        assert!(difference_db(&noise, &scaled) < -100.0);
+    }
+    let leveled = folder.audio("render pink --input a.wav --snr 0 --rms -30 --fade 0.1").remove(0);
+    assert!((rms_db(&leveled) + 30.0).abs() < 0.001 && leveled[0] == 0.0);
+
+    folder.write("silence.wav", float_wav(&[0.0; 100]));
+    for (line, cause) in [
+        ("sough render pink", "--input"),
+        ("sough render pink --input silence.wav", "the input is silent"),
+        ("sough render pink --set layer1.source=off --input a.wav", "the preset is silent"),
+        ("sough render through --input a.wav", "would count as noise"),
+        ("cat a.wav | sough render pink --input -", "must be a file"),
+    ] {
+        folder.refuses(&format!("{line} --snr 0 -o b.wav"), cause);
+    }
 }

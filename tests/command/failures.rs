@@ -53,9 +53,12 @@ mod unix {
     fn an_interrupted_render_leaves_the_old_file_and_nothing_else() {
         let folder = Folder::new();
         folder.write("a.wav", "old");
-        for (name, number) in [("INT", 2), ("TERM", 15)] {
+        for (name, number) in [("INT", 2), ("TERM", 15), ("HUP", 1)] {
+            // The tests themselves may run under `nohup`, which only GNU's `env` can undo.
+            let launcher = if cfg!(target_os = "linux") { "env --default-signal=HUP" } else { "" };
             // An input that promises more and never ends keeps it waiting.
-            let mut render = folder.command("sough render through --input - -o a.wav");
+            let mut render =
+                folder.command(&format!("{launcher} sough render through --input - -o a.wav"));
             let mut child = render.stdin(Stdio::piped()).spawn().unwrap();
             let mut input = child.stdin.take().unwrap();
             let mut endless = float_wav(&[0.1; 1000]);
@@ -70,6 +73,16 @@ mod unix {
             assert_eq!(folder.list(), ["a.wav"]);
             assert_eq!(folder.read("a.wav"), b"old");
         }
+    }
+
+    #[test]
+    fn a_render_under_nohup_outlives_a_hangup() {
+        let folder = Folder::new();
+        let mut render = folder.command("nohup sough render pink -d 1m --seed 1 -o -");
+        let mut child = render.stdout(Stdio::piped()).spawn().unwrap();
+        std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut [0; 4]).unwrap();
+        folder.run(&format!("sh -c 'kill -HUP {}'", child.id()));
+        assert!(child.wait_with_output().unwrap().status.success());
     }
 
     #[test]

@@ -63,7 +63,9 @@ fn a_setting_that_does_nothing_is_pointed_out_with_its_cause() {
         ("space.damp=1", "`space.mix` is 0", wire("mod1", "space.mix")),
         ("macro3=1", "no route reads `macro3`", wire("macro3", "volume")),
         ("mod2.rate=3", "no route reads `mod2`", wire("mod2", "volume")),
-        ("env2.decay=1", "no route reads `env2`", wire("env2", "volume")),
+        ("env2.decay=1 --set mode=keys", "no route reads `env2`", wire("env2", "volume")),
+        ("env1.attack=1", "`mode` is drone", "mode=keys".into()),
+        ("env1.release=1", "`mode` is drone", "mode=transport".into()),
         ("route1.depth=0.1", "`route1.from` is off", wire("mod1", "volume")),
     ];
     let folder = Folder::new();
@@ -81,6 +83,53 @@ fn a_setting_that_does_nothing_is_pointed_out_with_its_cause() {
         said("trace pink --set mod1.rate=3 --set mod1.sync=1/4").contains("`mod1.sync` is 1/4")
     );
     assert!(said("trace pink --set mod1.skew=1").contains("`mod1.shape` is noise"));
+}
+
+#[test]
+fn a_preset_file_gets_the_warnings_that_set_gets() {
+    let folder = Folder::new();
+    let route = "[route1]\nfrom = 'mod1'\nto = 'layer2.level'\ndepth = 0.1";
+    let cases = [
+        ("[layer1]\ncutoff = 400", "`layer1.cutoff` has no effect, because `layer1.filter` is off"),
+        (route, "`route1.to` has no effect, because `layer2.source` is off"),
+        ("[env1]\nattack = 1\ndecay = 1", "`env1.decay` have no effect, because `mode` is drone"),
+        (
+            "[mod1]\ncc = 74\n[mod3]\ncc = 74",
+            "`mod3.cc` has no effect of its own, because `mod1.cc`",
+        ),
+    ];
+    let render = |set: &str| {
+        text(&folder.run(&format!("sough render a.toml -d 10ms --seed 1 {set} -o -")).stderr)
+    };
+    for (preset, warning) in cases {
+        folder.write("a.toml", format!("mode = 'drone'\n{preset}"));
+        assert!(render("").contains(warning) && render("").lines().count() == 1, "{}", render(""));
+    }
+    // Switching something off for one render leaves its settings without effect on purpose.
+    folder.write("a.toml", "[layer1]\nfilter = 'low'\ncutoff = 400");
+    assert_eq!(render("--set layer1.filter=off"), "");
+}
+
+#[test]
+fn a_mistyped_macro_brings_up_the_macro() {
+    let folder = Folder::new();
+    folder.refuses("sough render cloud-pad --set brightnes=1 -o a.wav", "mean `brightness`");
+    folder.refuses("sough render cloud-pad --set volme=1 -o a.wav", "mean `volume`");
+    folder.refuses("sough render cloud-pad --set cutoff=1 -o a.wav", "mean `layer1.cutoff`");
+}
+
+#[test]
+fn ffmpeg_is_advised_only_where_it_can_help() {
+    let folder = Folder::new();
+    for (line, advice) in [
+        ("wavetable organ -o a.wt", "Serum"),
+        ("wavetable organ -o a.mp3", "Serum"),
+        ("render pink -o a.mid", "`sough trace`"),
+        ("signal smpte -o a.png", "End the name in .wav"),
+    ] {
+        folder.refuses(&format!("sough {line}"), advice);
+        assert!(!text(&folder.attempt(&format!("sough {line}")).stderr).contains("ffmpeg"));
+    }
 }
 
 #[test]
@@ -107,12 +156,8 @@ fn a_file_in_the_wrong_place_is_shown_the_right_one() {
     for (arguments, hint) in cases {
         folder.refuses(&format!("sough render {arguments} -o a.wav"), hint);
     }
-    // An MP3 with and without an empty tag before its first frame.
-    for tag in [&b"ID3\x04\0\0\0\0\0\0"[..], b""] {
-        folder.write("x.mp3", [tag, b"\xff\xfb\x90\x64", &[0; 413]].concat());
-        folder.refuses("sough analyze x.mp3", "WAV, RF64, FLAC or AIFF");
-        folder.refuses("sough analyze x.mp3", "ffmpeg -i FILE -f wav - |");
-    }
+    folder.run("ffmpeg -v error -i r.WAV -t 0.1 x.opus");
+    folder.refuses("sough analyze x.opus", "ffmpeg -i FILE -f wav - |");
 }
 
 #[test]

@@ -153,6 +153,7 @@ fn no_preset_clips_or_leaves_its_loudness_range_on_ten_seeds_or_at_any_macro_cor
 fn opening(mut engine: Engine) -> Vec<f32> {
     let (mut left, mut right) = (vec![0.0; RATE], vec![0.0; RATE]);
     engine.render(&mut left, &mut right);
+    assert!(left.iter().all(|sample| sample.is_finite()));
     let peak = left.iter().fold(0.0, |peak: f32, sample| peak.max(sample.abs()));
     left.iter().map(|sample| sample / peak).collect()
 }

@@ -53,6 +53,18 @@ fn a_rate_that_moves_far_is_a_warning_with_a_length_that_fits() {
 }
 
 #[test]
+fn several_rates_that_move_far_get_one_length_that_fits_them_all() {
+    let said = |length: &str| {
+        let line = format!("sough render thunder --rate 8000 --loop -d {length} --seed 1 -o -");
+        text(&Folder::new().run(&line).stderr)
+    };
+    let warning = said("10");
+    let [_, advice] = warning.split("`-d ").collect::<Vec<_>>()[..] else { panic!("{warning}") };
+    assert!(warning.contains("mod1.rate") && warning.contains("mod3.rate"), "{warning}");
+    assert!(!said(advice.split('`').next().unwrap()).contains("warning"), "{warning}");
+}
+
+#[test]
 fn a_length_in_frames_is_exact_at_any_rate() {
     for command in ["render pink --loop", "signal periodic-white --period 1024"] {
         let channels = Folder::new().audio(&format!("{command} --rate 44100 -d 12347smp"));

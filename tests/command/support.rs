@@ -171,6 +171,7 @@ pub fn rms_db(samples: &[f32]) -> f64 {
 }
 
 pub fn peak_db(samples: &[f32]) -> f64 {
+    assert!(!samples.iter().any(|sample| sample.is_nan()), "a sample is NaN");
     db(samples.iter().map(|&sample| f64::from(sample).powi(2)).fold(0.0, f64::max))
 }
 
@@ -200,8 +201,8 @@ pub fn sine_hz(samples: &[f32]) -> f64 {
 
 /// The distance between the highest and the lowest value.
 pub fn spread(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (low, high) =
-        values.into_iter().fold((f64::MAX, f64::MIN), |(low, high), v| (low.min(v), high.max(v)));
+    let values = values.into_iter().inspect(|value| assert!(!value.is_nan(), "a value is NaN"));
+    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), v| (low.min(v), high.max(v)));
     assert!(low <= high, "no values");
     high - low
 }

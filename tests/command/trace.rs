@@ -3,7 +3,7 @@
 use approx::assert_abs_diff_eq;
 use midly::{MidiMessage, Smf, TrackEventKind};
 
-use crate::support::{Folder, floats, spread, text};
+use crate::support::{Folder, db, difference_db, floats, spread, text};
 
 fn rows(folder: &Folder, options: &str) -> Vec<Vec<f64>> {
     let csv = text(&folder.run(&format!("sough trace pink --seed 4 {options} -o -")).stdout);
@@ -38,6 +38,18 @@ fn the_value_at_a_time_does_not_depend_on_the_start_or_the_step() {
 }
 
 #[test]
+fn rows_that_lie_far_apart_are_reached_by_seeking_and_have_the_same_values() {
+    let folder = Folder::new();
+    let sound = "--set mod1.rate=0.37 --set mod2.shape=sine --set mod2.sync=1/1 --bpm 77";
+    let stepped = rows(&folder, &format!("{sound} -d 300 --step 5"));
+    for (index, row) in rows(&folder, &format!("{sound} -d 300 --step 60")).iter().enumerate() {
+        assert_abs_diff_eq!(row[..], stepped[12 * index][..], epsilon = 1e-5);
+    }
+    // Stepping through ten years would take hours.
+    assert_eq!(rows(&folder, "-d 3650d --step 365d").len(), 10);
+}
+
+#[test]
 fn the_wav_is_the_csv_at_every_frame_with_its_dc() {
     let folder = Folder::new();
     folder.run("sough trace pink --seed 4 -d 2 -o a.wav");
@@ -49,8 +61,8 @@ fn the_wav_is_the_csv_at_every_frame_with_its_dc() {
         }
     }
     // One octave at 1 Hz moves by at most 2 · 15/8 in a second; steps would move faster.
-    let fastest = channels[0].windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f32::max);
-    assert!(fastest > 0.0 && fastest * 48_000.0 < 4.0);
+    let fastest_db = difference_db(&channels[0][1..], &channels[0][..95_999]);
+    assert!(fastest_db.is_finite() && fastest_db < 2.0 * db(4.0 / 48_000.0));
 }
 
 #[test]

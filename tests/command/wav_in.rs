@@ -2,12 +2,13 @@
 
 use approx::assert_abs_diff_eq;
 
-use crate::support::{Folder, db, mono_format, number, riff, text};
+use crate::support::{Folder, db, mono_format, number, peak_db, riff, text};
 
 /// Checks the length, RMS, peak and DC that `report` gives against `samples`.
 fn assert_describes(report: &serde_json::Value, samples: &[f64], what: &str) {
     let mean =
         |term: fn(f64) -> f64| samples.iter().map(|&s| term(s)).sum::<f64>() / samples.len() as f64;
+    assert!(samples.iter().all(|sample| sample.is_finite()), "{what}");
     let peak = samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
     assert_eq!(
         number(&report["frames"]) * number(&report["channels"]),
@@ -25,7 +26,12 @@ fn assert_describes(report: &serde_json::Value, samples: &[f64], what: &str) {
     if report["channels"] == 1 {
         assert_abs_diff_eq!(number(&report["dc"]), mean(|s| s), epsilon = 1e-6);
     }
-    assert!(!report["notes"].to_string().contains("cut short"), "{what}");
+    assert_intact(report, what);
+}
+
+fn assert_intact(report: &serde_json::Value, what: &str) {
+    let notes = report["notes"].to_string();
+    assert!(!notes.contains("cut short") && !notes.contains("damaged"), "{what}: {notes}");
 }
 
 #[test]
@@ -51,10 +57,7 @@ fn files_and_pipes_from_ffmpeg_read_as_ffmpeg_reads_them() {
         folder.run(&format!("{make} audio"));
         let samples = folder.decode("audio");
         assert_describes(&folder.analyze("audio"), &samples, kind);
-        // AIFF has no way to leave a length open, so only a finished one can be piped.
-        let source =
-            if kind.ends_with("aiff") { "cat audio".to_owned() } else { format!("{make} -") };
-        let piped = folder.json(&format!("{source} | sough analyze - --json"));
+        let piped = folder.json(&format!("{make} - | sough analyze - --json"));
         assert_describes(&piped, &samples, &format!("{kind}, piped"));
     }
 }
@@ -68,6 +71,7 @@ fn files_and_pipes_from_sox_read_as_ffmpeg_reads_them() {
         "-e float -b 64 -t wav",
         "-b 24 -t flac",
         "-b 8 -t aiff",
+        "-b 24 -c 2 -t aiff",
     ] {
         let make = |name: &str| {
             format!("sox -V1 -R -n -r 44100 {kind} {name} synth 0.3 pinknoise gain -3")
@@ -75,10 +79,8 @@ fn files_and_pipes_from_sox_read_as_ffmpeg_reads_them() {
         folder.run(&make("audio"));
         let samples = folder.decode("audio");
         assert_describes(&folder.analyze("audio"), &samples, kind);
-        if !kind.ends_with("aiff") {
-            let piped = folder.json(&format!("{} | sough analyze - --json", make("-")));
-            assert_describes(&piped, &samples, &format!("{kind}, piped"));
-        }
+        let piped = folder.json(&format!("{} | sough analyze - --json", make("-")));
+        assert_describes(&piped, &samples, &format!("{kind}, piped"));
     }
 }
 
@@ -126,17 +128,114 @@ fn unusual_but_ordinary_headers_give_the_same_samples() {
 }
 
 #[test]
-fn a_file_cut_short_is_said_to_be() {
+fn lossless_m4a_caf_and_ogg_read_as_ffmpeg_reads_them() {
     let folder = Folder::new();
-    for name in ["a.wav", "a.flac"] {
-        folder.run(&format!("sox -n -r 48000 -b 16 {name} synth 1 whitenoise gain -6"));
-        folder.write(name, &folder.read(name)[..50_001]);
-        let report = text(&folder.run(&format!("sough analyze {name}")).stdout);
-        assert!(report.contains("cut short") && report.contains("of its 48000 frames"), "{report}");
+    for kind in [
+        "-c:a alac -ac 2 -f ipod",
+        "-c:a alac -f caf",
+        "-c:a pcm_s24be -ac 2 -f caf",
+        "-c:a pcm_f32le -f caf",
+        "-c:a flac -f ogg",
+    ] {
+        folder
+            .run(&format!("ffmpeg -v error -y -f lavfi -i anoisesrc=d=0.3:a=0.5:seed=1 {kind} a"));
+        assert_describes(&folder.analyze("a"), &folder.decode("a"), kind);
     }
-    folder.run("sox -n -r 48000 -b 16 a.aiff synth 1 whitenoise gain -6");
-    folder.write("a.aiff", &folder.read("a.aiff")[..50_001]);
-    folder.refuses("sough analyze a.aiff", "cut short");
+}
+
+#[test]
+fn lossy_files_give_the_samples_that_ffmpeg_decodes() {
+    let folder = Folder::new();
+    folder.run("sough render brown -d 3 --rate 44100 --seed 1 --rms -25 -o a.wav");
+    // An M4A file keeps the 1024 frames by which its encoder ran ahead.
+    for (options, name, lead) in [
+        ("-q:a 4", "a.mp3", 0),
+        ("-q:a 4 -write_xing 0 -id3v2_version 0", "bare.mp3", 0),
+        ("-c:a libvorbis", "a.ogg", 0),
+        ("-aac_pns 0", "a.m4a", 2 * 1024),
+    ] {
+        folder.run(&format!("ffmpeg -v error -i a.wav {options} {name}"));
+        assert_intact(&folder.analyze(name), name);
+        let output = folder.run(&format!("sough render through --input {name} --seed 1 -o b.wav"));
+        assert_eq!(text(&output.stderr), "", "{name}");
+        let (ours, theirs) = (folder.decode("b.wav"), folder.decode(name));
+        assert!(ours.len() >= 2 * 3 * 44_100 + lead && ours.len() <= theirs.len() + lead, "{name}");
+        let errors = ours[lead..].iter().zip(theirs).map(|(a, b)| (a - b) as f32);
+        assert!(peak_db(&errors.collect::<Vec<_>>()) < -90.0, "{name}");
+    }
+    for name in ["a.mp3", "a.ogg"] {
+        let piped = folder.json(&format!("cat {name} | sough analyze - --json"));
+        assert_eq!(piped["frames"], 3 * 44_100, "{name}");
+        assert_intact(&piped, name);
+    }
+}
+
+#[test]
+fn a_tag_at_the_end_or_a_header_from_a_pipe_loses_no_frame() {
+    let folder = Folder::new();
+    folder.run("sox -R -n -r 44100 -b 16 -c 2 a.wav synth 0.7 pinknoise gain -6");
+    let written = |kind: &str| folder.run(&format!("sox a.wav -t {kind} -")).stdout;
+    let tag = [&b"TAG"[..], &[b'x'; 125]].concat();
+    for (what, file) in [("flac", [written("flac"), tag].concat()), ("aiff", written("aiff"))] {
+        folder.write("b", file);
+        for line in ["sough render through --input b", "cat b | sough render through --input -"] {
+            let output = folder.run(&format!("{line} --seed 1 -o c.wav"));
+            assert_eq!(text(&output.stderr), "", "{what}: {line}");
+            assert!(folder.decode("c.wav") == folder.decode("a.wav"), "{what}: {line}");
+        }
+    }
+}
+
+#[test]
+fn a_channel_layout_counts_the_same_in_every_container() {
+    let folder = Folder::new();
+    for (layout, channels) in [("2.1", 3), ("quad", 4), ("4.1", 5), ("5.1", 6), ("6.1", 7)] {
+        let each: String = (0..channels).map(|channel| format!("|c{channel}=c0")).collect();
+        let make = format!(
+            "ffmpeg -v error -y -f lavfi -i anoisesrc=d=1:a=0.1:seed=1 -af pan={layout}{each}"
+        );
+        let [wav, flac, caf] = ["a.wav", "a.flac", "a.caf"].map(|name| {
+            folder.run(&format!("{make} {name}"));
+            number(&folder.analyze(name)["lufs"])
+        });
+        assert!((flac - wav).abs() < 0.01, "{layout}: {flac} in FLAC, {wav} in WAV");
+        if ["quad", "5.1"].contains(&layout) {
+            assert!((caf - wav).abs() < 0.01, "{layout}: {caf} in CAF, {wav} in WAV");
+        }
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_short_or_damaged_never_passes_in_silence() {
+    let folder = Folder::new();
+    let check = |name: &str, file: &[u8], flaw: &str| {
+        folder.write(name, file);
+        for line in [
+            format!("sough analyze {name}"),
+            format!("sough render through --input {name} -o b.wav"),
+            format!("sough render through --input {name} --rms -20 -o b.wav"),
+            format!("cat {name} | sough render through --input - -o b.wav"),
+        ] {
+            let output = folder.attempt(&line);
+            let said = text(&[output.stdout, output.stderr].concat());
+            assert!(said.contains(flaw), "`{line}` said: {said}");
+        }
+    };
+    for name in ["a.wav", "a.flac", "a.aiff", "a.caf", "a.mp3", "a.ogg"] {
+        folder.run(&format!("ffmpeg -v error -f lavfi -i anoisesrc=d=5:a=0.5:seed=1 {name}"));
+        let mut file = folder.read(name);
+        let middle = file.len() / 2;
+        check(name, &file[..middle + 1], "cut short");
+        if ["a.flac", "a.ogg"].contains(&name) {
+            file[middle..middle + 16].fill(0);
+            check(name, &file, "damaged");
+        }
+    }
+    // With no length in its header, only the numbers of its frames show the gap.
+    let mut file = folder.run("ffmpeg -v error -f lavfi -i anoisesrc=d=1:seed=1 -f flac -").stdout;
+    let middle = file.len() / 2;
+    file[middle..middle + 16].fill(0);
+    check("a.flac", &file, "4608 frames are lost");
 }
 
 #[test]
@@ -173,13 +272,15 @@ fn what_cannot_be_read_is_refused_with_its_cause() {
 fn damage_anywhere_in_a_header_never_crashes() {
     let folder = Folder::new();
     let mut random = fastrand::Rng::with_seed(1);
-    for name in ["a.wav", "a.flac", "a.aiff"] {
-        folder.run(&format!("sox -R -n -r 8000 -b 24 -c 2 {name} synth 0.02 whitenoise gain -6"));
+    for name in ["a.wav", "a.flac", "a.aiff", "a.caf", "a.mp3", "a.ogg", "a.m4a"] {
+        let make = "ffmpeg -v error -f lavfi -i anoisesrc=d=0.1:r=8000:seed=1 -ac 2";
+        folder.run(&format!("{make} -movflags faststart {name}"));
         let intact = folder.read(name);
         for _ in 0..60 {
             let mut file = intact.clone();
             for _ in 0..2 {
-                file[random.usize(4..96)] = [0, 1, 0x7f, 0x80, 0xff][random.usize(..5)];
+                let header = if name == "a.m4a" { 750 } else { 96 };
+                file[random.usize(4..header)] = [0, 1, 0x7f, 0x80, 0xff][random.usize(..5)];
             }
             folder.write(name, &file);
             let output = folder.attempt(&format!("sough analyze {name}"));

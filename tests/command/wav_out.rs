@@ -32,6 +32,39 @@ fn sox_and_ffmpeg_read_every_format_and_get_the_floats_within_the_dither() {
 }
 
 #[test]
+fn mono_and_stereo_have_the_plain_header_and_hound_reads_every_format() {
+    let folder = Folder::new();
+    for channels in [1, 2, 6] {
+        let options = format!("render white -d 999smp --channels {channels}");
+        let exact = folder.audio(&options);
+        for (format, bits, tag) in [("s16", 16, 1), ("s24", 24, 1), ("s32", 32, 1), ("f32", 32, 3)]
+        {
+            let file =
+                folder.run(&format!("sough {options} --seed 7 --format {format} -o -")).stdout;
+            let found = little(&chunk(&file, b"fmt ").unwrap()[..2]);
+            assert_eq!(found, if channels <= 2 { tag } else { 0xfffe }, "{format}");
+
+            let mut reader = hound::WavReader::new(&file[..]).unwrap();
+            let spec = reader.spec();
+            assert_eq!(
+                (spec.channels, spec.sample_rate, spec.bits_per_sample),
+                (channels, 48_000, bits)
+            );
+            let step = 2f64.powi(1 - i32::from(bits));
+            let samples: Vec<f64> = match format {
+                "f32" => reader.samples::<f32>().map(|it| it.unwrap().into()).collect(),
+                _ => reader.samples::<i32>().map(|it| f64::from(it.unwrap()) * step).collect(),
+            };
+            assert_eq!(samples.len(), 999 * exact.len());
+            for (index, sample) in samples.into_iter().enumerate() {
+                let error = sample - f64::from(exact[index % exact.len()][index / exact.len()]);
+                assert!(error.abs() <= 1.5 * step, "{format}, {channels} channels: {error}");
+            }
+        }
+    }
+}
+
+#[test]
 fn one_frame_of_24_bit_mono_is_padded_and_plays_in_the_center() {
     let folder = Folder::new();
     folder.run("sough render white -d 0.02ms --channels 1 -o a.wav");
@@ -39,7 +72,8 @@ fn one_frame_of_24_bit_mono_is_padded_and_plays_in_the_center() {
     assert_eq!(chunk(&file, b"data").unwrap().len(), 3);
     assert_eq!(file.len() % 2, 0);
     assert_eq!(little(&file[4..8]), file.len() as u64 - 8);
-    assert_eq!(little(&chunk(&file, b"fmt ").unwrap()[20..24]), 0x4);
+    let layout = "ffprobe -v error -show_entries stream=channel_layout -of csv=p=0 a.wav";
+    assert!(["mono", "unknown"].contains(&text(&folder.run(layout).stdout).trim()));
     assert_eq!(doubles(&folder.run("sox a.wav -t f64 -").stdout).len(), 1);
 }
 

@@ -1,6 +1,9 @@
 //! `sough wavetable`.
 
-use crate::support::{Folder, bin_powers, chunk, db, floats, little, mean_product, peak_db};
+use crate::support::{
+    Folder, bin_powers, chunk, db, difference_db, floats, little, mean_product, number, peak_db,
+    text,
+};
 
 const ORBIT: &str = "sough wavetable pink --set layer2.source=orbit --seed 3";
 
@@ -35,4 +38,31 @@ fn frames_have_no_dc_and_change_smoothly_into_something_else() {
 fn a_preset_without_an_orbit_or_too_many_frames_are_refused() {
     Folder::new().refuses("sough wavetable pink -o a.wav", "`orbit` layer");
     Folder::new().refuses(&format!("{ORBIT} --frames 257 -o a.wav"), "from 1 to 256");
+}
+
+#[test]
+fn a_macro_gives_the_table_that_its_target_would() {
+    let folder = Folder::new();
+    let table = |set: &str| {
+        let line = format!("sough wavetable growl-bass --frames 2 --seed 1 --set {set} -o -");
+        floats(&folder.run(&line).stdout).remove(0)
+    };
+    // Growl adds half of the travel of `warp`.
+    let warp = &folder.json("sough params layer1.warp --json")[0];
+    let moved = 0.15 + 0.5 * (number(&warp["max"]) - number(&warp["min"]));
+    assert!(difference_db(&table("growl=1"), &table("growl=0")) > -20.0);
+    let by_hand = table(&format!("growl=0 --set layer1.warp={moved}"));
+    assert!(difference_db(&table("growl=1"), &by_hand) < -80.0);
+}
+
+#[test]
+fn equal_frames_are_pointed_out_with_another_layer_to_take() {
+    let folder = Folder::new();
+    let line = "sough wavetable glass-pad --frames 3 --seed 1 -o -";
+    let said = text(&folder.run(line).stderr);
+    assert!(said.contains("are equal") && said.contains("`--layer 2`"), "{said}");
+    let second = folder.run(&format!("{line} --layer 2"));
+    let table = floats(&second.stdout).remove(0);
+    assert!(second.stderr.is_empty() && difference_db(&table[..2048], &table[4096..]) > -40.0);
+    folder.refuses(&format!("{line} --layer 3"), "layer 3 is none");
 }

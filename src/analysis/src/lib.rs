@@ -15,16 +15,20 @@
 //! assert!(against_pink.error_db > 10.0);
 //! ```
 
+mod colors;
 mod falloff;
 mod levels;
 mod loudness;
 mod spectrum;
+mod true_peak;
 mod welch;
 
+pub use colors::{COLORS, color_name};
 pub use falloff::{Comparison, Deviation, Slope, power_law};
 pub use levels::Levels;
 pub use loudness::Loudness;
 pub use spectrum::{Band, Spectrum, audible};
+pub use true_peak::TruePeak;
 pub use welch::Welch;
 
 /// The slope of a density proportional to frequency, in dB per octave: 10·log₁₀ 2.

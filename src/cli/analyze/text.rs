@@ -2,11 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use sough_analysis::decibels;
-
-use super::color_name;
-use super::report::{Expected, Report};
-use crate::units::{printable, rounded, show_hz, show_time};
+use sough_analysis::{color_name, decibels};
+use sough_library::units::{printable, rounded, show_hz, show_time};
+use sough_render::analyze::{Expected, Report};
 
 /// A spectrum within this of a straight line, with a slope within this of a color's, gets its name.
 const LIKENESS_DB: f64 = 0.5;
@@ -14,27 +12,30 @@ const LIKENESS_DB: f64 = 0.5;
 /// More of a recorded preset would push the measurements off the screen.
 const PRESET_LINES: usize = 10;
 
-impl Display for Report {
+pub struct Text<'a>(pub &'a Report);
+
+impl Display for Text<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Self(report) = self;
         let plural = |count: u64| if count == 1 { "" } else { "s" };
         writeln!(
             f,
             "{}: {} ({} frame{}), {} Hz, {} channel{}",
-            printable(&self.file),
-            show_time(self.seconds),
-            self.frames,
-            plural(self.frames),
-            self.sample_rate,
-            self.channels,
-            plural(self.channels.into())
+            printable(&report.file),
+            show_time(report.seconds),
+            report.frames,
+            plural(report.frames),
+            report.sample_rate,
+            report.channels,
+            plural(report.channels.into())
         )?;
-        for (label, text) in self.rows() {
+        for (label, text) in rows(report) {
             writeln!(f, "  {label:<12} {text}")?;
         }
-        for note in &self.notes {
+        for note in &report.notes {
             writeln!(f, "{note}")?;
         }
-        if let Some(settings) = &self.settings {
+        if let Some(settings) = &report.settings {
             writeln!(
                 f,
                 "\nMade by `sough {}` with seed {}",
@@ -53,61 +54,56 @@ impl Display for Report {
     }
 }
 
-impl Report {
-    fn rows(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let sounding = self.channel_rms_dbfs.iter().flatten().count();
-        let whose = match sounding {
-            all if all == usize::from(self.channels) => String::new(),
-            1 => " in the one channel that sounds".to_owned(),
-            some => format!(" in the {some} channels that sound"),
-        };
-        // The fields are means over all channels, the silent ones too.
-        let lift_db = decibels(f64::from(self.channels) / sounding.max(1) as f64);
-        let rms = self.rms_dbfs.zip(self.rms_dbfs_aes17).map(|(plain, aes17)| {
-            let (plain, aes17) = (short(plain + lift_db), short(aes17 + lift_db));
-            format!("{plain:.2} dBFS ({aes17:.2} on the AES17 scale){whose}")
-        });
-        let peak = self.peak_dbfs.zip(self.crest_db).map(|(peak, crest)| {
-            format!("{:.2} dBFS (crest factor {:.2} dB)", short(peak), short(crest - lift_db))
-        });
-        let level = |db: &Option<f64>| db.map_or("silent".into(), |db| format!("{:.2}", short(db)));
-        let levels: Vec<String> = self.channel_rms_dbfs.iter().map(level).collect();
-        let sounds = self.peak_dbfs.is_some();
-        let rows = [
-            ("RMS", rms),
-            ("By channel", (sounds && self.channels > 1).then(|| levels.join(", "))),
-            ("Peak", peak),
-            ("Loudness", self.lufs.map(|lufs| format!("{:.2} LUFS", short(lufs)))),
-            ("DC", sounds.then(|| format!("{:.6}", rounded(self.dc, 6)))),
-            ("Correlation", self.correlation.map(|value| format!("{:.3}", rounded(value, 3)))),
-            ("Slope", self.slope_in_words()),
-            ("Expected", self.expected.as_ref().map(Expected::to_string)),
-        ];
-        rows.into_iter().filter_map(|(label, text)| Some((label, text?)))
-    }
-
-    fn slope_in_words(&self) -> Option<String> {
-        let (slope, error_db) = self.slope_db_per_octave.zip(self.slope_error_db)?;
-        let missed = self.expected.as_ref().filter(|expected| !expected.met);
-        let missed = missed.and_then(|missed| color_name(missed.slope_db_per_octave, LIKENESS_DB));
-        let remark = match color_name(slope, LIKENESS_DB).filter(|&color| Some(color) != missed) {
-            _ if error_db > LIKENESS_DB => format!(", but bands stray from it by {error_db:.1} dB"),
-            Some(color) => format!(" ({color})"),
-            None => String::new(),
-        };
-        let ([low, high], scatter) = (self.band_hz.map(show_hz), self.slope_scatter?);
-        Some(format!("{:.2} ± {scatter:.2} dB/octave from {low} to {high}{remark}", short(slope)))
-    }
+fn rows(report: &Report) -> impl Iterator<Item = (&'static str, String)> {
+    let sounding = report.channel_rms_dbfs.iter().flatten().count();
+    let whose = match sounding {
+        all if all == usize::from(report.channels) => String::new(),
+        1 => " in the one channel that sounds".to_owned(),
+        some => format!(" in the {some} channels that sound"),
+    };
+    // The fields are means over all channels, the silent ones too.
+    let lift_db = decibels(f64::from(report.channels) / sounding.max(1) as f64);
+    let rms = report.rms_dbfs.zip(report.rms_dbfs_aes17).map(|(plain, aes17)| {
+        let (plain, aes17) = (short(plain + lift_db), short(aes17 + lift_db));
+        format!("{plain:.2} dBFS ({aes17:.2} on the AES17 scale){whose}")
+    });
+    let peak = report.peak_dbfs.zip(report.crest_db).map(|(peak, crest)| {
+        format!("{:.2} dBFS (crest factor {:.2} dB)", short(peak), short(crest - lift_db))
+    });
+    let level = |db: &Option<f64>| db.map_or("silent".into(), |db| format!("{:.2}", short(db)));
+    let levels: Vec<String> = report.channel_rms_dbfs.iter().map(level).collect();
+    let sounds = report.peak_dbfs.is_some();
+    let rows = [
+        ("RMS", rms),
+        ("By channel", (sounds && report.channels > 1).then(|| levels.join(", "))),
+        ("Peak", peak),
+        ("Loudness", report.lufs.map(|lufs| format!("{:.2} LUFS", short(lufs)))),
+        ("DC", sounds.then(|| format!("{:.6}", rounded(report.dc, 6)))),
+        ("Correlation", report.correlation.map(|value| format!("{:.3}", rounded(value, 3)))),
+        ("Slope", slope_in_words(report)),
+        ("Expected", report.expected.as_ref().map(verdict)),
+    ];
+    rows.into_iter().filter_map(|(label, text)| Some((label, text?)))
 }
 
-impl Display for Expected {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let verdict = if self.met { "met" } else { "MISSED" };
-        write!(f, "{:.2} dB/octave: {verdict}", self.slope_db_per_octave)?;
-        self.error_db.map_or(Ok(()), |error_db| {
-            write!(f, ", off by {error_db:.2} dB beyond scatter ({} allowed)", self.tolerance_db)
-        })
-    }
+fn slope_in_words(report: &Report) -> Option<String> {
+    let (slope, error_db) = report.slope_db_per_octave.zip(report.slope_error_db)?;
+    let missed = report.expected.as_ref().filter(|expected| !expected.met);
+    let missed = missed.and_then(|missed| color_name(missed.slope_db_per_octave, LIKENESS_DB));
+    let remark = match color_name(slope, LIKENESS_DB).filter(|&color| Some(color) != missed) {
+        _ if error_db > LIKENESS_DB => format!(", but bands stray from it by {error_db:.1} dB"),
+        Some(color) => format!(" ({color})"),
+        None => String::new(),
+    };
+    let ([low, high], scatter) = (report.band_hz.map(show_hz), report.slope_scatter?);
+    Some(format!("{:.2} ± {scatter:.2} dB/octave from {low} to {high}{remark}", short(slope)))
+}
+
+fn verdict(Expected { slope_db_per_octave, tolerance_db, error_db, met, .. }: &Expected) -> String {
+    let error = error_db.map_or(String::new(), |error_db| {
+        format!(", off by {error_db:.2} dB beyond scatter ({tolerance_db} allowed)")
+    });
+    format!("{slope_db_per_octave:.2} dB/octave: {}{error}", if *met { "met" } else { "MISSED" })
 }
 
 fn short(value: f64) -> f64 {

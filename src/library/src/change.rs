@@ -2,10 +2,10 @@
 
 use std::str::FromStr;
 
-use sough_synth::{ParamId, Preset};
+use sough_synth::{ParamId, Preset, nearest};
 
 use crate::units::printable;
-use crate::{Error, simplified};
+use crate::{Error, normalized, params, simplified};
 
 /// A change as it was typed.
 #[derive(Clone, Debug)]
@@ -27,20 +27,30 @@ impl FromStr for Change {
 impl Change {
     /// Makes the change, and tells which parameter it reached.
     pub fn apply(&self, preset: &mut Preset) -> Result<ParamId, Error> {
-        let is_named =
-            |name: &String| !name.is_empty() && simplified(name) == simplified(&self.key);
-        let id = ParamId::find(&self.key).or_else(|cause| {
-            match preset.macros.iter().position(is_named) {
-                Some(index) => ParamId::find(&format!("macro{}", index + 1)),
-                None => Err(cause),
-            }
-        });
-        let id = id.map_err(|cause| Error::Change {
+        let id = self.find(preset).map_err(|cause| Error::Change {
             cause: cause.into(),
             macros: macro_keys(&preset.macros),
         })?;
         let set = preset.patch.set_text(id.param().key(), &self.value);
         set.map(|()| id).map_err(|cause| Error::Change { cause: cause.into(), macros: None })
+    }
+
+    /// The parameter with this key, or else the macro with this name.
+    fn find(&self, preset: &Preset) -> Result<ParamId, sough_synth::Error> {
+        let found = ParamId::find(&self.key);
+        let Err(sough_synth::Error::Key { key, nearest: nearest_key }) = found else {
+            return found;
+        };
+        let (typed, names) =
+            (normalized(&key), preset.macros.clone().map(|name| normalized(&name)));
+        if let Some(index) = names.iter().position(|name| !name.is_empty() && *name == typed) {
+            return ParamId::find(&format!("macro{}", index + 1));
+        }
+        // `cutoff` lacks only its section, so it is no mistyped macro.
+        let is_unqualified = params::named(&typed).next().is_some();
+        let candidates = names.iter().chain(&nearest_key).map(String::as_str);
+        let closer = nearest(&typed, candidates).filter(|_| !is_unqualified).map(printable);
+        Err(sough_synth::Error::Key { key, nearest: closer.or(nearest_key) })
     }
 }
 

@@ -1,12 +1,12 @@
 //! Reading and writing single files.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use sough_synth::{MAX_PRESET_BYTES, Preset};
 
-use crate::Error;
+use crate::{Error, output};
 
 /// A quarter of a preset's limit, so that a preset can always hold a scale and a keyboard map.
 const MAX_TUNING_BYTES: usize = MAX_PRESET_BYTES / 4;
@@ -32,17 +32,8 @@ pub fn write_preset(path: &Path, preset: &Preset) -> Result<(), Error> {
     if text.len() > MAX_PRESET_BYTES {
         return Err(Error::TooLarge { path: path.to_owned(), limit: MAX_PRESET_BYTES });
     }
-    replace(path, &text).map_err(|cause| Error::Write { path: path.to_owned(), cause })
-}
-
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
+    output::replace(path, text.as_bytes())
+        .map_err(|cause| Error::Write { path: path.to_owned(), cause })
 }
 
 fn read_text(path: &Path, limit: usize) -> Result<String, Error> {

@@ -1,12 +1,23 @@
 //! What users hand to Sough: presets by name, preset and tuning files, and typed times and levels.
+//! Also the one way in which Sough writes a file: [`output`].
 //! The command, the plugin and the app share it. None of it is fit for the audio thread.
 
 mod change;
 mod error;
 mod files;
+#[cfg(any(unix, windows))]
+pub mod interrupt;
+mod names;
+pub mod no_effect;
+pub mod output;
+pub mod params;
+pub mod paths;
 mod suggest;
 pub mod units;
 
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use change::{Change, macro_keys};
@@ -14,7 +25,10 @@ pub use error::Error;
 pub use files::{load_keymap, load_scale, read_preset, write_preset};
 pub use sough_synth::simplified;
 use sough_synth::{Factory, MAX_SEED, Preset};
+use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
+
+use crate::names::{FACTORY_PREFIX, is_reserved, normalized};
 
 /// Names a folder to use in place of the usual one.
 const FOLDER_VARIABLE: &str = "SOUGH_PRESETS";
@@ -42,6 +56,26 @@ pub struct Entry {
     pub preset: Result<Preset, Error>,
 }
 
+/// Where a preset is kept.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Location {
+    /// In the program.
+    Factory(Factory),
+    /// In a file, which may not exist.
+    File(PathBuf),
+}
+
+impl Location {
+    /// Reads the preset.
+    pub fn read(&self) -> Result<Preset, Error> {
+        match self {
+            Self::Factory(factory) => Ok(factory.preset()),
+            Self::File(path) => read_preset(path),
+        }
+    }
+}
+
 impl Library {
     /// The library in the system's usual folder for a program's data, or in `$SOUGH_PRESETS`.
     pub fn user() -> Self {
@@ -65,12 +99,14 @@ impl Library {
     /// Every preset, sorted by category and name. The factory's categories come first, and files
     /// that cannot be read come last.
     pub fn entries(&self) -> Vec<Entry> {
-        let factory = Factory::all().iter().map(|factory| Entry {
-            name: factory.name().to_owned(),
-            path: None,
-            preset: Ok(factory.preset()),
+        let files = self.files();
+        let taken: HashSet<String> = files.iter().map(|(name, _)| normalized(name)).collect();
+        let factory = Factory::all().iter().map(|factory| {
+            let prefix = if taken.contains(factory.name()) { FACTORY_PREFIX } else { "" };
+            let name = format!("{prefix}{}", factory.name());
+            Entry { name, path: None, preset: Ok(factory.preset()) }
         });
-        let own = self.files().into_iter().map(|(name, path)| {
+        let own = files.into_iter().map(|(name, path)| {
             let preset = read_preset(&path).map(|preset| with_labels(preset, &path));
             Entry { name, path: Some(path), preset }
         });
@@ -79,51 +115,82 @@ impl Library {
             let category = entry.preset.as_ref().map_or("", |preset| &preset.category);
             let rank = Factory::CATEGORIES.iter().position(|known| *known == category);
             let rank = rank.unwrap_or(usize::MAX);
-            (entry.preset.is_err(), rank, category.to_owned(), simplified(&entry.name))
+            let name = simplified(entry.name.trim_start_matches(FACTORY_PREFIX));
+            (entry.preset.is_err(), rank, category.to_owned(), name)
         });
         entries
     }
 
     /// Loads a factory preset or one of the user's by name, or any preset by its path.
     pub fn load(&self, name_or_path: impl AsRef<Path>) -> Result<Preset, Error> {
+        self.locate(name_or_path)?.read()
+    }
+
+    /// Finds what [`load`](Self::load) would read.
+    ///
+    /// The factory names of release 0.1.0 come first, then a path, then the user's names, and last
+    /// the factory names added since. So no new factory preset changes what a name meant.
+    /// `factory:NAME` always means the factory's.
+    pub fn locate(&self, name_or_path: impl AsRef<Path>) -> Result<Location, Error> {
         let path = name_or_path.as_ref();
         let name = path.to_string_lossy();
-        if let Some(factory) = Factory::find(&name) {
-            return Ok(factory.preset());
-        }
-        if path.exists() && !path.is_dir() {
-            return read_preset(path);
-        }
-        let files = self.files();
-        let wanted = simplified(name.strip_suffix(".toml").unwrap_or(&name));
-        if let Some((_, path)) = files.iter().find(|(own, _)| simplified(own) == wanted) {
-            return read_preset(path);
+        let factory = Factory::find(&name).map(Location::Factory);
+        let asked = simplified(&name).strip_prefix(FACTORY_PREFIX).and_then(Factory::find);
+        let file = || {
+            let spellings = [
+                path.into(),
+                String::from_iter(name.nfd()).into(),
+                String::from_iter(name.nfc()).into(),
+            ];
+            let is_there = |path: &OsString| fs::metadata(path).is_ok_and(|found| !found.is_dir());
+            spellings.into_iter().find(is_there).map(PathBuf::from)
+        };
+        let own = || {
+            let wanted = normalized(name.strip_suffix(".toml").unwrap_or(&name));
+            let found = self.files().into_iter().find(|(own, _)| normalized(own) == wanted);
+            found.map(|(_, path)| path)
+        };
+        let found = (asked.map(Location::Factory))
+            .or_else(|| factory.clone().filter(|_| is_reserved(&name)))
+            .or_else(|| file().or_else(own).map(Location::File))
+            .or(factory);
+        if let Some(location) = found {
+            return Ok(location);
         }
         let file = format!("{name}.toml");
         if Path::new(&file).is_file() {
             return Err(Error::Unknown { name: name.into(), suggestions: vec![file] });
         }
         if path.extension().is_some() || path.components().count() > 1 {
-            return read_preset(path);
+            return Ok(Location::File(path.into()));
         }
-        let suggestions = suggest::suggestions(&name, &self.entries());
+        let typed = name.trim_start_matches(FACTORY_PREFIX);
+        let suggestions = suggest::suggestions(typed, &self.entries());
         Err(Error::Unknown { name: name.into(), suggestions })
+    }
+
+    /// The user's file that `name` does not reach, because a factory preset of that name wins.
+    pub fn shadowed(&self, name: impl AsRef<Path>) -> Option<PathBuf> {
+        let name = simplified(&name.as_ref().to_string_lossy());
+        let path = self.folder.join(format!("{name}.toml"));
+        (is_reserved(&name) && path.is_file()).then_some(path)
     }
 
     /// The file in which [`save`](Self::save) keeps a preset of this name. Look whether it exists
     /// to ask before replacing it.
     pub fn path_for(&self, name: &str) -> PathBuf {
+        let name: String = name.nfc().collect();
         let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         let stem = words.collect::<Vec<_>>().join("-").to_lowercase();
         let stem: String = stem.chars().take(MAX_NAME_CHARS).collect();
-        let is_taken = stem.is_empty() || Factory::find(&stem).is_some() || is_device_name(&stem);
+        let is_taken = stem.is_empty() || is_reserved(&stem) || is_device_name(&stem);
         let stem = if is_taken { format!("my-{stem}") } else { stem };
         self.folder.join(format!("{}.toml", stem.trim_end_matches('-')))
     }
 
     /// Saves `preset` under its name, replacing one of the user's with the same name.
     pub fn save(&self, preset: &Preset) -> Result<PathBuf, Error> {
-        std::fs::create_dir_all(&self.folder)
+        fs::create_dir_all(&self.folder)
             .map_err(|cause| Error::Write { path: self.folder.clone(), cause })?;
         let path = self.path_for(&preset.name);
         write_preset(&path, preset).map(|()| path)
@@ -132,7 +199,7 @@ impl Library {
     /// The user's files with their names. One whose name is already taken goes by its path.
     fn files(&self) -> Vec<(String, PathBuf)> {
         let walk = WalkDir::new(&self.folder).min_depth(1).max_depth(MAX_DEPTH).follow_links(true);
-        let mut taken = std::collections::HashSet::new();
+        let mut taken = HashSet::new();
         walk.sort_by_file_name()
             .into_iter()
             .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
@@ -143,7 +210,7 @@ impl Library {
             .map(|path| {
                 let inner = path.strip_prefix(&self.folder).unwrap_or(&path).with_extension("");
                 let name = inner.to_string_lossy().into_owned();
-                let is_free = Factory::find(&name).is_none() && taken.insert(simplified(&name));
+                let is_free = !is_reserved(&name) && taken.insert(normalized(&name));
                 (if is_free { name } else { path.to_string_lossy().into_owned() }, path)
             })
             .collect()

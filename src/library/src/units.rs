@@ -61,6 +61,13 @@ pub fn show_hz(hz: f64) -> String {
     }
 }
 
+/// A size to read: `2.91 GB`.
+pub fn show_bytes(bytes: u64) -> String {
+    let thousands = bytes.max(1).ilog10() / 3;
+    let unit = ["B", "kB", "MB", "GB", "TB", "PB", "EB"][thousands as usize];
+    format!("{} {unit}", rounded(bytes as f64 / 1000f64.powi(thousands as i32), 2))
+}
+
 /// `value` to so many decimals, and never −0.
 pub fn rounded(value: f64, decimals: i32) -> f64 {
     let scale = 10f64.powi(decimals);
@@ -109,12 +116,30 @@ pub fn whole<T: FromStr + PartialOrd + Display + Clone>(
 
 /// A level in dBFS or LUFS.
 pub fn level(text: &str) -> Result<f64, String> {
-    number(-120.0..=0.0, &["db", "dbfs", "lufs"])(text)
+    number(-120.0..=0.0, &["db", "dbfs", "dbtp", "lufs"])(text)
 }
 
 /// A tempo.
 pub fn bpm(text: &str) -> Result<f64, String> {
     number(1.0..=999.0, &["bpm"])(text)
+}
+
+/// A MIDI key: its number, or a name such as `C4`, `F#3` or `Bb-1`.
+pub fn key(text: &str) -> Result<u8, &'static str> {
+    let text = text.trim().to_lowercase();
+    let key = text.parse().ok().or_else(|| key_from_name(&text)).filter(|&key| key <= 127);
+    key.ok_or("it takes a key from 0 to 127, or a name from C-1 to G9, such as F#3; 60 is C4")
+}
+
+fn key_from_name(name: &str) -> Option<u8> {
+    let (letter, rest) = name.split_at_checked(1)?;
+    let step = [0, 2, 4, 5, 7, 9, 11]["cdefgab".find(letter)?];
+    let (shift, octave) = match (rest.strip_prefix(['#', '♯']), rest.strip_prefix(['b', '♭'])) {
+        (Some(octave), _) => (1, octave),
+        (_, Some(octave)) => (-1, octave),
+        _ => (0, rest),
+    };
+    u8::try_from(12 * (i32::from(octave.parse::<i8>().ok()?) + 1) + step + shift).ok()
 }
 
 /// Someone's text with its control characters escaped, so that it cannot steer a terminal.

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use sough_library::no_effect::{self, Purpose};
 use sough_library::{Error, Library, load_scale, read_preset};
 use sough_synth::{Factory, MAX_PRESET_BYTES, Preset};
 
@@ -72,4 +73,50 @@ fn an_oversized_file_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(MAX_PRESET_BYTES as u64 + 1).unwrap();
     assert!(matches!(read_preset(file.path()), Err(Error::TooLarge { .. })));
+}
+
+#[test]
+fn a_user_preset_wins_over_every_factory_name_that_is_newer_than_the_first_release() {
+    let root = tempfile::tempdir().unwrap();
+    for factory in Factory::all() {
+        fs::write(root.path().join(format!("{}.toml", factory.name())), "name = 'Mine'").unwrap();
+    }
+    let library = Library::at(root.path());
+    let is_factory = |name: &str| library.load(name).unwrap().name != "Mine";
+    assert_eq!(Factory::all().iter().filter(|factory| is_factory(factory.name())).count(), 79);
+    assert!(
+        Factory::all().iter().all(|factory| is_factory(&format!("Factory:{}", factory.name())))
+    );
+    for entry in library.entries() {
+        assert_eq!(is_factory(&entry.name), entry.path.is_none(), "{}", entry.name);
+    }
+    let message = library.load("factory:thnuder").unwrap_err().to_string();
+    assert!(message.contains("thunder"), "{message}");
+}
+
+#[test]
+fn an_accent_matches_whether_it_is_composed_or_not() {
+    let spellings = ["caf\u{e9}", "cafe\u{301}"];
+    for stored in spellings {
+        let root = tempfile::tempdir().unwrap();
+        fs::write(root.path().join(format!("{stored}.toml")), "name = 'Mine'").unwrap();
+        let library = Library::at(root.path());
+        for typed in spellings {
+            assert_eq!(library.load(typed).unwrap().name, "Mine");
+            let path = root.path().join(format!("{typed}.toml"));
+            assert_eq!(library.load(path).unwrap().name, "Mine");
+        }
+        assert_eq!(library.path_for(stored), root.path().join("caf\u{e9}.toml"));
+    }
+}
+
+#[test]
+fn no_factory_preset_has_a_setting_without_effect() {
+    let warnings = |factory: &Factory| {
+        let patch = factory.preset().patch;
+        let unused = no_effect::unused_settings(&patch, Purpose::Audio);
+        let warnings = no_effect::warnings(&patch, &unused, Purpose::Audio);
+        warnings.iter().map(|text| format!("{}: {text}\n", factory.name())).collect::<String>()
+    };
+    assert_eq!(Factory::all().iter().map(warnings).collect::<String>(), "");
 }

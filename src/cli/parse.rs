@@ -1,0 +1,30 @@
+//! Parsers for the values that several subcommands take.
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use sough_library::units;
+use sough_render::audio::{Format, MAX_CHANNELS};
+use sough_synth::MAX_SEED;
+
+/// A parser that lists the names in the help, and suggests the nearest to a wrong one.
+pub fn one_of<N: Into<PossibleValue>, T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (N, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices: Vec<(PossibleValue, T)> =
+        choices.into_iter().map(|(name, value)| (name.into(), value)).collect();
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| name.clone())).map(move |typed| {
+        let choice = choices.iter().find(|(name, _)| name.matches(&typed, true));
+        choice.expect("clap has checked the name").1
+    })
+}
+
+pub fn format() -> impl TypedValueParser<Value = Format> {
+    one_of(Format::ALL.iter().map(|&format| (format.name(), format)))
+}
+
+pub fn channels(text: &str) -> Result<u16, String> {
+    units::whole(1..=MAX_CHANNELS)(text)
+}
+
+pub fn seed(text: &str) -> Result<u32, String> {
+    units::whole(0..=MAX_SEED)(text)
+}

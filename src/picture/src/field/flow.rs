@@ -1,0 +1,74 @@
+//! Streamlines. Each starts from a fixed place, so that they sway and do not flicker when animated.
+
+use std::f32::consts::PI;
+
+use sough_noise::hash;
+
+use super::frame::{Frame, blend};
+use super::grid::Grid;
+use super::views::{SEA_TO_SUN, along};
+
+/// One line starts in each square of this many pixels on a side.
+const SPACING: usize = 7;
+/// Pixels that a line runs each way from its start, fading as it goes.
+const REACH: u16 = 36;
+/// The share of a pixel that the middle of a line covers.
+const STRENGTH: f32 = 0.8;
+
+struct Canvas {
+    width: usize,
+    height: usize,
+    values: Vec<f32>,
+    ink: Vec<f32>,
+}
+
+pub fn paint(grid: &Grid, frame: &mut Frame) {
+    let (width, height) = (grid.width, grid.height);
+    let mut canvas =
+        Canvas { width, height, values: vec![0.0; width * height], ink: vec![0.0; width * height] };
+    for (y, row) in (0..).zip(canvas.values.chunks_mut(width)) {
+        grid.read([0, y, frame.index], row);
+    }
+    for y in (0..height).step_by(SPACING) {
+        for x in (0..width).step_by(SPACING) {
+            let jitter = |axis| hash::unit(axis, (y * width + x) as i64) * SPACING as f32;
+            let start = [x as f32 + jitter(0), y as f32 + jitter(1)];
+            canvas.trace(start, 1.0);
+            canvas.trace(start, -1.0);
+        }
+    }
+    for (n, (&value, &ink)) in canvas.values.iter().zip(&canvas.ink).enumerate() {
+        frame.set(n % width, n / width, blend(SEA_TO_SUN[0], along(&SEA_TO_SUN[2..], value), ink));
+    }
+}
+
+impl Canvas {
+    /// Follows the field in steps of one pixel, downstream (`direction` 1) or upstream (−1).
+    fn trace(&mut self, [mut x, mut y]: [f32; 2], direction: f32) {
+        for step in 0..REACH {
+            let Some(index) = self.index(x.round(), y.round()) else { return };
+            let (sine, cosine) = libm::sincosf(PI * self.values[index]);
+            // A half step first, so that the two halves of a line do not overlap.
+            let length = if step == 0 { direction / 2.0 } else { direction };
+            (x, y) = (x + length * cosine, y - length * sine);
+            self.deposit(x, y, STRENGTH * (1.0 - f32::from(step) / f32::from(REACH)));
+        }
+    }
+
+    /// Shares `amount` of ink among the four pixels around a point.
+    fn deposit(&mut self, x: f32, y: f32, amount: f32) {
+        for row in [y.floor(), y.floor() + 1.0] {
+            for column in [x.floor(), x.floor() + 1.0] {
+                let Some(index) = self.index(column, row) else { continue };
+                let cover = amount * (1.0 - (x - column).abs()) * (1.0 - (y - row).abs());
+                self.ink[index] += (1.0 - self.ink[index]) * cover;
+            }
+        }
+    }
+
+    fn index(&self, x: f32, y: f32) -> Option<usize> {
+        let inside =
+            (0.0..self.width as f32).contains(&x) && (0.0..self.height as f32).contains(&y);
+        inside.then(|| y as usize * self.width + x as usize)
+    }
+}

@@ -1,0 +1,86 @@
+//! Reading a field on a grid of pixels.
+
+use std::array;
+
+use sough_noise::{Noise, Pattern};
+
+const BATCH: usize = 256;
+/// The most cells of the finest octave that a batch spans. Its `f32` offsets are then good to
+/// 2⁻¹⁶ of such a cell.
+const BATCH_CELLS: f64 = 256.0;
+
+/// What a [`Grid`] reads.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Source {
+    /// A field of noise.
+    Noise(Noise),
+    /// A pattern with one value for each cell.
+    Pattern(Pattern),
+}
+
+/// The points at which a field is read. Pixel (x, y) of frame z lies at
+/// `origin + steps · (x, y, z)`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Grid {
+    /// The field.
+    pub source: Source,
+    /// 1 for a line, 2 for a plane, 3 for slices of space.
+    pub dimensions: usize,
+    /// The position of the first pixel, in cells.
+    pub origin: [f64; 3],
+    /// The cells from one pixel, row and frame to the next.
+    pub steps: [f64; 3],
+    /// The pixels in a row.
+    pub width: usize,
+    /// The rows, or in 1D the height of the plot.
+    pub height: usize,
+    /// The slices along Z.
+    pub frames: u32,
+}
+
+impl Grid {
+    /// A plane from the origin, with 64 pixels to a cell of noise and one to a cell of a pattern.
+    pub fn new(source: Source, width: usize, height: usize) -> Self {
+        let step = if let Source::Noise(_) = source { 1.0 / 64.0 } else { 1.0 };
+        Self { source, dimensions: 2, origin: [0.0; 3], steps: [step; 3], width, height, frames: 1 }
+    }
+
+    /// Fills `row` with the values from pixel `first` rightward. They may lie outside the picture.
+    pub fn read(&self, first: [i64; 3], row: &mut [f32]) {
+        match self.source {
+            Source::Noise(noise) => self.read_noise(&noise, first, row),
+            Source::Pattern(pattern) => {
+                for (column, value) in row.iter_mut().enumerate() {
+                    let [x, y, z] = self.position(first, column).map(|cells| cells.floor() as i64);
+                    *value = if self.dimensions == 3 {
+                        pattern.at_3d([x, y, z])
+                    } else {
+                        pattern.at_2d([x, y])
+                    };
+                }
+            }
+        }
+    }
+
+    fn read_noise(&self, noise: &Noise, first: [i64; 3], row: &mut [f32]) {
+        let finest = libm::pow(noise.lacunarity.into(), f64::from(noise.octaves).ceil() - 1.0);
+        let batch = ((BATCH_CELLS / (self.steps[0] * finest)) as usize).clamp(1, BATCH);
+        let xs: [f32; BATCH] = array::from_fn(|column| (column as f64 * self.steps[0]) as f32);
+        let level = [0.0; BATCH];
+        for (n, values) in row.chunks_mut(batch).enumerate() {
+            let [x, y, z] = self.position(first, n * batch);
+            match self.dimensions {
+                1 => noise.fill_1d(x, &xs, values),
+                2 => noise.fill_2d([x, y], &xs, &level, values),
+                _ => noise.fill_3d([x, y, z], &xs, &level, &level, values),
+            }
+        }
+    }
+
+    fn position(&self, [x, y, z]: [i64; 3], column: usize) -> [f64; 3] {
+        let pixel = [x + column as i64, y, z];
+        array::from_fn(|axis| self.origin[axis] + pixel[axis] as f64 * self.steps[axis])
+    }
+}

@@ -1,0 +1,132 @@
+//! Audio files. A [`Writer`] writes WAV, and a [`Reader`] reads all common formats.
+
+mod decoder;
+mod layout;
+mod reader;
+mod symphonia;
+mod wav;
+mod writer;
+
+use std::ops::RangeInclusive;
+
+pub(crate) use decoder::require_valid;
+pub use decoder::{Info, ReadError};
+pub use layout::Layout;
+pub use reader::Reader;
+use sough_synth::Preset;
+pub use wav::{Chunk, WavWriter};
+pub use writer::Writer;
+
+use crate::Result;
+use crate::error::require;
+
+/// The most channels that are read or written.
+pub const MAX_CHANNELS: u16 = 64;
+/// The sample rates that are written.
+pub const RATES: RangeInclusive<u32> = 8000..=384_000;
+/// The frames handled at a time: enough to make system calls cheap, few enough to stay in cache.
+pub const BLOCK_FRAMES: usize = 8192;
+
+/// A stretch of audio: one vector for each channel, all of one length.
+pub type Block = Vec<Vec<f32>>;
+
+/// How samples are stored in a file that Sough writes. Integers are dithered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// 16-bit integers.
+    S16,
+    /// 24-bit integers.
+    S24,
+    /// 32-bit integers.
+    S32,
+    /// 32-bit floats.
+    F32,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] = &[Self::S16, Self::S24, Self::S32, Self::F32];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::S16 => "s16",
+            Self::S24 => "s24",
+            Self::S32 => "s32",
+            Self::F32 => "f32",
+        }
+    }
+
+    fn bytes(self) -> u16 {
+        match self {
+            Self::S16 => 2,
+            Self::S24 => 3,
+            Self::S32 | Self::F32 => 4,
+        }
+    }
+}
+
+impl std::fmt::Display for Format {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// The shape of a file to write.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Spec {
+    /// Frames each second.
+    pub rate: u32,
+    /// The channels.
+    pub layout: Layout,
+    /// How a sample is stored.
+    pub format: Format,
+    /// The length, if it is known in advance.
+    pub frames: Option<u64>,
+}
+
+impl Spec {
+    /// A file whose length is not known yet. It refuses what lies outside [`RATES`] and
+    /// [`MAX_CHANNELS`].
+    pub fn new(rate: u32, layout: Layout, format: Format) -> Result<Self> {
+        let (lowest, highest, channels) = (RATES.start(), RATES.end(), layout.channels);
+        require!(
+            RATES.contains(&rate),
+            "rate",
+            "Sough writes {lowest} to {highest} Hz, not {rate}"
+        );
+        let fits = (1..=MAX_CHANNELS).contains(&channels);
+        require!(fits, "layout", "Sough writes 1 to {MAX_CHANNELS} channels, not {channels}");
+        Ok(Self { rate, layout, format, frames: None })
+    }
+
+    /// The same file with this length.
+    pub fn with_frames(self, frames: Option<u64>) -> Self {
+        Self { frames, ..self }
+    }
+
+    fn frame_bytes(&self) -> u16 {
+        self.layout.channels * self.format.bytes()
+    }
+}
+
+/// How a file was made. Every file that Sough writes carries this in a chunk of its own, as JSON.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct Recipe {
+    /// The seed of the noise and of the dither.
+    pub seed: u32,
+    /// The subcommand, with the options that shaped the sound.
+    pub command: String,
+    /// The whole preset as TOML, after `--set`.
+    pub preset: Option<String>,
+}
+
+impl Recipe {
+    /// The recipe of a file that `command` made from `preset`.
+    pub fn of_preset(command: String, preset: &Preset) -> Self {
+        Self { seed: preset.patch.seed(), command, preset: Some(preset.to_toml()) }
+    }
+}

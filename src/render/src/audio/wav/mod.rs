@@ -1,0 +1,11 @@
+//! WAV and RF64, in and out. This module knows streams of bytes, but no files.
+
+mod decoder;
+mod header;
+mod pack;
+mod quantize;
+mod writer;
+
+pub use decoder::open;
+pub use header::Chunk;
+pub use writer::WavWriter;

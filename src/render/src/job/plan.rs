@@ -1,0 +1,239 @@
+//! Checks a [`Render`], and fills in what it leaves to the preset and to the files that it names.
+
+use std::path::Path;
+
+use sough_library::params::is_routed;
+use sough_library::paths::is_dash;
+use sough_library::units::{self, frames, show_time};
+use sough_synth::{Mode, Source};
+
+use super::{Render, keys};
+use crate::audio::{Format, Layout, Reader, Spec};
+use crate::error::require;
+use crate::song::Song;
+use crate::{OnStatus, Result, Status};
+
+const DEFAULT_SECONDS: f64 = 10.0;
+const DEFAULT_RATE: u32 = 48_000;
+
+/// A render with every default filled in. Lengths are in frames.
+pub struct Plan<'a> {
+    pub job: &'a Render,
+    pub spec: Spec,
+    pub start: u64,
+    pub fade: u64,
+    /// The MIDI file, or else the held keys.
+    pub song: Song,
+    /// The gain with which the preset is added to the input, once it is measured.
+    pub noise_gain: Option<f32>,
+    /// The gain of the whole, once it is measured.
+    pub gain: Option<f32>,
+}
+
+impl<'a> Plan<'a> {
+    /// Also returns the input, opened, since a pipe cannot be opened again.
+    pub fn new(job: &'a Render, on_status: OnStatus) -> Result<(Self, Option<Reader>)> {
+        check_combination(job)?;
+        let song = song(job, on_status)?;
+        let input = job.input.as_deref().map(Reader::open).transpose()?;
+        input_warning(job).into_iter().for_each(|warning| on_status(Status::Warning(warning)));
+        let spec =
+            input.as_ref().map_or_else(|| plain_spec(job), |input| input_spec(job, input))?;
+        let (start, fade) = (frames(job.start, spec.rate), frames(job.fade, spec.rate));
+        let spec = spec.with_frames(length(job, &song, spec.rate, on_status)?);
+        let plan = Self { job, spec, start, fade, song, noise_gain: None, gain: None };
+        plan.check_length().map(|()| (plan, input))
+    }
+
+    /// The length, or 0 if it is not known.
+    pub fn seconds(&self) -> f64 {
+        self.spec.frames.unwrap_or(0) as f64 / f64::from(self.spec.rate)
+    }
+
+    /// Whether a gain follows the engines, which must then not limit their output.
+    pub fn is_scaled(&self) -> bool {
+        self.job.level.is_some() || self.job.snr_db.is_some()
+    }
+
+    /// Whether the length is that of a piped input, which is known only at its end.
+    pub fn ends_with_input(&self) -> bool {
+        self.spec.frames.is_none() && self.job.length.is_none()
+    }
+
+    /// The input from its beginning, for another pass.
+    pub fn reopen_input(&self) -> Result<Option<Reader>> {
+        self.job.input.as_deref().map(Reader::open).transpose()
+    }
+
+    fn check_length(&self) -> Result<()> {
+        let (frames, longest) = (self.spec.frames, f64::from(u32::MAX / self.spec.rate));
+        require!(
+            !self.job.looped || frames.is_some_and(|frames| frames <= 1 << u32::BITS),
+            "length",
+            "--loop needs a length of at most {} at this sample rate",
+            show_time(longest)
+        );
+        require!(
+            frames.is_none_or(|frames| self.fade <= frames.div_ceil(2)),
+            "fade",
+            "--fade applies to both ends, so it can be at most half the length"
+        );
+        require!(
+            self.fade == 0 || !self.ends_with_input(),
+            "fade",
+            "--fade must know where a piped input ends; give its length with -d"
+        );
+        Ok(())
+    }
+
+    /// The options that shape the sound, spelled one way however they were typed. Paths are left
+    /// out: they would leak into files that are passed on.
+    pub fn command(&self) -> String {
+        let (job, Spec { rate, layout, format, .. }) = (self.job, self.spec);
+        let time = |flag: &str, seconds: f64| format!("{flag} {}", units::rounded(seconds, 9));
+        let notes: Vec<String> = keys::held(job).iter().map(u8::to_string).collect();
+        let options = [
+            Some(format!("render --rate {rate} --channels {} --format {format}", layout.channels)),
+            self.spec.frames.map(|_| time("-d", self.seconds())),
+            (self.start > 0).then(|| time("--start", job.start)),
+            (self.fade > 0).then(|| time("--fade", job.fade)),
+            job.level.map(|level| level.to_string()),
+            job.looped.then(|| "--loop".into()),
+            (!notes.is_empty()).then(|| format!("--note {}", notes.join(","))),
+            job.hold.map(|hold| time("--hold", hold)),
+            job.bpm.map(|bpm| format!("--bpm {bpm}")),
+            job.midi.as_ref().map(|_| "--midi FILE".into()),
+            job.input.as_ref().map(|_| "--input FILE".into()),
+            job.snr_db.map(|db| format!("--snr {db}")),
+        ];
+        options.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Refuses settings that cannot go together.
+fn check_combination(job: &Render) -> Result<()> {
+    let (patch, has_keys) = (&job.preset.patch, !job.notes.is_empty() || job.hold.is_some());
+    require!(job.midi.is_none() || !has_keys, "midi", "--midi cannot go with --note or --hold");
+    if job.looped {
+        let is_played = has_keys || job.midi.is_some() || job.input.is_some();
+        require!(
+            !is_played && job.fade == 0.0 && job.start == 0.0,
+            "looped",
+            "--loop cannot go with --fade, --start, --note, --hold, --midi or --input"
+        );
+        require!(
+            patch.mode() != Mode::Keys,
+            "looped",
+            "--loop needs a drone; add `--set mode=drone`"
+        );
+    }
+    if job.snr_db.is_some() {
+        require!(job.input.is_some(), "snr_db", "--snr needs an --input to add the preset to");
+        require!(
+            !patch.sources().contains(&Source::Input),
+            "snr_db",
+            "--snr adds the input itself, and this preset's `input` layer would count as noise; \
+             set that layer's `source` to off, or leave out --snr"
+        );
+    }
+    let measured = job.level.map(|level| level.to_string()).or(job.snr_db.map(|_| "--snr".into()));
+    if let Some((option, path)) = measured.zip(job.input.as_deref()) {
+        let is_piped = is_dash(path) || path.metadata().is_ok_and(|found| !found.is_file());
+        require!(!is_piped, "input", "{option}: the input is read twice, so it must be a file");
+    }
+    Ok(())
+}
+
+fn song(job: &Render, on_status: OnStatus) -> Result<Song> {
+    keys::no_effect_warning(job).into_iter().for_each(|text| on_status(Status::Warning(text)));
+    let Some(path) = &job.midi else { return keys::song(job, on_status) };
+    let song = Song::read(path, job.bpm)?;
+    require!(
+        song.notes() > 0 || job.preset.patch.mode() != Mode::Keys,
+        "midi",
+        "{} has no notes, and this preset only sounds with keys",
+        path.display()
+    );
+    Ok(song)
+}
+
+fn input_warning(Render { preset, input, snr_db, .. }: &Render) -> Option<String> {
+    let sources = preset.patch.sources();
+    match (input, sources.contains(&Source::Input)) {
+        (Some(_), false) if snr_db.is_none() && !is_routed(&preset.patch, "input") => Some(
+            "this preset does not use its input; to hear it, add --snr or give a layer \
+             `source=input`"
+                .into(),
+        ),
+        (None, true) => {
+            let is_only_input = sources.iter().all(|it| matches!(it, Source::Input | Source::Off));
+            let silent = if is_only_input { "the result" } else { "that layer" };
+            Some(format!("this preset is an effect, and without --input {silent} is silent"))
+        }
+        _ => None,
+    }
+}
+
+fn plain_spec(job: &Render) -> Result<Spec> {
+    let (rate, layout) = (job.rate.unwrap_or(DEFAULT_RATE), job.layout.unwrap_or(Layout::usual(2)));
+    Spec::new(rate, layout, job.format.unwrap_or(Format::S24))
+}
+
+fn input_spec(job: &Render, Reader { name, info, .. }: &Reader) -> Result<Spec> {
+    let (rate, channels) = (info.rate, info.layout.channels);
+    require!(
+        job.rate.is_none_or(|asked| asked == rate),
+        "rate",
+        "{name} is at {rate} Hz and Sough does not resample; leave out --rate"
+    );
+    require!(
+        channels == 1 || job.layout.is_none_or(|asked| asked.channels == channels),
+        "layout",
+        "{name} has {channels} channels and Sough does not remix; leave out --channels"
+    );
+    let layout = job.layout.filter(|_| channels == 1).unwrap_or(info.layout);
+    let fits_24_bits = info.integer_bits.is_some_and(|bits| bits <= 24);
+    let format = job.format.unwrap_or(if fits_24_bits { Format::S24 } else { Format::F32 });
+    // The engine, not the file format, limits an input's rate.
+    Ok(Spec { rate, layout, format, frames: None })
+}
+
+/// The frames to write, unless there is no end or only a piped input knows it.
+fn length(job: &Render, song: &Song, rate: u32, on_status: OnStatus) -> Result<Option<u64>> {
+    let played = if job.midi.is_some() { "song" } else { "note" };
+    let (end, whose) = match (job.length.map(|length| length.seconds(rate)), &job.input) {
+        (Some(f64::INFINITY), _) => return Ok(None),
+        (Some(seconds), _) => {
+            require!(
+                frames(seconds, rate) > 0,
+                "length",
+                "-d is shorter than one frame at {rate} Hz"
+            );
+            if seconds + job.start < song.seconds {
+                let lasts = show_time(song.seconds);
+                on_status(Status::Note(format!(
+                    "-d ends before the {played}, which lasts {lasts}"
+                )));
+            }
+            return Ok(Some(frames(seconds, rate)));
+        }
+        (None, Some(path)) if is_dash(path) || !path.is_file() => return Ok(None),
+        (None, Some(path)) => (count_frames(path)?, "input"),
+        (None, None) if job.midi.is_some() || job.hold.is_some() => {
+            (frames(song.seconds + f64::from(job.preset.patch.tail_seconds()), rate), played)
+        }
+        (None, None) => return Ok(Some(frames(DEFAULT_SECONDS, rate))),
+    };
+    let (start, lasts) = (frames(job.start, rate), show_time(end as f64 / f64::from(rate)));
+    require!(start < end, "start", "there is nothing to render: the {whose} ends at {lasts}");
+    Ok(Some(end - start))
+}
+
+/// Counts by reading, since a header may give no length or a wrong one.
+fn count_frames(path: &Path) -> Result<u64> {
+    let (mut reader, mut frames) = (Reader::open(path)?, 0);
+    while let Some(block) = reader.next()? {
+        frames += block[0].len() as u64;
+    }
+    Ok(frames)
+}

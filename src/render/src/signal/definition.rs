@@ -1,0 +1,141 @@
+//! The definition of each test signal.
+
+use std::f64::consts::PI;
+use std::fmt::{self, Display, Formatter};
+use std::ops::RangeInclusive;
+
+use super::Signal;
+use crate::Result;
+use crate::error::{invalid, require};
+
+/// The periods that can be asked for, in samples. The longest is 87 seconds at 48 kHz.
+pub const PERIODS: RangeInclusive<u32> = 16..=1 << 22;
+const DEFAULT_PERIOD: u32 = 1 << 16;
+const DEFAULT_RMS_DB: f64 = -20.0;
+
+/// Which test signal to make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Pink in every FFT bin of one period, with a low crest factor.
+    PeriodicPink,
+    /// White in every FFT bin of one period, with a low crest factor.
+    PeriodicWhite,
+    /// Pink noise built to the figures of SMPTE ST 2095-1.
+    Smpte,
+    /// Pink noise between two 24 dB/octave Butterworth edges.
+    BandPink,
+}
+
+impl Kind {
+    /// Every kind.
+    pub const ALL: &[Self] =
+        &[Self::PeriodicPink, Self::PeriodicWhite, Self::Smpte, Self::BandPink];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        self.words().0
+    }
+
+    /// One line on what it is.
+    pub fn description(self) -> &'static str {
+        self.words().1
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::PeriodicPink => {
+                ("periodic-pink", "Pink in every FFT bin of one period, with a low crest factor")
+            }
+            Self::PeriodicWhite => {
+                ("periodic-white", "White in every FFT bin of one period, with a low crest factor")
+            }
+            Self::Smpte => ("smpte", "Pink noise built to the figures of SMPTE ST 2095-1"),
+            Self::BandPink => {
+                ("band-pink", "Pink noise between two 24 dB/octave Butterworth edges")
+            }
+        }
+    }
+}
+
+/// A signal with every default filled in.
+pub struct Definition {
+    kind: Kind,
+    rate: f64,
+    band: RangeInclusive<f64>,
+    pub period: usize,
+    pub rms_db: f64,
+    pub max_crest_db: f64,
+}
+
+impl Definition {
+    /// `frames` is how long the signal will sound. `band-pink` does not repeat within that.
+    pub fn new(signal: &Signal, frames: u64) -> Result<Self> {
+        let (kind, rate) = (signal.kind, f64::from(signal.rate));
+        let nyquist = rate / 2.0;
+        let (band, period, rms_db, max_crest_db) = match kind {
+            Kind::PeriodicPink | Kind::PeriodicWhite => {
+                (10.0..=nyquist.min(22_400.0), DEFAULT_PERIOD, DEFAULT_RMS_DB, 6.0)
+            }
+            Kind::BandPink => {
+                let period = frames.clamp(signal.rate.into(), (*PERIODS.end()).into()) as u32;
+                (500.0..=2000.0, period, DEFAULT_RMS_DB, 12.0)
+            }
+            Kind::Smpte => {
+                require!(
+                    signal.band.is_none() && signal.period.is_none(),
+                    "kind",
+                    "the standard fixes smpte's band and period; for your own, use band-pink"
+                );
+                let period = match signal.rate {
+                    48_000 => Ok(1 << 19),
+                    96_000 => Ok(1 << 20),
+                    _ => Err(invalid!(
+                        "rate",
+                        "smpte is defined at --rate 48000 and 96000, not {rate}"
+                    )),
+                };
+                (10.0..=22_400.0, period?, -21.5, 12.0)
+            }
+        };
+        let band = signal.band.clone().unwrap_or(band);
+        require!(
+            *band.end() <= nyquist,
+            "band",
+            "--band must end by {nyquist} Hz, half the sample rate"
+        );
+        let (period, rms_db) = (signal.period.unwrap_or(period), signal.rms_db.unwrap_or(rms_db));
+        let (shortest, longest) = PERIODS.into_inner();
+        require!(PERIODS.contains(&period), "period", "--period takes {shortest} to {longest}");
+        Ok(Self { kind, rate, band, period: period as usize, rms_db, max_crest_db })
+    }
+
+    /// The relative power in one FFT bin of a period.
+    pub fn power(&self, bin: usize) -> f64 {
+        let hz = bin as f64 * self.rate / self.period as f64;
+        let (low, high) = (*self.band.start(), *self.band.end());
+        let butterworth = |ratio: f64| 1.0 / (1.0 + ratio.powi(8));
+        let edges = |warp: &dyn Fn(f64) -> f64| {
+            butterworth(warp(low) / warp(hz)) * butterworth(warp(hz) / warp(high))
+        };
+        match self.kind {
+            Kind::PeriodicPink => f64::from(self.band.contains(&hz)) / hz,
+            Kind::PeriodicWhite => f64::from(self.band.contains(&hz)),
+            Kind::BandPink => edges(&|hz| hz) / hz,
+            // Digital filters, as the standard's are: analog ones would cost 0.3 dB at 16 kHz.
+            Kind::Smpte => edges(&|hz| (PI * hz / self.rate).tan()) / hz,
+        }
+    }
+}
+
+/// The name and the options that choose this signal.
+impl Display for Definition {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{} --rms {}", self.kind.name(), self.rms_db)?;
+        if self.kind != Kind::Smpte {
+            let (period, low, high) = (self.period, self.band.start(), self.band.end());
+            write!(f, " --period {period} --band {low}-{high}")?;
+        }
+        Ok(())
+    }
+}
