@@ -60,10 +60,12 @@ impl Player {
         self.engine.play(event);
     }
 
-    /// Like [`play`](Self::play), for the bytes of one MIDI 1.0 message.
+    /// Like [`play`](Self::play), for the bytes of one MIDI 1.0 message. That may be a system
+    /// exclusive message, as for [`Engine::play_midi`].
     pub fn play_midi(&mut self, bytes: &[u8]) {
-        if let Some(event) = Event::from_midi(bytes) {
-            self.play(event);
+        match Event::from_midi(bytes) {
+            Some(event) => self.play(event),
+            None => self.engine.play_midi(bytes),
         }
     }
 

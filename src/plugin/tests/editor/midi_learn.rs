@@ -2,7 +2,7 @@ use egui::Key;
 use nice_assert_no_alloc::assert_no_alloc;
 use sough_plugin::Player;
 
-use crate::fixture::{Fixture, is_sounding};
+use crate::fixture::{Fixture, is_sounding, settled_output};
 
 fn player(ui: &Fixture) -> Player {
     Player::new(ui.shared.clone(), 48_000.0, false).unwrap()
@@ -69,4 +69,16 @@ fn a_stored_map_replaces_the_last_and_keeps_what_can_be_used() {
     map.set_text("macro1=1");
     map.set_text("layer2.cutoff=74 future.knob=3 mode=4 macro2=300 macro3=121 junk volume=74");
     assert_eq!(map.to_text(), "volume=74 layer2.cutoff=74");
+}
+
+#[test]
+fn system_exclusive_messages_pass_the_map_and_tune_the_sound() {
+    let ui = Fixture::new("layer1 = { source = 'orbit', body = 1, freq = 500 }");
+    let mut player = player(&ui);
+    // Master coarse tuning, an octave up.
+    assert_no_alloc(|| player.play_midi(&[0xf0, 0x7f, 0x7f, 4, 4, 0, 64 + 12, 0xf7]));
+    player.play_midi(&[0x90, 60, 100]);
+    let output = settled_output(&mut player);
+    let cycles = output.windows(2).filter(|pair| pair[0] < 0.0 && pair[1] >= 0.0).count();
+    assert!(cycles.abs_diff(200) <= 1, "{cycles} cycles in 0.2 s");
 }

@@ -17,6 +17,8 @@ use crate::editor::{Devices, Editor, ZOOMS, theme};
 use crate::sound::seed_id;
 
 const METER_DB: std::ops::RangeInclusive<f32> = -60.0..=0.0;
+/// The amounts that Vary offers. A plain click takes the second.
+const VARIATIONS: [(&str, f32); 3] = [("Slightly", 0.1), ("Clearly", 0.3), ("Strongly", 1.0)];
 
 pub fn header(
     ui: &mut Ui,
@@ -36,13 +38,15 @@ pub fn header(
     let mixer_rect = devices.filter(|it| it.has_mixer()).map(|_| rest.cut_right(48.0, GAP));
     let seed_rect = rest.cut_right(132.0, GAP);
     let mut history = rest.cut_right(60.0, GAP);
-    rest = rest.shrink2(vec2((rest.width() - 520.0).max(0.0) / 2.0, 0.0));
+    rest = rest.shrink2(vec2((rest.width() - 570.0).max(0.0) / 2.0, 0.0));
+    let vary = rest.cut_right(44.0, GAP);
     let save = rest.cut_right(48.0, GAP);
 
     preset(ui, rest, session, catalog, state);
     if button(ui, save, "Save preset", "Save", false).clicked() {
         state.start_saving(session.preset());
     }
+    vary_button(ui, vary, session);
     if icon_button(
         ui,
         history.cut_left(30.0, 0.0),
@@ -63,6 +67,22 @@ pub fn header(
         state.overlay = Some(Overlay::Mixer { opened: true });
     }
     level(ui, meter_rect, meter);
+}
+
+fn vary_button(ui: &Ui, rect: Rect, session: &mut Session) {
+    let help = "Nudge the knobs for a related sound. Right-click to choose how far.";
+    let response = button(ui, rect, "Vary", "Vary", false).on_hover_text(help);
+    let mut amount = response.clicked().then_some(VARIATIONS[1].1);
+    response.context_menu(|ui| {
+        for (name, share) in VARIATIONS {
+            if ui.button(name).clicked() {
+                amount = Some(share);
+            }
+        }
+    });
+    if let Some(amount) = amount {
+        session.edit(|preset| preset.patch.vary(amount, sough_library::draw_seed()));
+    }
 }
 
 fn zoom_menu(ui: &Ui, rect: Rect, session: &Session, library: &Library) {
