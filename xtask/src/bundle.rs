@@ -1,16 +1,18 @@
-//! `cargo xtask bundle`: builds `Sough.vst3` and `Sough.clap`.
+//! `cargo xtask bundle`: builds `Sough.vst3` and `Sough.clap`, which hold the same library.
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::Result;
 
 use crate::hosts;
 use crate::shell::{self, cargo, target_dir};
 
-const PACKAGE: &str = "sough-plugin";
 pub const MACOS_TARGETS: [&str; 2] = ["aarch64-apple-darwin", "x86_64-apple-darwin"];
+/// The editor needs it. On older systems the plugins offer none.
+const OLDEST_MACOS: &str = "14.0";
 
 #[derive(clap::Args, Default)]
 pub struct Args {
@@ -21,24 +23,65 @@ pub struct Args {
 
 /// Writes the optimized bundles, and returns their folder.
 pub fn run(args: &Args) -> Result<PathBuf> {
-    let mut build = cargo("build --release --locked --lib --no-default-features --package");
-    build.arg(PACKAGE);
+    let mut build = cargo("build --release --locked --lib --no-default-features -p sough-plugin");
+    let mut library = library_in("release");
     if args.universal {
-        build.args(MACOS_TARGETS.map(|target| format!("--target={target}")));
+        shell::run(build.args(MACOS_TARGETS.map(|target| format!("--target={target}"))))?;
+        let halves = MACOS_TARGETS.map(|target| library_in(&format!("{target}/release")));
+        library = target_dir().join("universal.dylib");
+        shell::run(Command::new("lipo").args(halves).args(["-create", "-output"]).arg(&library))?;
+    } else {
+        shell::run(&mut build)?;
     }
-    shell::run(&mut build)?;
-    nice_plug_xtask::bundle(&target_dir(), PACKAGE, &["--release".into()], args.universal)?;
-    Ok(target_dir().join("bundled"))
+    write(&library, target_dir().join("bundled"))
 }
 
 /// Bundles the debug build, which has the allocation guard, and returns the folder. That lies apart
 /// from the one above, so that nobody installs a test build by mistake.
 pub fn for_tests() -> Result<PathBuf> {
     hosts::build()?;
-    let library = format!("{DLL_PREFIX}{}{DLL_SUFFIX}", PACKAGE.replace('-', "_"));
-    let stage = target_dir().join("hosts");
-    fs::create_dir_all(stage.join("debug"))?;
-    fs::copy(target_dir().join("debug").join(&library), stage.join("debug").join(&library))?;
-    nice_plug_xtask::bundle(&stage, PACKAGE, &[], false)?;
-    Ok(stage.join("bundled"))
+    write(&library_in("debug"), target_dir().join("hosts/bundled"))
+}
+
+fn library_in(profile: &str) -> PathBuf {
+    target_dir().join(profile).join(format!("{DLL_PREFIX}sough_plugin{DLL_SUFFIX}"))
+}
+
+/// Lays the bundles out in `folder` as the formats prescribe for this system.
+fn write(library: &Path, folder: PathBuf) -> Result<PathBuf> {
+    let folder = shell::empty_folder(folder)?;
+    let (vst3, clap) = (folder.join("Sough.vst3"), folder.join("Sough.clap"));
+    let (machine, file) = match (OS, ARCH) {
+        ("macos", _) => {
+            write_for_macos(library, &vst3, "vst3")?;
+            write_for_macos(library, &clap, "clap")?;
+            return Ok(folder);
+        }
+        ("windows", "aarch64") => ("arm64-win".into(), "Sough.vst3"),
+        ("windows", _) => (format!("{ARCH}-win"), "Sough.vst3"),
+        _ => (format!("{ARCH}-linux"), "Sough.so"),
+    };
+    shell::copy(library, &shell::empty_folder(vst3.join("Contents").join(machine))?.join(file))?;
+    shell::copy(library, &clap)?;
+    Ok(folder)
+}
+
+fn write_for_macos(library: &Path, bundle: &Path, format: &str) -> Result<()> {
+    let contents = bundle.join("Contents");
+    shell::copy(library, &shell::empty_folder(contents.join("MacOS"))?.join("Sough"))?;
+    let entries = [
+        ("CFBundleExecutable", "Sough"),
+        ("CFBundleIdentifier", &format!("sough.{format}")),
+        ("CFBundleName", "Sough"),
+        ("CFBundlePackageType", "BNDL"),
+        ("CFBundleShortVersionString", env!("CARGO_PKG_VERSION")),
+        ("CFBundleVersion", env!("CARGO_PKG_VERSION")),
+        ("LSMinimumSystemVersion", OLDEST_MACOS),
+    ];
+    let entries = entries.map(|(key, text)| format!("<key>{key}</key><string>{text}</string>\n"));
+    let plist = format!("<plist version=\"1.0\"><dict>\n{}</dict></plist>\n", entries.concat());
+    fs::write(contents.join("Info.plist"), format!("<?xml version=\"1.0\"?>\n{plist}"))?;
+    fs::write(contents.join("PkgInfo"), "BNDL????")?;
+    // Apple silicon loads only signed code, and a signature without an identity will do.
+    shell::run(Command::new("codesign").args(["--force", "--sign", "-"]).arg(bundle))
 }

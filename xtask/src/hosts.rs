@@ -1,8 +1,7 @@
 //! The outside programs that the plugins and the app are tried in.
 
 use std::env::consts::EXE_SUFFIX;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
@@ -10,14 +9,17 @@ use anyhow::Result;
 use crate::shell::{self, cargo, target_dir};
 use crate::tools;
 
-/// A sound server, and a screen with OpenGL and a mouse.
+/// A DAW, a sound server, and a screen with OpenGL, a window manager, a mouse and keyboard layouts.
 pub const DEBIAN_PACKAGES: &[&str] = &[
+    "ardour",
     "jackd2",
     "libgl1",
     "libgl1-mesa-dri",
     "libx11-xcb1",
     "libxcursor1",
     "libxkbcommon-x11-0",
+    "openbox",
+    "x11-xkb-utils",
     "xdotool",
     "xvfb",
 ];
@@ -28,24 +30,16 @@ pub fn build() -> Result<()> {
     shell::run(&mut cargo("build --workspace --locked --lib --bins --tests"))
 }
 
-/// Tells a test where the `bundles` are, and sends the plugins' log into a file beside them.
+/// Tells a test where the `bundles` are.
 pub fn prepare<'a>(test: &'a mut Command, bundles: &Path) -> &'a mut Command {
-    test.env("SOUGH_BUNDLES", bundles).env("NICE_LOG", log(bundles))
-}
-
-fn log(bundles: &Path) -> PathBuf {
-    bundles.with_file_name("plugins.log")
+    test.env("SOUGH_BUNDLES", bundles)
 }
 
 /// Loads the VST3 bundle from the folder `bundles` in pedalboard.
 pub fn test_vst3(bundles: &Path) -> Result<()> {
     let mut python = Command::new(tools::python(&["pedalboard==0.9.26"])?);
-    fs::write(log(bundles), "")?;
-    prepare(&mut python, bundles);
     python.env("SOUGH_COMMAND", target_dir().join(format!("debug/sough{EXE_SUFFIX}")));
-    let tested = shell::run(python.arg("src/plugin/tests/hosts/vst3.py"));
-    // A panic in the plugin tells its cause only there.
-    tested.inspect_err(|_| eprintln!("{}", fs::read_to_string(log(bundles)).unwrap_or_default()))
+    shell::run(prepare(&mut python, bundles).arg("src/plugin/tests/hosts/pedalboard_host.py"))
 }
 
 /// Runs `clap-validator` on the CLAP bundle. It is not on crates.io, so it may be missing.

@@ -3,39 +3,27 @@
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use egui::{ComboBox, DragValue, Grid, Ui, ViewportCommand};
-use nice_plug_egui::baseview::dpi::LogicalSize;
-use nice_plug_egui::baseview::{self, HandlerError};
-use nice_plug_egui::{EguiWindow, EguiWindowSettings, Frame};
+use egui::{ComboBox, DragValue, Grid, Ui};
 use sough_library::Library;
-use sough_plugin::{Devices, Editor, Shared};
+use sough_plugin::{AppWindow, Devices, Editor, Shared};
 
 use crate::rig::{Inventory, Patience, Rig, Status};
 use crate::settings::BPM;
 
 /// Plays until the window is closed, then saves the sound and the settings.
 pub fn run(shared: &Arc<Shared>, rig: &Arc<Rig>) -> Result<()> {
-    // SAFETY: this is the process's only window, and it hosts no plugin with one of its own.
-    #[allow(unsafe_code)]
-    unsafe {
-        baseview::assume_standalone_in_process();
-    }
-    let settings = EguiWindowSettings::new()
-        .with_title("Sough")
-        .with_size(LogicalSize::<f32>::from(Editor::opening_size(shared)))
-        .with_min_size(Some(LogicalSize::<f32>::from(Editor::MIN_SIZE)));
-    let app = App {
-        editor: Editor::new(shared.clone(), Library::user(), false),
-        panel: Panel { rig: rig.clone(), inventory: Inventory::default() },
-    };
-    let window = EguiWindow::create(settings, app).map_err(|error| {
+    let editor = Editor::new(shared.clone(), Library::user(), false);
+    let (panel, watched) =
+        (Panel { rig: rig.clone(), inventory: Inventory::default() }, rig.clone());
+    let is_done = move || watched.control.is_stopping() || watched.control.is_finished();
+    let window = AppWindow::new(shared, editor, panel, is_done).map_err(|error| {
         anyhow!("cannot open a window ({error}); --no-window plays without one")
     })?;
 
     let shown = std::thread::scope(|scope| {
         scope.spawn(|| rig.run(Patience::Endless));
         let _stops = StopOnDrop(rig);
-        window.run_until_closed()
+        window.run()
     });
     rig.settings.lock().clone().save(shared)?;
     shown.map_err(|error| anyhow!("the window failed: {error}"))
@@ -47,26 +35,6 @@ struct StopOnDrop<'a>(&'a Rig);
 impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {
         self.0.control.stop();
-    }
-}
-
-struct App {
-    editor: Editor,
-    panel: Panel,
-}
-
-impl nice_plug_egui::App for App {
-    fn build(&mut self, context: egui::Context, _: &mut Frame) -> Result<(), HandlerError> {
-        self.editor.open(&context, Box::new(()));
-        Ok(())
-    }
-
-    fn ui(&mut self, ui: &mut Ui, _: &mut Frame) {
-        self.editor.show(ui, Some(&mut self.panel));
-        let control = &self.panel.rig.control;
-        if control.is_stopping() || control.is_finished() {
-            ui.send_viewport_cmd(ViewportCommand::Close);
-        }
     }
 }
 

@@ -10,6 +10,8 @@ mod midi_map;
 mod monitor;
 mod player;
 mod sound;
+mod unwind;
+mod window;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -21,6 +23,7 @@ pub use editor::{Devices, Editor, Host};
 pub use midi_map::MidiMap;
 pub use player::Player;
 pub use sound::Sound;
+pub use window::AppWindow;
 
 /// All that the threads of one instance have in common.
 pub struct Shared {

@@ -74,6 +74,7 @@ pub struct Editor {
 impl Editor {
     /// The smallest size in points.
     pub const MIN_SIZE: [f32; 2] = [960.0, 540.0];
+    pub(crate) const MIN_ZOOM: f32 = ZOOMS[0];
     /// The size in points before the user picks one. It fits a screen of 1366 × 768.
     pub const DEFAULT_SIZE: [f32; 2] = [1200.0, 640.0];
 

@@ -1,81 +1,120 @@
-//! What a project stores of an instance: the sound as a preset's text, and the editor's size.
+//! What a project stores of an instance, as JSON.
 //!
-//! The framework stores the host's parameters too, and loads them one by one with no way to refuse.
-//! So [`prepare`] first reads the preset, and derives those parameters from it or drops them all.
+//! The sound is the preset's text in `fields`. The values in `params` only let a host get back the
+//! very positions that it had set.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 
-use nice_plug::plugin::{ParamValue, PluginState};
-use sough_synth::{Param, Preset};
+use serde::{Deserialize, Serialize};
+use sough_synth::Preset;
 
-use super::params::{BYPASS_KEY, stands_for, steps};
-use crate::Shared;
-use crate::sound::seed_id;
+use super::Instance;
+use super::parameters::Parameter;
+use super::variant::VERSION;
+use crate::Editor;
+
+/// Far above the largest preset. A longer state is damaged, and is refused unread.
+pub const MAX_BYTES: usize = 16 << 20;
 
 const PRESET: &str = "preset";
 const EDITED: &str = "edited";
 const WINDOW: &str = "window";
+const ZOOM: &str = "zoom";
+const MIDI_MAP: &str = "midi_map";
 
-type Fields = BTreeMap<String, String>;
-
-pub fn save(shared: &Shared) -> Fields {
-    let mut fields = Fields::new();
-    fields.insert(PRESET.into(), shared.sound.preset().to_toml());
-    fields.insert(EDITED.into(), shared.sound.is_edited().to_string());
-    if let Some([width, height]) = *shared.window_size.lock() {
-        fields.insert(WINDOW.into(), format!("{width}x{height}"));
-    }
-    fields
+#[derive(Serialize, Deserialize)]
+struct State {
+    #[serde(default)]
+    version: String,
+    params: BTreeMap<String, Value>,
+    fields: BTreeMap<String, String>,
 }
 
-/// Makes the parameters in `state` agree with its preset, or removes them if it cannot be read.
-pub fn prepare(state: &mut PluginState) {
-    let mut stored = std::mem::take(&mut state.params);
-    let Ok(preset) = read_preset(&state.fields) else { return };
-    let keeps_seed = |param: &Param| param.id() == seed_id() && preset.patch.seed() == 0;
-    for param in Param::all().iter().filter(|param| param.is_automatable() && !keeps_seed(param)) {
-        let value = host_value(param, preset.patch.get(param.id()), stored.get(param.key()));
-        state.params.insert(param.key().into(), value);
-    }
-    state.params.extend(stored.remove_entry(BYPASS_KEY));
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Value {
+    /// The travel of a continuous parameter.
+    F32(f32),
+    /// The plain value of any other.
+    I32(i32),
+    /// The bypass.
+    Bool(bool),
 }
 
-/// Keeps the stored value where it means the same, so that a host gets back just what it had set.
-fn host_value(param: &Param, value: f32, stored: Option<&ParamValue>) -> ParamValue {
-    let (domain, (min, max)) = (param.domain(), steps(param));
-    match (stored, domain.is_continuous()) {
-        (Some(&ParamValue::F32(travel @ 0.0..=1.0)), true) if stands_for(domain, travel, value) => {
-            ParamValue::F32(travel)
+impl Value {
+    fn new(parameter: &Parameter, position: f32) -> Self {
+        match (parameter.param, parameter.steps) {
+            (None, _) => Self::Bool(position == 1.0),
+            (_, None) => Self::F32(position),
+            (_, Some(_)) => Self::I32((position + parameter.lowest) as i32),
         }
-        (Some(&ParamValue::I32(step)), false)
-            if (min..=max).contains(&step) && domain.clamp(step as f32) == value =>
-        {
-            ParamValue::I32(step)
+    }
+
+    fn position(&self, parameter: &Parameter) -> f32 {
+        match *self {
+            Self::F32(travel) => travel,
+            Self::I32(value) => value as f32 - parameter.lowest,
+            Self::Bool(is_on) => is_on.into(),
         }
-        (_, true) => ParamValue::F32(domain.to_travel(value)),
-        (_, false) => ParamValue::I32(value as i32),
     }
 }
 
-pub fn load(shared: &Shared, fields: &Fields) {
-    let preset = match read_preset(fields) {
-        Ok(preset) => preset,
-        Err(problem) => {
-            *shared.notice.lock() = Some(format!("The project's sound was not loaded: {problem}"));
-            return;
-        }
+pub fn save(instance: &Instance) -> serde_json::Result<Vec<u8>> {
+    let (shared, sound) = (&instance.shared, &instance.shared.sound);
+    let params = instance.parameters.all().iter();
+    let params = params.map(|it| (it.key().to_owned(), Value::new(it, it.position(sound))));
+    let fields = [
+        (PRESET, Some(sound.preset().to_toml())),
+        (EDITED, Some(sound.is_edited().to_string())),
+        (WINDOW, shared.window_size.lock().map(|[width, height]| format!("{width}x{height}"))),
+        (ZOOM, Editor::chosen_zoom(shared).map(|zoom| zoom.to_string())),
+        (MIDI_MAP, Some(shared.midi_map.to_text()).filter(|text| !text.is_empty())),
+    ];
+    let fields = fields.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text?)));
+    let version = VERSION.into();
+    serde_json::to_vec(&State { version, params: params.collect(), fields: fields.collect() })
+}
+
+/// Loads all of a state or none of it, and says whether it was one of ours. The editor shows why
+/// anything was refused.
+///
+/// A sound that cannot be read, such as one of a newer format, still counts as ours, since some hosts
+/// drop a plugin whose state fails.
+pub fn load(instance: &Instance, bytes: &[u8]) -> bool {
+    let state = serde_json::from_slice::<State>(bytes);
+    let outcome = match &state {
+        Ok(state) => apply(instance, state),
+        Err(error) => Err(format!("its state is damaged ({error})")),
     };
+    if let Err(problem) = outcome {
+        let notice = format!("The project's sound was not loaded: {problem}");
+        *instance.shared.notice.lock() = Some(notice);
+    }
+    state.is_ok()
+}
+
+fn apply(instance: &Instance, State { params, fields, .. }: &State) -> Result<(), String> {
+    let (shared, field) = (&instance.shared, |name| fields.get(name).map(String::as_str));
+    let preset = Preset::from_toml(field(PRESET).ok_or("it holds no preset")?);
+    let preset = preset.map_err(|error| error.to_string())?;
     shared.sound.replace(&preset);
+    shared.sound.set_original((field(EDITED) != Some("true")).then_some(preset));
     shared.host_loaded.store(true, Relaxed);
-    shared.sound.set_original(fields.get(EDITED).is_none_or(|it| it != "true").then_some(preset));
-    let size = fields.get(WINDOW).and_then(|size| size.split_once('x'));
+    for parameter in instance.parameters.all() {
+        if let Some(value) = params.get(parameter.key()) {
+            parameter.note(value.position(parameter));
+        }
+        // The host reads them all after a load, so none is left to report.
+        parameter.take_change(&shared.sound);
+    }
+    shared.midi_map.set_text(field(MIDI_MAP).unwrap_or_default());
+    let size = field(WINDOW).and_then(|size| size.split_once('x'));
     if let Some((Ok(width), Ok(height))) = size.map(|(x, y)| (x.parse(), y.parse())) {
         *shared.window_size.lock() = Some([width, height]);
     }
-}
-
-fn read_preset(fields: &Fields) -> Result<Preset, String> {
-    let text = fields.get(PRESET).ok_or("it holds no preset")?;
-    Preset::from_toml(text).map_err(|error| error.to_string())
+    if let Some(Ok(zoom)) = field(ZOOM).map(str::parse) {
+        Editor::set_zoom(shared, zoom);
+    }
+    Ok(())
 }

@@ -145,18 +145,18 @@ fn the_window_opens_without_a_device_takes_the_mouse_and_reopens_as_it_was() {
 
     let (mut app, window) = open("brown");
     studio.ask("xdotool", &format!("windowmove {window} 0 0")).unwrap();
-    wait_for("the editor", || screen.shows_panel([1150, 735]).then_some(()));
-    studio.ask("xdotool", &format!("windowsize {window} 1100 700")).unwrap();
-    wait_for("the new size", || (!screen.shows_panel([1150, 735])).then_some(()));
+    wait_for("the editor", || screen.shows_panel([1156, 598]).then_some(()));
+    studio.ask("xdotool", &format!("windowsize {window} 1100 600")).unwrap();
+    wait_for("the new size", || (!screen.shows_panel([1156, 598])).then_some(()));
     // The volume knob lies in the lower right corner. A fifth of its travel is 24 dB.
-    screen.turn_knob_down([1052, 655], || ());
+    screen.turn_knob_down([1056, 558], || ());
     assert!(app.stop().success());
     let first = saved();
     assert_eq!(first.patch.get(ParamId::find("volume").unwrap()).round(), -24.0);
 
     let (mut app, window) = open("");
     assert!(
-        studio.ask("xdotool", &format!("getwindowgeometry {window}")).unwrap().contains("1100x700")
+        studio.ask("xdotool", &format!("getwindowgeometry {window}")).unwrap().contains("1100x600")
     );
     assert!(app.stop().success());
     assert_eq!(saved(), first);

@@ -1,10 +1,5 @@
 use crate::support::*;
 
-fn noise(frames: usize) -> Stereo {
-    let mut random = fastrand::Rng::with_seed(3);
-    [(); 2].map(|()| (0..frames).map(|_| random.f32() * 1.998 - 0.999).collect())
-}
-
 #[test]
 fn it_opens_passing_audio_bit_for_bit_in_every_layout() {
     let input = noise(4000);
@@ -17,6 +12,20 @@ fn it_opens_passing_audio_bit_for_bit_in_every_layout() {
     let mut widening = Plugin::effect();
     widening.select_layout(2, (1, 2));
     assert_eq!(widening.start().process(&input), [input[0].clone(), input[0].clone()]);
+}
+
+#[test]
+fn a_host_may_pass_fewer_channels_than_the_layout_has() {
+    let input = noise(4000);
+    let play = |channels| {
+        let mut plugin = Plugin::effect();
+        plugin.pass_channels(channels);
+        plugin.start().process(&input)
+    };
+    assert_eq!(play((1, 1))[0], input[0]);
+    assert_eq!(play((2, 1))[0], input[0]);
+    assert_eq!(play((1, 2)), [input[0].clone(), input[0].clone()]);
+    assert_eq!(play((0, 2)), [[0.0; 4000]; 2]);
 }
 
 #[test]
@@ -55,18 +64,7 @@ fn every_factory_effect_gives_the_audio_of_render() {
     let path = folder.path().join("input.wav");
     let input =
         noise(RATE / 4).map(|channel| channel.iter().map(|it| it / 4.0).collect::<Vec<_>>());
-    let format = hound::SampleFormat::Float;
-    let spec = hound::WavSpec {
-        channels: 2,
-        sample_rate: 48_000,
-        bits_per_sample: 32,
-        sample_format: format,
-    };
-    let mut writer = hound::WavWriter::create(&path, spec).unwrap();
-    for (&left, &right) in input[0].iter().zip(&input[1]) {
-        writer.write_sample(left).and_then(|()| writer.write_sample(right)).unwrap();
-    }
-    writer.finalize().unwrap();
+    write_wav(&path, &input);
 
     for factory in sough_synth::Factory::all().iter().filter(|it| it.preset().category == "Effects")
     {

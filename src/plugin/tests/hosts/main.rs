@@ -1,7 +1,10 @@
-//! The built plugins, loaded by `clack-host`, and the app. `vst3.py` loads them in pedalboard.
+//! The built plugins in small CLAP and VST3 hosts and in Ardour, and the app. `pedalboard_host.py`
+//! loads them in pedalboard.
 
 #[cfg(all(target_os = "linux", feature = "app"))]
 mod app;
+#[cfg(target_os = "linux")]
+mod ardour;
 mod effect;
 mod frozen;
 mod guard;
@@ -10,5 +13,6 @@ mod parameters;
 mod playback;
 mod state;
 mod support;
+mod vst3;
 #[cfg(target_os = "linux")]
 mod window;

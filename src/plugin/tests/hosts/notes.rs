@@ -1,3 +1,4 @@
+use clack_extensions::note_ports::{NoteDialects, NotePortInfoBuffer, PluginNotePorts};
 use clack_host::events::Match;
 use clack_host::events::event_types::*;
 use clack_host::prelude::Pckn;
@@ -48,6 +49,24 @@ fn mpe_bends_only_the_note_on_its_channel() {
     let mut track = plugin.start();
     // A quarter of 48 semitones down on the note's channel, and all the way up on another.
     assert_pitch(track.midi([0x91, 81, 100]).midi([0xe1, 0, 48]).midi([0xe2, 127, 127]), 69.0);
+}
+
+#[test]
+fn the_note_port_announces_mpe() {
+    let (mut plugin, mut buffer) = (Plugin::instrument(), NotePortInfoBuffer::new());
+    let ports: PluginNotePorts = plugin.extension();
+    let port = ports.get(&plugin.instance.plugin_handle(), 0, true, &mut buffer).unwrap();
+    let dialects = NoteDialects::CLAP | NoteDialects::MIDI | NoteDialects::MIDI_MPE;
+    assert_eq!(port.supported_dialects, dialects);
+}
+
+#[test]
+fn a_tuning_message_arrives_as_sysex() {
+    let mut plugin = Plugin::playing(SINE);
+    // SAFETY: the bytes are static.
+    #[allow(unsafe_code)]
+    let message = unsafe { MidiSysExEvent::new(0, 0, TWO_SEMITONES_UP) };
+    assert_pitch(plugin.start().send(message).midi([0x90, 69, 100]), 71.0);
 }
 
 #[test]

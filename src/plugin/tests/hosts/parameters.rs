@@ -1,4 +1,4 @@
-use clack_host::events::event_types::ParamModEvent;
+use clack_host::events::event_types::{ParamModEvent, ParamValueEvent};
 use clack_host::prelude::Pckn;
 use sough_synth::Param;
 
@@ -64,8 +64,32 @@ fn a_hosts_own_modulation_is_heard_but_not_saved() {
 }
 
 #[test]
+fn a_change_is_kept_while_a_hosts_modulator_pins_the_knob_at_its_end() {
+    let mut plugin = Plugin::playing(PINK);
+    let (volume, change) = (plugin.id("Volume"), plugin.typed(9, "Volume", "-12").unwrap());
+    let modulation = |amount| ParamModEvent::new(0, volume, Pckn::match_all(), amount);
+    let mut track = plugin.start();
+    track.send(modulation(-1.0)).send(change).play(512);
+    let released = track.send(modulation(0.0)).play(RATE - 512);
+    assert_eq!(plugin.shown("Volume"), "-12 dB");
+    let steady = Plugin::playing(PINK).start().play(RATE);
+    let change = rms_db(&released[0][RATE / 2 - 512..]) - rms_db(&steady[0][RATE / 2..]);
+    assert!((change + 12.0).abs() < 0.01, "{change}");
+}
+
+#[test]
+fn macros_go_by_the_presets_names_unless_one_is_blank_or_taken() {
+    let mut plugin = Plugin::playing("macros = ['Gusts', '', 'Volume', 'gusts']");
+    let parameters = plugin.parameters();
+    let titles = [1, 2, 3, 4].map(|number| {
+        let id = plugin.id(&format!("Macro {number}"));
+        &parameters.iter().find(|parameter| parameter.1 == id).unwrap().0
+    });
+    assert_eq!(titles, ["Gusts", "Macro 2", "Volume (Macro 3)", "gusts (Macro 4)"]);
+}
+
+#[test]
 fn any_automation_of_any_parameter_stays_finite_and_allocates_nothing() {
-    use clack_host::events::event_types::ParamValueEvent;
     let mut random = fastrand::Rng::with_seed(1);
     let mut plugin = Plugin::effect();
     plugin.set("Seed", "1");

@@ -61,6 +61,54 @@ fn two_bounces_are_the_same_whatever_played_between() {
 }
 
 #[test]
+fn every_bounce_of_every_factory_preset_is_the_same_without_a_reset() {
+    let input = noise(RATE / 10).map(|side| side.iter().map(|it| it / 8.0).collect());
+    for factory in Factory::all() {
+        let mut plugin = Plugin::effect();
+        plugin.load_preset(factory.toml());
+        plugin.go_offline();
+        let mut track = plugin.start();
+        let [first, second] = [1000, 3333].map(|idle| {
+            track.song.playing = false;
+            track.midi([0x90, 50, 127]).process(&noise(idle));
+            (track.song.playing, track.song.frame) = (true, 0);
+            track.midi([0x90, 60, 127]).process(&input)
+        });
+        assert!(first == second, "{}", factory.name());
+    }
+}
+
+#[test]
+fn varispeed_does_not_restart_a_drone() {
+    let steady = pink().start().play(RATE / 2);
+    for speed in [0.5, 0.97, 1.05, 2.0] {
+        let mut plugin = pink();
+        let mut track = plugin.start();
+        track.song.speed = speed;
+        let mut left = track.play(RATE / 4)[0].clone();
+        track.song.speed = 1.0;
+        left.extend(&track.play(RATE / 4)[0]);
+        assert!(left == steady[0], "{speed}");
+    }
+}
+
+#[test]
+fn a_transport_event_within_a_block_does_not_restart_a_drone() {
+    let mut plugin = pink();
+    let (mut track, mut left) = (plugin.start(), Vec::<f32>::new());
+    for offset in [0, 1, 200, 511] {
+        let event = track.song.event(offset);
+        left.extend(&track.send(event).play(512)[0]);
+    }
+    assert!(left == pink().start().play(2048)[0]);
+}
+
+#[test]
+fn the_tail_is_endless_before_the_first_block() {
+    assert!(Plugin::effect().start().tail().is_infinite());
+}
+
+#[test]
 fn the_noise_follows_the_song_position() {
     let mut plugin = pink();
     let mut track = plugin.start();

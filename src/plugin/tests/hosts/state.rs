@@ -1,3 +1,6 @@
+use clack_extensions::params::ParamRescanFlags;
+use clack_host::events::Event;
+use clack_host::events::event_types::ParamValueEvent;
 use serde_json::json;
 use sough_synth::Preset;
 
@@ -35,10 +38,11 @@ fn state_restores_the_seed_routes_names_tuning_and_sound() {
 #[test]
 fn after_loading_during_playback_the_host_and_the_sound_agree() {
     let mut plugin = Plugin::playing("layer2.source = 'dust'");
-    let (mut track, rescans) = (plugin.start(), plugin.rescans());
+    let mut track = plugin.start();
     track.play(512);
+    plugin.take_rescans();
     plugin.load_preset(FULL);
-    assert!(plugin.rescans() > rescans);
+    assert_eq!(plugin.take_rescans(), ParamRescanFlags::VALUES | ParamRescanFlags::INFO);
     assert_eq!(plugin.shown("Layer 1 Cutoff"), "4.32 kHz");
     assert_eq!(plugin.shown("Layer 2 Source"), "off");
     assert!((pitch(&track.midi([0x90, 66, 99]).play(RATE)[0][RATE / 2..]) - 74.4).abs() < 0.01);
@@ -100,4 +104,18 @@ fn damaged_state_loads_whole_or_not_at_all() {
         assert_eq!(plugin.shown("Seed"), whole.patch.seed().to_string());
     }
     assert!((40..120).contains(&refused), "both outcomes are tried: {refused}");
+}
+
+#[test]
+fn learned_controllers_and_the_zoom_travel_with_the_project() {
+    let fields = json!({ "preset": SINE, "midi_map": "volume=21", "zoom": "1.5" });
+    let (mut first, mut second) = (Plugin::instrument(), Plugin::instrument());
+    first.load_json(&json!({ "params": {}, "fields": fields }));
+    second.load(&first.save());
+    assert_eq!(second.save_json()["fields"]["zoom"], "1.5");
+
+    let mut track = second.start();
+    track.midi([0xb0, 21, 127]).play(512);
+    assert_eq!(second.shown("Volume"), "24 dB");
+    assert_eq!(track.reported, [ParamValueEvent::TYPE_ID], "the host hears of it");
 }

@@ -1,10 +1,7 @@
 //! The main thread of a small CLAP host.
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::ffi::CString;
-use std::path::Path;
-use std::sync::LazyLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex};
 
 use clack_extensions::audio_ports_config::PluginAudioPortsConfig;
 use clack_extensions::gui::{GuiSize, HostGui, HostGuiImpl};
@@ -12,29 +9,26 @@ use clack_extensions::params::{
     HostParams, HostParamsImplMainThread, HostParamsImplShared, ParamClearFlags, ParamInfo,
     ParamInfoBuffer, ParamRescanFlags, PluginParams,
 };
+use clack_extensions::render::{PluginRender, RenderMode};
 use clack_extensions::state::PluginState;
 use clack_host::events::event_types::ParamValueEvent;
 use clack_host::extensions::{Extension, PluginExtensionSide};
 use clack_host::prelude::*;
 use serde_json::{Value, json};
 
-use super::{RATE, Track, deps_dir};
+use super::{RATE, Track, library};
 
-/// The bundle that `cargo xtask test` names, or else the library that it is a copy of.
 static ENTRY: LazyLock<PluginEntry> = LazyLock::new(|| {
-    let path = std::env::var_os("SOUGH_BUNDLES").map_or_else(
-        || deps_dir().join(format!("{DLL_PREFIX}sough_plugin{DLL_SUFFIX}")),
-        |folder| Path::new(&folder).join("Sough.clap"),
-    );
     // SAFETY: the file is this project's own plugin.
     #[allow(unsafe_code)]
-    unsafe { PluginEntry::load(path) }.unwrap()
+    unsafe { PluginEntry::load(library()) }.unwrap()
 });
 
 pub struct Host;
 #[derive(Default)]
 pub struct Requests {
-    rescans: AtomicUsize,
+    rescans: Mutex<Vec<ParamRescanFlags>>,
+    size: Mutex<Option<GuiSize>>,
 }
 pub struct MainThread<'a>(&'a Requests);
 
@@ -60,7 +54,8 @@ impl HostParamsImplShared for Requests {
 
 impl HostGuiImpl for Requests {
     fn resize_hints_changed(&self) {}
-    fn request_resize(&self, _: GuiSize) -> Result<(), HostError> {
+    fn request_resize(&self, size: GuiSize) -> Result<(), HostError> {
+        *self.size.lock().unwrap() = Some(size);
         Ok(())
     }
     fn request_show(&self) -> Result<(), HostError> {
@@ -75,8 +70,8 @@ impl HostGuiImpl for Requests {
 impl<'a> MainThreadHandler<'a> for MainThread<'a> {}
 
 impl HostParamsImplMainThread for MainThread<'_> {
-    fn rescan(&self, _: ParamRescanFlags) {
-        self.0.rescans.fetch_add(1, Ordering::Relaxed);
+    fn rescan(&self, flags: ParamRescanFlags) {
+        self.0.rescans.lock().unwrap().push(flags);
     }
     fn clear(&self, _: ClapId, _: ParamClearFlags) {}
 }
@@ -124,6 +119,11 @@ impl Plugin {
         self.channels = channels;
     }
 
+    /// Passes these channels from now on, whatever the layout says.
+    pub fn pass_channels(&mut self, channels: (usize, usize)) {
+        self.channels = channels;
+    }
+
     /// Activates the plugin, announcing blocks of at most 512 frames.
     pub fn start(&mut self) -> Track {
         let config = PluginAudioConfiguration {
@@ -152,8 +152,9 @@ impl Plugin {
         self.describe(|info| (info.id, info.max_value))
     }
 
-    pub fn id(&mut self, name: &str) -> ClapId {
-        self.parameters().into_iter().find(|(other, _)| other == name).expect(name).1
+    /// A macro goes by the name that it has in a new instance.
+    pub fn id(&self, name: &str) -> ClapId {
+        ClapId::new(super::parameter_id(name))
     }
 
     /// What the host shows for a parameter.
@@ -181,9 +182,21 @@ impl Plugin {
         params.flush(&mut plugin, &InputEvents::from_buffer(&events), &mut OutputEvents::void());
     }
 
-    /// How often the plugin has told the host to read its parameters again.
-    pub fn rescans(&self) -> usize {
-        self.instance.access_shared_handler(|requests| requests.rescans.load(Ordering::Relaxed))
+    /// What the plugin has told the host to read again since the last call.
+    pub fn take_rescans(&self) -> ParamRescanFlags {
+        self.instance.access_shared_handler(|it| it.rescans.lock().unwrap().drain(..).collect())
+    }
+
+    /// The size that the editor last asked for.
+    pub fn requested_size(&self) -> Option<[u32; 2]> {
+        let size = self.instance.access_shared_handler(|it| *it.size.lock().unwrap())?;
+        Some([size.width, size.height])
+    }
+
+    /// Tells the plugin that what follows is a bounce.
+    pub fn go_offline(&mut self) {
+        let render: PluginRender = self.extension();
+        render.set(&self.instance.plugin_handle(), RenderMode::Offline).unwrap();
     }
 
     pub fn save(&mut self) -> Vec<u8> {
@@ -192,7 +205,7 @@ impl Plugin {
         bytes
     }
 
-    /// The framework's state is JSON, after eight bytes of length.
+    /// The state is JSON, after eight bytes of length.
     pub fn save_json(&mut self) -> Value {
         serde_json::from_slice(&self.save()[8..]).unwrap()
     }

@@ -1,4 +1,4 @@
-//! What the tests share: a small CLAP host, the command as a reference, and measurements.
+//! What the tests share: small CLAP and VST3 hosts, the command as a reference, and measurements.
 
 mod host;
 #[cfg(target_os = "linux")]
@@ -6,10 +6,14 @@ pub mod screen;
 #[cfg(target_os = "linux")]
 pub mod servers;
 mod track;
+pub mod vst3;
 
-use std::path::PathBuf;
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
+use clack_host::utils::ClapId;
 use sough_analysis::{Spectrum, decibels};
 
 pub use host::Plugin;
@@ -24,9 +28,34 @@ pub const SINE: &str = "seed = 5
     env1 = { attack = 0, release = 0.005 }
     layer1 = { source = 'orbit', body = 1, width = 0 }";
 
+/// The universal SysEx message for master coarse tuning.
+pub const TWO_SEMITONES_UP: &[u8] = &[0xf0, 0x7f, 0x7f, 0x04, 0x04, 0, 66, 0xf7];
+
 /// The folder into which Cargo put this test's libraries.
 fn deps_dir() -> PathBuf {
     std::env::current_exe().unwrap().parent().unwrap().to_owned()
+}
+
+/// The plugins' library: from the bundle that `cargo xtask test` names, or else as Cargo built it.
+pub fn library() -> PathBuf {
+    let inside =
+        if cfg!(target_os = "macos") { "Sough.clap/Contents/MacOS/Sough" } else { "Sough.clap" };
+    std::env::var_os("SOUGH_BUNDLES").map_or_else(
+        || deps_dir().join(format!("{DLL_PREFIX}sough_plugin{DLL_SUFFIX}")),
+        |folder| Path::new(&folder).join(inside),
+    )
+}
+
+/// The ID, in both formats, of the parameter that a new instance shows under this name.
+pub fn parameter_id(name: &str) -> u32 {
+    static IDS: LazyLock<Vec<(String, ClapId)>> = LazyLock::new(|| Plugin::effect().parameters());
+    IDS.iter().find(|(other, _)| other == name).expect(name).1.get()
+}
+
+/// Noise of this many frames, just under full scale.
+pub fn noise(frames: usize) -> Stereo {
+    let mut random = fastrand::Rng::with_seed(3);
+    [(); 2].map(|()| (0..frames).map(|_| random.f32() * 1.998 - 0.999).collect())
 }
 
 /// What `sough render` writes with these arguments.
@@ -43,10 +72,26 @@ pub fn render(arguments: &[&str]) -> Stereo {
     read_wav(&path)
 }
 
-pub fn read_wav(path: &std::path::Path) -> Stereo {
+/// A mono file is read into both sides.
+pub fn read_wav(path: &Path) -> Stereo {
     let reader = hound::WavReader::open(path).unwrap();
+    let channels = usize::from(reader.spec().channels);
     let samples: Vec<f32> = reader.into_samples().map(Result::unwrap).collect();
-    [0, 1].map(|channel| samples.iter().skip(channel).step_by(2).copied().collect())
+    [0, channels - 1].map(|side| samples.iter().skip(side).step_by(channels).copied().collect())
+}
+
+pub fn write_wav(path: &Path, channels: &[Vec<f32>]) {
+    let spec = hound::WavSpec {
+        channels: channels.len() as u16,
+        sample_rate: RATE as u32,
+        bits_per_sample: 32,
+        sample_format: hound::SampleFormat::Float,
+    };
+    let mut writer = hound::WavWriter::create(path, spec).unwrap();
+    for frame in 0..channels[0].len() {
+        channels.iter().for_each(|channel| writer.write_sample(channel[frame]).unwrap());
+    }
+    writer.finalize().unwrap();
 }
 
 /// The largest difference between two stereo signals, in dBFS.

@@ -1,8 +1,13 @@
-//! Looks at the test's own X server, and moves its mouse.
+//! Looks at the test's own X server, and works its mouse and keyboard.
 
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{ConnectionExt, CreateWindowAux, ImageFormat, WindowClass};
+use x11rb::protocol::Event;
+use x11rb::protocol::xproto::{
+    AtomEnum, ConnectionExt, CreateWindowAux, EventMask, ImageFormat, InputFocus, PropMode,
+    WindowClass,
+};
 use x11rb::rust_connection::RustConnection;
+use x11rb::wrapper::ConnectionExt as _;
 
 use super::servers::wait_for;
 
@@ -27,11 +32,65 @@ impl Screen {
     /// A black window at the screen's origin, as a host would offer to a plugin.
     pub fn new_window(&self) -> u32 {
         let (x, id) = (&self.connection, self.connection.generate_id().unwrap());
-        let (class, black) =
-            (WindowClass::INPUT_OUTPUT, CreateWindowAux::new().background_pixel(0));
+        let class = WindowClass::INPUT_OUTPUT;
+        let black = CreateWindowAux::new().background_pixel(0).event_mask(EventMask::KEY_PRESS);
         x.create_window(0, id, self.root(), 0, 0, 2560, 1600, 0, class, 0, &black).unwrap();
-        x.map_window(id).unwrap().check().unwrap();
+        self.set_visible(id, true);
+        x.set_input_focus(InputFocus::PARENT, id, x11rb::CURRENT_TIME).unwrap().check().unwrap();
         id
+    }
+
+    pub fn set_visible(&self, window: u32, is_visible: bool) {
+        let x = &self.connection;
+        if is_visible { x.map_window(window) } else { x.unmap_window(window) }
+            .unwrap()
+            .check()
+            .unwrap();
+    }
+
+    pub fn size(&self, window: u32) -> [i16; 2] {
+        let geometry = self.connection.get_geometry(window).unwrap().reply().unwrap();
+        [geometry.width as i16, geometry.height as i16]
+    }
+
+    /// Where a window's lower right corner lies on the screen.
+    pub fn corner(&self, window: u32) -> [i16; 2] {
+        let [width, height] = self.size(window);
+        let corner = self.connection.translate_coordinates(window, self.root(), width, height);
+        corner.unwrap().reply().map(|it| [it.dst_x, it.dst_y]).unwrap()
+    }
+
+    pub fn focus(&self) -> u32 {
+        self.connection.get_input_focus().unwrap().reply().unwrap().focus
+    }
+
+    /// The keycode and the modifiers of each press that a window of this connection's has had since
+    /// the last call.
+    pub fn take_keys(&self) -> Vec<(u8, u16)> {
+        let events = std::iter::from_fn(|| self.connection.poll_for_event().unwrap());
+        let press = |event| match event {
+            Event::KeyPress(key) => Some((key.detail, key.state.into())),
+            _ => None,
+        };
+        events.filter_map(press).collect()
+    }
+
+    /// Sets the desktop's scale, as `xrdb` would.
+    pub fn set_dpi(&self, dpi: u32) {
+        let (name, kind, text) =
+            (AtomEnum::RESOURCE_MANAGER, AtomEnum::STRING, format!("Xft.dpi: {dpi}\n"));
+        let x = &self.connection;
+        x.change_property8(PropMode::REPLACE, self.root(), name, kind, text.as_bytes())
+            .unwrap()
+            .check()
+            .unwrap();
+    }
+
+    /// Runs a program on this screen, with `words` split at spaces.
+    pub fn run(&self, program: &str, words: &str) {
+        let mut command = std::process::Command::new(program);
+        let status = command.env("DISPLAY", &self.display).args(words.split(' ')).status();
+        assert!(status.unwrap().success(), "{program} {words}");
     }
 
     /// How many pixels within 40 of a point have this color.
@@ -59,17 +118,7 @@ impl Screen {
                 Some(seen[0]).filter(|&arc| seen == [arc; 4] && ready(arc))
             })
         };
-        let mouse = |words: String| {
-            let mut xdotool = std::process::Command::new("xdotool");
-            assert!(
-                xdotool
-                    .env("DISPLAY", &self.display)
-                    .args(words.split(' '))
-                    .status()
-                    .unwrap()
-                    .success()
-            );
-        };
+        let mouse = |words: String| self.run("xdotool", &words);
         let whole = arc_until(&|arc| arc > 0 && self.shows_panel(point));
         mouse(format!("mousemove {x} {} sleep 0.3 mousedown 1 mousemove {x} {}", y - 12, y + 4));
         let shorter = arc_until(&|arc| arc < whole);

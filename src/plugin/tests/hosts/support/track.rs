@@ -1,5 +1,6 @@
 //! The audio thread of the test host.
 
+use clack_extensions::tail::{PluginTail, TailLength};
 use clack_host::events::event_types::{MidiEvent, TransportEvent, TransportFlags};
 use clack_host::events::{EventFlags, EventHeader};
 use clack_host::prelude::*;
@@ -15,6 +16,8 @@ pub struct Song {
     pub playing: bool,
     pub frame: usize,
     pub bpm: f64,
+    /// Song frames for each frame played.
+    pub speed: f64,
 }
 
 pub struct Track {
@@ -32,7 +35,7 @@ pub struct Track {
 
 impl Track {
     pub fn new(processor: StartedPluginAudioProcessor<Host>, channels: (usize, usize)) -> Self {
-        let song = Song { playing: true, frame: 0, bpm: 120.0 };
+        let song = Song { playing: true, frame: 0, bpm: 120.0, speed: 1.0 };
         Self {
             processor,
             channels,
@@ -93,7 +96,7 @@ impl Track {
                 &self.events.as_input(),
                 &mut sent.as_output(),
                 None,
-                Some(&self.song.event()),
+                Some(&self.song.event(0)),
             )
             .unwrap();
 
@@ -103,8 +106,15 @@ impl Track {
         self.reported.extend(others.map(|event| event.header().type_id()));
         self.events.clear();
         self.elapsed += frames;
-        self.song.frame += if self.song.playing { frames } else { 0 };
+        if self.song.playing {
+            self.song.frame += (frames as f64 * self.song.speed).round() as usize;
+        }
         output
+    }
+
+    pub fn tail(&mut self) -> TailLength {
+        let plugin = self.processor.plugin_handle();
+        plugin.get_extension::<PluginTail>().unwrap().get(&plugin)
     }
 
     pub fn reset(&mut self) {
@@ -113,14 +123,15 @@ impl Track {
 }
 
 impl Song {
-    fn event(&self) -> TransportEvent {
-        let seconds = self.frame as f64 / RATE as f64;
+    /// The position at this frame of the next block.
+    pub fn event(&self, offset: u32) -> TransportEvent {
+        let seconds = (self.frame + offset as usize) as f64 / RATE as f64;
         let mut flags = TransportFlags::HAS_TEMPO
             | TransportFlags::HAS_BEATS_TIMELINE
             | TransportFlags::HAS_SECONDS_TIMELINE;
         flags.set(TransportFlags::IS_PLAYING, self.playing);
         TransportEvent {
-            header: EventHeader::new_core(0, EventFlags::empty()),
+            header: EventHeader::new_core(offset, EventFlags::empty()),
             flags,
             song_pos_beats: BeatTime::from_float(seconds * self.bpm / 60.0),
             song_pos_seconds: SecondsTime::from_float(seconds),

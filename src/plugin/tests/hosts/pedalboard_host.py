@@ -129,8 +129,6 @@ class Instrument(unittest.TestCase):
         for name, file in (("Sough", "instrument-1"), ("Sough FX", "effect-1")):
             plugin = load(name)
             plugin.load_preset(str(FROZEN / f"{file}.vstpreset"))
-            # Pedalboard reads the parameters anew only when it is given a state.
-            plugin.raw_state = plugin.raw_state
             self.assertEqual(shown(plugin, "Layer 1 Slope"), "-4.5 dB/oct")
             if plugin.is_instrument:
                 audio = play(plugin)
