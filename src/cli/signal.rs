@@ -41,6 +41,12 @@ pub struct Args {
     /// The frequencies to fill [default: 10-22400, and 500-2000 for band-pink]
     #[arg(long, value_name = "LO-HI", value_parser = units::band)]
     band: Option<RangeInclusive<f64>>,
+    /// Keep all of band-pink's power inside its band
+    #[arg(long)]
+    steep: bool,
+    /// The highest crest factor of the samples [default: 6, and 12 for smpte and band-pink]
+    #[arg(long, value_name = "DB", value_parser = units::number(3.0..=20.0, &["db"]))]
+    crest: Option<f64>,
     /// The level in dBFS of each channel that sounds [default: -20, and -21.5 for smpte]
     #[arg(long, value_name = "DB", value_parser = units::level, allow_hyphen_values = true)]
     rms: Option<f64>,
@@ -59,6 +65,8 @@ pub fn run(args: Args) -> Result<()> {
     signal.format = args.format;
     signal.period = args.period;
     signal.band = args.band;
+    signal.steep = args.steep;
+    signal.crest_db = args.crest;
     signal.rms_db = args.rms;
     signal.seed = args.seed;
     console::run(None, |status| signal.write(&args.output, status))

@@ -191,6 +191,17 @@ pub fn bin_powers(samples: &[f32]) -> Vec<f64> {
     bins.iter().map(|bin| 2.0 * bin.norm_sqr()).collect()
 }
 
+/// The peak of `samples` as a periodic, band-limited wave, from 32 points to each.
+pub fn true_peak_db(samples: &[f32]) -> f64 {
+    let (mut planner, length) = (RealFftPlanner::<f32>::new(), samples.len());
+    let (forward, inverse) =
+        (planner.plan_fft_forward(length), planner.plan_fft_inverse(32 * length));
+    let (mut bins, mut wave) = (inverse.make_input_vec(), inverse.make_output_vec());
+    forward.process(&mut samples.to_vec(), &mut bins[..=length / 2]).unwrap();
+    inverse.process(&mut bins, &mut wave).unwrap();
+    peak_db(&wave) - 2.0 * db(length as f64)
+}
+
 /// The frequency of a sine at 48 kHz, from its first and last rising zero crossings.
 pub fn sine_hz(samples: &[f32]) -> f64 {
     let rising = samples.windows(2).enumerate().filter(|(_, pair)| pair[0] < 0.0 && pair[1] >= 0.0);

@@ -16,6 +16,8 @@ const MIN_BANDS: usize = 2;
 const FIT_PASSES: usize = 4;
 /// No filter is steeper. The bound keeps powers finite on spectra that are no slope at all.
 const MAX_MODEL_SLOPE: f64 = 60.0;
+/// Below this share of the strongest band, which is −60 dB, a curve only sets an upper limit.
+const STOPBAND_SHARE: f64 = 1e-6;
 
 /// The density, at any gain, of noise with a slope in dB per octave.
 pub fn power_law(db_per_octave: f64) -> impl Fn(f64) -> f64 + Copy {
@@ -57,6 +59,27 @@ pub struct Comparison {
     pub bands: Vec<Deviation>,
 }
 
+impl Comparison {
+    /// Each band comes with its dB above the expected level, and with how far below and above its
+    /// true level scatter may have put it.
+    fn new(measured: Vec<(Band, f64, (f64, f64))>) -> Self {
+        let floors = measured.iter().map(|(_, db, (_, above))| db - above);
+        let ceilings = measured.iter().map(|(_, db, (below, _))| db - below);
+        let highest_floor = floors.fold(f64::MIN, f64::max);
+        let lowest_ceiling = ceilings.fold(f64::MAX, f64::min);
+        let gain_db = (highest_floor + lowest_ceiling) / 2.0;
+        let deviation = |(band, db, (below, above)): (Band, f64, (f64, f64))| {
+            let db = db - gain_db;
+            Deviation { band, db, interval_db: db - above..=db - below }
+        };
+        Self {
+            gain_db,
+            error_db: (highest_floor - gain_db).max(0.0),
+            bands: measured.into_iter().map(deviation).collect(),
+        }
+    }
+}
+
 impl Spectrum {
     /// Fits a slope to the third octaves in `range`, each counting the same. `None` if fewer than
     /// two are resolved or all are silent.
@@ -86,24 +109,31 @@ impl Spectrum {
         density: impl Fn(f64) -> f64,
     ) -> Option<Comparison> {
         let bands = self.sounding_bands(range)?;
-        let measured: Vec<_> = bands
-            .into_iter()
-            .map(|band| (band, self.excess(&band, &density), gamma_interval_db(self.shape(&band))))
-            .collect();
-        let floors = measured.iter().map(|(_, db, (_, above))| db - above);
-        let ceilings = measured.iter().map(|(_, db, (below, _))| db - below);
-        let highest_floor = floors.fold(f64::MIN, f64::max);
-        let lowest_ceiling = ceilings.fold(f64::MAX, f64::min);
-        let gain_db = (highest_floor + lowest_ceiling) / 2.0;
-        let deviation = |(band, db, (below, above)): (Band, f64, (f64, f64))| {
-            let db = db - gain_db;
-            Deviation { band, db, interval_db: db - above..=db - below }
+        let measure =
+            |band| (band, self.excess(&band, &density), gamma_interval_db(self.shape(&band)));
+        Some(Comparison::new(bands.into_iter().map(measure).collect()))
+    }
+
+    /// Like [`compare`](Self::compare), for a density with edges, peaks and notches. A band that it
+    /// fills unevenly may scatter more. One that it puts more than 60 dB below the strongest is a
+    /// stopband, and need only be that far down.
+    pub fn compare_to_curve(
+        &self,
+        range: RangeInclusive<f64>,
+        density: impl Fn(f64) -> f64,
+    ) -> Option<Comparison> {
+        let bands = self.sounding_bands(range)?;
+        let powers: Vec<f64> = bands.iter().map(|band| self.expected(band, &density)).collect();
+        let floor = STOPBAND_SHARE * powers.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        let measure = |(band, power): (Band, f64)| {
+            let squares = self.expected(&band, |hz| (density(hz) / power.max(floor)).powi(2));
+            // An even band of 1/squares Hz scatters as much. A single line is one bin wide.
+            let width_hz = squares.recip().clamp(self.bin_hz(), band.high_hz - band.low_hz);
+            let (below, above) = gamma_interval_db(width_hz * self.seconds());
+            let below = if power < floor { f64::NEG_INFINITY } else { below };
+            (band, band.db - 10.0 * power.max(floor).log10(), (below, above))
         };
-        Some(Comparison {
-            gain_db,
-            error_db: (highest_floor - gain_db).max(0.0),
-            bands: measured.into_iter().map(deviation).collect(),
-        })
+        Some(Comparison::new(bands.into_iter().zip(powers).map(measure).collect()))
     }
 
     fn sounding_bands(&self, range: RangeInclusive<f64>) -> Option<Vec<Band>> {
@@ -114,9 +144,13 @@ impl Spectrum {
 
     /// A band's level in dB above what `density` puts into the same bins.
     fn excess(&self, band: &Band, density: impl Fn(f64) -> f64) -> f64 {
+        band.db - 10.0 * self.expected(band, density).max(f64::MIN_POSITIVE).log10()
+    }
+
+    /// The power that `density` puts into a band's bins.
+    fn expected(&self, band: &Band, density: impl Fn(f64) -> f64) -> f64 {
         let in_bin = |bin: usize| density(bin as f64 * self.bin_hz()) * self.bin_hz();
-        let expected = self.integrate(band.low_hz, band.high_hz, in_bin);
-        band.db - 10.0 * expected.max(f64::MIN_POSITIVE).log10()
+        self.integrate(band.low_hz, band.high_hz, in_bin)
     }
 
     fn shape(&self, band: &Band) -> f64 {

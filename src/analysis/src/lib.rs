@@ -1,4 +1,4 @@
-//! Measurements of audio: spectra, third-octave bands, slope, levels and loudness.
+//! Measurements of audio: spectra, third-octave bands, slope, levels, true peak and loudness.
 //!
 //! Every meter takes blocks of any length, one slice per channel, and needs the same memory however
 //! much it is given. Samples must be finite. Powers are mean squares, so a full-scale square wave
@@ -20,7 +20,9 @@ mod falloff;
 mod levels;
 mod loudness;
 mod spectrum;
+mod transform;
 mod true_peak;
+mod weighting;
 mod welch;
 
 pub use colors::{COLORS, color_name};
@@ -29,6 +31,7 @@ pub use levels::Levels;
 pub use loudness::Loudness;
 pub use spectrum::{Band, Spectrum, audible};
 pub use true_peak::TruePeak;
+pub use weighting::{WeightedLevels, Weighting};
 pub use welch::Welch;
 
 /// The slope of a density proportional to frequency, in dB per octave: 10·log₁₀ 2.

@@ -1,5 +1,6 @@
 //! Integrated loudness after ITU-R BS.1770: K-weighted power in blocks of 400 ms, gated at
-//! −70 LUFS and then at 10 LU below the mean.
+//! −70 LUFS and then at 10 LU below the mean. Also the loudness range after EBU Tech 3342: the
+//! spread of that power in blocks of 3 s, gated at 20 LU below their mean.
 
 use std::array::from_fn;
 use std::f64::consts::PI;
@@ -12,6 +13,10 @@ const ABSOLUTE_GATE_LUFS: f64 = -70.0;
 const RELATIVE_GATE: f64 = 0.1;
 const STEPS_PER_SECOND: f64 = 10.0;
 const STEPS_PER_BLOCK: usize = 4;
+const RANGE_GATE: f64 = 0.01;
+const STEPS_PER_RANGE_BLOCK: usize = 30;
+/// The range lies between these shares of the blocks, so that a fade or one bang does not count.
+const RANGE_SHARES: [f64; 2] = [0.1, 0.95];
 /// Blocks are gathered by level to keep memory constant. Their power is summed exactly, so the
 /// classes only blur the relative gate, by 0.01 LU.
 const CLASSES_PER_LU: f64 = 100.0;
@@ -19,11 +24,11 @@ const CLASSES: usize = 10_000;
 /// Below this rate the weighting's shelf does not fit under half the sample rate.
 const MIN_RATE: f64 = 8000.0;
 
-/// Measures the integrated loudness of a stream.
+/// Measures the integrated loudness and the loudness range of a stream.
 #[derive(Clone, Debug)]
 pub struct Loudness {
     rate: f64,
-    weighting: Weighting,
+    weighting: KWeighting,
     channels: usize,
     pairs: Vec<Pair>,
     step_frames: usize,
@@ -31,9 +36,47 @@ pub struct Loudness {
     missing: usize,
     steps: usize,
     /// The weighted energy of the latest steps, by step number modulo their count.
-    energies: [f64; STEPS_PER_BLOCK],
-    /// For each class of level, the number of blocks and their summed power.
-    classes: Vec<(u64, f64)>,
+    energies: [f64; STEPS_PER_RANGE_BLOCK],
+    blocks: Histogram,
+    range_blocks: Histogram,
+}
+
+/// For each class of level above the absolute gate, the number of blocks and their summed power.
+#[derive(Clone, Debug)]
+struct Histogram(Vec<(u64, f64)>);
+
+impl Histogram {
+    fn new() -> Self {
+        Self(vec![(0, 0.0); CLASSES])
+    }
+
+    fn add(&mut self, power: f64) {
+        let above_gate = OFFSET_DB + decibels(power) - ABSOLUTE_GATE_LUFS;
+        if above_gate > 0.0 {
+            let class = &mut self.0[((above_gate * CLASSES_PER_LU) as usize).min(CLASSES - 1)];
+            *class = (class.0 + 1, class.1 + power);
+        }
+    }
+
+    /// The classes whose power is above `gate`, the quietest first.
+    fn above(&self, gate: f64) -> impl Iterator<Item = (u64, f64)> {
+        self.0.iter().copied().filter(move |&(blocks, sum)| sum > gate * blocks as f64)
+    }
+
+    fn mean_above(&self, gate: f64) -> Option<f64> {
+        let (blocks, sum) = self.above(gate).fold((0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+        (blocks > 0).then(|| sum / blocks as f64)
+    }
+
+    /// The power below which `share` of the blocks above `gate` lie.
+    fn quantile_above(&self, gate: f64, share: f64) -> Option<f64> {
+        let last = self.above(gate).map(|(blocks, _)| blocks).sum::<u64>().checked_sub(1)?;
+        let (rank, mut passed) = ((last as f64 * share).round() as u64, 0);
+        self.above(gate).find_map(|(blocks, sum)| {
+            passed += blocks;
+            (passed > rank).then(|| sum / blocks as f64)
+        })
+    }
 }
 
 /// Two channels. An odd one out is paired with itself, at no weight.
@@ -54,14 +97,15 @@ impl Loudness {
         };
         Self {
             rate,
-            weighting: Weighting::new(rate.max(MIN_RATE)),
+            weighting: KWeighting::new(rate.max(MIN_RATE)),
             channels: weights.len(),
             pairs: weights.chunks(2).map(pair).collect(),
             step_frames,
             missing: step_frames,
             steps: 0,
-            energies: [0.0; STEPS_PER_BLOCK],
-            classes: vec![(0, 0.0); CLASSES],
+            energies: [0.0; STEPS_PER_RANGE_BLOCK],
+            blocks: Histogram::new(),
+            range_blocks: Histogram::new(),
         }
     }
 
@@ -74,7 +118,7 @@ impl Loudness {
             let end = frames.min(start + self.missing);
             for (pair, both) in self.pairs.iter_mut().zip(channels.chunks(2)) {
                 let [left, right] = [0, both.len() - 1].map(|i| &both[i].as_ref()[start..end]);
-                self.energies[self.steps % STEPS_PER_BLOCK] +=
+                self.energies[self.steps % STEPS_PER_RANGE_BLOCK] +=
                     self.weighting.energy(pair, left, right);
             }
             self.missing -= end - start;
@@ -88,14 +132,16 @@ impl Loudness {
     fn end_step(&mut self) {
         self.steps += 1;
         self.missing = self.step_frames;
-        let power = self.energies.iter().sum::<f64>() / (STEPS_PER_BLOCK * self.step_frames) as f64;
-        self.energies[self.steps % STEPS_PER_BLOCK] = 0.0;
-        let above_gate = OFFSET_DB + decibels(power) - ABSOLUTE_GATE_LUFS;
-        if self.steps >= STEPS_PER_BLOCK && above_gate > 0.0 {
-            let class =
-                &mut self.classes[((above_gate * CLASSES_PER_LU) as usize).min(CLASSES - 1)];
-            *class = (class.0 + 1, class.1 + power);
+        for (histogram, steps) in
+            [(&mut self.blocks, STEPS_PER_BLOCK), (&mut self.range_blocks, STEPS_PER_RANGE_BLOCK)]
+        {
+            if let Some(first) = self.steps.checked_sub(steps) {
+                let energies =
+                    (first..self.steps).map(|n| self.energies[n % STEPS_PER_RANGE_BLOCK]);
+                histogram.add(energies.sum::<f64>() / (steps * self.step_frames) as f64);
+            }
         }
+        self.energies[self.steps % STEPS_PER_RANGE_BLOCK] = 0.0;
         // A tail that decayed into subnormal numbers would slow the filters many times over.
         let values = self.pairs.iter_mut().flat_map(|pair| pair.history.as_flattened_mut());
         values.filter(|value| value.abs() < 1e-60).for_each(|value| *value = 0.0);
@@ -104,26 +150,28 @@ impl Loudness {
     /// The loudness in LUFS. `None` for less than 400 ms, for sound that stays under −70 LUFS, and
     /// at sample rates below 8 kHz.
     pub fn lufs(&self) -> Option<f64> {
-        let mean_above = |gate: f64| {
-            let passing = self.classes.iter().filter(|&&(blocks, sum)| sum > gate * blocks as f64);
-            let (blocks, sum) = passing.fold((0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
-            (blocks > 0).then(|| sum / blocks as f64)
-        };
-        let power = mean_above(RELATIVE_GATE * mean_above(0.0)?)?;
+        let power = self.blocks.mean_above(RELATIVE_GATE * self.blocks.mean_above(0.0)?)?;
         (self.rate >= MIN_RATE).then(|| OFFSET_DB + decibels(power))
+    }
+
+    /// The loudness range in LU. `None` for less than 3 s, and wherever [`lufs`](Self::lufs) is.
+    pub fn range_lu(&self) -> Option<f64> {
+        let gate = RANGE_GATE * self.range_blocks.mean_above(0.0)?;
+        let [low, high] = RANGE_SHARES.map(|share| self.range_blocks.quantile_above(gate, share));
+        (self.rate >= MIN_RATE).then_some(decibels(high? / low?))
     }
 }
 
 /// The K-weighting: a 4 dB shelf for the head, then a high-pass. The standard gives coefficients
 /// for 48 kHz only. These are the analog filters whose bilinear transforms they are.
 #[derive(Clone, Debug)]
-struct Weighting {
+struct KWeighting {
     shelf_zeros: [f64; 3],
     shelf_poles: [f64; 2],
     high_pass_poles: [f64; 2],
 }
 
-impl Weighting {
+impl KWeighting {
     fn new(rate: f64) -> Self {
         // The bilinear transform of (a·s² + b·s/q + 1), with s = 1 at `hz`.
         let quadratic = |hz: f64, q: f64, a: f64, b: f64| {

@@ -41,6 +41,15 @@ impl TruePeak {
         Self { phases, pending: vec![vec![0.0; TAPS]; channels], peak: 0.0 }
     }
 
+    /// The true peak of one period of a signal that repeats without end.
+    pub fn of_period(period: &[f32]) -> f64 {
+        let mut meter = Self::new(1);
+        let mut repeated = period.iter().copied().cycle();
+        meter.pending[0] = repeated.by_ref().take(TAPS).collect();
+        meter.push(&[repeated.take(period.len() + LANES).collect::<Vec<_>>()]);
+        meter.peak.into()
+    }
+
     /// Adds a block: one slice for each channel, all of one length.
     pub fn push(&mut self, channels: &[impl AsRef<[f32]>]) {
         assert_eq!(channels.len(), self.pending.len(), "one slice for each channel");
@@ -59,7 +68,8 @@ impl TruePeak {
     pub fn peak(&self) -> f64 {
         let mut ended = self.clone();
         ended.push(&vec![[0.0; LANES + TAPS]; self.pending.len()]);
-        ended.peak.into()
+        // Samples near the largest float overflow between them.
+        ended.peak.min(f32::MAX).into()
     }
 }
 

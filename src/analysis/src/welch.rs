@@ -1,12 +1,9 @@
 //! Welch's estimate of a spectrum: the mean of Hann-windowed frames that overlap by half.
 
 use std::f64::consts::PI;
-use std::sync::Arc;
-
-use realfft::num_complex::Complex;
-use realfft::{RealFftPlanner, RealToComplex};
 
 use crate::Spectrum;
+use crate::transform::Transform;
 
 /// Frames this long put nine bins or more into the third octave at 20 Hz.
 const FRAME_SECONDS: f64 = 2.0;
@@ -159,50 +156,4 @@ impl Welch {
 
 fn hann(position: f64) -> f64 {
     (PI * position).sin().powi(2)
-}
-
-/// A windowed FFT with its buffers.
-struct Transform {
-    fft: Arc<dyn RealToComplex<f32>>,
-    /// Divided by its length, so that no finite input overflows.
-    window: Vec<f32>,
-    input: Vec<f32>,
-    bins: Vec<Complex<f32>>,
-    scratch: Vec<Complex<f32>>,
-}
-
-impl Transform {
-    fn new(size: usize, window: fn(f64) -> f64) -> Self {
-        let fft = RealFftPlanner::new().plan_fft_forward(size);
-        let length = size as f64;
-        Self {
-            window: (0..size)
-                .map(|index| (window(index as f64 / length) / length) as f32)
-                .collect(),
-            input: fft.make_input_vec(),
-            bins: fft.make_output_vec(),
-            scratch: fft.make_scratch_vec(),
-            fft,
-        }
-    }
-
-    fn size(&self) -> usize {
-        self.window.len()
-    }
-
-    /// Adds to `sum` the power of a frame that holds `samples` from `offset` on, and zeros around.
-    fn add_power(&mut self, offset: usize, samples: &[f32], sum: &mut [f64]) {
-        self.input[..offset].fill(0.0);
-        self.input[offset + samples.len()..].fill(0.0);
-        let windowed = samples.iter().zip(&self.window[offset..]);
-        for (input, (sample, weight)) in self.input[offset..].iter_mut().zip(windowed) {
-            *input = sample * weight;
-        }
-        self.fft
-            .process_with_scratch(&mut self.input, &mut self.bins, &mut self.scratch)
-            .expect("the buffers were made by this FFT");
-        for (sum, bin) in sum.iter_mut().zip(&self.bins) {
-            *sum += f64::from(bin.re).powi(2) + f64::from(bin.im).powi(2);
-        }
-    }
 }

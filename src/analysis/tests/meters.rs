@@ -6,7 +6,8 @@ use approx::assert_abs_diff_eq;
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex;
 use sough_analysis::{
-    DB_PER_OCTAVE, Levels, Loudness, Spectrum, Welch, audible, decibels, power_law,
+    DB_PER_OCTAVE, Levels, Loudness, Spectrum, TruePeak, WeightedLevels, Weighting, Welch, audible,
+    decibels, power_law,
 };
 
 const RATE: f64 = 48_000.0;
@@ -169,4 +170,123 @@ fn loudness_meets_the_ebu_cases_for_level_and_both_gates() {
         }
         assert_abs_diff_eq!(loudness.lufs().unwrap(), -23.0, epsilon = 0.1);
     }
+}
+
+/// Cases 1 to 4 of EBU Tech 3342: steps of 20 s of a stereo sine, which must read within 1 LU.
+#[test]
+fn the_loudness_range_meets_the_ebu_cases() {
+    let cases: [(&[f64], f64); 4] = [
+        (&[-20.0, -30.0], 10.0),
+        (&[-20.0, -15.0], 5.0),
+        (&[-40.0, -20.0], 20.0),
+        (&[-50.0, -35.0, -20.0, -35.0, -50.0], 15.0),
+    ];
+    for (levels, range) in cases {
+        let mut loudness = Loudness::new(RATE, &[1.0, 1.0]);
+        for &peak_db in levels {
+            let tone = sine(1000.0, peak_db, 20.0, RATE);
+            loudness.push(&[&tone, &tone]);
+        }
+        assert_abs_diff_eq!(loudness.range_lu().unwrap(), range, epsilon = 0.02);
+    }
+    let mut short = Loudness::new(RATE, &[1.0]);
+    short.push(&[sine(1000.0, -20.0, 2.9, RATE)]);
+    assert_eq!(short.range_lu(), None);
+}
+
+/// Cases 15 to 19 of EBU Tech 3341: sines with fades of 10 ms, which must read within +0.2 and
+/// −0.4 dB. Their peaks lie on the meter's points, so only its ripple is left.
+#[test]
+fn the_true_peak_meets_the_ebu_cases() {
+    for (samples_per_cycle, degrees, peak) in
+        [(4.0, 0.0, 0.5), (4.0, 45.0, 0.5), (6.0, 60.0, 0.5), (8.0, 67.5, 0.5), (4.0, 45.0, 1.41)]
+    {
+        let sample = |n: u32| {
+            let fade = (f64::from(n.min(4800 - n)) / 480.0).min(1.0);
+            (fade * peak * (TAU * (f64::from(n) / samples_per_cycle + degrees / 360.0)).sin())
+                as f32
+        };
+        let tone: Vec<f32> = (0..=4800).map(sample).collect();
+        let mut meter = TruePeak::new(2);
+        tone.chunks(77).for_each(|block| meter.push(&[&vec![0.0; block.len()][..], block]));
+        assert_abs_diff_eq!(decibels((meter.peak() / peak).powi(2)), 0.0, epsilon = 0.02);
+    }
+}
+
+/// As in cases 20 to 23 of EBU Tech 3341, a short event is sampled at several offsets. This one is
+/// a pulse that reaches 20 kHz, where a short filter droops.
+#[test]
+fn the_true_peak_of_a_broadband_pulse_does_not_depend_on_where_the_samples_fall() {
+    for eighths in 0..8 {
+        let pulse = |n: i32| {
+            let phase = TAU * 20_000.0 / RATE * (f64::from(n) + f64::from(eighths) / 8.0 + 1e-9);
+            (phase.sin() / phase) as f32
+        };
+        let samples: Vec<f32> = (-500..500).map(pulse).collect();
+        let mut meter = TruePeak::new(1);
+        meter.push(&[&samples]);
+        assert_abs_diff_eq!(decibels(meter.peak().powi(2)), 0.0, epsilon = 0.02);
+        let wrapped = [&samples[500..], &samples[..500]].concat();
+        assert_abs_diff_eq!(TruePeak::of_period(&wrapped), meter.peak(), epsilon = 1e-6);
+    }
+    let mut meter = TruePeak::new(1);
+    meter.push(&[[1.0]]);
+    assert_eq!(meter.peak(), 1.0);
+}
+
+/// Table 3 of IEC 61672-1, which is rounded to 0.1 dB, for the bands at 10^(n/10) Hz.
+#[test]
+fn weighted_levels_follow_the_standards_table() {
+    let table = [
+        (13, -50.5, -6.2),
+        (15, -39.4, -3.0),
+        (18, -26.2, -0.8),
+        (21, -16.1, -0.2),
+        (24, -8.6, 0.0),
+        (27, -3.2, 0.0),
+        (30, 0.0, 0.0),
+        (33, 1.2, -0.2),
+        (36, 1.0, -0.8),
+        (39, -1.1, -3.0),
+        (42, -6.6, -8.5),
+        (43, -9.3, -11.2),
+    ];
+    for ((band, a_db, c_db), rate) in table.into_iter().zip([RATE, 96_000.0, 44_100.0].repeat(4)) {
+        let mut tone = sine(10f64.powf(f64::from(band) / 10.0), 0.0, 4.0, rate);
+        // The clicks of a sudden start and end would count for more than a 20 Hz tone does.
+        let last = tone.len() as f64;
+        for (n, sample) in tone.iter_mut().enumerate() {
+            *sample *= (TAU / 2.0 * n as f64 / last).sin() as f32;
+        }
+        let mut meter = WeightedLevels::new(rate, 2);
+        tone.chunks(9999).for_each(|block| meter.push(&[block, block]));
+        for (weighting, db) in [(Weighting::A, a_db), (Weighting::C, c_db)] {
+            assert_abs_diff_eq!(decibels(meter.power(weighting) / 0.25), db, epsilon = 0.1);
+        }
+    }
+}
+
+/// The 4 kHz tone bursts of table 4 of IEC 61672-1 have the energy of that much of a steady tone.
+#[test]
+fn a_tone_burst_counts_the_same_wherever_it_lies() {
+    for (seconds, start) in [(0.2, 0), (0.01, 30_000), (0.01, 95_520), (0.002, 65_500)] {
+        let burst = sine(4000.0, 0.0, seconds, RATE);
+        let mut samples = vec![0.0; 96_000];
+        samples[start..][..burst.len()].copy_from_slice(&burst);
+        let mut meter = WeightedLevels::new(RATE, 1);
+        meter.push(&[samples]);
+        let steady_db = decibels(0.5 * seconds / 2.0) + 1.0;
+        assert_abs_diff_eq!(decibels(meter.power(Weighting::A)), steady_db, epsilon = 0.1);
+    }
+}
+
+#[test]
+fn a_curve_with_edges_passes_its_own_noise_and_sets_only_a_limit_in_its_stopband() {
+    let band = |floor: f64| move |hz: f64| if (880.0..2500.0).contains(&hz) { 1.0 } else { floor };
+    let error_db = |floor: f64| {
+        let spectrum = Spectrum::of(&noise(3, 1 << 19, RATE, band(floor)), RATE).unwrap();
+        spectrum.compare_to_curve(audible(RATE), band(1e-12)).unwrap().error_db
+    };
+    assert_eq!([error_db(1e-14), error_db(1e-8)], [0.0; 2]);
+    assert!(error_db(1e-5) > 5.0);
 }

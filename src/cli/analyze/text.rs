@@ -70,14 +70,24 @@ fn rows(report: &Report) -> impl Iterator<Item = (&'static str, String)> {
     let peak = report.peak_dbfs.zip(report.crest_db).map(|(peak, crest)| {
         format!("{:.2} dBFS (crest factor {:.2} dB)", short(peak), short(crest - lift_db))
     });
+    let true_peak = report.true_peak_dbtp.zip(report.rms_dbfs).map(|(peak, rms)| {
+        format!("{:.2} dBTP (true crest {:.2} dB)", short(peak), short(peak - rms - lift_db))
+    });
+    let weighted = report.a_weighted_dbfs.zip(report.c_weighted_dbfs).map(|(a, c)| {
+        format!("{:.2} dBFS(A), {:.2} dBFS(C)", short(a + lift_db), short(c + lift_db))
+    });
+    let range = report.loudness_range_lu.map(|range| format!(" (range {range:.1} LU)"));
+    let range = range.unwrap_or_default();
     let level = |db: &Option<f64>| db.map_or("silent".into(), |db| format!("{:.2}", short(db)));
     let levels: Vec<String> = report.channel_rms_dbfs.iter().map(level).collect();
     let sounds = report.peak_dbfs.is_some();
     let rows = [
         ("RMS", rms),
         ("By channel", (sounds && report.channels > 1).then(|| levels.join(", "))),
+        ("Weighted", weighted),
         ("Peak", peak),
-        ("Loudness", report.lufs.map(|lufs| format!("{:.2} LUFS", short(lufs)))),
+        ("True peak", true_peak),
+        ("Loudness", report.lufs.map(|lufs| format!("{:.2} LUFS{range}", short(lufs)))),
         ("DC", sounds.then(|| format!("{:.6}", rounded(report.dc, 6)))),
         ("Correlation", report.correlation.map(|value| format!("{:.3}", rounded(value, 3)))),
         ("Slope", slope_in_words(report)),

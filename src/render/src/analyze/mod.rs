@@ -7,7 +7,9 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 pub use report::{BandLevel, Expected, Report};
-use sough_analysis::{Levels, Loudness, Spectrum, Welch, audible};
+use sough_analysis::{
+    Levels, Loudness, Spectrum, TruePeak, WeightedLevels, Weighting, Welch, audible,
+};
 
 use crate::audio::Reader;
 use crate::error::require;
@@ -22,6 +24,14 @@ pub struct Measurement {
     pub levels: Levels,
     /// Its integrated loudness.
     pub lufs: Option<f64>,
+    /// Its loudness range in LU.
+    pub loudness_range_lu: Option<f64>,
+    /// Its true peak, with full scale as 1.
+    pub true_peak: f64,
+    /// Its A-weighted mean square.
+    pub a_weighted: f64,
+    /// Its C-weighted mean square.
+    pub c_weighted: f64,
     /// Its spectrum, unless it is silent or too short.
     pub spectrum: Option<Spectrum>,
     /// The frequencies that were asked for.
@@ -51,11 +61,15 @@ impl Measurement {
         let mut levels = Levels::new(layout.channels.into());
         let mut loudness = Loudness::new(rate, &layout.loudness_weights());
         let mut welch = Welch::new(rate, layout.channels.into());
+        let mut true_peak = TruePeak::new(layout.channels.into());
+        let mut weighted = WeightedLevels::new(rate, layout.channels.into());
         let mut progress = Progress::new(Stage::Analyzing, reader.info.frames, reader.info.rate);
         while let Some(block) = reader.next()? {
             levels.push(block);
             loudness.push(block);
             welch.push(block);
+            true_peak.push(block);
+            weighted.push(block);
             progress.advance(block[0].len(), on_status);
         }
         let asked = band.map_or(audible(rate), |band| *band.start()..=band.end().min(rate / 2.0));
@@ -66,6 +80,17 @@ impl Measurement {
             }
             _ => asked.clone(),
         };
-        Ok(Self { reader, levels, lufs: loudness.lufs(), spectrum, asked, band })
+        Ok(Self {
+            reader,
+            levels,
+            lufs: loudness.lufs(),
+            loudness_range_lu: loudness.range_lu(),
+            true_peak: true_peak.peak(),
+            a_weighted: weighted.power(Weighting::A),
+            c_weighted: weighted.power(Weighting::C),
+            spectrum,
+            asked,
+            band,
+        })
     }
 }

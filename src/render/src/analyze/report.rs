@@ -37,6 +37,14 @@ pub struct Report {
     pub crest_db: Option<f64>,
     /// The integrated loudness after ITU-R BS.1770.
     pub lufs: Option<f64>,
+    /// The largest magnitude between the samples too, after ITU-R BS.1770.
+    pub true_peak_dbtp: Option<f64>,
+    /// The loudness range after EBU Tech 3342.
+    pub loudness_range_lu: Option<f64>,
+    /// The A-weighted level after IEC 61672-1, on the scale of `rms_dbfs`.
+    pub a_weighted_dbfs: Option<f64>,
+    /// The C-weighted level, likewise.
+    pub c_weighted_dbfs: Option<f64>,
     /// The mean of the channel where it is largest.
     pub dc: f64,
     /// Of the first two channels.
@@ -88,7 +96,7 @@ pub struct BandLevel {
 impl Report {
     /// The figures of `measurement`. `expectation` is a slope and its tolerance.
     pub fn new(measurement: &Measurement, expectation: Option<(f64, f64)>) -> Self {
-        let Measurement { reader, levels, lufs, spectrum, asked, band } = measurement;
+        let Measurement { reader, levels, lufs, spectrum, asked, band, .. } = measurement;
         let spectrum = spectrum.as_ref();
         let tidy = |value: f64| rounded(value, 4);
         let level = |power: f64| (power > 0.0).then(|| tidy(decibels(power)));
@@ -124,6 +132,10 @@ impl Report {
             peak_dbfs,
             crest_db: peak_dbfs.zip(rms_dbfs).map(|(peak, rms)| tidy(peak - rms)),
             lufs: lufs.map(tidy),
+            true_peak_dbtp: level(measurement.true_peak.powi(2)),
+            loudness_range_lu: measurement.loudness_range_lu.map(tidy),
+            a_weighted_dbfs: level(measurement.a_weighted),
+            c_weighted_dbfs: level(measurement.c_weighted),
             dc: rounded(levels.dc(), 9),
             correlation: levels.correlation().map(tidy),
             band_hz: [tidy(lowest_hz), tidy(*band.end())],

@@ -4,13 +4,15 @@ use std::f64::consts::PI;
 use std::fmt::{self, Display, Formatter};
 use std::ops::RangeInclusive;
 
-use super::Signal;
+use super::{Signal, program};
 use crate::Result;
 use crate::error::{invalid, require};
 
 /// The periods that can be asked for, in samples. The longest is 87 seconds at 48 kHz.
 pub const PERIODS: RangeInclusive<u32> = 16..=1 << 22;
 const DEFAULT_PERIOD: u32 = 1 << 16;
+/// Eleven seconds at 48 kHz, which puts 50 lines into the third octave at 20 Hz.
+const PROGRAM_PERIOD: u32 = 1 << 19;
 const DEFAULT_RMS_DB: f64 = -20.0;
 
 /// Which test signal to make.
@@ -25,12 +27,22 @@ pub enum Kind {
     Smpte,
     /// Pink noise between two 24 dB/octave Butterworth edges.
     BandPink,
+    /// The simulated program signal of IEC 60268-1.
+    Iec60268,
+    /// The noise of EIA-426-B's life test for loudspeakers.
+    Eia426B,
 }
 
 impl Kind {
     /// Every kind.
-    pub const ALL: &[Self] =
-        &[Self::PeriodicPink, Self::PeriodicWhite, Self::Smpte, Self::BandPink];
+    pub const ALL: &[Self] = &[
+        Self::PeriodicPink,
+        Self::PeriodicWhite,
+        Self::Smpte,
+        Self::BandPink,
+        Self::Iec60268,
+        Self::Eia426B,
+    ];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
@@ -54,6 +66,8 @@ impl Kind {
             Self::BandPink => {
                 ("band-pink", "Pink noise between two 24 dB/octave Butterworth edges")
             }
+            Self::Iec60268 => ("iec-60268-1", "Program noise with the spectrum of IEC 60268-1"),
+            Self::Eia426B => ("eia-426-b", "Program noise with the spectrum of EIA-426-B"),
         }
     }
 }
@@ -66,6 +80,7 @@ pub struct Definition {
     pub period: usize,
     pub rms_db: f64,
     pub max_crest_db: f64,
+    is_steep: bool,
 }
 
 impl Definition {
@@ -80,6 +95,13 @@ impl Definition {
             Kind::BandPink => {
                 let period = frames.clamp(signal.rate.into(), (*PERIODS.end()).into()) as u32;
                 (500.0..=2000.0, period, DEFAULT_RMS_DB, 12.0)
+            }
+            Kind::Iec60268 | Kind::Eia426B => {
+                let name = kind.name();
+                require!(signal.band.is_none(), "band", "the standard fixes {name}'s band");
+                require!(rate >= 44_100.0, "rate", "{name} needs --rate 44100 or more");
+                let period = PROGRAM_PERIOD * (signal.rate / 44_100).next_power_of_two();
+                (10.0..=nyquist.min(22_400.0), period, DEFAULT_RMS_DB, 6.0)
             }
             Kind::Smpte => {
                 require!(
@@ -98,6 +120,8 @@ impl Definition {
                 (10.0..=22_400.0, period?, -21.5, 12.0)
             }
         };
+        require!(!signal.steep || kind == Kind::BandPink, "steep", "--steep is only for band-pink");
+        let max_crest_db = signal.crest_db.unwrap_or(max_crest_db);
         let band = signal.band.clone().unwrap_or(band);
         require!(
             *band.end() <= nyquist,
@@ -107,7 +131,15 @@ impl Definition {
         let (period, rms_db) = (signal.period.unwrap_or(period), signal.rms_db.unwrap_or(rms_db));
         let (shortest, longest) = PERIODS.into_inner();
         require!(PERIODS.contains(&period), "period", "--period takes {shortest} to {longest}");
-        Ok(Self { kind, rate, band, period: period as usize, rms_db, max_crest_db })
+        Ok(Self {
+            kind,
+            rate,
+            band,
+            period: period as usize,
+            rms_db,
+            max_crest_db,
+            is_steep: signal.steep,
+        })
     }
 
     /// The relative power in one FFT bin of a period.
@@ -118,9 +150,13 @@ impl Definition {
         let edges = |warp: &dyn Fn(f64) -> f64| {
             butterworth(warp(low) / warp(hz)) * butterworth(warp(hz) / warp(high))
         };
+        let in_band = f64::from(self.band.contains(&hz));
         match self.kind {
-            Kind::PeriodicPink => f64::from(self.band.contains(&hz)) / hz,
-            Kind::PeriodicWhite => f64::from(self.band.contains(&hz)),
+            Kind::PeriodicPink => in_band / hz,
+            Kind::PeriodicWhite => in_band,
+            Kind::Iec60268 => in_band * program::iec_60268(hz) / hz,
+            Kind::Eia426B => in_band * program::eia_426_b(hz) / hz,
+            Kind::BandPink if self.is_steep => in_band / hz,
             Kind::BandPink => edges(&|hz| hz) / hz,
             // Digital filters, as the standard's are: analog ones would cost 0.3 dB at 16 kHz.
             Kind::Smpte => edges(&|hz| (PI * hz / self.rate).tan()) / hz,
@@ -133,8 +169,13 @@ impl Display for Definition {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         write!(f, "{} --rms {}", self.kind.name(), self.rms_db)?;
         if self.kind != Kind::Smpte {
-            let (period, low, high) = (self.period, self.band.start(), self.band.end());
-            write!(f, " --period {period} --band {low}-{high}")?;
+            write!(f, " --period {}", self.period)?;
+        }
+        if matches!(self.kind, Kind::PeriodicPink | Kind::PeriodicWhite | Kind::BandPink) {
+            write!(f, " --band {}-{}", self.band.start(), self.band.end())?;
+        }
+        if self.is_steep {
+            write!(f, " --steep")?;
         }
         Ok(())
     }

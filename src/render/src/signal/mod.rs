@@ -2,13 +2,14 @@
 
 mod definition;
 mod multisine;
+mod program;
 
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use definition::Definition;
 pub use definition::{Kind, PERIODS};
-use sough_analysis::decibels;
+use sough_analysis::{TruePeak, decibels};
 use sough_library::units;
 
 use crate::audio::{BLOCK_FRAMES, Chunk, Format, Layout, Recipe, Spec, Writer};
@@ -44,6 +45,10 @@ pub struct Signal {
     pub band: Option<RangeInclusive<f64>>,
     /// The level in dBFS of each channel that sounds.
     pub rms_db: Option<f64>,
+    /// Cuts `band-pink` off at the ends of its band, in place of Butterworth edges.
+    pub steep: bool,
+    /// The highest crest factor of the samples, in dB.
+    pub crest_db: Option<f64>,
     /// Picks other phases for the same spectrum.
     pub seed: u32,
 }
@@ -73,6 +78,8 @@ impl Signal {
             period: None,
             band: None,
             rms_db: None,
+            steep: false,
+            crest_db: None,
             seed: 1,
         }
     }
@@ -93,7 +100,7 @@ impl Signal {
         let asked_turn = asked.map(|frames| frames.div_ceil(turns));
 
         let definition = Definition::new(self, asked_turn.unwrap_or(usual))?;
-        let samples = self.one_period(&definition, on_status)?;
+        let (samples, crest_factors) = self.one_period(&definition, on_status)?;
         let period = samples.len() as u64;
         let is_whole = turns == 1 || self.kind != Kind::Smpte;
         let turn =
@@ -133,10 +140,17 @@ impl Signal {
             writer.write(&block, phase)?;
             progress.advance(count as usize, on_status);
         }
-        writer.finish(on_status)
+        writer.finish(on_status)?;
+        on_status(crest_factors);
+        Ok(())
     }
 
-    fn one_period(&self, definition: &Definition, on_status: OnStatus) -> Result<Vec<f32>> {
+    /// The samples, and a note of their crest factors.
+    fn one_period(
+        &self,
+        definition: &Definition,
+        on_status: OnStatus,
+    ) -> Result<(Vec<f32>, Status)> {
         let Definition { period, rms_db, max_crest_db, .. } = *definition;
         let max_peak = 10f64.powf(max_crest_db / 20.0);
         // A little short of the limit, so that rounding and dither cannot pass it.
@@ -154,7 +168,22 @@ impl Signal {
         let loudest = (-crest_db * 100.0).floor() / 100.0;
         require!(rms_db <= loudest, "rms_db", "--rms {rms_db} would clip; the most is {loudest}");
         let gain = 10f64.powf(rms_db / 20.0);
-        Ok(wave.samples.iter().map(|sample| (sample * gain) as f32).collect())
+        let samples: Vec<f32> = wave.samples.iter().map(|sample| (sample * gain) as f32).collect();
+
+        let true_peak_db = decibels(TruePeak::of_period(&samples).powi(2));
+        let true_crest_db = true_peak_db - rms_db;
+        if true_peak_db > 0.0 {
+            on_status(Status::Warning(format!(
+                "--rms {rms_db} clips between the samples, with a true peak of {true_peak_db:+.2} \
+                 dBTP; the most that does not is {}",
+                (-true_crest_db * 100.0).floor() / 100.0
+            )));
+        }
+        let note = format!(
+            "the crest factor is {crest_db:.2} dB at the samples, and the true one is \
+             {true_crest_db:.2} dB, for a true peak of {true_peak_db:.2} dBTP"
+        );
+        Ok((samples, Status::Note(note)))
     }
 
     fn command(&self, definition: &Definition) -> String {
@@ -164,9 +193,10 @@ impl Signal {
             Speakers::Only(number) => format!(" --channel {number}"),
             Speakers::Each => " --channel each".to_owned(),
         };
+        let crest = self.crest_db.map_or(String::new(), |db| format!(" --crest {db}"));
         let length = self.length.map_or(String::new(), |it| format!(" -d {}", it.seconds(rate)));
         format!(
-            "signal {definition} --rate {rate} --channels {channels}{speaker} --format {format}{length}"
+            "signal {definition}{crest} --rate {rate} --channels {channels}{speaker} --format {format}{length}"
         )
     }
 }
