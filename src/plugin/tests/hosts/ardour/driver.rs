@@ -15,7 +15,7 @@ const PROJECT: &str = "song/song.ardour";
 /// The ID of the export preset and of its format.
 const FLOATS: &str = "50c6f10a-7000-4000-8000-000000000032";
 /// Ardour's unit of time.
-pub const SUPERCLOCKS_PER_SECOND: u64 = 282_240_000;
+const SUPERCLOCKS_PER_SECOND: u64 = 282_240_000;
 pub const SEED: &str = "7";
 
 pub struct Ardour(pub Studio);

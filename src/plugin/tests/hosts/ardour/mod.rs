@@ -7,10 +7,13 @@ use std::time::Duration;
 use crate::support::screen::Screen;
 use crate::support::servers::{Studio, wait_for};
 use crate::support::*;
-use driver::{Ardour, SEED, SUPERCLOCKS_PER_SECOND};
+use driver::{Ardour, SEED};
+
+/// On a MIDI track, at 120 beats a minute.
+const TICKS_PER_SECOND: f64 = 2.0 * 1920.0;
 
 /// A MIDI file of 1920 ticks to a beat. Half a beat in, a chord's two notes start, and they end in turn.
-const SONG: &[u8] = b"MThd\0\0\0\x06\0\0\0\x01\x07\x80MTrk\0\0\0\x19\
+const SONG: &[u8] = b"MThd\0\0\0\x06\0\0\0\x01\x07\x80MTrk\0\0\0\x18\
     \x87\x40\x90\x3c\x64\0\x90\x43\x50\x8f\0\x80\x3c\0\x87\x40\x80\x43\0\xcb\0\xff\x2f\0";
 
 const TRACKS: &str = "create()
@@ -45,15 +48,14 @@ fn a_reopened_project_of_mono_and_stereo_tracks_bounces_twice_as_the_command_ren
     }
     ardour.script("bounce(2, { 'first', 'second' })");
 
-    // Ardour puts a mono track 3 dB down on each side.
-    let centered =
-        |track: &[f32]| [(); 2].map(|()| track.iter().map(|it| it * 10f32.powf(-0.15)).collect());
+    // Ardour lets an instrument make a mono track stereo, and pans one that stays mono 3 dB down.
+    let centered: Vec<f32> = mono.iter().map(|sample| sample * 10f32.powf(-0.15)).collect();
     let tracks: [Stereo; 6] = [
         play(&["tines", "--midi", &song]),
         play(&["glacier", "--midi", &song]),
         play(&["pump", "--input", &path("pink.wav")]),
-        centered(&play(&["brown", "--channels", "1"])[0]),
-        centered(&mono),
+        play(&["brown"]),
+        [centered.clone(), centered],
         [mono.clone(), mono],
     ];
     assert!(tracks.iter().all(|track| rms_db(&track[1]) > -45.0));
@@ -79,8 +81,8 @@ fn recorded(ardour: &Ardour) -> Vec<(f64, f64)> {
     let list = project.split(r#"automation-id="parameter-1""#).nth(1).unwrap_or_default();
     let points =
         list.split("<AutomationList").next().unwrap().split(['>', '\n']).filter_map(|line| {
-            let (time, value) = line.strip_prefix('a')?.split_once(' ')?;
-            Some((time.parse::<f64>().ok()? / SUPERCLOCKS_PER_SECOND as f64, value.parse().ok()?))
+            let (time, value) = line.strip_prefix('b')?.split_once(' ')?;
+            Some((time.parse::<f64>().ok()? / TICKS_PER_SECOND, value.parse().ok()?))
         });
     points.collect()
 }
