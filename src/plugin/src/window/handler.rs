@@ -32,7 +32,8 @@ pub struct Handler {
     window: WindowContext,
     native: Native,
     embedder: Option<Arc<dyn Embedder>>,
-    is_done: Box<dyn Fn() -> bool>,
+    /// The app's, with the timer that asks it. On X11 a timer stops when its handle is dropped.
+    is_done: Option<(Box<dyn Fn() -> bool + Send>, TimerHandle)>,
     /// The system may call back while this is in use, as when the focus moves.
     gui: RefCell<Gui>,
 }
@@ -74,11 +75,10 @@ impl Handler {
         editor: Arc<Mutex<Editor>>,
         owner: Owner,
     ) -> Result<Self, HandlerError> {
-        let (embedder, devices, is_done): (_, _, Box<dyn Fn() -> bool>) = match owner {
-            Owner::Plugin(embedder) => (Some(embedder), None, Box::new(|| false)),
+        let (embedder, devices, is_done) = match owner {
+            Owner::Plugin(embedder) => (Some(embedder), None, None),
             Owner::App { devices, is_done } => {
-                window.create_timer(APP_POLL)?;
-                (None, Some(devices), is_done)
+                (None, Some(devices), Some((is_done, window.create_timer(APP_POLL)?)))
             }
         };
         let context = egui::Context::default();
@@ -278,7 +278,7 @@ impl WindowHandler for Handler {
     }
 
     fn on_timer(&self, _: &TimerHandle) {
-        if (self.is_done)() {
+        if self.is_done.as_ref().is_some_and(|(is_done, _)| is_done()) {
             self.window.request_close();
         }
     }
