@@ -115,7 +115,11 @@ fn family(param: &Param) -> &str {
 
 /// The parameters under a title for each kind of section, with repeated sections shown once.
 fn groups(params: &[&'static Param]) -> impl Iterator<Item = (String, Vec<&'static Param>)> {
-    params.chunk_by(|a, b| family(a) == family(b)).map(|params| {
+    // A family's parameters may lie apart in the table.
+    let mut params = params.to_vec();
+    let place = |section: &str| Param::all().iter().position(|param| param.section() == section);
+    params.sort_by_cached_key(|param| place(param.section()));
+    let groups = params.chunk_by(|a, b| family(a) == family(b)).map(|params| {
         let (first, last) = (params[0].section(), params[params.len() - 1].section());
         let title = match first {
             "" => "General".to_owned(),
@@ -123,7 +127,8 @@ fn groups(params: &[&'static Param]) -> impl Iterator<Item = (String, Vec<&'stat
             _ => format!("{first} to {last}"),
         };
         (title, params.iter().copied().filter(|param| param.section() == first).collect())
-    })
+    });
+    groups.collect::<Vec<_>>().into_iter()
 }
 
 fn default_in_words(param: &Param) -> String {

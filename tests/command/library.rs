@@ -18,7 +18,20 @@ const SUSTAINED_LUFS: RangeInclusive<f64> = -26.0..=-13.0;
 /// Between silence and a blast: that range, with room to turn down and a little to turn up.
 const MACRO_LUFS: RangeInclusive<f64> = -38.0..=-10.0;
 /// These are one bare layer, with no macros.
-const PLAIN: [&str; 6] = ["white", "pink", "brown", "blue", "violet", "through"];
+const PLAIN: &[&str] = &[
+    "white",
+    "pink",
+    "brown",
+    "blue",
+    "violet",
+    "through",
+    "gray",
+    "speech",
+    "reference-pink",
+    "nc-30",
+    "nc-35",
+    "nc-40",
+];
 
 /// What came out of one performance.
 struct Heard {

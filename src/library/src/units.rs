@@ -4,6 +4,9 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+#[doc(inline)]
+pub use sough_synth::printable;
+
 /// Ten years. Frame counts stay exact in an `f64` up to here at every sample rate.
 const MAX_SECONDS: f64 = 3650.0 * 86_400.0;
 const TIME_FORMS: &str = "write a time as 90, 1.5s, 250ms, 10m, 8h, 30d or 1:30:00";
@@ -140,12 +143,6 @@ fn key_from_name(name: &str) -> Option<u8> {
         _ => (0, rest),
     };
     u8::try_from(12 * (i32::from(octave.parse::<i8>().ok()?) + 1) + step + shift).ok()
-}
-
-/// Someone's text with its control characters escaped, so that it cannot steer a terminal.
-pub fn printable(text: impl Display) -> String {
-    let escape = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
-    text.to_string().chars().map(escape).collect()
 }
 
 fn tidy(text: &str) -> String {

@@ -157,13 +157,16 @@ impl Noise {
 
     /// Each octave's amplitude, relative to the first.
     fn amplitudes(&self) -> impl Iterator<Item = f32> {
-        let (octaves, roughness) =
-            (within(self.octaves, 1.0, 16.0), within(self.roughness, 0.0, 2.0));
-        std::iter::successors(Some(1.0), move |amplitude| Some(amplitude * roughness))
-            .zip(0u8..)
-            .map(move |(amplitude, octave)| amplitude * (octaves - f32::from(octave)).min(1.0))
-            .take_while(|&amplitude| amplitude > 0.0)
+        octave_weights(within(self.octaves, 1.0, 16.0), within(self.roughness, 0.0, 2.0))
     }
+}
+
+/// The weight of each octave that sounds, relative to the first. A fractional count fades the last one in.
+#[doc(hidden)]
+pub fn octave_weights(octaves: f32, roughness: f32) -> impl Iterator<Item = f32> + Clone {
+    let powers = std::iter::successors(Some(1.0), move |weight| Some(weight * roughness));
+    let shares = (0..16u8).map(move |octave| (octaves - f32::from(octave)).min(1.0));
+    shares.zip(powers).map(|(share, weight)| share * weight).take_while(|&weight| weight > 0.0)
 }
 
 /// A random fraction of a cell along each axis.

@@ -36,7 +36,7 @@ mod phase;
 mod simd;
 
 pub use choice::{Curve, Fractal, Kind};
-pub use fractal::Noise;
+pub use fractal::{Noise, octave_weights};
 pub use octave::Octave;
 pub use pattern::Pattern;
 pub use phase::Phase;

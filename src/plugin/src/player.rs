@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sough_synth::{ControllerOut, Engine, Error, Event, Param, Setup, Transport};
+use sough_synth::{ControllerOut, Engine, Error, Event, Setup, Transport};
 
 use crate::Shared;
 
@@ -26,6 +26,7 @@ impl Player {
         let mut setup = Setup::new(sample_rate);
         setup.mono = is_mono;
         let engine = Engine::new(setup, &shared.sound.preset().patch)?;
+        shared.sound.prepare(sample_rate);
         shared.monitor.set_sample_rate(sample_rate);
         shared.keys.catch_up();
         Ok(Self { engine, shared, revision: None, editor_keys: 0 })
@@ -89,13 +90,8 @@ impl Player {
     fn follow_sound(&mut self) {
         let sound = &self.shared.sound;
         let revision = Some(sound.revision());
-        if std::mem::replace(&mut self.revision, revision) != revision {
-            for param in Param::all() {
-                self.engine.set(param.id(), sound.played(param.id()));
-            }
-        }
-        if let Some(tuning) = sound.take_new_tuning() {
-            self.engine.set_tuning(&tuning);
+        if self.revision != revision && sound.apply(&mut self.engine) {
+            self.revision = revision;
         }
     }
 }

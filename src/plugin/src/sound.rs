@@ -6,34 +6,28 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use atomic_float::AtomicF32;
 use parking_lot::Mutex;
 use sough_library::draw_seed;
-use sough_synth::{Factory, Param, ParamId, Preset, Tuning};
+use sough_synth::{Engine, Factory, Param, ParamId, Preset, SharedPreset};
 
 /// Travel that a value may gain or lose on its way through a host's 32-bit floats.
 const ROUNDING: f32 = 1e-6;
 
-/// A preset whose values are atomic, so that the audio thread needs no lock to follow them.
+/// The shared preset, with what only a plugin adds: a host's modulation, and the edited mark.
 pub struct Sound {
-    values: Box<[AtomicF32]>,
+    preset: SharedPreset,
     /// Travel that a CLAP host's own modulators add. It is heard but never saved.
     host_offsets: Box<[AtomicF32]>,
+    /// Counts the changes to the offsets and the original.
     revision: AtomicU64,
-    /// A tuning that the audio thread has yet to pick up.
-    new_tuning: Mutex<Option<Tuning>>,
-    /// The names and the tuning. Its parameter values are stale.
-    words: Mutex<Preset>,
     /// The preset as it was last loaded or saved, where that is known.
     original: Mutex<Option<Preset>>,
 }
 
 impl Sound {
     pub(crate) fn new(preset: Preset) -> Self {
-        let zeros = || Param::all().iter().map(|_| AtomicF32::new(0.0)).collect();
         let sound = Self {
-            values: zeros(),
-            host_offsets: zeros(),
+            preset: SharedPreset::new(&preset),
+            host_offsets: Param::all().iter().map(|_| AtomicF32::new(0.0)).collect(),
             revision: AtomicU64::new(0),
-            new_tuning: Mutex::default(),
-            words: Mutex::default(),
             original: Mutex::default(),
         };
         sound.set(seed_id(), draw_seed() as f32);
@@ -44,33 +38,22 @@ impl Sound {
 
     /// A parameter's plain value.
     pub fn get(&self, id: ParamId) -> f32 {
-        self.values[id.index()].load(Relaxed)
+        self.preset.get(id)
     }
 
     /// Sets a parameter to the nearest value that it takes.
     pub fn set(&self, id: ParamId, value: f32) {
-        self.values[id.index()].store(id.param().domain().clamp(value), Relaxed);
-        self.revision.fetch_add(1, Release);
+        self.preset.set(id, value);
     }
 
     /// The sound as it stands.
     pub fn preset(&self) -> Preset {
-        let mut preset = self.words.lock().clone();
-        for id in Param::all().iter().map(Param::id) {
-            preset.patch.set(id, self.get(id));
-        }
-        preset
+        self.preset.preset()
     }
 
     /// Takes over all of `preset`, except a seed of 0.
     pub fn replace(&self, preset: &Preset) {
-        let keeps = |id| id == seed_id() && preset.patch.seed() == 0;
-        preset.clone_into(&mut self.words.lock());
-        *self.new_tuning.lock() = Some(*preset.patch.tuning());
-        for id in Param::all().iter().map(Param::id).filter(|&id| !keeps(id)) {
-            self.values[id.index()].store(preset.patch.get(id), Relaxed);
-        }
-        self.revision.fetch_add(1, Release);
+        self.preset.replace(preset);
     }
 
     /// Whether the sound differs from the preset that was last loaded or saved.
@@ -100,7 +83,7 @@ impl Sound {
 
     /// A number that changes whenever the sound does.
     pub fn revision(&self) -> u64 {
-        self.revision.load(Acquire)
+        self.preset.revision() + self.revision.load(Acquire)
     }
 
     pub(crate) fn set_host_offset(&self, id: ParamId, travel: f32) {
@@ -113,9 +96,14 @@ impl Sound {
         id.param().domain().shift(self.get(id), self.host_offsets[id.index()].load(Relaxed))
     }
 
-    /// Never waits: a tuning that is being written is left for the next call.
-    pub(crate) fn take_new_tuning(&self) -> Option<Tuning> {
-        self.new_tuning.try_lock()?.take()
+    /// Prepares the preset's data, now and in future, for an engine at this sample rate.
+    pub(crate) fn prepare(&self, sample_rate: f32) {
+        self.preset.prepare(sample_rate);
+    }
+
+    /// Gives `engine` the sound to play. It returns `false` rather than wait for a new preset.
+    pub(crate) fn apply(&self, engine: &mut Engine) -> bool {
+        self.preset.apply(engine, |id, _| self.played(id))
     }
 }
 

@@ -8,7 +8,7 @@ mod zones;
 use std::ops::RangeInclusive;
 
 use self::registered::{Entry, Registered};
-use self::retuning::Retuning;
+use self::retuning::{CHANNELS, Retuning};
 use self::sysex::Effect;
 use self::zones::{Zone, Zones};
 use crate::dsp::lerp;
@@ -17,13 +17,12 @@ use crate::params::Values;
 use crate::params::table::Global;
 use crate::tuning::Tuning;
 
-const CHANNELS: usize = 16;
 /// The bend of an MPE member channel, unless a message sets another.
 const MPE_BEND_SEMITONES: f32 = 48.0;
 
 /// How a note is being played, beyond its key and velocity.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Touch {
+pub struct NoteControls {
     pub semitones: f32,
     pub wheel: f32,
     pub pressure: f32,
@@ -32,13 +31,13 @@ pub struct Touch {
     pub pan: f32,
 }
 
-impl Default for Touch {
+impl Default for NoteControls {
     fn default() -> Self {
         Self { semitones: 0.0, wheel: 0.0, pressure: 0.0, timbre: 0.0, gain: 1.0, pan: 0.0 }
     }
 }
 
-impl Touch {
+impl NoteControls {
     pub fn express(&mut self, expression: Expression) {
         match expression {
             Expression::Tuning(semitones) => self.semitones = within(semitones, -120.0, 120.0),
@@ -229,13 +228,17 @@ impl Controllers {
     }
 
     /// What the whole channel does to a note on it, and what MPE does to that note alone.
-    pub fn touch(&self, channel: Option<u8>, values: &Values) -> (Touch, Touch) {
+    pub fn note_controls(
+        &self,
+        channel: Option<u8>,
+        values: &Values,
+    ) -> (NoteControls, NoteControls) {
         let read = |channel: u8, usual_range: f32| {
             let state = &self.channels[usize::from(channel) % CHANNELS];
             let gain = state.volume * state.expression;
             let cents = state.registered.bend_cents;
             let range = cents.map_or(usual_range, |cents| f32::from(cents) / 100.0);
-            Touch {
+            NoteControls {
                 semitones: state.bend * range + state.registered.semitones(),
                 wheel: state.wheel,
                 pressure: state.pressure,
@@ -249,7 +252,10 @@ impl Controllers {
         let mut shared = read(master, values[Global::BendRange]);
         shared.semitones += self.retuning.coarse + self.retuning.fine;
         let is_member = master != channel;
-        (shared, if is_member { read(channel, MPE_BEND_SEMITONES) } else { Touch::default() })
+        (
+            shared,
+            if is_member { read(channel, MPE_BEND_SEMITONES) } else { NoteControls::default() },
+        )
     }
 
     pub fn sustains(&self, channel: Option<u8>, values: &Values) -> bool {

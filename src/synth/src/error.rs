@@ -44,9 +44,15 @@ fn hint(nearest: &Option<String>) -> String {
 /// Enough of a person's text to recognize it by, with control characters escaped.
 pub(crate) fn shorten(text: &str) -> String {
     const SHOWN: usize = 60;
+    printable(
+        text.chars().take(SHOWN).chain(text.chars().nth(SHOWN).map(|_| '…')).collect::<String>(),
+    )
+}
+
+/// `text` with its control characters escaped, so that it cannot steer a terminal.
+pub fn printable(text: impl std::fmt::Display) -> String {
     let escape = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
-    let more = text.chars().nth(SHOWN).map(|_| "…".to_owned());
-    text.chars().take(SHOWN).map(escape).chain(more).collect()
+    text.to_string().chars().map(escape).collect()
 }
 
 /// The name that `typed` most resembles, if any is close enough to be a slip of the hand.

@@ -17,34 +17,37 @@
 //! # Ok::<(), sough_synth::Error>(())
 //! ```
 
+mod choices;
+mod config;
+mod context;
 mod controllers;
 mod dsp;
 mod engine;
 mod error;
 mod event;
-mod kit;
-mod knobs;
+mod input;
 mod layer;
 mod memory;
 mod mix;
 mod modulation;
+mod note_state;
 mod params;
 mod patch;
-mod player;
 mod preset;
 pub mod preview;
-mod scene;
 mod seeds;
+mod setup;
+mod smoother;
 mod source;
 mod timeline;
 mod tuning;
 mod vary;
 mod voice;
 
-pub use engine::{ControllerOut, Engine, Playhead, Readout, Rounded, Setup};
-pub use error::Error;
+pub use engine::{ControllerOut, Engine, Playhead, Readout, Rounded, SHORTEST_LOOP_S};
 #[doc(hidden)]
 pub use error::nearest;
+pub use error::{Error, printable};
 pub use event::{Event, Expression, NoteRef, Transport};
 pub use mix::{MAX_MIX_BYTES, MAX_PARTS, Mix, Part};
 pub use params::table::{MAX_SEED, MAX_VOICES, Mode, Signal, Source};
@@ -52,6 +55,10 @@ pub use params::{Domain, LAYERS, MACROS, MODULATORS, Param, ParamId, ROUTES, Uni
 pub use patch::Patch;
 #[doc(hidden)]
 pub use preset::simplified;
-pub use preset::{FORMAT, Factory, MAX_PRESET_BYTES, Preset};
+pub use preset::{FORMAT, Factory, MAX_PRESET_BYTES, Preset, SharedPreset};
+pub use setup::Setup;
 pub use source::color::bare_color;
+pub use source::generator::{Picture, SourceInfo};
+pub use source::spectrum::curve::MAX_POINTS;
+pub use source::spectrum::sliders::BAND_HZ;
 pub use tuning::Tuning;

@@ -4,12 +4,11 @@ use crate::dsp::cuts::LOWEST_CUT_HZ;
 use crate::dsp::drive::BYPASS_BELOW_HZ;
 use crate::dsp::svf::BUTTERWORTH;
 use crate::dsp::{NEPERS_IN_60_DB, semitones_to_ratio};
-use crate::layer::filter_form;
-use crate::modulation::wiring::Wiring;
+use crate::layer::structure::filter_topology;
+use crate::modulation::matrix::ModMatrix;
 use crate::params::table::{Envelope, Global, Layer, Source, Trigger};
 use crate::params::{ParamId, Section};
 use crate::patch::Patch;
-use crate::source::dust::LIFE_IN_RINGS;
 
 /// Time constants after which a filter has forgotten how it began: 156 dB, which leaves room for
 /// what resonance and makeup gain add.
@@ -21,12 +20,12 @@ impl Patch {
     /// Whether [`Engine::seek`](crate::Engine::seek) has to run forward from zero, because a route moves a rate or a
     /// pitch, or feeds back into itself.
     pub fn needs_history(&self) -> bool {
-        Wiring::of(&self.values, 0).needs_history(&self.values, self.sources())
+        ModMatrix::of(&self.values, 0).needs_history(&self.values, self.sources())
     }
 
     /// How long the sound can go on after the last note ends: its release, and the reverb.
     pub fn tail_seconds(&self) -> f32 {
-        let most = |id| Wiring::of(&self.values, 0).extremes(&self.values, id)[1];
+        let most = |id| ModMatrix::of(&self.values, 0).extremes(&self.values, id)[1];
         let oneshot = Trigger::from_value(self.values[Global::Trigger]) == Trigger::Oneshot;
         let course =
             if oneshot { most(Envelope::Attack.of(0)) + most(Envelope::Decay.of(0)) } else { 0.0 };
@@ -38,26 +37,26 @@ impl Patch {
         course + most(Envelope::Release.of(0)) + reverb
     }
 
-    /// How long it takes for the way a drone began to leave no trace, with its key at `semitones`.
-    pub(crate) fn memory_seconds(&self, sample_rate: f32, semitones: f32) -> f32 {
-        let wiring = Wiring::of(&self.values, 0);
-        let extremes = |id: ParamId| wiring.extremes(&self.values, id);
+    /// How long it takes for the way a drone began to leave no trace, with its key at `semitones`:
+    /// in the voice, and then in the reverb.
+    pub(crate) fn memory_seconds(&self, sample_rate: f32, semitones: f32) -> [f32; 2] {
+        let matrix = ModMatrix::of(&self.values, 0);
+        let extremes = |id: ParamId| matrix.extremes(&self.values, id);
         let edge = |hz: f32| FORGETTING / (std::f32::consts::PI * hz * BUTTERWORTH[1] as f32);
         let layer = |(index, source): (usize, Source)| {
             let of = |key: Layer| extremes(key.of(index));
-            let form = filter_form(self.values.section(index));
+            let topology = filter_topology(self.values.section(index));
             let tracked = semitones_to_ratio(of(Layer::Keytrack)[1] * semitones);
             let ringing =
                 [of(Layer::Cutoff)[0] * tracked.min(1.0), of(Layer::Cutoff)[1] * tracked.max(1.0)]
-                    .map(|hz| form.time_constant(hz, of(Layer::Resonance)[1], sample_rate));
+                    .map(|hz| topology.tuning(hz, of(Layer::Resonance)[1], sample_rate))
+                    .map(|tuning| topology.time_constant(&tuning) / sample_rate);
             let low_cut = if of(Layer::LowCut)[1] > 0.0 {
                 edge(of(Layer::LowCut)[0].max(LOWEST_CUT_HZ))
             } else {
                 0.0
             };
-            let drops =
-                if source == Source::Dust { of(Layer::Ring)[1] * LIFE_IN_RINGS } else { 0.0 };
-            drops
+            source.memory_seconds(&of)
                 + FORGETTING * ringing[0].max(ringing[1])
                 + low_cut
                 + edge(of(Layer::HighCut)[0])
@@ -73,6 +72,6 @@ impl Patch {
             0.0 => 0.0,
             _ => extremes(Global::SpaceDecay.of(0))[1] * FORGETTING / NEPERS_IN_60_DB,
         };
-        SHORT_MEMORY_S + layers.fold(0.0, f32::max) + reverb
+        [SHORT_MEMORY_S + layers.fold(0.0, f32::max), reverb]
     }
 }

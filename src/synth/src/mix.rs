@@ -3,8 +3,9 @@
 use sough_noise::hash;
 use toml::{Table, Value};
 
-use crate::error::shorten;
-use crate::{Error, Factory, MAX_PRESET_BYTES, MAX_SEED, Preset, simplified};
+use crate::error::{Error, shorten};
+use crate::params::table::MAX_SEED;
+use crate::preset::{Factory, MAX_PRESET_BYTES, Preset, simplified};
 
 /// The most parts in a mix.
 pub const MAX_PARTS: usize = 16;

@@ -1,15 +1,62 @@
 //! Everything that decides the sound.
 
-use crate::error::Error;
+use crate::dsp::upsampling::Upsampling;
+use crate::error::{Error, nearest};
 use crate::params::table::{Global, Layer, MAX_SEED, Mode, Modulator, Response, Shape, Source};
 use crate::params::{LAYERS, ParamId, Scope, Section, Values};
+use crate::setup::SAMPLE_RATES;
+use crate::source::data::Shared;
+use crate::source::registry::LayerData;
+use crate::source::spectrum::curve::Curve;
+use crate::tuning::Tuning;
 
-/// A value for every parameter, and the pitch of every key. It holds no heap memory, so the audio
-/// thread can copy and drop it.
+/// Names the data that one source has in one layer: `layer1.points`.
+#[derive(Clone, Copy)]
+pub(crate) struct DataKey {
+    pub layer: usize,
+    pub source: Source,
+}
+
+impl DataKey {
+    pub fn all() -> impl Iterator<Item = Self> {
+        let sources = Source::ALL.iter().filter(|source| source.data_key().is_some());
+        (0..LAYERS)
+            .flat_map(move |layer| sources.clone().map(move |&source| Self { layer, source }))
+    }
+
+    pub fn find(key: &str) -> Option<Self> {
+        let name = key.trim().rsplit('.').next()?;
+        Self::all().find(|data| {
+            data.name().eq_ignore_ascii_case(name) && data.key().eq_ignore_ascii_case(key.trim())
+        })
+    }
+
+    pub fn section(self) -> &'static str {
+        Layer::Source.of(self.layer).param().section()
+    }
+
+    pub fn name(self) -> &'static str {
+        self.source.data_key().unwrap_or_default()
+    }
+
+    pub fn key(self) -> String {
+        format!("{}.{}", self.section(), self.name())
+    }
+
+    fn error(self, problem: String) -> Error {
+        Error::Other(format!("in `{}`, {problem}", self.key()))
+    }
+}
+
+/// A value for every parameter, the pitch of every key, and the sources' data, such as a curve.
+///
+/// Clones share the data, and dropping one never frees it, so the audio thread can copy and drop
+/// a patch.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Patch {
     pub(crate) values: Values,
-    pub(crate) tuning: crate::Tuning,
+    pub(crate) tuning: Tuning,
+    pub(crate) data: [LayerData; LAYERS],
 }
 
 impl Patch {
@@ -23,11 +70,45 @@ impl Patch {
         self.values[id] = id.param().domain().clamp(value);
     }
 
-    /// Sets a parameter from typed text, as in `set_text("layer1.cutoff", "1.2k")`.
+    /// Sets a parameter from typed text, as in `set_text("layer1.cutoff", "1.2k")`. Data
+    /// is written as in a preset: `set_text("layer1.points", "[[100, 0], [1000, -6]]")`.
     pub fn set_text(&mut self, key: &str, value: &str) -> Result<(), Error> {
-        let id = ParamId::find(key)?;
+        if let Some(key) = DataKey::find(key) {
+            // What is not TOML reaches the source as text, whose error says what it takes.
+            return self.set_data(key, &value.trim().parse().unwrap_or_else(|_| value.into()));
+        }
+        let id = ParamId::find(key).map_err(suggest_data_keys)?;
         self.values[id] = id.param().parse(value)?;
         Ok(())
+    }
+
+    pub(crate) fn set_data(&mut self, key: DataKey, value: &toml::Value) -> Result<(), Error> {
+        self.data[key.layer].read(key.source, value).map_err(|problem| key.error(problem))
+    }
+
+    /// The curve of a layer's `spectrum` source, as Hz and dB against pink noise, by rising
+    /// frequency. Layers count from 0, and an index past the last wraps round.
+    pub fn points(&self, layer: usize) -> &[[f32; 2]] {
+        self.data[layer % LAYERS].spectrum.as_ref().map_or(&[], |curve| curve.data().points())
+    }
+
+    /// Sets that curve from up to [`MAX_POINTS`](crate::MAX_POINTS) points in any order. Two at
+    /// one frequency make an edge. It allocates, and an error changes nothing.
+    pub fn set_points(&mut self, layer: usize, points: &[[f32; 2]]) -> Result<(), Error> {
+        let key = DataKey { layer: layer % LAYERS, source: Source::Spectrum };
+        let curve = Curve::new(points).map_err(|problem| key.error(problem))?;
+        self.data[key.layer].spectrum = Shared::unless_default(curve);
+        Ok(())
+    }
+
+    /// Works out the tables that its data needs at a sample rate, for this patch and all its clones.
+    /// Call it before handing the patch to [`Engine::set_patch`](crate::Engine::set_patch) on an
+    /// audio thread, which would otherwise have to.
+    pub fn prepare(&self, sample_rate: f32) {
+        if SAMPLE_RATES.contains(&sample_rate) {
+            let upsampling = Upsampling::new(sample_rate, false);
+            self.data.iter().for_each(|data| data.prepare(&upsampling));
+        }
     }
 
     /// What turns the sound on.
@@ -51,7 +132,7 @@ impl Patch {
     }
 
     /// The pitch of every key.
-    pub fn tuning(&self) -> &crate::Tuning {
+    pub fn tuning(&self) -> &Tuning {
         &self.tuning
     }
 
@@ -67,11 +148,24 @@ impl Patch {
             Scope::Filtered => {
                 source != Source::Off && Response::from_value(layer[Layer::Filter]) != Response::Off
             }
-            Scope::Sources(sources) => sources.contains(&source),
+            Scope::Declared => Layer::locate(id).is_some_and(|(_, param)| source.declares(param)),
             Scope::Shapes(shapes) => {
                 shapes.contains(&Shape::from_value(modulator[Modulator::Shape]))
             }
             Scope::Unsynced => !modulator.is_on(Modulator::Sync),
         }
     }
+}
+
+fn suggest_data_keys(error: Error) -> Error {
+    let Error::Key { key, nearest: parameter } = error else { return error };
+    let keys: Vec<String> = DataKey::all().map(DataKey::key).collect();
+    let candidates = parameter.as_deref().into_iter().chain(keys.iter().map(String::as_str));
+    let in_first_layer = DataKey::all().find(|data| data.name().eq_ignore_ascii_case(&key));
+    let best = parameter.as_ref().filter(|_| !key.contains('.')).cloned();
+    let best = in_first_layer
+        .map(DataKey::key)
+        .or(best)
+        .or_else(|| nearest(&key, candidates).map(str::to_owned));
+    Error::Key { key, nearest: best }
 }

@@ -7,18 +7,23 @@ use std::ops::Range;
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex32;
 
+use crate::config::AudioConfig;
 use crate::dsp::cuts::Edge;
 use crate::dsp::svf::prewarp;
-use crate::dsp::{db_to_gain, envelope};
-use crate::kit::Kit;
-use crate::layer::{edges, filter_form};
-use crate::modulation::wiring::Wire;
-use crate::params::table::{Global, Layer, Source};
-use crate::params::{Fields, LAYERS, MODULATORS, ROUTES};
-use crate::source::cycle::Workshop;
-use crate::source::shape::Shape;
-use crate::source::{self, Basis, line};
-use crate::{Patch, Readout, Setup, seeds};
+use crate::dsp::{NOMINAL_RMS, db_to_gain, envelope};
+use crate::engine::Readout;
+use crate::layer::structure::{ShapingCache, filter_topology, is_wideband};
+use crate::modulation::matrix::Connection;
+use crate::params::table::{Global, Layer};
+use crate::params::{LAYERS, MODULATORS, ROUTES};
+use crate::patch::Patch;
+use crate::seeds;
+use crate::setup::Setup;
+use crate::source::generator::Controls;
+use crate::source::orbit::shape::CycleShape;
+use crate::source::orbit::wavetable::WavetableBuilder;
+pub use crate::source::spectrum::curve::curve_db;
+use crate::source::streams::Streams;
 
 /// Fills `out` with a modulator's values over these seconds around its playhead, both ends
 /// included, as they are if nothing is changed. Channel 0 is the left.
@@ -45,12 +50,12 @@ pub fn modulator(
     }
 }
 
-fn shape(patch: &Patch, layer: usize, drift: f64) -> Shape {
-    let shape = source::shape(
+fn shape(patch: &Patch, layer: usize, drift: f64) -> CycleShape {
+    let shape = CycleShape::of(
         patch.values.section(layer % LAYERS),
         seeds::layer(&patch.values, layer % LAYERS),
     );
-    Shape { center: [0.0, 0.0, drift], ..shape }
+    CycleShape { center: [0.0, 0.0, drift], ..shape }
 }
 
 /// The field that a layer's orbit reads after `drift` cells, as rows of `size` values in -1…1.
@@ -69,8 +74,8 @@ pub fn field(patch: &Patch, layer: usize, drift: f64, reach: f32, size: usize) -
 pub fn cycle(patch: &Patch, layer: usize, drift: f64, samples: usize) -> Vec<f32> {
     let mut cycle = vec![0.0; samples];
     if samples >= 4 {
-        let shape = Shape { band: (samples / 2) as f32 - 0.5, ..shape(patch, layer, drift) };
-        let mut spectrum = Workshop::new().harmonics(&shape).to_vec();
+        let shape = CycleShape { band: (samples / 2) as f32 - 0.5, ..shape(patch, layer, drift) };
+        let mut spectrum = WavetableBuilder::default().harmonics(&shape).to_vec();
         spectrum.resize(samples / 2 + 1, Complex32::ZERO);
         let plan = RealFftPlanner::new().plan_fft_inverse(samples);
         plan.process(&mut spectrum, &mut cycle)
@@ -80,64 +85,63 @@ pub fn cycle(patch: &Patch, layer: usize, drift: f64, samples: usize) -> Vec<f32
 }
 
 /// The spectra that patches should have at one sample rate. It takes some milliseconds to make.
-pub struct Falloff(Kit);
+pub struct ExpectedSpectrum(AudioConfig);
 
-impl Falloff {
+/// The earlier name of [`ExpectedSpectrum`].
+#[deprecated = "renamed to `ExpectedSpectrum`"]
+pub type Falloff = ExpectedSpectrum;
+
+impl ExpectedSpectrum {
     /// Works out the colors.
     pub fn new(sample_rate: f32) -> Self {
-        Self(Kit::new(Setup::new(sample_rate)))
+        Self(AudioConfig::new(Setup::new(sample_rate)))
     }
 
     /// The power per Hz that one channel should have at each frequency, with no key and no drive.
-    /// It covers the `color` and `line` layers, and is `None` if there are none.
+    /// It covers the layers whose source [has a spectrum](crate::SourceInfo::has_spectrum), and is
+    /// `None` if there are none.
     pub fn density(&self, patch: &Patch, hz: &[f32]) -> Option<Vec<f32>> {
-        let sources = patch.sources().into_iter().enumerate();
-        let layers = sources.filter(|(_, source)| matches!(source, Source::Color | Source::Line));
-        let densities =
-            layers.map(|(index, _)| layer_density(patch.values.section(index), &self.0, hz));
+        let densities = (0..LAYERS).filter_map(|index| self.layer_density(patch, index, hz));
         let sum =
             densities.reduce(|sum, next| sum.iter().zip(next).map(|(a, b)| a + b).collect())?;
         let volume = db_to_gain(patch.values[Global::Volume]);
         Some(sum.into_iter().map(|density| density * volume * volume).collect())
     }
-}
 
-fn layer_density(layer: Fields<Layer>, kit: &Kit, hz: &[f32]) -> Vec<f32> {
-    let (band, sample_rate) = (kit.band(layer.is_on(Layer::Wideband)), kit.sample_rate);
-    let (edges, form) = (edges(layer, sample_rate), filter_form(layer));
-    let base_rate = f64::from(band.ceiling.base_rate);
-    let mut gain = db_to_gain(layer[Layer::Level]);
-    let per_cycle: Box<dyn Fn(f64) -> f64> = if Source::from_value(layer[Layer::Source])
-        == Source::Color
-    {
-        gain *= band.palette.makeup(layer[Layer::Slope], edges);
-        let recipe = band.palette.recipe(layer[Layer::Slope]);
-        Box::new(move |cycles| recipe.density(cycles))
-    } else {
-        Box::new(line::density(&source::line_settings(layer, 0.0), Basis::of(layer), &band.ceiling))
-    };
-    let tuning = form.tuning(layer[Layer::Cutoff], layer[Layer::Resonance], sample_rate);
-    let density = |&hz: &f32| {
-        let cycles = f64::from(hz) / base_rate;
-        let source = if cycles <= 0.5 {
-            per_cycle(cycles) * band.ceiling.power(cycles) / base_rate
-        } else {
-            0.0
+    fn layer_density(&self, patch: &Patch, index: usize, hz: &[f32]) -> Option<Vec<f32>> {
+        let layer = patch.values.section(index);
+        let (band, sample_rate) = (self.0.band(is_wideband(layer)), self.0.sample_rate);
+        let mut shaping =
+            ShapingCache::default().get(layer, filter_topology(layer), 0.0, sample_rate);
+        shaping.drive_db = 0.0;
+        let (streams, input_rms) = (Streams::default(), NOMINAL_RMS);
+        let controls =
+            Controls { layer, semitones: 0.0, streams, band, shaping: &shaping, input_rms };
+        let per_cycle = patch.data[index].density(patch.sources()[index], &controls)?;
+        let base_rate = f64::from(band.upsampling.base_rate);
+        let gain = db_to_gain(layer[Layer::Level]) * layer[Layer::Gain];
+        let density = |&hz: &f32| {
+            let cycles = f64::from(hz) / base_rate;
+            let source = if cycles <= 0.5 {
+                per_cycle(cycles) * band.upsampling.power(cycles) / base_rate
+            } else {
+                0.0
+            };
+            source as f32
+                * gain
+                * gain
+                * shaping.filter.power(&shaping.tuning, hz, sample_rate)
+                * Edge::power(shaping.edges, prewarp(hz, sample_rate))
         };
-        source as f32
-            * gain
-            * gain
-            * form.power(&tuning, hz, sample_rate)
-            * Edge::power(edges, prewarp(hz, sample_rate))
-    };
-    hz.iter().map(density).collect()
+        Some(hz.iter().map(density).collect())
+    }
 }
 
 /// The least and the most of its target's travel that a route adds.
 pub fn route_reach(patch: &Patch, route: usize) -> (f32, f32) {
-    Wire::of(&patch.values, route % ROUTES).map_or((0.0, 0.0), |wire| {
-        let [low, high] =
-            [0.0, 1.0].map(|share| wire.travel(patch.values.section(wire.route), share));
+    Connection::of(&patch.values, route % ROUTES).map_or((0.0, 0.0), |connection| {
+        let [low, high] = [0.0, 1.0]
+            .map(|share| connection.travel(patch.values.section(connection.route), share));
         (low.min(high), low.max(high))
     })
 }

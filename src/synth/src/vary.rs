@@ -2,7 +2,8 @@
 
 use sough_noise::hash::{mix, unit};
 
-use crate::{Param, ParamId, Patch};
+use crate::params::{Param, ParamId};
+use crate::patch::Patch;
 
 /// The share of its travel by which a knob moves at most, at an amount of 1.
 const MAX_TRAVEL: f32 = 0.2;

@@ -6,15 +6,16 @@
 
 use std::ops::Range;
 
+use crate::context::VoiceContext;
 use crate::dsp::spline::{LEADS, Spline};
 use crate::dsp::{Block, Stereo, TICK, db_to_gain, lerp, smoothstep, vectorized};
-use crate::layer::{Birth, Layer, Play};
+use crate::layer::{Layer, VoiceControls};
 use crate::modulation::{Changes, Modulation};
-use crate::params::table::{Envelope, Global, Source};
+use crate::note_state::NoteState;
+use crate::params::table::{Envelope, Global};
 use crate::params::{LAYERS, Section};
-use crate::player::Player;
-use crate::scene::Scene;
-use crate::source::cycle::Workshop;
+use crate::source::generator::{Class, VoiceStart};
+use crate::source::slot::{SourceMemory, SourceSlot};
 
 /// After so many ticks in which nothing moved, every dip is over and every spline has arrived, and
 /// the controls need not be worked out.
@@ -25,7 +26,7 @@ pub type Fade = Range<i64>;
 
 pub struct Voice {
     pub sounding: bool,
-    pub player: Player,
+    pub state: NoteState,
     /// Whether only the pedal holds the note.
     pub pedaled: bool,
     pub modulation: Modulation,
@@ -33,7 +34,7 @@ pub struct Voice {
     pub fade_in: Option<Fade>,
     pub fade_out: Option<Fade>,
     /// The frame on which it was started. Before that, in a warm-up, its controls stand still.
-    pub born: i64,
+    pub start_frame: i64,
     origin: i64,
     is_note: bool,
     /// Whether it has had its first tick.
@@ -47,16 +48,16 @@ pub struct Voice {
 }
 
 impl Voice {
-    pub fn new(sample_rate: f32) -> Self {
+    pub fn new(sample_rate: f32, mut source: impl FnMut() -> SourceSlot) -> Self {
         Self {
             sounding: false,
-            player: Player::drone(),
+            state: NoteState::drone(),
             pedaled: false,
             modulation: Modulation::default(),
-            layers: std::array::from_fn(|index| Layer::new(index, sample_rate)),
+            layers: std::array::from_fn(|index| Layer::new(index, sample_rate, source())),
             fade_in: None,
             fade_out: None,
-            born: 0,
+            start_frame: 0,
             origin: 0,
             is_note: false,
             begun: false,
@@ -69,12 +70,18 @@ impl Voice {
     }
 
     /// The voice carries on from the clocks of `modulation`.
-    pub fn start(&mut self, player: Player, modulation: &Modulation, birth: Birth, frame: i64) {
+    pub fn start(
+        &mut self,
+        state: NoteState,
+        modulation: &Modulation,
+        voice_start: VoiceStart,
+        frame: i64,
+    ) {
         self.modulation.clone_from(modulation);
-        self.layers.iter_mut().for_each(|layer| layer.start(birth));
-        self.is_note = birth.note_seed.is_some();
-        self.origin = if self.is_note { frame } else { frame - birth.song_frame };
-        (self.player, self.born, self.sounding) = (player, frame, true);
+        self.layers.iter_mut().for_each(|layer| layer.start(voice_start));
+        self.is_note = voice_start.note_seed.is_some();
+        self.origin = if self.is_note { frame } else { frame - voice_start.song_frame };
+        (self.state, self.start_frame, self.sounding) = (state, frame, true);
         (self.fade_in, self.fade_out, self.sustain, self.begun, self.pedaled) = Default::default();
     }
 
@@ -88,7 +95,7 @@ impl Voice {
     }
 
     /// Takes it away over `fade`, or at once if it has not been heard yet.
-    pub fn dismiss(&mut self, fade: Fade) {
+    pub fn start_fade_out(&mut self, fade: Fade) {
         self.sounding = self.begun;
         self.fade_out = Some(fade);
     }
@@ -101,21 +108,21 @@ impl Voice {
     pub fn release(&mut self, frame: i64) {
         let heard = if self.begun { self.sustain.at(self.offset(frame)) } else { 0.0 };
         let sustains = [heard, self.modulation.live()[0][Envelope::Sustain.of(1)]];
-        self.player
+        self.state
             .envelopes
             .iter_mut()
             .zip(sustains)
             .for_each(|(envelope, sustain)| envelope.release(sustain));
-        (self.player.released, self.pedaled) = (true, false);
+        (self.state.released, self.pedaled) = (true, false);
     }
 
-    /// Plays the ticks before its birth to nobody, so that its filters are full from the start.
-    pub fn warm_up(&mut self, frames: i64, scene: &Scene, workshop: &mut Workshop) {
-        let first = self.born - frames - self.offset(self.born - frames) as i64;
+    /// Renders and discards the ticks before its start, so that its filters are full from the start.
+    pub fn warm_up(&mut self, frames: i64, context: &VoiceContext, memory: &mut SourceMemory) {
+        let first = self.start_frame - frames - self.offset(self.start_frame - frames) as i64;
         let [mut left, mut right] = [[0.0; TICK]; 2];
-        for frame in (first..self.born).step_by(TICK) {
-            let count = TICK.min((self.born - frame) as usize);
-            self.render(frame, &mut [&mut left[..count], &mut right[..count]], scene, workshop);
+        for frame in (first..self.start_frame).step_by(TICK) {
+            let count = TICK.min((self.start_frame - frame) as usize);
+            self.render(frame, &mut [&mut left[..count], &mut right[..count]], context, memory);
         }
     }
 
@@ -124,66 +131,66 @@ impl Voice {
         &mut self,
         first: i64,
         [left, right]: &mut [&mut [f32]; 2],
-        scene: &Scene,
-        workshop: &mut Workshop,
+        context: &VoiceContext,
+        memory: &mut SourceMemory,
     ) {
         let mut done = 0;
         while done < left.len() {
             let frame = first + done as i64;
             let offset = self.offset(frame);
             if offset == 0 {
-                self.tick(frame, scene, workshop);
+                self.tick(frame, context);
             }
             if !self.sounding {
                 return;
             }
             let end = left.len().min(done + TICK - offset);
             let mix = [&mut left[done..end], &mut right[done..end]];
-            self.add(frame - offset as i64, offset..offset + end - done, mix, scene);
+            self.add(frame - offset as i64, offset..offset + end - done, mix, context, memory);
             done = end;
         }
     }
 
-    fn tick(&mut self, frame: i64, scene: &Scene, workshop: &mut Workshop) {
+    fn tick(&mut self, frame: i64, context: &VoiceContext) {
         if self.begun && self.is_over(frame) {
             self.sounding = false;
             return;
         }
         if self.begun {
             self.still_ticks =
-                if self.is_stirred(frame, scene) { 0 } else { self.still_ticks.saturating_add(1) };
+                if self.may_move(frame, context) { 0 } else { self.still_ticks.saturating_add(1) };
             if self.still_ticks <= STILL_TICKS {
-                let felt = self.player.feel(scene);
-                if felt {
+                let controls_moved = self.state.smooth_controls(context);
+                if controls_moved {
                     self.still_ticks = 0;
                 }
-                self.control(frame, LEADS[2], felt, scene);
+                self.control(frame, LEADS[2], controls_moved, context);
             }
         } else {
-            self.player.feel(scene);
+            self.state.smooth_controls(context);
             (self.begun, self.still_ticks) = (true, 0);
             // The first call lets routes from this voice reach the envelopes and other routes.
-            self.player.tune_envelopes(self.modulation.live()[0], scene.kit.sample_rate);
-            self.modulate(frame, LEADS[0], scene);
-            LEADS.into_iter().for_each(|lead| self.control(frame, lead, true, scene));
+            self.state.tune_envelopes(self.modulation.live()[0], context.config.sample_rate);
+            self.modulate(frame, LEADS[0], context);
+            LEADS.into_iter().for_each(|lead| self.control(frame, lead, true, context));
         }
-        let tick = (frame - self.origin) / TICK as i64;
-        self.layers.iter_mut().for_each(|layer| layer.begin(tick, &scene.kit, workshop));
+        self.layers.iter_mut().for_each(Layer::begin_tick);
     }
 
     /// Whether any control might be moving.
-    fn is_stirred(&self, frame: i64, scene: &Scene) -> bool {
-        !scene.wiring.is_empty
-            || scene.input.is_used()
-            || !scene.knobs.moving().is_empty()
-            || frame <= scene.last_event + TICK as i64
-            || self.player.pitch.slides_at(frame)
+    fn may_move(&self, frame: i64, context: &VoiceContext) -> bool {
+        !context.matrix.is_empty
+            || context.input.is_used()
+            || !context.knobs.moving().is_empty()
+            || frame <= context.last_event + TICK as i64
+            || self.state.pitch.slides_at(frame)
+            || self.layers.iter().any(Layer::is_settling)
     }
 
     fn is_over(&self, frame: i64) -> bool {
-        let envelope = &self.player.envelopes[0];
+        let envelope = &self.state.envelopes[0];
         let decayed = self.layers.iter().any(Layer::has_decayed)
-            && self.layers.iter().all(|layer| layer.source() == Source::Off);
+            && self.layers.iter().all(|layer| layer.class().is_none());
         let faded = self.fade_out.as_ref().is_some_and(|fade| frame >= fade.end);
         envelope.is_over()
             || (envelope.is_sustaining() && self.sustain.is_zero())
@@ -191,35 +198,40 @@ impl Voice {
             || faded
     }
 
-    fn modulate(&mut self, frame: i64, lead: i64, scene: &Scene) -> Changes {
-        let signals = match scene.wiring.is_empty {
+    fn modulate(&mut self, frame: i64, lead: i64, context: &VoiceContext) -> Changes {
+        let signals = match context.matrix.is_empty {
             true => Default::default(),
-            false => self.player.signals(self.modulation.live()[0], frame, lead),
+            false => self.state.signals(self.modulation.live()[0], frame, lead),
         };
-        self.modulation.update(scene, frame, (frame + lead).max(self.born), &signals)
+        self.modulation.update(context, frame, (frame + lead).max(self.start_frame), &signals)
     }
 
     /// Works out the control point that lies `lead` frames after `frame`.
-    fn control(&mut self, frame: i64, lead: i64, touched: bool, scene: &Scene) {
-        let changes = self.modulate(frame, lead, scene);
-        let (live, touch) = (self.modulation.live(), self.player.touch());
-        let semitones = self.player.pitch.at(frame + lead) + touch.semitones;
-        let shared = touched
+    fn control(&mut self, frame: i64, lead: i64, controls_moved: bool, context: &VoiceContext) {
+        let changes = self.modulate(frame, lead, context);
+        let (live, note_controls) = (self.modulation.live(), self.state.note_controls());
+        let semitones = self.state.pitch.at(frame + lead) + note_controls.semitones;
+        let shared = controls_moved
             | changes.shared
             | (std::mem::replace(&mut self.semitones, semitones) != semitones);
         if shared {
-            self.player.tune_envelopes(live[0], scene.kit.sample_rate);
+            self.state.tune_envelopes(live[0], context.config.sample_rate);
         }
         self.sustain.push(if self.is_note { live[0][Envelope::Sustain.of(0)] } else { 1.0 });
 
         // The knob of `volume` comes after the reverb, but a route to it belongs to this voice.
-        let volume_db = scene.knobs.at(Global::Volume.of(0), frame);
+        let volume_db = context.knobs.at(Global::Volume.of(0), frame);
         let routed = |db: f32| if db == volume_db { 1.0 } else { db_to_gain(db - volume_db) };
-        let softness = lerp(1.0, self.player.velocity, live[0][Global::Velocity]);
+        let softness = lerp(1.0, self.state.velocity, live[0][Global::Velocity]);
         let gains = live.map(|values| routed(values[Global::Volume]) * softness * softness);
-        let play = Play { semitones, gains, touch_gain: touch.gain, pan: touch.pan };
+        let controls = VoiceControls {
+            semitones,
+            gains,
+            expression_gain: note_controls.gain,
+            pan: note_controls.pan,
+        };
         for (layer, changed) in self.layers.iter_mut().zip(changes.layers) {
-            layer.tune(live, &play, changed || shared, scene);
+            layer.tune(live, &controls, changed || shared, context);
         }
     }
 
@@ -229,36 +241,32 @@ impl Voice {
         tick_frame: i64,
         part: Range<usize>,
         mut mix: [&mut [f32]; 2],
-        scene: &Scene,
+        context: &VoiceContext,
+        memory: &mut SourceMemory,
     ) {
+        let tick = (tick_frame - self.origin) / TICK as i64;
         self.move_envelopes(part.clone());
         let fading = self.fade_in.as_ref().is_some_and(|fade| tick_frame < fade.end)
             || self.fade_out.as_ref().is_some_and(|fade| tick_frame + TICK as i64 > fade.start);
         for index in 0..LAYERS {
-            let source = self.layers[index].source();
+            let Some(class) = self.layers[index].class() else { continue };
             let faded;
-            let levels = match source {
-                Source::Off => continue,
-                _ if fading => {
-                    // Between two drones, tones and the input are the same signal, but noise is not.
-                    faded = self.faded(
-                        tick_frame,
-                        !self.is_note && !matches!(source, Source::Orbit | Source::Input),
-                    );
-                    &faded
-                }
-                _ => &self.levels,
+            let levels = if fading {
+                // Between two drones, tones and the input are the same signal, but noise is not.
+                faded = self.faded(tick_frame, !self.is_note && class == Class::Noise);
+                &faded
+            } else {
+                &self.levels
             };
             let gains = self.layers[index].steady_gains().unwrap_or([1.0; 2]);
-            let audio =
-                self.layers[index].audio(part.clone(), tick_frame, &scene.input, &scene.kit);
+            let audio = self.layers[index].audio(tick, tick_frame, part.clone(), context, memory);
             vectorized!(add_scaled(&mut mix, audio, gains, levels, part.start));
         }
     }
 
     /// Moves the envelopes through part of the tick, and notes the first one's levels there.
     fn move_envelopes(&mut self, part: Range<usize>) {
-        let [first, second] = &mut self.player.envelopes;
+        let [first, second] = &mut self.state.envelopes;
         second.skip(part.len() as u64, self.modulation.live()[0][Envelope::Sustain.of(1)]);
         let held = self.sustain.steady().filter(|_| first.is_sustaining());
         match (std::mem::replace(&mut self.held_at, held), held) {
@@ -274,17 +282,27 @@ impl Voice {
     /// The levels under the fades, whose gains in and out add up to 1, or their powers do.
     fn faded(&self, tick_frame: i64, by_power: bool) -> Block {
         std::array::from_fn(|frame| {
-            let done = |fade: &Fade| {
-                smoothstep(
-                    (tick_frame + frame as i64 - fade.start) as f32
-                        / (fade.end - fade.start) as f32,
-                )
-            };
-            let share = self.fade_in.as_ref().map_or(1.0, done)
-                * (1.0 - self.fade_out.as_ref().map_or(0.0, done));
-            self.levels[frame] * if by_power { share.sqrt() } else { share }
+            let now = tick_frame + frame as i64;
+            let fade_in = self.fade_in.as_ref().map(|fade| (now - fade.start, fade));
+            let fade_out = self.fade_out.as_ref().map(|fade| (fade.end - now, fade));
+            let gain =
+                |(frames, fade): (i64, &Fade)| fade_gain(frames, fade.end - fade.start, by_power);
+            self.levels[frame] * fade_in.map_or(1.0, gain) * fade_out.map_or(1.0, gain)
         })
     }
+}
+
+/// The gain `frames` from the silent end of a fade. Counting from there keeps the smallest shares
+/// exact, whose roots are not small.
+fn fade_gain(frames: i64, length: i64, by_power: bool) -> f32 {
+    /// The root leaves silence at an angle. Rounding that corner keeps a loop's seam smooth.
+    const CORNER_FRAMES: i64 = 32;
+    let share = smoothstep(frames as f32 / length as f32);
+    if !by_power {
+        return share;
+    }
+    let x = (frames as f32 / CORNER_FRAMES.min(length / 8).max(1) as f32).clamp(0.0, 1.0);
+    share.sqrt() * (x * x * x * (10.0 + x * (6.0 * x - 15.0)))
 }
 
 #[inline(always)]

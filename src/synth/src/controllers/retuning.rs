@@ -1,7 +1,6 @@
 //! The tuning that system exclusive messages have set, on top of the patch's own.
 
-use super::CHANNELS;
-
+pub const CHANNELS: usize = 16;
 /// The most tuning programs that are kept. Past that, the oldest is forgotten.
 const MAX_PROGRAMS: usize = 16;
 

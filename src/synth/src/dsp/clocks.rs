@@ -61,10 +61,3 @@ where
         self.steps[octave]
     }
 }
-
-/// The weight of each octave that sounds. A fractional count fades the last one in.
-pub fn octave_weights(octaves: f32, roughness: f32) -> impl Iterator<Item = f32> + Clone {
-    let powers = std::iter::successors(Some(1.0), move |weight| Some(weight * roughness));
-    let present = (0..MAX_OCTAVES).map(move |octave| (octaves - octave as f32).min(1.0));
-    present.take_while(|&share| share > 0.0).zip(powers).map(|(share, weight)| share * weight)
-}

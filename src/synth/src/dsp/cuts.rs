@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::leap::Leap;
+use super::block_iir::BlockIir;
 use super::memo::Memo;
 use super::spline::{Spline, all_steady};
-use super::svf::{BUTTERWORTH, Outputs, Pair, Svf, Tuned, prewarp};
+use super::svf::{BUTTERWORTH, Outputs, StereoPair, Svf, SvfCoefficients, prewarp};
 use super::{Stereo, TICK, vectorized};
 
 /// A filter at 0 Hz would hold its last offset forever, so below this the low cut fades out.
@@ -13,25 +13,37 @@ pub const LOWEST_CUT_HZ: f32 = 1.0;
 /// From here to the top of its range, the high cut fades out.
 const HIGHEST_CUT_HZ: f32 = 22_000.0;
 pub const HIGH_CUT_OFF_HZ: f32 = 24_000.0;
+/// The low cut of a new layer. Sources have their nominal level behind it.
+pub const DEFAULT_LOW_CUT_HZ: f32 = 10.0;
 
 /// One edge: its prewarped frequency, and the share of it that is mixed in.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Edge {
     pub gain: f32,
     pub wet: f32,
 }
 
 impl Edge {
-    pub fn low_cut(hz: f32, sample_rate: f32) -> Self {
+    /// The low and the high cut.
+    pub fn pair([low_hz, high_hz]: [f32; 2], sample_rate: f32) -> [Self; 2] {
+        [Self::low_cut(low_hz, sample_rate), Self::high_cut(high_hz, sample_rate)]
+    }
+
+    fn low_cut(hz: f32, sample_rate: f32) -> Self {
         Self {
             gain: prewarp(hz.max(LOWEST_CUT_HZ), sample_rate),
             wet: (hz / LOWEST_CUT_HZ).min(1.0),
         }
     }
 
-    pub fn high_cut(hz: f32, sample_rate: f32) -> Self {
+    fn high_cut(hz: f32, sample_rate: f32) -> Self {
         let wet = (HIGH_CUT_OFF_HZ - hz) / (HIGH_CUT_OFF_HZ - HIGHEST_CUT_HZ);
         Self { gain: prewarp(hz, sample_rate), wet: wet.min(1.0) }
+    }
+
+    /// Frames in which the filter's memory falls to 1/e.
+    pub fn time_constant(self) -> f32 {
+        if self.wet > 0.0 { (self.gain + 1.0 / self.gain) / BUTTERWORTH[1] as f32 } else { 0.0 }
     }
 
     /// The power that the two edges pass at a prewarped frequency.
@@ -51,7 +63,7 @@ pub struct Cut<const LOW: bool> {
     gain: [Spline; 2],
     wet: [Spline; 2],
     sections: [Svf; 2],
-    leap: Memo<f32, Leap>,
+    block_iir: Memo<f32, BlockIir>,
 }
 
 impl<const LOW: bool> Cut<LOW> {
@@ -61,22 +73,24 @@ impl<const LOW: bool> Cut<LOW> {
     }
 
     /// Starts as if the input had always stood at `level`, so that an offset makes no thump.
-    pub fn rest_at(&mut self, level: Pair) {
-        self.sections =
-            [Svf::resting_at(level), Svf::resting_at(if LOW { Pair::default() } else { level })];
+    pub fn rest_at(&mut self, level: StereoPair) {
+        self.sections = [
+            Svf::resting_at(level),
+            Svf::resting_at(if LOW { StereoPair::default() } else { level }),
+        ];
     }
 
     /// `may_leap` allows a faster method that rounds more. It promises that no tick is ever divided.
     #[inline]
-    pub fn process(&mut self, audio: &mut Stereo, frames: Range<usize>, may_leap: bool) {
+    pub fn process(&mut self, audio: &mut Stereo, frames: Range<usize>, allows_block_iir: bool) {
         if !self.wet.iter().all(Spline::is_zero) {
-            self.filter(audio, frames, may_leap);
+            self.filter(audio, frames, allows_block_iir);
         } else if frames.end == TICK {
-            self.rest_at(Pair::read(audio, TICK - 1));
+            self.rest_at(StereoPair::read(audio, TICK - 1));
         }
     }
 
-    fn filter(&mut self, audio: &mut Stereo, frames: Range<usize>, may_leap: bool) {
+    fn filter(&mut self, audio: &mut Stereo, frames: Range<usize>, allows_block_iir: bool) {
         let ends_tick = frames.end == TICK;
         match (
             self.gain[0].steady(),
@@ -84,11 +98,13 @@ impl<const LOW: bool> Cut<LOW> {
             self.wet[0].steady(),
             self.wet[1].steady(),
         ) {
-            (Some(gain), Some(other), Some(1.0), Some(1.0)) if gain == other && may_leap => {
-                let leap = self.leap.get(gain, Self::learn);
+            (Some(gain), Some(other), Some(1.0), Some(1.0))
+                if gain == other && allows_block_iir =>
+            {
+                let block_iir = self.block_iir.get(gain, Self::derive_block_iir);
                 vectorized!(simd => {
                     let mut states = Svf::unpack(self.sections);
-                    leap.run(simd, &mut states, audio);
+                    block_iir.run(simd, &mut states, audio);
                     self.sections = Svf::pack(states);
                 });
             }
@@ -100,22 +116,29 @@ impl<const LOW: bool> Cut<LOW> {
     }
 
     #[inline(always)]
-    fn tuned(gain: Pair) -> [Tuned; 2] {
-        [Tuned::new(gain, Pair::both(BUTTERWORTH[0])), Tuned::new(gain, Pair::both(BUTTERWORTH[1]))]
+    fn tuned(gain: StereoPair) -> [SvfCoefficients; 2] {
+        [
+            SvfCoefficients::new(gain, StereoPair::both(BUTTERWORTH[0])),
+            SvfCoefficients::new(gain, StereoPair::both(BUTTERWORTH[1])),
+        ]
     }
 
     #[inline(always)]
-    fn step([first, second]: &mut [Svf; 2], input: Pair, tuned: &[Tuned; 2]) -> Pair {
+    fn step(
+        [first, second]: &mut [Svf; 2],
+        input: StereoPair,
+        tuned: &[SvfCoefficients; 2],
+    ) -> StereoPair {
         let pick = |outputs: Outputs| if LOW { outputs.high } else { outputs.low };
         pick(second.step(pick(first.step(input, &tuned[0])), &tuned[1]))
     }
 
     #[cold]
-    fn learn(gain: f32) -> Leap {
-        let tuned = Self::tuned(Pair::both(gain.into()));
-        Leap::new(|state, input| {
+    fn derive_block_iir(gain: f32) -> BlockIir {
+        let tuned = Self::tuned(StereoPair::both(gain.into()));
+        BlockIir::new(|state, input| {
             let mut sections = Svf::pack([*state; 2]);
-            let output = Self::step(&mut sections, Pair::both(input), &tuned);
+            let output = Self::step(&mut sections, StereoPair::both(input), &tuned);
             [*state, _] = Svf::unpack(sections);
             output.0[0]
         })
@@ -124,14 +147,14 @@ impl<const LOW: bool> Cut<LOW> {
     #[inline(never)]
     fn run(&mut self, audio: &mut Stereo, frames: Range<usize>) {
         let (mut sections, moving) = (self.sections, !all_steady(&[self.gain]));
-        let mut tuned = Self::tuned(Pair::of(&self.gain, 0));
+        let mut tuned = Self::tuned(StereoPair::of(&self.gain, 0));
         for frame in frames.start..frames.end.min(TICK) {
             if moving {
-                tuned = Self::tuned(Pair::of(&self.gain, frame));
+                tuned = Self::tuned(StereoPair::of(&self.gain, frame));
             }
-            let dry = Pair::read(audio, frame);
+            let dry = StereoPair::read(audio, frame);
             let wet = Self::step(&mut sections, dry, &tuned);
-            (dry + (wet - dry) * Pair::of(&self.wet, frame)).write(audio, frame);
+            (dry + (wet - dry) * StereoPair::of(&self.wet, frame)).write(audio, frame);
         }
         self.sections = sections;
     }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use fearless_simd::{f32x8, prelude::*};
 
-use super::reserve::Reserve;
+use super::lazy_buffer::LazyBuffer;
 use super::windowed_sinc;
 
 const TAPS: usize = 16;
@@ -47,7 +47,7 @@ fn kernel(half: usize, phase: usize) -> [f32; TAPS] {
 
 pub struct Delay {
     /// A ring whose first `TAPS` samples stand again at its end, so that a read never wraps.
-    samples: Reserve,
+    samples: LazyBuffer,
     mask: usize,
     newest: usize,
 }
@@ -55,7 +55,7 @@ pub struct Delay {
 impl Delay {
     pub fn new(longest_frames: usize) -> Self {
         let length = (longest_frames + TAPS).next_power_of_two();
-        Self { samples: Reserve::new(length + TAPS), mask: length - 1, newest: 0 }
+        Self { samples: LazyBuffer::new(length + TAPS), mask: length - 1, newest: 0 }
     }
 
     /// Fills it with silence. This must come before its first use.

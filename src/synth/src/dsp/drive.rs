@@ -8,29 +8,50 @@ use std::f64::consts::SQRT_2;
 use std::ops::Range;
 
 use super::spline::Spline;
-use super::svf::{Pair, Svf, Tuned, prewarp};
+use super::svf::{StereoPair, Svf, SvfCoefficients, prewarp};
 use super::{Stereo, TICK, db_to_gain};
 
 /// Slower motion goes around the clipper. Brown noise has so much that it would gate the rest.
 pub const BYPASS_BELOW_HZ: f32 = 10.0;
+
+/// The k of the curve.
+fn hardness(drive_db: f32) -> f32 {
+    2.0 * (db_to_gain(drive_db) - 1.0)
+}
+
+/// What drive adds to the spectrum of Gaussian noise, as fitted to a simulation within 3 dB.
+pub struct Distortion {
+    /// The share of the power that spreads evenly, even below a spectrum that rises.
+    pub floor: f32,
+    /// The share by which the treble of brown noise grows, since the curve is steep around 0.
+    pub treble: f32,
+}
+
+impl Distortion {
+    pub fn of(drive_db: f32, rms: f32) -> Self {
+        let depth = hardness(drive_db) * rms;
+        let clipped = depth * depth / (depth * (depth + 1.1) + 0.75);
+        Self { floor: 0.16 * clipped * clipped, treble: 0.7 * depth * clipped }
+    }
+}
 
 #[derive(Clone)]
 pub struct Drive {
     hardness: [Spline; 2],
     makeup: [Spline; 2],
     split: Svf,
-    tuned: Tuned,
-    last: Pair,
+    tuned: SvfCoefficients,
+    last: StereoPair,
 }
 
 impl Drive {
     pub fn new(sample_rate: f32) -> Self {
-        let tuned = Tuned::new(
-            Pair::both(prewarp(BYPASS_BELOW_HZ, sample_rate).into()),
-            Pair::both(SQRT_2),
+        let tuned = SvfCoefficients::new(
+            StereoPair::both(prewarp(BYPASS_BELOW_HZ, sample_rate).into()),
+            StereoPair::both(SQRT_2),
         );
         let [hardness, makeup] = Default::default();
-        Self { hardness, makeup, split: Svf::default(), tuned, last: Pair::default() }
+        Self { hardness, makeup, split: Svf::default(), tuned, last: StereoPair::default() }
     }
 
     pub fn restart(&mut self) {
@@ -40,7 +61,7 @@ impl Drive {
 
     /// `rms` is the level to keep: that of the signal while it sounds.
     pub fn tune(&mut self, channel: usize, drive_db: f32, rms: f32) {
-        let hardness = 2.0 * (db_to_gain(drive_db) - 1.0);
+        let hardness = hardness(drive_db);
         // Between the loss of a sine and that of Gaussian noise, and within 0.6 dB of both.
         let depth = hardness * rms;
         self.hardness[channel].push(hardness);
@@ -57,11 +78,12 @@ impl Drive {
     fn clip(&mut self, audio: &mut Stereo, frames: Range<usize>) {
         let ends_tick = frames.end == TICK;
         for frame in frames {
-            let (input, hardness) = (Pair::read(audio, frame), Pair::of(&self.hardness, frame));
+            let (input, hardness) =
+                (StereoPair::read(audio, frame), StereoPair::of(&self.hardness, frame));
             let fast = self.split.step(input, &self.tuned).high;
-            let root = |x: Pair| (x * hardness).map(|x| (1.0 + x * x).sqrt());
-            let gain = Pair::of(&self.makeup, frame) / (root(fast) + root(self.last));
-            (input + (fast + self.last) * (gain - Pair::both(0.5))).write(audio, frame);
+            let root = |x: StereoPair| (x * hardness).map(|x| (1.0 + x * x).sqrt());
+            let gain = StereoPair::of(&self.makeup, frame) / (root(fast) + root(self.last));
+            (input + (fast + self.last) * (gain - StereoPair::both(0.5))).write(audio, frame);
             self.last = fast;
         }
         if ends_tick {

@@ -8,9 +8,9 @@ use libm::powf;
 
 use super::delay::{Delay, Interpolator};
 use super::spline::{Spline, all_steady};
-use super::svf::{BUTTERWORTH, Outputs, Pair, Svf, Tuned, prewarp};
+use super::svf::{BUTTERWORTH, Outputs, StereoPair, Svf, SvfCoefficients, prewarp};
 use super::{Stereo, TICK, lerp, vectorized};
-use crate::params::table::Response;
+use crate::choices::Response;
 
 pub const MIN_CUTOFF_HZ: f32 = 20.0;
 
@@ -23,7 +23,7 @@ const LEAST_COMB_LOSS: f32 = 0.01;
 
 /// What a filter is, apart from how it is tuned.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Form {
+pub struct Topology {
     pub response: Response,
     pub four_poles: bool,
     /// Noise keeps its loudness as a band narrows if the power is held, and a tone if the peak is.
@@ -31,7 +31,8 @@ pub struct Form {
 }
 
 /// The three numbers that tune either structure.
-pub struct Tuning {
+#[derive(Clone, Copy, Default)]
+pub struct Coefficients {
     /// The integrator gain, or the comb's delay in frames.
     pitch: f32,
     /// 1/Q, or the comb's feedback.
@@ -39,8 +40,8 @@ pub struct Tuning {
     gain: f32,
 }
 
-impl Form {
-    pub fn tuning(self, hz: f32, resonance: f32, sample_rate: f32) -> Tuning {
+impl Topology {
+    pub fn tuning(self, hz: f32, resonance: f32, sample_rate: f32) -> Coefficients {
         let hz = hz.max(MIN_CUTOFF_HZ);
         if self.response == Response::Comb {
             // Inverted feedback around half the delay has peaks at the odd harmonics only.
@@ -48,7 +49,7 @@ impl Form {
             let feedback = 1.0 - 0.5 * powf(2.0 * LEAST_COMB_LOSS, resonance);
             let gain =
                 if self.holds_power { (1.0 - feedback * feedback).sqrt() } else { 1.0 - feedback };
-            return Tuning {
+            return Coefficients {
                 pitch: (sample_rate / (hz * trips)).max(2.0),
                 damping: sign * feedback,
                 gain,
@@ -62,7 +63,7 @@ impl Form {
             _ => 1.0,
         };
         let widest = if peaked && self.four_poles { BUTTERWORTH[1] as f32 } else { SQRT_2 };
-        Tuning { pitch: prewarp(hz, sample_rate), damping: widest * width, gain }
+        Coefficients { pitch: prewarp(hz, sample_rate), damping: widest * width, gain }
     }
 
     /// Noise enters a comb without what lies an octave below its pitch. A wide comb would pass that
@@ -75,8 +76,27 @@ impl Form {
     }
 
     /// The power that the filter passes at `hz`.
-    pub fn power(self, Tuning { pitch, damping, gain }: &Tuning, hz: f32, sample_rate: f32) -> f32 {
-        let ratio = prewarp(hz, sample_rate) / pitch;
+    pub fn power(self, tuning: &Coefficients, hz: f32, sample_rate: f32) -> f32 {
+        if self.response != Response::Comb {
+            return self.smooth_power(tuning, prewarp(hz, sample_rate));
+        }
+        let Coefficients { pitch, damping, gain } = *tuning;
+        let turn = libm::cosf(2.0 * PI * hz * pitch / sample_rate);
+        let (keep, step) = (1.0 - self.rumble_speed(pitch), libm::sinf(PI * hz / sample_rate));
+        let (lost, change) = (1.0 - keep, 4.0 * keep * step * step);
+        gain * gain * keep * change
+            / (lost * lost + change)
+            / (1.0 + damping * damping - 2.0 * damping * turn)
+    }
+
+    /// The power that it passes at a prewarped frequency. A comb counts as flat.
+    #[inline]
+    pub fn smooth_power(
+        self,
+        Coefficients { pitch, damping, gain }: &Coefficients,
+        at: f32,
+    ) -> f32 {
+        let ratio = at / pitch;
         let (square, real) = (ratio * ratio, 1.0 - ratio * ratio);
         let section = |damping: f32| {
             let imaginary = damping * damping * square;
@@ -89,16 +109,7 @@ impl Form {
             above / (real * real + imaginary)
         };
         let power = match self.response {
-            Response::Off => return 1.0,
-            Response::Comb => {
-                let turn = libm::cosf(2.0 * PI * hz * pitch / sample_rate);
-                let (keep, step) =
-                    (1.0 - self.rumble_speed(*pitch), libm::sinf(PI * hz / sample_rate));
-                let (lost, change) = (1.0 - keep, 4.0 * keep * step * step);
-                keep * change
-                    / (lost * lost + change)
-                    / (1.0 + damping * damping - 2.0 * damping * turn)
-            }
+            Response::Off | Response::Comb => return 1.0,
             _ if !self.four_poles => section(*damping),
             Response::Low | Response::High => section(BUTTERWORTH[0] as f32) * section(*damping),
             _ => section(*damping) * section(*damping),
@@ -106,19 +117,32 @@ impl Form {
         gain * gain * power
     }
 
-    /// Seconds in which the filter's memory falls to 1/e.
-    pub fn time_constant(self, hz: f32, resonance: f32, sample_rate: f32) -> f32 {
-        let Tuning { pitch, damping, .. } = self.tuning(hz, resonance, sample_rate);
+    /// The most power that it passes at any frequency, within 1 dB.
+    pub fn peak_power(self, &Coefficients { damping, gain, .. }: &Coefficients) -> f32 {
+        let peak = match self.response {
+            Response::Off => return 1.0,
+            Response::Comb => 1.0 / (1.0 - damping.abs()),
+            Response::Low | Response::High if self.four_poles => {
+                1.0 / (damping * BUTTERWORTH[0] as f32)
+            }
+            Response::Low | Response::High => 1.0 / damping,
+            Response::Band | Response::Notch => 1.0,
+        };
+        (gain * peak.max(1.0)) * (gain * peak.max(1.0))
+    }
+
+    /// Frames in which the filter's memory falls to 1/e.
+    pub fn time_constant(self, &Coefficients { pitch, damping, .. }: &Coefficients) -> f32 {
         match self.response {
             Response::Off => 0.0,
-            Response::Comb => pitch / (1.0 - damping.abs()) / sample_rate,
-            _ => (pitch + 1.0 / pitch) / damping / sample_rate,
+            Response::Comb => pitch / (1.0 - damping.abs()),
+            _ => (pitch + 1.0 / pitch) / damping,
         }
     }
 }
 
 pub struct Filter {
-    form: Form,
+    topology: Topology,
     pitch: [Spline; 2],
     damping: [Spline; 2],
     gain: [Spline; 2],
@@ -133,7 +157,7 @@ impl Filter {
         let [pitch, damping, gain] = Default::default();
         let combs = [(); 2].map(|()| Delay::new((sample_rate / MIN_CUTOFF_HZ) as usize));
         Self {
-            form: Form::default(),
+            topology: Topology::default(),
             pitch,
             damping,
             gain,
@@ -143,16 +167,16 @@ impl Filter {
         }
     }
 
-    pub fn restart(&mut self, form: Form) {
-        self.form = form;
+    pub fn restart(&mut self, topology: Topology) {
+        self.topology = topology;
         [self.pitch, self.damping, self.gain] = Default::default();
         (self.sections, self.rumble) = Default::default();
-        if form.response == Response::Comb {
+        if topology.response == Response::Comb {
             self.combs.iter_mut().for_each(Delay::clear);
         }
     }
 
-    pub fn tune(&mut self, channel: usize, tuning: &Tuning) {
+    pub fn tune(&mut self, channel: usize, tuning: &Coefficients) {
         self.pitch[channel].push(tuning.pitch);
         self.damping[channel].push(tuning.damping);
         self.gain[channel].push(tuning.gain);
@@ -165,8 +189,8 @@ impl Filter {
         interpolator: &Interpolator,
     ) {
         let ends_tick = frames.end == TICK;
-        let fixed = |_| Pair::both(BUTTERWORTH[0]);
-        match self.form.response {
+        let fixed = |_| StereoPair::both(BUTTERWORTH[0]);
+        match self.topology.response {
             Response::Off => return,
             Response::Comb => {
                 return vectorized!(simd => self.comb(simd, audio, frames, interpolator));
@@ -188,26 +212,31 @@ impl Filter {
         &mut self,
         audio: &mut Stereo,
         frames: Range<usize>,
-        extra_damping: impl Fn(Pair) -> Pair,
-        pick: impl Fn(Outputs, Pair) -> Pair,
+        extra_damping: impl Fn(StereoPair) -> StereoPair,
+        pick: impl Fn(Outputs, StereoPair) -> StereoPair,
     ) {
         let [mut extra, mut main] = self.sections;
         let moving = !all_steady(&[self.pitch, self.damping]);
-        let (mut pitch, mut damping) = (Pair::of(&self.pitch, 0), Pair::of(&self.damping, 0));
-        let mut tuned = [Tuned::new(pitch, extra_damping(damping)), Tuned::new(pitch, damping)];
+        let (mut pitch, mut damping) =
+            (StereoPair::of(&self.pitch, 0), StereoPair::of(&self.damping, 0));
+        let mut tuned = [
+            SvfCoefficients::new(pitch, extra_damping(damping)),
+            SvfCoefficients::new(pitch, damping),
+        ];
         for frame in frames.start..frames.end.min(TICK) {
             if moving {
-                (pitch, damping) = (Pair::of(&self.pitch, frame), Pair::of(&self.damping, frame));
-                tuned[1] = Tuned::new(pitch, damping);
+                (pitch, damping) =
+                    (StereoPair::of(&self.pitch, frame), StereoPair::of(&self.damping, frame));
+                tuned[1] = SvfCoefficients::new(pitch, damping);
             }
-            let mut signal = Pair::read(audio, frame);
-            if self.form.four_poles {
+            let mut signal = StereoPair::read(audio, frame);
+            if self.topology.four_poles {
                 if moving {
-                    tuned[0] = Tuned::new(pitch, extra_damping(damping));
+                    tuned[0] = SvfCoefficients::new(pitch, extra_damping(damping));
                 }
                 signal = pick(extra.step(signal, &tuned[0]), damping);
             }
-            (pick(main.step(signal, &tuned[1]), damping) * Pair::of(&self.gain, frame))
+            (pick(main.step(signal, &tuned[1]), damping) * StereoPair::of(&self.gain, frame))
                 .write(audio, frame);
         }
         self.sections = [extra, main];
@@ -225,7 +254,7 @@ impl Filter {
         for (channel, (line, rumble)) in self.combs.iter_mut().zip(&mut self.rumble).enumerate() {
             for frame in frames.clone() {
                 let (input, delay) = (audio[channel][frame], self.pitch[channel].at(frame));
-                *rumble = flushed(lerp(*rumble, input, self.form.rumble_speed(delay)));
+                *rumble = flushed(lerp(*rumble, input, self.topology.rumble_speed(delay)));
                 // The newest sample in the line is already one frame old.
                 let echo =
                     line.read(simd, 0, delay - 1.0, interpolator) * self.damping[channel].at(frame);

@@ -3,22 +3,29 @@
 //! Controls move once per tick of [`TICK`] frames. A unit that runs on part of a tick takes a
 //! range within it, and gives the same bits however the tick is divided.
 
-pub mod ceiling;
+pub mod block_iir;
+pub mod channel_delay;
+pub mod clipper;
 pub mod clocks;
+pub mod color_table;
 pub mod cuts;
 pub mod decay;
 pub mod delay;
+pub mod delay_network;
 pub mod drive;
 pub mod envelope;
 pub mod filter;
-pub mod guard;
-pub mod leap;
+pub mod lazy_buffer;
+pub mod limiter;
 pub mod memo;
-pub mod network;
-pub mod reserve;
+pub mod pyramid;
 pub mod reverb;
+pub mod shaping;
+pub mod shelf;
 pub mod spline;
 pub mod svf;
+pub mod upsampling;
+pub mod white;
 
 /// Frames between control points.
 pub const TICK: usize = 64;
@@ -74,6 +81,10 @@ pub fn db_to_gain(db: f32) -> f32 {
     libm::exp2f(db * (std::f32::consts::LOG2_10 / 20.0))
 }
 
+pub fn gain_to_db(gain: f32) -> f32 {
+    20.0 * libm::log10f(gain)
+}
+
 pub fn semitones_to_ratio(semitones: f32) -> f32 {
     libm::exp2f(semitones / 12.0)
 }
@@ -112,4 +123,25 @@ pub fn windowed_sinc(x: f64, band: f64, half_width: f64, beta: f64) -> f64 {
         bessel(beta * (1.0 - (x / half_width) * (x / half_width)).max(0.0).sqrt()) / bessel(beta);
     let angle = std::f64::consts::PI * band * x;
     window * band * if angle == 0.0 { 1.0 } else { libm::sin(angle) / angle }
+}
+
+/// Adding and subtracting this rounds a small number to a whole one.
+const ROUNDER: f32 = (3 << 22) as f32;
+
+/// 2⁻ˣ for x from 0 to 100, within 4·10⁻⁶.
+#[inline(always)]
+pub fn halve(x: f32) -> f32 {
+    let shifted = ROUNDER - x;
+    let y = (-x - (shifted - ROUNDER)) * std::f32::consts::LN_2;
+    let series = 1.0 + y * (1.0 + y * (1.0 / 2.0 + y * (1.0 / 6.0 + y * (1.0 / 24.0 + y / 120.0))));
+    f32::from_bits(series.to_bits().wrapping_add(shifted.to_bits() << 23))
+}
+
+/// The sine of a number of turns, within 4·10⁻⁶.
+#[inline(always)]
+pub fn sine(turns: f32) -> f32 {
+    let near = turns - ((turns + ROUNDER) - ROUNDER);
+    let x = std::f32::consts::TAU * (0.25 - (0.25 - near.abs()).abs()).copysign(near);
+    let y = x * x;
+    x * (1.0 - y * (1.0 / 6.0 - y * (1.0 / 120.0 - y * (1.0 / 5040.0 - y * (1.0 / 362_880.0)))))
 }

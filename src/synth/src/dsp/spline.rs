@@ -36,8 +36,30 @@ impl Spline {
         (!self.moves).then_some(self.terms[0])
     }
 
+    /// No value in this tick is higher.
+    pub fn highest(&self) -> f32 {
+        self.points.map_or(0.0, |[a, b, c]| a.max(b).max(c))
+    }
+
     pub fn is_zero(&self) -> bool {
         self.steady() == Some(0.0)
+    }
+}
+
+/// Lifts the fast changes in control points by what the spline will take from them, at the cost of
+/// a tick of lag. A sine of 100 Hz then keeps its height within 0.4% at 44.1 kHz, where it would
+/// lose 10%.
+#[derive(Clone, Copy, Default)]
+pub struct DroopCompensator(Option<[f32; 2]>);
+
+impl DroopCompensator {
+    /// A little more than the 1/8 that is exact for slow changes.
+    const LIFT: f32 = 0.137;
+
+    pub fn next(&mut self, point: f32) -> f32 {
+        let [a, b] = self.0.unwrap_or([point; 2]);
+        self.0 = Some([b, point]);
+        b - Self::LIFT * ((point - b) - (b - a))
     }
 }
 

@@ -14,11 +14,11 @@ pub const BUTTERWORTH: [f64; 2] = [1.847_759_065_022_573_5, 0.765_366_864_730_17
 /// A value for the left and the right channel.
 #[derive(Clone, Copy, Default)]
 #[repr(align(16))]
-pub struct Pair(pub [f64; 2]);
+pub struct StereoPair(pub [f64; 2]);
 
 macro_rules! operators {
     ($($trait:ident $method:ident),*) => {$(
-        impl $trait for Pair {
+        impl $trait for StereoPair {
             type Output = Self;
 
             #[inline(always)]
@@ -30,7 +30,7 @@ macro_rules! operators {
 }
 operators!(Add add, Sub sub, Mul mul, Div div);
 
-impl Pair {
+impl StereoPair {
     #[inline(always)]
     pub const fn both(value: f64) -> Self {
         Self([value; 2])
@@ -69,19 +69,19 @@ pub fn prewarp(hz: f32, sample_rate: f32) -> f32 {
 
 /// The coefficients for one frequency and damping.
 #[derive(Clone, Copy)]
-pub struct Tuned {
-    loop_gain: Pair,
-    scale: Pair,
-    keep: Pair,
-    once: Pair,
-    twice: Pair,
+pub struct SvfCoefficients {
+    loop_gain: StereoPair,
+    scale: StereoPair,
+    keep: StereoPair,
+    once: StereoPair,
+    twice: StereoPair,
 }
 
-impl Tuned {
+impl SvfCoefficients {
     /// `gain` comes from [`prewarp`], and `damping` is 1/Q.
     #[inline(always)]
-    pub fn new(gain: Pair, damping: Pair) -> Self {
-        let (one, loop_gain) = (Pair::both(1.0), gain + damping);
+    pub fn new(gain: StereoPair, damping: StereoPair) -> Self {
+        let (one, loop_gain) = (StereoPair::both(1.0), gain + damping);
         let scale = one / (one + gain * loop_gain);
         let once = gain * (scale + scale);
         Self { loop_gain, scale, keep: scale + scale - one, once, twice: gain * once }
@@ -89,22 +89,22 @@ impl Tuned {
 }
 
 pub struct Outputs {
-    pub low: Pair,
+    pub low: StereoPair,
     /// Peaks at Q.
-    pub band: Pair,
-    pub high: Pair,
+    pub band: StereoPair,
+    pub high: StereoPair,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Svf {
-    band: Pair,
-    low: Pair,
+    band: StereoPair,
+    low: StereoPair,
 }
 
 impl Svf {
     /// A filter that has been fed `level` forever.
-    pub fn resting_at(level: Pair) -> Self {
-        Self { band: Pair::default(), low: level }
+    pub fn resting_at(level: StereoPair) -> Self {
+        Self { band: StereoPair::default(), low: level }
     }
 
     /// The states of two sections in a row, for each channel.
@@ -116,20 +116,20 @@ impl Svf {
 
     pub fn pack([left, right]: [[f64; 4]; 2]) -> [Self; 2] {
         [0, 2].map(|at| Self {
-            band: Pair([left[at], right[at]]),
-            low: Pair([left[at + 1], right[at + 1]]),
+            band: StereoPair([left[at], right[at]]),
+            low: StereoPair([left[at + 1], right[at + 1]]),
         })
     }
 
     #[inline(always)]
-    pub fn step(&mut self, input: Pair, tuned: &Tuned) -> Outputs {
+    pub fn step(&mut self, input: StereoPair, tuned: &SvfCoefficients) -> Outputs {
         let Self { band, low } = *self;
         let error = input - low;
         self.band = tuned.keep * band + tuned.once * error;
         self.low = (low + tuned.once * band) + tuned.twice * error;
         Outputs {
-            low: (low + self.low) * Pair::both(0.5),
-            band: (band + self.band) * Pair::both(0.5),
+            low: (low + self.low) * StereoPair::both(0.5),
+            band: (band + self.band) * StereoPair::both(0.5),
             high: tuned.scale * (error - tuned.loop_gain * band),
         }
     }

@@ -1,12 +1,13 @@
-//! Gives notes to voices: stealing, the three triggers, glide and the sustain pedal.
+//! Turns keys into notes: the three triggers, glide, retuning and the sustain pedal.
 
-use super::{Engine, Stage};
+use super::voices::VoicePool;
+use crate::context::VoiceContext;
 use crate::controllers::within;
 use crate::event::{Event, NoteRef};
-use crate::layer::Birth;
+use crate::note_state::{NoteState, Pitch};
 use crate::params::table::{Global, Mode, Trigger};
-use crate::player::{Pitch, Player};
 use crate::seeds;
+use crate::source::generator::VoiceStart;
 use crate::voice::Voice;
 
 /// The most keys that are remembered as down. Past that, the oldest is forgotten.
@@ -47,10 +48,19 @@ impl Keyboard {
     }
 }
 
-impl Engine {
-    /// Takes effect on the next frame. Split a block at the frame of each event.
+/// Applies what is played at one frame to the voices.
+pub struct NoteHandler<'a> {
+    pub keyboard: &'a mut Keyboard,
+    pub voices: &'a mut VoicePool,
+    pub context: &'a mut VoiceContext,
+    pub frame: i64,
+    /// Whether a drone has yet to start on this frame. It takes a key as its own from the beginning.
+    pub drone_is_due: bool,
+}
+
+impl NoteHandler<'_> {
     pub fn play(&mut self, event: Event) {
-        self.scene.last_event = self.frame;
+        self.context.last_event = self.frame;
         match event {
             Event::NoteOn(note, velocity) if velocity > 0.0 => {
                 self.note_on(note, within(velocity, 0.0, 1.0))
@@ -61,23 +71,20 @@ impl Engine {
             }
             Event::Choke(note) => self.choke(|other| note.matches(other)),
             Event::Expression(note, expression) => {
-                let notes = self
-                    .voices
-                    .iter_mut()
-                    .filter(|voice| voice.sounding && note.matches(voice.player.note));
-                notes.for_each(|voice| voice.player.expression.express(expression));
+                let notes = self.voices.sounding().filter(|voice| note.matches(voice.state.note));
+                notes.for_each(|voice| voice.state.expression.express(expression));
             }
-            Event::PitchBend { channel, value } => self.scene.controllers.bend(channel, value),
-            Event::Pressure { channel, value } => self.scene.controllers.press(channel, value),
+            Event::PitchBend { channel, value } => self.context.controllers.bend(channel, value),
+            Event::Pressure { channel, value } => self.context.controllers.press(channel, value),
             Event::Controller { channel, number, value } => {
-                self.scene.controllers.control(channel, number, value);
-                let channels = self.scene.controllers.reach(channel, self.values());
+                self.context.controllers.control(channel, number, value);
+                let channels = self.context.controllers.reach(channel, self.context.values());
                 let all = |note: NoteRef| channels.contains(&note.channel.unwrap_or(0));
                 match number {
                     120 => self.choke(all),
                     // A panic button sends this, and should not be defeated by a pedal.
                     123..=127 => {
-                        self.scene.controllers.control(channel, 64, 0.0);
+                        self.context.controllers.control(channel, 64, 0.0);
                         self.note_off(all, true);
                     }
                     _ => {}
@@ -87,169 +94,119 @@ impl Engine {
         }
     }
 
-    /// Plays one MIDI 1.0 message: what [`Event::from_midi`] reads, or a system exclusive message
-    /// from its `F0` on. Of those it follows master tuning, the MIDI Tuning Standard, the master
-    /// and scale tuning of GS and XG, and the GM, GS and XG resets. It ignores all others.
-    pub fn play_midi(&mut self, message: &[u8]) {
-        if let Some(event) = Event::from_midi(message) {
-            self.play(event);
-        } else if message.first() == Some(&0xf0) {
-            self.scene.last_event = self.frame;
-            if self.scene.controllers.system_exclusive(message) {
-                self.retune_sounding_notes();
-                self.release_unpedaled();
-            }
+    pub fn system_exclusive(&mut self, message: &[u8]) {
+        self.context.last_event = self.frame;
+        if self.context.controllers.system_exclusive(message) {
+            self.retune_sounding_notes();
+            self.release_unpedaled();
         }
     }
 
     fn retune_sounding_notes(&mut self) {
-        let (patch, frames) = (&self.scene.knobs.patch, self.scene.kit.frames(RETUNING_S));
-        let tuned = |note| self.scene.controllers.semitones(note, &patch.tuning, &patch.values);
+        let (context, frame, frames) =
+            (&*self.context, self.frame, self.context.config.frames(RETUNING_S));
         let retune = |pitch: &mut Pitch, note| {
-            tuned(note).into_iter().for_each(|to| pitch.redirect(to, self.frame, frames))
+            context.semitones(note).into_iter().for_each(|to| pitch.redirect(to, frame, frames))
         };
         for (note, semitones) in &mut self.keyboard.held {
-            *semitones = tuned(*note).unwrap_or(*semitones);
+            *semitones = context.semitones(*note).unwrap_or(*semitones);
         }
         // A drone has no note of its own, and follows the last one.
         let mut followed = NoteRef::default();
         if let Some(last) = &mut self.keyboard.last {
             followed = self.keyboard.last_note;
             retune(last, followed);
-            retune(&mut self.master.player.pitch, followed);
+            retune(&mut self.voices.global.state.pitch, followed);
         }
-        for voice in self.voices.iter_mut().filter(|voice| voice.sounding) {
-            let note = if voice.is_note() { voice.player.note } else { followed };
-            retune(&mut voice.player.pitch, note);
+        for voice in self.voices.sounding() {
+            let note = if voice.is_note() { voice.state.note } else { followed };
+            retune(&mut voice.state.pitch, note);
         }
     }
 
     fn trigger(&self) -> Trigger {
-        Trigger::from_value(self.values()[Global::Trigger])
+        Trigger::from_value(self.context.values()[Global::Trigger])
     }
 
     fn glide(&self, from: Pitch, to: f32) -> Pitch {
-        from.slide(to, self.frame, self.scene.kit.frames(self.newest().1.live()[0][Global::Glide]))
+        let seconds = self.voices.newest().1.live()[0][Global::Glide];
+        from.slide(to, self.frame, self.context.config.frames(seconds))
     }
 
     fn note_on(&mut self, note: NoteRef, velocity: f32) {
-        let tuning = &self.scene.knobs.patch.tuning;
-        let semitones = self.scene.controllers.semitones(note, tuning, self.values());
-        let Some((key, semitones)) = note.key.zip(semitones) else { return };
-        let is_drone = self.scene.knobs.patch.mode() != Mode::Keys;
-        // A drone that has yet to start here takes the key as its own from the beginning.
-        let starts_on_it = is_drone && (self.stage != Stage::Running || self.entering_mode);
-        if !starts_on_it {
-            self.begin();
-        }
-        let glides_from = self.keyboard.last.filter(|_| !starts_on_it);
-        let pitch =
+        let Some((key, semitones)) = note.key.zip(self.context.semitones(note)) else { return };
+        let glides_from = self.keyboard.last.filter(|_| !self.drone_is_due);
+        let mut pitch =
             glides_from.map_or(Pitch::steady(semitones), |last| self.glide(last, semitones));
-        self.master.player.pitch = pitch;
+        self.voices.global.state.pitch = pitch;
         self.keyboard.last = Some(pitch);
         self.keyboard.press(note, semitones);
-        self.scene.controllers.hear_note(note.channel);
-        if starts_on_it {
+        self.context.controllers.hear_note(note.channel);
+        if self.drone_is_due {
             return;
         }
 
-        let song_frame = self.frame - self.scene.timeline.song_origin.frames;
-        let is_twin = |voice: &&Voice| {
-            voice.sounding && voice.born == self.frame && voice.player.note.key == note.key
-        };
-        let seed = seeds::note(key, song_frame, self.voices.iter().filter(is_twin).count());
-        let origins = &mut self.master.modulation.origins;
-        (origins.note, origins.note_seed) = (self.scene.timeline.at(self.frame), seed);
-        if is_drone {
-            for voice in self.voices.iter_mut().filter(|voice| voice.is_alive()) {
-                (voice.player.pitch, voice.modulation.origins) = (pitch, *origins);
+        let song_frame = self.frame - self.context.timeline.song_origin.frames;
+        let doubles = self
+            .voices
+            .sounding()
+            .filter(|voice| voice.start_frame == self.frame && voice.state.note.key == note.key);
+        let seed = seeds::note(key, song_frame, doubles.count());
+        let origins = &mut self.voices.global.modulation.origins;
+        (origins.note, origins.note_seed) = (self.context.timeline.at(self.frame), seed);
+        if self.context.patch().mode() != Mode::Keys {
+            let origins = *origins;
+            for voice in self.voices.alive() {
+                (voice.state.pitch, voice.modulation.origins) = (pitch, origins);
             }
             return;
         }
 
-        let trigger = self.trigger();
-        if trigger != Trigger::Legato {
-            self.start_note(
-                Player::note(note, velocity, pitch, trigger == Trigger::Oneshot),
-                seed,
-                song_frame,
-            );
-        } else if !self.hand_over(note, pitch) {
-            self.keyboard.last = Some(Pitch::steady(semitones));
-            self.start_note(
-                Player::note(note, velocity, Pitch::steady(semitones), false),
-                seed,
-                song_frame,
-            );
+        let (trigger, mut limit) = (self.trigger(), self.context.values()[Global::Voices] as usize);
+        if trigger == Trigger::Legato {
+            if self.move_held_voice(note, pitch) {
+                return;
+            }
+            (pitch, limit) = (Pitch::steady(semitones), 1);
+            self.keyboard.last = Some(pitch);
         }
+        let state = NoteState::note(note, velocity, pitch, trigger == Trigger::Oneshot);
+        let voice_start = VoiceStart { note_seed: Some(seed), key, song_frame, loop_frames: None };
+        self.voices.start_note(state, voice_start, limit, self.frame);
     }
 
     /// Moves the newest voice that is still held to another key, if there is one.
-    fn hand_over(&mut self, note: NoteRef, pitch: Pitch) -> bool {
-        let held =
-            self.voices.iter_mut().filter(|voice| voice.is_alive() && !voice.player.released);
-        let Some(voice) = held.max_by_key(|voice| voice.born) else { return false };
-        (voice.player.note, voice.player.pitch, voice.pedaled) = (note, pitch, false);
-        voice.player.expression = Default::default();
+    fn move_held_voice(&mut self, note: NoteRef, pitch: Pitch) -> bool {
+        let held = self.voices.alive().filter(|voice| !voice.state.released);
+        let Some(voice) = held.max_by_key(|voice| voice.start_frame) else { return false };
+        (voice.state.note, voice.state.pitch, voice.pedaled) = (note, pitch, false);
+        voice.state.expression = Default::default();
         (self.keyboard.last, self.keyboard.last_note) = (Some(pitch), note);
         true
-    }
-
-    fn start_note(&mut self, player: Player, seed: u64, song_frame: i64) {
-        let room = ((self.voices.len() - super::SPARE_VOICES) / 2).max(1);
-        let limit = if self.trigger() == Trigger::Legato {
-            1
-        } else {
-            room.min(self.values()[Global::Voices] as usize)
-        };
-        while self.voices.iter().filter(|voice| voice.is_alive()).count() >= limit {
-            let fade = self.quick_fade();
-            let alive = self.voices.iter_mut().filter(|voice| voice.is_alive());
-            if let Some(stolen) =
-                alive.min_by_key(|voice| (!voice.player.released, !voice.pedaled, voice.born))
-            {
-                stolen.dismiss(fade);
-            }
-        }
-        let slot = self.free_slot();
-        let birth = Birth {
-            note_seed: Some(seed),
-            key: player.note.key.unwrap_or(0),
-            song_frame,
-            lap_frames: None,
-        };
-        self.voices[slot].start(player, &self.master.modulation, birth, self.frame);
     }
 
     /// Ends every note that matches, since leaving one of two on a key could leave it stuck.
     /// A oneshot ignores its own key's release, but not that of all keys.
     fn note_off(&mut self, matches: impl Fn(NoteRef) -> bool, is_for_all_keys: bool) {
         self.keyboard.held.retain(|&(held, _)| !matches(held));
-        let ends = |voice: &Voice| {
-            voice.is_note()
-                && voice.sounding
-                && !voice.player.released
-                && matches(voice.player.note)
-        };
+        let ends =
+            |voice: &Voice| voice.is_note() && !voice.state.released && matches(voice.state.note);
         if self.trigger() == Trigger::Legato
-            && self.voices.iter().any(|voice| voice.is_alive() && ends(voice))
+            && self.voices.alive().any(|voice| ends(voice))
             && let (Some(&(held, semitones)), Some(last)) =
                 (self.keyboard.held.last(), self.keyboard.last)
         {
-            self.hand_over(held, self.glide(last, semitones));
+            self.move_held_voice(held, self.glide(last, semitones));
         }
-        let heeds = |voice: &Voice| is_for_all_keys || !voice.player.envelopes[0].is_oneshot();
-        self.voices
-            .iter_mut()
-            .filter(|voice| ends(voice) && heeds(voice))
-            .for_each(|voice| voice.pedaled = true);
+        let heeds = |voice: &Voice| is_for_all_keys || !voice.state.envelopes[0].is_oneshot();
+        let ending = self.voices.sounding().filter(|voice| ends(voice) && heeds(voice));
+        ending.for_each(|voice| voice.pedaled = true);
         self.release_unpedaled();
     }
 
     fn release_unpedaled(&mut self) {
-        let (controllers, values) = (&self.scene.controllers, &self.scene.knobs.patch.values);
-        for voice in self.voices.iter_mut().filter(|voice| voice.sounding && voice.pedaled) {
-            if !controllers.sustains(voice.player.note.channel, values) {
+        for voice in self.voices.sounding().filter(|voice| voice.pedaled) {
+            if !self.context.controllers.sustains(voice.state.note.channel, self.context.values()) {
                 voice.release(self.frame);
             }
         }
@@ -257,6 +214,7 @@ impl Engine {
 
     fn choke(&mut self, matches: impl Fn(NoteRef) -> bool) {
         self.keyboard.held.retain(|&(held, _)| !matches(held));
-        self.fade_out_where(|voice| voice.is_note() && matches(voice.player.note));
+        self.voices
+            .fade_out_where(self.frame, |voice| voice.is_note() && matches(voice.state.note));
     }
 }

@@ -1,53 +1,44 @@
-//! The engine: what it is made of, and how it takes up parameters and the transport.
+//! The engine: takes up parameters, events and the transport, and runs its parts tick by tick.
 
-mod drone;
+mod cc_output;
 mod keyboard;
 mod looping;
-mod mixer;
 mod offline;
-mod outlet;
+mod output;
 mod readout;
 mod rounding;
-mod setup;
+mod voices;
 
-use std::ops::RangeInclusive;
-
-pub use outlet::ControllerOut;
+pub use cc_output::ControllerOut;
+pub use looping::SHORTEST_LOOP_S;
 pub use readout::{Playhead, Readout};
 pub use rounding::Rounded;
-pub use setup::Setup;
 
-use self::keyboard::Keyboard;
-use self::outlet::Outlet;
+use self::cc_output::CcOutput;
+use self::keyboard::{Keyboard, NoteHandler};
+use self::looping::LoopPlan;
+use self::output::OutputStage;
+use self::voices::{VoicePool, WARM_UP_S};
+use crate::config::AudioConfig;
+use crate::context::VoiceContext;
 use crate::controllers::Controllers;
 use crate::dsp::TICK;
-use crate::dsp::memo::Memo;
-use crate::dsp::reverb::Reverb;
-use crate::kit::Kit;
-use crate::knobs::Knobs;
-use crate::layer::Layer;
-use crate::modulation::Modulation;
-use crate::modulation::wiring::Wiring;
-use crate::params::table::{Global, MAX_VOICES, Route};
-use crate::params::{Param, ParamId, Section, Values};
-use crate::player::Player;
-use crate::scene::Scene;
-use crate::source::cycle::Workshop;
-use crate::source::input::Input;
+use crate::error::Error;
+use crate::event::{Event, Transport};
+use crate::input::InputHistory;
+use crate::modulation::matrix::ModMatrix;
+use crate::note_state::NoteState;
+use crate::params::table::{Global, Mode, Modulator, Route};
+use crate::params::{MODULATORS, Param, ParamId, Section};
+use crate::patch::Patch;
+use crate::setup::{SAMPLE_RATES, Setup};
+use crate::smoother::ParamSmoother;
+use crate::source::generator::Class;
 use crate::timeline::Timeline;
-use crate::voice::Voice;
-use crate::{Error, Patch, Transport, Tuning};
+use crate::tuning::Tuning;
 
-/// The sample rates that an engine accepts. It is made and tested for 8 to 384 kHz.
-const SAMPLE_RATES: RangeInclusive<f32> = 1000.0..=768_000.0;
-/// Voices beyond the notes, for drones that cross over.
-const SPARE_VOICES: usize = 3;
-
-/// A voice without a sound. It keeps the clocks between notes, and each new voice copies them.
-struct Master {
-    player: Player,
-    modulation: Modulation,
-}
+/// The most frames mixed at once, which stay in the fastest cache.
+const LONGEST_STRETCH: usize = 16 * TICK;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
@@ -61,165 +52,270 @@ enum Stage {
 /// Plays a [`Patch`] in stereo. It starts at song position 0, playing, at 120 beats a minute.
 ///
 /// The output never depends on how it is cut into blocks. Apart from [`new`](Self::new),
-/// [`seek`](Self::seek) and [`close_loop`](Self::close_loop), no method allocates, locks or waits.
+/// [`seek`](Self::seek) and [`close_loop`](Self::close_loop), no method allocates, locks or waits,
+/// as long as a patch with data has been [prepared](Patch::prepare).
 pub struct Engine {
-    scene: Box<Scene>,
-    workshop: Workshop,
-    /// Twice the notes, so that each can be stolen with a fade.
-    voices: Vec<Voice>,
-    master: Box<Master>,
+    context: Box<VoiceContext>,
+    voices: VoicePool,
     keyboard: Keyboard,
-    reverb: Box<Reverb>,
-    outlet: Outlet,
+    output: OutputStage,
+    cc_output: CcOutput,
+    looping: Option<LoopPlan>,
     /// The next frame to render.
     frame: i64,
     stage: Stage,
     /// Whether the mode has changed, and any drone of the new one has yet to start.
     entering_mode: bool,
-    /// The length of the loop that is being closed.
-    lap_frames: Option<i64>,
-    limits: bool,
-    peak: f32,
-    volume: Memo<f32, f32>,
 }
 
 impl Engine {
-    /// Reserves all the memory that the engine will ever use.
+    /// Reserves all the memory that the engine will ever use, and prepares the patch's data.
     pub fn new(setup: Setup, patch: &Patch) -> Result<Self, Error> {
-        let Setup { sample_rate, voices, limits, .. } = setup;
+        let sample_rate = setup.sample_rate;
         if !SAMPLE_RATES.contains(&sample_rate) {
             let (low, high) = SAMPLE_RATES.into_inner();
             return Err(Error::Other(format!(
                 "the sample rate must lie from {low} to {high} Hz, not at {sample_rate}"
             )));
         }
-        let scene = Box::new(Scene {
-            kit: Kit::new(setup),
-            knobs: Knobs::new(patch.clone(), sample_rate),
-            wiring: Wiring::of(&patch.values, 0),
+        // The defaults too, since the next patch may have no data.
+        [patch, &Patch::default()].iter().for_each(|patch| patch.prepare(sample_rate));
+        let context = Box::new(VoiceContext {
+            config: AudioConfig::new(setup),
+            knobs: ParamSmoother::new(patch.clone(), sample_rate),
+            matrix: ModMatrix::of(&patch.values, 0),
             timeline: Timeline::new(sample_rate, 120.0),
             controllers: Controllers::default(),
             last_event: i64::MIN,
-            input: Input::new(sample_rate, (drone::WARM_UP_S * sample_rate) as usize + 2 * TICK),
+            input: InputHistory::new(sample_rate, (WARM_UP_S * sample_rate) as usize + 2 * TICK),
         });
-        let mut voices: Vec<_> = (0..2 * voices.min(MAX_VOICES) + SPARE_VOICES)
-            .map(|_| Voice::new(sample_rate))
-            .collect();
-        let mut reverb = Box::new(Reverb::new(sample_rate));
-        if setup.live {
-            // Notes take the first free voice, so the upper half is only for those that fade.
-            let first_used = voices.len().div_ceil(2);
-            voices[..first_used]
-                .iter_mut()
-                .flat_map(|voice| &mut voice.layers)
-                .for_each(Layer::claim_tables);
-            reverb.touch();
-        }
         Ok(Self {
-            scene,
-            workshop: Workshop::new(),
-            voices,
-            master: Box::new(Master { player: Player::drone(), modulation: Modulation::default() }),
+            context,
+            voices: VoicePool::new(setup),
             keyboard: Keyboard::new(),
-            reverb,
-            outlet: Outlet::new(),
+            output: OutputStage::new(setup),
+            cc_output: CcOutput::new(),
+            looping: None,
             frame: 0,
             stage: Stage::Fresh,
             entering_mode: false,
-            lap_frames: None,
-
-            limits,
-            peak: 0.0,
-            volume: Memo::default(),
         })
     }
 
     /// Makes the engine as new, with its present patch and tempo.
     pub fn reset(&mut self) {
-        let scene = &mut *self.scene;
-        scene.knobs.reset();
-        scene.timeline = Timeline::new(scene.kit.sample_rate, scene.timeline.bpm);
-        (scene.controllers, scene.last_event) = (Controllers::default(), i64::MIN);
-        scene.input.reset();
-        self.voices.iter_mut().for_each(|voice| voice.sounding = false);
-        self.master.player = Player::drone();
+        let context = &mut *self.context;
+        context.knobs.reset();
+        context.timeline = Timeline::new(context.config.sample_rate, context.timeline.bpm);
+        (context.controllers, context.last_event) = (Controllers::default(), i64::MIN);
+        context.input.reset();
+        self.voices.silence();
+        self.voices.global.state = NoteState::drone();
         self.keyboard.reset();
-        self.reverb.reset();
-        self.outlet.reset();
-        (self.frame, self.stage, self.lap_frames) = (0, Stage::Fresh, None);
-        (self.entering_mode, self.peak) = (false, 0.0);
+        self.output.reset();
+        self.cc_output.reset();
+        (self.frame, self.stage, self.looping, self.entering_mode) = (0, Stage::Fresh, None, false);
     }
 
     /// Glides to a value from the next frame on, or jumps if nothing has been played yet.
     pub fn set(&mut self, id: ParamId, value: f32) {
-        let begun = self.stage != Stage::Fresh;
-        let (scene, domain) = (&mut *self.scene, id.param().domain());
-        if value.is_nan() || domain.clamp(value) == scene.knobs.patch.values[id] {
-            return;
-        }
-        if begun {
-            scene.knobs.glide(id, domain.clamp(value), self.frame);
-        } else {
-            scene.knobs.patch.set(id, value);
-        }
-        if Route::locate(id).is_some() && !domain.is_continuous() {
-            let wiring = Wiring::of(&scene.knobs.patch.values, scene.wiring.version + 1);
-            if !wiring.wires().eq(scene.wiring.wires()) {
-                // This may be a new preset, and one's depths on the other's routes could be a blast.
-                // So nothing glides, and the layers dip.
-                scene.wiring = wiring;
-                if begun {
-                    scene.knobs.snap(self.frame);
-                }
-            }
-        }
-        if begun && id == Global::Mode.of(0) {
-            self.leave_mode();
+        if id.param().domain().clamp(value) != self.context.values()[id] {
+            let frames =
+                if self.stage == Stage::Fresh { 0 } else { self.context.knobs.glide_frames };
+            self.ramp(id, value, frames as u64);
         }
     }
 
-    /// [`set`](Self::set) for every parameter, and the tuning.
+    /// Moves a parameter from where it stands to `value` in `frames`, evenly along its knob's
+    /// travel. It jumps in 0 frames, as does a parameter that is not continuous.
+    pub fn ramp(&mut self, id: ParamId, value: f32, frames: u64) {
+        if value.is_nan() {
+            return;
+        }
+        let (context, domain, begun) =
+            (&mut *self.context, id.param().domain(), self.stage != Stage::Fresh);
+        let (value, before) = (domain.clamp(value), context.values()[id]);
+        if begun || (frames > 0 && domain.is_continuous()) || context.knobs.is_moving(id) {
+            context.knobs.glide(id, value, self.frame, frames.min(1 << 50) as i64);
+        } else {
+            context.knobs.patch.set(id, value);
+        }
+        if Route::locate(id).is_some() && !domain.is_continuous() {
+            let matrix = ModMatrix::of(context.values(), context.matrix.version + 1);
+            if !matrix.connections().eq(context.matrix.connections()) {
+                // This may be a new preset, and one's depths on the other's routes could be a blast.
+                // So nothing glides, and the layers dip.
+                context.matrix = matrix;
+                if begun {
+                    context.knobs.snap(self.frame);
+                }
+            }
+        }
+        if begun && id == Global::Mode.of(0) && value != before {
+            self.voices.fade_out_where(self.frame, |_| true);
+            self.keyboard.reset();
+            (self.voices.global.state, self.entering_mode) = (NoteState::drone(), true);
+        }
+    }
+
+    /// [`set`](Self::set) for every parameter, and [`set_data`](Self::set_data).
     pub fn set_patch(&mut self, patch: &Patch) {
         Param::all().iter().for_each(|param| self.set(param.id(), patch.get(param.id())));
+        self.set_data(patch);
+    }
+
+    /// Takes all of a patch but its parameters: the tuning, and the sources' data. Data that has
+    /// not been [prepared](Patch::prepare) for this sample rate is prepared here, which allocates.
+    pub fn set_data(&mut self, patch: &Patch) {
         self.set_tuning(&patch.tuning);
+        let VoiceContext { config, knobs, last_event, .. } = &mut *self.context;
+        for (own, data) in knobs.patch.data.iter_mut().zip(&patch.data) {
+            if own != data {
+                own.update(data);
+                own.prepare(&config.band(false).upsampling);
+                *last_event = self.frame;
+            }
+        }
     }
 
     /// Retunes the notes that start from now on.
     pub fn set_tuning(&mut self, tuning: &Tuning) {
-        self.scene.knobs.patch.tuning = *tuning;
+        self.context.knobs.patch.tuning = *tuning;
     }
 
     /// Follows a song. A host calls this before each block, and a renderer at each change of tempo.
     pub fn set_transport(&mut self, transport: Transport) {
-        let (begun, was_playing) = (self.stage != Stage::Fresh, self.scene.timeline.playing);
-        let jumped = self.scene.timeline.follow(transport, self.frame, !begun);
+        let (begun, was_playing) = (self.stage != Stage::Fresh, self.context.timeline.playing);
+        let jumped = self.context.timeline.follow(transport, self.frame, !begun);
+        let stopped = was_playing && !transport.playing;
         if begun && jumped {
             self.stage = Stage::Jumped;
-            self.scene.knobs.snap(self.frame);
-        } else if begun && was_playing && !transport.playing {
-            self.stop();
+            self.context.knobs.snap(self.frame);
+        } else if begun && stopped && self.context.patch().mode() == Mode::Transport {
+            self.voices.sounding().for_each(|voice| voice.release(self.frame));
         }
+    }
+
+    /// Takes effect on the next frame. Split a block at the frame of each event.
+    pub fn play(&mut self, event: Event) {
+        let starts_note = matches!(event, Event::NoteOn(note, velocity)
+            if velocity > 0.0 && self.context.semitones(note).is_some());
+        if starts_note && !self.notes().drone_is_due {
+            self.begin();
+        }
+        self.notes().play(event);
+    }
+
+    /// Plays one MIDI 1.0 message: what [`Event::from_midi`] reads, or a system exclusive message
+    /// from its `F0` on. Of those it follows master tuning, the MIDI Tuning Standard, the master
+    /// and scale tuning of GS and XG, and the GM, GS and XG resets. It ignores all others.
+    pub fn play_midi(&mut self, message: &[u8]) {
+        if let Some(event) = Event::from_midi(message) {
+            self.play(event);
+        } else if message.first() == Some(&0xf0) {
+            self.notes().system_exclusive(message);
+        }
+    }
+
+    /// Overwrites both slices with the next frames. The input is silent.
+    pub fn render(&mut self, left: &mut [f32], right: &mut [f32]) {
+        self.run(left, right, false, &mut |_, _| {});
+    }
+
+    /// Like [`render`](Self::render), with the slices holding the input.
+    pub fn process(&mut self, left: &mut [f32], right: &mut [f32]) {
+        self.run(left, right, true, &mut |_, _| {});
     }
 
     /// Whether a voice or the reverb still sounds. A drone always does.
     pub fn is_sounding(&self) -> bool {
-        self.wants_drone()
-            || self.reverb.is_sounding()
-            || self.voices.iter().any(|voice| voice.sounding)
+        self.wants_drone() || self.output.reverb.is_sounding() || self.voices.newest().0.is_some()
     }
 
     /// The largest magnitude since the last reset, before the last stage bent what passed full scale.
     pub fn peak(&self) -> f32 {
-        self.peak
+        self.output.peak
     }
 
     /// The controller changes made during the last `render`, `process` or `trace`.
     pub fn controllers(&self) -> &[ControllerOut] {
-        self.outlet.messages()
+        self.cc_output.messages()
     }
 
-    fn values(&self) -> &Values {
-        &self.scene.knobs.patch.values
+    /// Copies out what a display needs. It is cheap enough for the audio thread.
+    pub fn readout(&self) -> Readout {
+        Readout::capture(&self.voices, &self.context, self.frame, self.stage == Stage::Fresh)
+    }
+
+    fn notes(&mut self) -> NoteHandler<'_> {
+        let is_drone = self.context.patch().mode() != Mode::Keys;
+        NoteHandler {
+            drone_is_due: is_drone && (self.stage != Stage::Running || self.entering_mode),
+            keyboard: &mut self.keyboard,
+            voices: &mut self.voices,
+            context: &mut self.context,
+            frame: self.frame,
+        }
+    }
+
+    /// `insert` sees, and may change, the sum of the voices from a frame on.
+    fn run(&mut self, left: &mut [f32], right: &mut [f32], has_input: bool, insert: &mut Insert) {
+        self.cc_output.clear();
+        let (total, mut done) = (left.len().min(right.len()), 0);
+        while done < total {
+            self.begin();
+            let offset = self.frame.rem_euclid(TICK as i64) as usize;
+            if offset == 0 {
+                self.tick(done);
+                let modulation = match self.context.matrix.reaches_beyond_layers {
+                    true => self.voices.newest().1,
+                    false => &self.voices.global.modulation,
+                };
+                self.output.tune(modulation.live()[0]);
+            }
+            let needs_ticks = has_input || total - done <= TICK || self.needs_ticks();
+            let mut count =
+                (total - done).min(if needs_ticks { TICK } else { LONGEST_STRETCH } - offset);
+            if let Some(plan) = self.looping {
+                count = count.min(plan.advance(self.frame, &mut self.voices, &mut self.context));
+            }
+            let mut audio = [&mut left[done..done + count], &mut right[done..done + count]];
+            if has_input {
+                self.context.input.push(self.frame, audio[0], audio[1]);
+            } else {
+                self.context.input.push_silence(self.frame, count);
+            }
+            self.voices.render(&self.context, self.frame, &mut audio);
+            insert(self.frame, &mut audio);
+            self.output.process(audio, self.frame, &self.context.knobs);
+            (self.frame, done) = (self.frame + count as i64, done + count);
+        }
+    }
+
+    /// Whether [`tick`](Self::tick) or the reverb has anything to do. If not, the voices can run
+    /// through many ticks by themselves.
+    fn needs_ticks(&self) -> bool {
+        !self.context.knobs.moving().is_empty()
+            || self.context.input.is_used()
+            || self.context.matrix.reaches_beyond_layers
+            || self.sends_controllers()
+            || self.context.values()[Global::SpaceMix] > 0.0
+            || !self.output.reverb.is_off()
+    }
+
+    fn sends_controllers(&self) -> bool {
+        (0..MODULATORS).any(|index| self.context.values()[Modulator::Cc.of(index)] > 0.0)
+    }
+
+    /// Moves the controls that belong to no voice. `offset` is the tick's place in the block.
+    fn tick(&mut self, offset: usize) {
+        self.context.knobs.retire(self.frame);
+        self.context.input.measure();
+        // Routes to the layers alone are the voices' business.
+        if self.context.matrix.reaches_beyond_layers || !self.context.knobs.moving().is_empty() {
+            self.voices.global.tick(&self.context, self.frame);
+        }
+        self.cc_output.send(&mut self.voices.global.modulation, &self.context, self.frame, offset);
     }
 
     /// Starts, or follows a jump or a new mode. That waits until now so as to take in all that was set
@@ -227,31 +323,58 @@ impl Engine {
     fn begin(&mut self) {
         match std::mem::replace(&mut self.stage, Stage::Running) {
             Stage::Fresh => {
-                self.prime_master();
+                self.voices.global.prime(&self.context, self.frame);
                 self.start_drone(false);
             }
             Stage::Jumped => self.locate(),
             Stage::Running => {}
         }
-        if std::mem::take(&mut self.entering_mode) {
-            self.enter_mode();
+        // A jump on the same frame has started the new mode's drone already.
+        if std::mem::take(&mut self.entering_mode) && self.voices.alive().next().is_none() {
+            self.start_drone(true);
         }
     }
 
-    fn prime_master(&mut self) {
-        let Master { player, modulation } = &mut *self.master;
-        player.feel(&self.scene);
-        modulation.prime(
-            &self.scene,
-            self.frame,
-            &player.signals(&self.scene.knobs.patch.values, self.frame, 0),
-        );
+    fn wants_drone(&self) -> bool {
+        match self.context.patch().mode() {
+            Mode::Keys => false,
+            Mode::Drone => true,
+            Mode::Transport => self.context.timeline.playing,
+        }
     }
 
-    /// The voice that started last, or the master if none sounds.
-    fn newest(&self) -> (Option<&Voice>, &Modulation) {
-        let voice =
-            self.voices.iter().filter(|voice| voice.sounding).max_by_key(|voice| voice.born);
-        (voice, voice.map_or(&self.master.modulation, |voice| &voice.modulation))
+    fn start_drone(&mut self, fades_in: bool) {
+        if self.wants_drone() {
+            let (warm_up, loop_frames) =
+                (self.context.config.frames(WARM_UP_S), self.looping.map(|plan| plan.frames));
+            let slot = self.voices.start_drone(&self.context, self.frame, warm_up, loop_frames);
+            self.voices.all[slot].fade_in = fades_in.then(|| self.voices.quick_fade(self.frame));
+        }
+    }
+
+    /// The song has started or jumped.
+    fn locate(&mut self) {
+        self.context.last_event = self.frame;
+        // Nothing that was played before may linger, so that the same start gives the same sound.
+        if self.keyboard.forget_if_idle() {
+            self.voices.global.state = NoteState::drone();
+        }
+        self.voices.global.prime(&self.context, self.frame);
+
+        // The input alone has no position to follow, and must not be disturbed.
+        let (patch, song) = (self.context.patch(), self.context.timeline.song_origin);
+        let generates = patch
+            .sources()
+            .iter()
+            .filter_map(|source| source.info())
+            .any(|info| info.class != Class::Input);
+        if generates || self.context.matrix.read.contains(&true) || patch.mode() == Mode::Transport
+        {
+            self.voices.fade_out_where(self.frame, |voice| !voice.is_note());
+            self.start_drone(true);
+        }
+        self.voices.alive().for_each(|voice| voice.modulation.origins.song = song);
     }
 }
+
+type Insert<'a> = dyn FnMut(i64, &mut [&mut [f32]; 2]) + 'a;

@@ -1,6 +1,7 @@
 //! A snapshot of the engine for a display.
 
-use super::{Engine, Stage};
+use super::voices::VoicePool;
+use crate::context::VoiceContext;
 use crate::modulation::modulator::Modulator;
 use crate::params::{LAYERS, MODULATORS};
 use crate::patch::Patch;
@@ -19,7 +20,7 @@ impl Playhead {
     }
 }
 
-/// What the engine is doing in its newest voice. It holds no heap memory.
+/// What the engine is doing in its newest voice. The audio thread may drop it.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Readout {
@@ -36,30 +37,34 @@ pub struct Readout {
     pub bpm: f64,
 }
 
-impl Engine {
-    /// Copies out what a display needs. It is cheap enough for the audio thread.
-    pub fn readout(&self) -> Readout {
-        let (voice, modulation) = self.newest();
-        let (mut modulation, scene) = (modulation.clone(), &self.scene);
-        let signals = self.master.player.signals(self.values(), self.frame, 0);
-        if self.stage == Stage::Fresh {
-            modulation.prime(scene, self.frame, &signals);
+impl Readout {
+    /// `is_fresh` says that nothing has been played, so that the modulators have yet to start.
+    pub(super) fn capture(
+        voices: &VoicePool,
+        context: &VoiceContext,
+        frame: i64,
+        is_fresh: bool,
+    ) -> Self {
+        let (voice, modulation) = voices.newest();
+        let mut modulation = modulation.clone();
+        let signals = voices.global.state.signals(context.values(), frame, 0);
+        if is_fresh {
+            modulation.prime(context, frame, &signals);
         } else if voice.is_none() {
-            modulation.update(scene, self.frame, self.frame, &signals);
+            modulation.update(context, frame, frame, &signals);
         }
         let playhead = |index| {
-            modulation.tune(index, scene, self.frame, scene.timeline.at(self.frame));
-            Playhead(Some((modulation.modulators[index], scene.timeline, self.frame)))
+            modulation.tune(index, context, frame, context.timeline.at(frame));
+            Playhead(Some((modulation.modulators[index], context.timeline, frame)))
         };
-        let drift = |layer: usize| {
-            voice?.layers[layer].generators()[0].orbit().map(|orbit| orbit.drifted())
-        };
-        Readout {
+        Self {
             modulators: std::array::from_fn(playhead),
-            live: Patch { values: *modulation.live()[0], tuning: scene.knobs.patch.tuning },
-            drift: std::array::from_fn(|layer| drift(layer).unwrap_or(0.0)),
-            voices: self.voices.iter().filter(|voice| voice.is_alive()).count(),
-            bpm: scene.timeline.bpm,
+            live: Patch { values: *modulation.live()[0], ..context.patch().clone() },
+            drift: std::array::from_fn(|layer| {
+                voice.map_or(0.0, |voice| voice.layers[layer].source.drift())
+            }),
+            voices: voices.all.iter().filter(|voice| voice.is_alive()).count(),
+            bpm: context.timeline.bpm,
         }
     }
 }

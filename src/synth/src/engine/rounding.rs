@@ -1,9 +1,10 @@
 //! Moves rates and pitches to whole numbers of cycles in a loop.
 
-use super::Engine;
-use crate::params::table::{Clock, Layer, Modulator, Shape, Source, sync_beats};
+use crate::modulation::matrix::ModMatrix;
+use crate::note_state::NoteState;
+use crate::params::table::{Clock, Modulator, Shape, sync_beats};
 use crate::params::{MODULATORS, ParamId, Section};
-use crate::source::transposition;
+use crate::patch::Patch;
 
 /// A rate or pitch that was moved so that a loop closes.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,27 +54,45 @@ impl Rate {
     }
 }
 
-impl Engine {
+/// Rates that are equal move together, so they stay equal: they take the highest of their own
+/// results, or a little more if the modulators' own loops then all fit.
+fn round_together(equals: &[Rate], slower: &[(&Rate, f64)]) -> f64 {
+    let highest = equals.iter().map(|rate| rate.round(slower)).fold(0.0, f64::max);
+    let suits_all = |cycles: &f64| equals.iter().all(|rate| cycles % rate.multiple == 0.0);
+    let near =
+        (0..).map(|more| highest + f64::from(more)).take_while(|&cycles| cycles < 1.1 * highest);
+    near.take(1024).find(suits_all).unwrap_or(highest)
+}
+
+impl Patch {
+    /// What [`Engine::close_loop`](crate::Engine::close_loop) would move for a loop of this length
+    /// with no key down. It renders nothing, so it is cheap enough to search for a length that fits.
+    pub fn loop_rounding(&self, seconds: f64, bpm: f64) -> Vec<Rounded> {
+        self.clone().round_rates(seconds, bpm, &NoteState::drone())
+    }
+
     /// Gives every modulator, tone and grid of drops a whole number of cycles in the loop.
-    pub(super) fn round_rates(&mut self, seconds: f64) -> Vec<Rounded> {
-        let (bpm, wiring) = (self.scene.timeline.bpm, self.scene.wiring);
+    pub(super) fn round_rates(
+        &mut self,
+        seconds: f64,
+        bpm: f64,
+        state: &NoteState,
+    ) -> Vec<Rounded> {
         let synced: [bool; MODULATORS] =
-            std::array::from_fn(|index| self.values()[Modulator::Sync.of(index)] > 0.0);
+            std::array::from_fn(|index| self.values[Modulator::Sync.of(index)] > 0.0);
         for index in 0..MODULATORS {
-            let values = &mut self.scene.knobs.patch.values;
+            let values = &mut self.values;
             if let Some(beats) = sync_beats(std::mem::take(&mut values[Modulator::Sync.of(index)]))
             {
                 values[Modulator::Rate.of(index)] = (bpm / 60.0 / beats) as f32;
             }
             values[Modulator::Clock.of(index)] = Clock::Timeline as u8 as f32;
         }
-        self.scene.wiring = wiring.steady();
-        self.prime_master();
-        self.scene.wiring = wiring;
-        let live = *self.master.modulation.live()[0];
+        let matrix = ModMatrix::of(&self.values, 0);
+        let live = matrix.settle(&self.values, &state.signals(&self.values, 0, 0));
 
         let mut rates = Vec::new();
-        for index in (0..MODULATORS).filter(|&index| wiring.read[index]) {
+        for index in (0..MODULATORS).filter(|&index| matrix.read[index]) {
             let keys = live.section(index);
             let (cycles, own) =
                 (f64::from(keys[Modulator::Rate]) * seconds, f64::from(keys[Modulator::Loop]));
@@ -86,33 +105,25 @@ impl Engine {
                 multiple: if own <= cycles { own.max(1.0) } else { 1.0 },
             });
         }
-        for (index, source) in self.scene.knobs.patch.sources().into_iter().enumerate() {
-            let layer = live.section(index);
-            let (key, kind, hz) = match source {
-                Source::Orbit => (
-                    Layer::Freq,
-                    Kind::Pitch,
-                    layer[Layer::Freq] * transposition(layer, self.master.player.pitch.at(0)),
-                ),
-                Source::Dust if layer[Layer::Scatter] < 1.0 => {
-                    (Layer::Density, Kind::Pulse, layer[Layer::Density])
+        for (index, source) in self.sources().into_iter().enumerate() {
+            rates.extend(source.loop_rate(live.section(index), state.pitch.at(0)).map(|rate| {
+                Rate {
+                    id: rate.param.of(index),
+                    kind: if rate.is_pitch { Kind::Pitch } else { Kind::Pulse },
+                    cycles: f64::from(rate.hz) * seconds,
+                    multiple: 1.0,
                 }
-                _ => continue,
-            };
-            rates.push(Rate {
-                id: key.of(index),
-                kind,
-                cycles: f64::from(hz) * seconds,
-                multiple: 1.0,
-            });
+            }));
         }
         rates.sort_by(|a, b| a.cycles.total_cmp(&b.cycles));
 
-        let (values, mut done, mut moved) =
-            (&mut self.scene.knobs.patch.values, Vec::new(), Vec::new());
-        for rate in &rates {
-            let cycles = rate.round(&done);
-            done.push((rate, cycles));
+        let mut done = Vec::new();
+        for equals in rates.chunk_by(|a, b| b.cycles / a.cycles - 1.0 < 1e-6) {
+            let cycles = round_together(equals, &done);
+            done.extend(equals.iter().map(|rate| (rate, cycles)));
+        }
+        let (values, mut moved) = (&mut self.values, Vec::new());
+        for (rate, cycles) in done {
             if (cycles / rate.cycles - 1.0).abs() > 1e-6 {
                 values[rate.id] = (f64::from(values[rate.id]) * cycles / rate.cycles) as f32;
                 moved.push(Rounded {
@@ -123,7 +134,11 @@ impl Engine {
             }
             if let Some((index, _)) = Modulator::locate(rate.id) {
                 let own = &mut values[Modulator::Loop.of(index)];
-                *own = if f64::from(*own) == rate.multiple { *own } else { cycles as f32 };
+                *own = if f64::from(*own) == rate.multiple && cycles % rate.multiple == 0.0 {
+                    *own
+                } else {
+                    cycles as f32
+                };
             }
         }
         moved

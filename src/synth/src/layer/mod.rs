@@ -1,304 +1,272 @@
 //! One layer of one voice: source, drive, filter, cuts, level and pan.
 
-mod form;
+mod overshoot;
+pub mod structure;
 
 use std::f32::consts::FRAC_PI_4;
 use std::ops::Range;
 
 use sough_noise::hash;
 
-use self::form::Form;
-pub use self::form::{edges, filter_form};
-use crate::dsp::cuts::{Cut, Edge};
+use self::overshoot::OvershootGuard;
+use self::structure::{ShapingCache, Structure};
+use crate::context::VoiceContext;
+use crate::dsp::channel_delay::ChannelDelay;
+use crate::dsp::cuts::Cut;
 use crate::dsp::decay::Decay;
 use crate::dsp::drive::Drive;
-use crate::dsp::filter::{self, Filter};
+use crate::dsp::filter::Filter;
+use crate::dsp::limiter::PowerMeter;
 use crate::dsp::memo::Memo;
-use crate::dsp::reserve::Reserve;
-use crate::dsp::spline::Spline;
-use crate::dsp::svf::Pair;
-use crate::dsp::{Stereo, TICK, db_to_gain, over, semitones_to_ratio, vectorized};
-use crate::kit::Kit;
-use crate::params::table::{Layer as Key, Response, Source};
+use crate::dsp::spline::{DroopCompensator, Spline};
+use crate::dsp::svf::StereoPair;
+use crate::dsp::{Stereo, TICK, db_to_gain, over, vectorized};
+use crate::params::table::{Layer as Key, MAX_CHANNEL_DELAY_S, Source};
 use crate::params::{Fields, Values};
-use crate::scene::Scene;
-use crate::source::cycle::Workshop;
-use crate::source::input::{Input, Tap};
-use crate::source::orbit::{self, TABLE_ROOM};
-use crate::source::{Generator, Streams};
+use crate::source::generator::{Class, Controls, Start, VoiceStart};
+use crate::source::slot::{Request, SourceMemory, SourceSlot};
+use crate::source::streams::Streams;
 
-/// A note that does not restart begins somewhere in this much drift.
-const DRIFT_SPREAD_S: f32 = 64.0;
-/// The cuts' faster method rounds at about −140 dBFS, in a way that depends on where it began.
+/// The cuts' block method rounds at about −140 dBFS, in a way that depends on where it began.
 /// After more gain than this, two starts might no longer agree within −100 dBFS.
-const MOST_GAIN_ON_A_LEAP: f32 = 16.0;
-
-/// What a voice tells its layers once.
-#[derive(Clone, Copy, Default)]
-pub struct Birth {
-    /// Only a note has one. A drone has no beginning.
-    pub note_seed: Option<u64>,
-    pub key: u8,
-    pub song_frame: i64,
-    pub lap_frames: Option<i64>,
-}
+const MOST_GAIN_AFTER_BLOCK_IIR: f32 = 16.0;
+/// Ticks for which the splines still move after a change, with the two that `gain` lags.
+const SETTLING_TICKS: u8 = 5;
 
 /// What a voice tells its layers whenever it changes.
 #[derive(Clone, Copy, Default)]
-pub struct Play {
+pub struct VoiceControls {
     /// The key and its bend, from note 60.
     pub semitones: f32,
     pub gains: [f32; 2],
     /// From MIDI volume and note expressions, which are not meant for a track that passes through.
-    pub touch_gain: f32,
+    pub expression_gain: f32,
     pub pan: f32,
-}
-
-/// A route to one parameter retunes the whole layer in each tick. This spares it the rest.
-#[derive(Default)]
-struct WorkedOut {
-    filter: Memo<[f32; 3], filter::Tuning>,
-    /// The two cuts, and the gain that makes up for them.
-    cuts: Memo<[f32; 3], ([Edge; 2], f32)>,
-    level: Memo<f32, f32>,
 }
 
 pub struct Layer {
     index: usize,
-    birth: Birth,
-    form: Option<Form>,
-    /// Ticks for which the splines still move after the last change.
+    voice_start: VoiceStart,
+    structure: Option<Structure>,
+    /// Of the source, while it is heard.
+    class: Option<Class>,
     settling: u8,
-    worked_out: WorkedOut,
-    generators: [Generator; 2],
-    tables: Reserve,
-    tap: Tap,
+    shaping: ShapingCache,
+    level: Memo<f32, f32>,
+    pub source: SourceSlot,
+    channel_delay: ChannelDelay,
     drive: Drive,
     filter: Filter,
     low_cut: Cut<true>,
     high_cut: Cut<false>,
+    guards: [OvershootGuard; 2],
+    meter_speed: f32,
+    linear_gain: [DroopCompensator; 2],
     gain: [Spline; 2],
     decay: Decay,
-    /// Whether nothing has been rendered in this form.
-    fresh: bool,
+    /// Whether the low cut should take the next tick's mean as its resting level.
+    starts_with_offset: bool,
     audio: Stereo,
 }
 
 impl Layer {
-    pub fn new(index: usize, sample_rate: f32) -> Self {
+    pub fn new(index: usize, sample_rate: f32, source: SourceSlot) -> Self {
         Self {
             index,
-            birth: Birth::default(),
-            form: None,
+            voice_start: VoiceStart::default(),
+            structure: None,
+            class: None,
             settling: 0,
-            worked_out: WorkedOut::default(),
-            generators: Default::default(),
-            tables: Reserve::new(2 * TABLE_ROOM),
-            tap: Tap::default(),
+            shaping: ShapingCache::default(),
+            level: Memo::default(),
+            source,
+            channel_delay: ChannelDelay::new(MAX_CHANNEL_DELAY_S * sample_rate),
             drive: Drive::new(sample_rate),
             filter: Filter::new(sample_rate),
             low_cut: Cut::default(),
             high_cut: Cut::default(),
+            guards: Default::default(),
+            meter_speed: PowerMeter::speed(sample_rate),
+            linear_gain: Default::default(),
             gain: Default::default(),
             decay: Decay::default(),
-            fresh: true,
+            starts_with_offset: false,
             audio: [[0.0; TICK]; 2],
         }
     }
 
-    /// Touches the memory for an orbit, which the first note would otherwise have to.
-    pub fn claim_tables(&mut self) {
-        self.tables.claim();
+    pub fn start(&mut self, voice_start: VoiceStart) {
+        self.voice_start = voice_start;
+        (self.structure, self.class, self.gain, self.decay) = Default::default();
     }
 
-    pub fn start(&mut self, birth: Birth) {
-        self.birth = birth;
-        (self.form, self.gain, self.decay) = Default::default();
-    }
-
-    pub fn source(&self) -> Source {
-        self.form.filter(|_| !self.decay.is_over()).map_or(Source::Off, |form| form.source)
+    /// The kind of signal that it plays, unless it is off or has decayed.
+    pub fn class(&self) -> Option<Class> {
+        self.class.filter(|_| !self.decay.is_over())
     }
 
     pub fn has_decayed(&self) -> bool {
         self.decay.is_over()
     }
 
-    pub fn generators(&self) -> &[Generator; 2] {
-        &self.generators
-    }
-
-    pub fn generators_mut(&mut self) -> &mut [Generator; 2] {
-        &mut self.generators
+    /// Whether it needs more control points although no setting moves.
+    pub fn is_settling(&self) -> bool {
+        self.class.is_some() && self.guards.iter().any(OvershootGuard::is_settling)
     }
 
     /// Takes the next control point. It costs nothing once nothing has `changed` for a few ticks.
-    pub fn tune(&mut self, live: [&Values; 2], play: &Play, changed: bool, scene: &Scene) {
-        let kit = &scene.kit;
+    pub fn tune(
+        &mut self,
+        live: [&Values; 2],
+        voice: &VoiceControls,
+        changed: bool,
+        context: &VoiceContext,
+    ) {
+        let layer = live[0].section(self.index);
         // Drive keeps the level of the input by following it.
-        let changed = changed
-            || (self.source() == Source::Input && live[0].section(self.index).is_on(Key::Drive));
-        self.settling = if changed { 3 } else { self.settling.saturating_sub(1) };
+        let follows_input = self.class() == Some(Class::Input) && layer.is_on(Key::Drive);
+        let has_new_data = self.source.follow(&context.patch().data[self.index]);
+        let changed = changed || follows_input || has_new_data || self.is_settling();
+        self.settling = if changed { SETTLING_TICKS } else { self.settling.saturating_sub(1) };
         if self.settling == 0 {
             return;
         }
-        let wanted = Form::of(live[0], self.index, scene.wiring.version);
-        if self.form != Some(wanted) {
-            self.settling = 3;
+        let wanted = Structure::of(live[0], self.index, context);
+        if self.structure != Some(wanted) {
+            self.settling = SETTLING_TICKS;
             if self.gain.iter().all(Spline::is_zero) {
-                self.restart(wanted, live[0].section(self.index), kit);
+                self.restart(wanted, layer, context);
             }
         }
-        let Some(form) = self.form else { return };
+        let Some(structure) = self.structure else { return };
         for (side, values) in live.into_iter().enumerate() {
-            let gain = match form.source {
-                Source::Off => 0.0,
-                _ => self.tune_side(side, form, values.section(self.index), play, scene),
-            };
-            self.gain[side].push(if form == wanted { gain } else { 0.0 });
+            let gain = self.tune_side(side, &structure, values.section(self.index), voice, context);
+            self.gain[side].push(if structure == wanted { gain } else { 0.0 });
         }
-        if self.birth.note_seed.is_some() {
-            self.decay.tune(live[0].section(self.index)[Key::Decay], kit.sample_rate);
+        if self.voice_start.note_seed.is_some() {
+            self.decay.tune(layer[Key::Decay], context.config.sample_rate);
         }
     }
 
-    fn restart(&mut self, form: Form, layer: Fields<Key>, kit: &Kit) {
-        (self.form, self.fresh) = (Some(form), true);
-        if form.source == Source::Off {
+    fn restart(&mut self, structure: Structure, layer: Fields<Key>, context: &VoiceContext) {
+        let voice_seed = hash::mix(structure.seed, self.voice_start.note_seed.unwrap_or(0));
+        let start = Start {
+            layer,
+            index: self.index,
+            voice: self.voice_start,
+            layer_seed: structure.seed,
+            voice_seed,
+            streams: &context.config.channels.map(|channel| Streams::new(voice_seed, channel)),
+            band: context.config.band(structure.wideband),
+        };
+        self.source.restart(structure.source, &start, &context.patch().data[self.index]);
+        let info = structure.source.info();
+        (self.structure, self.class) = (Some(structure), info.map(|info| info.class));
+        self.starts_with_offset = info.is_some_and(|info| info.has_offset);
+        if structure.source == Source::Off {
             return;
         }
-        let Birth { note_seed, key, song_frame, lap_frames } = self.birth;
-        let seed = hash::mix(form.seed, note_seed.unwrap_or(0));
-        let restarts = layer.is_on(Key::Restart);
-        let spread = kit.frames(DRIFT_SPREAD_S * hash::unit(seed, 0));
-        let start = orbit::Start {
-            unison: form.unison,
-            wideband: form.wideband,
-            phase_seed: (!restarts).then_some(seed),
-            drifted_frames: if restarts || note_seed.is_none() {
-                0
-            } else {
-                song_frame.wrapping_add(spread)
-            },
-            stagger: i64::from(key) + 3 * self.index as i64,
-            lap_frames,
-        };
-        for (generator, channel) in self.generators.iter_mut().zip(kit.channels) {
-            generator.restart(
-                layer,
-                form.seed,
-                Streams::new(seed, channel),
-                start,
-                note_seed.is_none(),
-            );
+        if structure.delays_channels {
+            self.channel_delay.restart();
         }
-        if form.source == Source::Orbit {
-            self.claim_tables();
-        }
-        self.worked_out = WorkedOut::default();
         self.drive.restart();
-        self.filter.restart(form.filter);
-        (self.low_cut, self.high_cut, self.tap) = Default::default();
+        self.filter.restart(structure.filter);
+        (self.shaping, self.low_cut, self.high_cut, self.guards, self.linear_gain) =
+            Default::default();
     }
 
     /// Tunes every unit of one side, and returns that side's gain.
     fn tune_side(
         &mut self,
         side: usize,
-        form: Form,
+        structure: &Structure,
         layer: Fields<Key>,
-        play: &Play,
-        scene: &Scene,
+        voice: &VoiceControls,
+        context: &VoiceContext,
     ) -> f32 {
-        let (kit, is_input) = (&scene.kit, form.source == Source::Input);
-        let (band, generator) = (kit.band(form.wideband), &mut self.generators[side]);
-        generator.tune(layer, play.semitones, band);
-        self.tap.tune(side, layer[Key::Delay] * kit.sample_rate, layer[Key::Width]);
-        self.drive.tune(
-            side,
-            layer[Key::Drive],
-            if is_input { scene.input.rms() } else { generator.sounding_rms(band) },
-        );
-        if form.filter.response != Response::Off {
-            let inputs =
-                [layer[Key::Cutoff], layer[Key::Keytrack] * play.semitones, layer[Key::Resonance]];
-            let tuning = self.worked_out.filter.get(inputs, |[hz, semitones, resonance]| {
-                form.filter.tuning(hz * semitones_to_ratio(semitones), resonance, kit.sample_rate)
-            });
-            self.filter.tune(side, tuning);
+        let Some(info) = structure.source.info() else { return 0.0 };
+        let (config, is_input) = (&context.config, info.class == Class::Input);
+        let shaping =
+            self.shaping.get(layer, structure.filter, voice.semitones, config.sample_rate);
+        let controls = Controls {
+            layer,
+            semitones: voice.semitones,
+            streams: self.source.streams(side, layer),
+            band: config.band(structure.wideband),
+            shaping: &shaping,
+            input_rms: context.input.rms(),
+        };
+        let levels = self.source.tune(side, &controls);
+        let direction = if side == 0 { -1.0 } else { 1.0 };
+        let delay_frames = layer[Key::ChannelDelay] * direction * config.sample_rate;
+        self.channel_delay.tune(side, delay_frames.max(0.0));
+        self.drive.tune(side, shaping.drive_db, levels.sounding_rms);
+        self.filter.tune(side, &shaping.tuning);
+        self.low_cut.tune(side, shaping.edges[0]);
+        self.high_cut.tune(side, shaping.edges[1]);
+        if !is_input {
+            self.guards[side].tune(info, &controls, &levels);
         }
-        let (edges, makeup) = *self.worked_out.cuts.get(
-            [Key::LowCut, Key::HighCut, Key::Slope].map(|key| layer[key]),
-            |_| {
-                let (edges, is_color) =
-                    (edges(layer, kit.sample_rate), form.source == Source::Color);
-                (edges, if is_color { band.palette.makeup(layer[Key::Slope], edges) } else { 1.0 })
-            },
-        );
-        self.low_cut.tune(side, edges[0]);
-        self.high_cut.tune(side, edges[1]);
 
-        let toward =
-            (layer[Key::Pan] + play.pan).clamp(-1.0, 1.0) * if side == 0 { -1.0 } else { 1.0 };
-        let pan = if toward == 0.0 || kit.mono {
+        let toward = (layer[Key::Pan] + voice.pan).clamp(-1.0, 1.0) * direction;
+        let pan = if toward == 0.0 || config.mono {
             1.0
         } else {
             libm::sinf(FRAC_PI_4 * (1.0 + toward)) * std::f32::consts::SQRT_2
         };
-        self.worked_out.level.get(layer[Key::Level], db_to_gain)
-            * makeup
+        self.level.get(layer[Key::Level], db_to_gain)
+            * levels.makeup
             * pan
-            * play.gains[side]
-            * if is_input { 1.0 } else { play.touch_gain }
+            * voice.gains[side]
+            * if is_input { 1.0 } else { voice.expression_gain }
+            * self.linear_gain[side].next(layer[Key::Gain])
     }
 
-    /// Begins a tick. A generated source renders all of it now.
-    #[inline]
-    pub fn begin(&mut self, tick: i64, kit: &Kit, workshop: &mut Workshop) {
+    pub fn begin_tick(&mut self) {
         self.decay.begin_tick();
-        if !matches!(self.source(), Source::Off | Source::Input) {
-            self.generate(tick, kit, workshop);
-        }
     }
 
-    fn generate(&mut self, tick: i64, kit: &Kit, workshop: &mut Workshop) {
-        let band = kit.band(self.form.is_some_and(|form| form.wideband));
-        let middle = self.tables.len() / 2;
-        let rooms: [_; 2] = self.tables.split_at_mut(middle).into();
-        for ((generator, room), out) in self.generators.iter_mut().zip(rooms).zip(&mut self.audio) {
-            generator.render(tick, band, room, workshop, out);
-        }
-        self.shape(0..TICK, kit);
-    }
-
-    /// The audio of these frames of the tick that began at `tick_frame`.
+    /// The audio of these frames of a tick, which began at the engine's frame `first_frame`. All
+    /// but the input is rendered whole with the tick's first part.
     pub fn audio(
         &mut self,
+        tick: i64,
+        first_frame: i64,
         frames: Range<usize>,
-        tick_frame: i64,
-        input: &Input,
-        kit: &Kit,
+        context: &VoiceContext,
+        memory: &mut SourceMemory,
     ) -> &Stereo {
-        if self.source() == Source::Input {
-            self.tap.read(input, tick_frame, frames.clone(), kit.interpolator, &mut self.audio);
-            self.shape(frames, kit);
+        let is_input = self.class == Some(Class::Input);
+        if let Some(structure) = self.structure.filter(|_| is_input || frames.start == 0) {
+            let (frames, band) =
+                (if is_input { frames } else { 0..TICK }, context.config.band(structure.wideband));
+            let request = Request { tick, first_frame, frames, band, input: &context.input };
+            self.source.render(&request, memory, &mut self.audio);
+            if structure.delays_channels {
+                self.channel_delay.process(&mut self.audio);
+            }
+            self.process(request.frames, is_input, context);
         }
         &self.audio
     }
 
-    fn shape(&mut self, frames: Range<usize>, kit: &Kit) {
-        self.drive.process(&mut self.audio, frames.clone());
-        self.filter.process(&mut self.audio, frames.clone(), kit.interpolator);
-        if std::mem::take(&mut self.fresh) && matches!(self.source(), Source::Color | Source::Line)
-        {
-            self.low_cut.rest_at(Pair(
-                self.audio.map(|block| f64::from(block.iter().sum::<f32>()) / TICK as f64),
-            ));
+    fn process(&mut self, frames: Range<usize>, is_input: bool, context: &VoiceContext) {
+        for (guard, audio) in self.guards.iter_mut().zip(&self.audio) {
+            guard.measure(audio, self.meter_speed);
         }
-        let may_leap = self.source() != Source::Input
-            && self.gain.iter().all(|gain| gain.at(0) < MOST_GAIN_ON_A_LEAP);
-        self.low_cut.process(&mut self.audio, frames.clone(), may_leap);
-        self.high_cut.process(&mut self.audio, frames.clone(), may_leap);
+        self.drive.process(&mut self.audio, frames.clone());
+        self.filter.process(&mut self.audio, frames.clone(), context.config.interpolator);
+        if std::mem::take(&mut self.starts_with_offset) {
+            let mean = |block: [f32; TICK]| f64::from(block.iter().sum::<f32>()) / TICK as f64;
+            self.low_cut.rest_at(StereoPair(self.audio.map(mean)));
+        }
+        let allows_block_iir =
+            !is_input && self.gain.iter().all(|gain| gain.at(0) < MOST_GAIN_AFTER_BLOCK_IIR);
+        self.low_cut.process(&mut self.audio, frames.clone(), allows_block_iir);
+        self.high_cut.process(&mut self.audio, frames.clone(), allows_block_iir);
+        for (guard, audio) in self.guards.iter_mut().zip(&mut self.audio) {
+            guard.limit(audio, self.meter_speed);
+        }
         if self.steady_gains().is_none() {
             vectorized!(self.amplify(frames));
         }

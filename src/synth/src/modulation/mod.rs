@@ -1,32 +1,15 @@
-//! Turns the knobs, the modulators and a player's touch into the values that a voice plays.
+//! Turns the knobs, the modulators and a note's controls into the values that a voice plays.
 
+pub mod matrix;
 pub mod modulator;
-pub mod wiring;
 
+use self::matrix::Signals;
 use self::modulator::{Modulator, Origins};
+use crate::context::VoiceContext;
 use crate::params::table::{Layer, Modulator as Key, Route, Signal};
 use crate::params::{LAYERS, MODULATORS, ParamId, ROUTES, Section, Values};
-use crate::scene::Scene;
 use crate::seeds;
 use crate::timeline::Moment;
-
-/// The route sources that belong to a voice, each from 0 to 1.
-#[derive(Clone, Copy, Default)]
-pub struct Signals {
-    pub envelopes: [f32; 2],
-    pub velocity: f32,
-    pub key: f32,
-    pub wheel: f32,
-    pub pressure: f32,
-    pub timbre: f32,
-}
-
-impl Signals {
-    /// The `key` signal: the middle at note 60, and the ends five octaves away.
-    pub fn key(semitones: f32) -> f32 {
-        (0.5 + semitones / 120.0).clamp(0.0, 1.0)
-    }
-}
 
 /// Which layers have to be tuned again.
 #[derive(Clone, Copy, Default)]
@@ -54,7 +37,7 @@ pub struct Modulation {
     live: [Values; 2],
     pub modulators: [Modulator; MODULATORS],
     pub origins: Origins,
-    wiring_version: Option<u64>,
+    matrix_version: Option<u64>,
 }
 
 impl Modulation {
@@ -64,12 +47,12 @@ impl Modulation {
 
     /// Starts afresh at `frame`. Chains of routes settle first, so that a rate which a macro moves
     /// counts as having held since its clock's origin.
-    pub fn prime(&mut self, scene: &Scene, frame: i64, signals: &Signals) {
-        let song = scene.timeline.song_origin;
+    pub fn prime(&mut self, context: &VoiceContext, frame: i64, signals: &Signals) {
+        let song = context.timeline.song_origin;
         self.origins = Origins { song, note: song, note_seed: 0 };
-        (self.modulators, self.wiring_version) = Default::default();
-        for _ in 0..ROUTES {
-            self.evaluate(scene, frame, scene.timeline.at(frame), signals);
+        (self.modulators, self.matrix_version) = Default::default();
+        for _ in 0..context.matrix.passes() {
+            self.evaluate(context, frame, context.timeline.at(frame), signals);
         }
         self.modulators.iter_mut().for_each(Modulator::run);
     }
@@ -78,26 +61,26 @@ impl Modulation {
     /// modulator, a macro or another route takes effect in the next call.
     pub fn update(
         &mut self,
-        scene: &Scene,
+        context: &VoiceContext,
         knob_frame: i64,
         frame: i64,
         signals: &Signals,
     ) -> Changes {
-        if scene.wiring.is_empty
-            && scene.knobs.moving().is_empty()
-            && self.wiring_version == Some(scene.wiring.version)
+        if context.matrix.is_empty
+            && context.knobs.moving().is_empty()
+            && self.matrix_version == Some(context.matrix.version)
         {
             return Changes::default();
         }
-        let changes = self.evaluate(scene, knob_frame, scene.timeline.at(frame), signals);
+        let changes = self.evaluate(context, knob_frame, context.timeline.at(frame), signals);
         self.modulators.iter_mut().for_each(Modulator::run);
         changes
     }
 
     /// Brings one modulator's clocks up to date.
-    pub fn tune(&mut self, index: usize, scene: &Scene, knob_frame: i64, now: Moment) {
+    pub fn tune(&mut self, index: usize, context: &VoiceContext, knob_frame: i64, now: Moment) {
         let (values, unmodulated_hz) =
-            (&self.live[0], scene.knobs.at(Key::Rate.of(index), knob_frame));
+            (&self.live[0], context.knobs.at(Key::Rate.of(index), knob_frame));
         let seed = seeds::modulator(values, index);
         self.modulators[index].tune(
             values.section(index),
@@ -105,50 +88,51 @@ impl Modulation {
             seed,
             &self.origins,
             now,
-            &scene.timeline,
+            &context.timeline,
         );
     }
 
     /// A modulator's output in the left channel, whether or not a route reads it.
-    pub fn value(&mut self, index: usize, scene: &Scene, frame: i64) -> f32 {
-        let now = scene.timeline.at(frame);
-        self.tune(index, scene, frame, now);
+    pub fn value(&mut self, index: usize, context: &VoiceContext, frame: i64) -> f32 {
+        let now = context.timeline.at(frame);
+        self.tune(index, context, frame, now);
         self.modulators[index].value(self.live[0].section(index), now, 0, 0.0)
     }
 
     fn evaluate(
         &mut self,
-        scene: &Scene,
+        context: &VoiceContext,
         knob_frame: i64,
         now: Moment,
         signals: &Signals,
     ) -> Changes {
-        let (Scene { knobs, wiring, .. }, mut changes) = (scene, Changes::default());
-        if self.wiring_version.replace(wiring.version) != Some(wiring.version) {
+        let (VoiceContext { knobs, matrix, .. }, mut changes) = (context, Changes::default());
+        if self.matrix_version.replace(matrix.version) != Some(matrix.version) {
             (self.live, changes) = ([knobs.patch.values; 2], Changes::ALL);
         }
-        for &id in knobs.moving().iter().filter(|&&id| wiring.wires().all(|wire| wire.to != id)) {
+        for &id in knobs.moving().iter().filter(|&&id| !matrix.moves(id)) {
             let value = knobs.at(id, knob_frame);
             (self.live[0][id], self.live[1][id]) = (value, value);
             changes.note(id);
         }
-        (0..MODULATORS).for_each(|index| self.tune(index, scene, knob_frame, now));
+        (0..MODULATORS).for_each(|index| self.tune(index, context, knob_frame, now));
 
         let wide = |index: usize| {
-            wiring.read[index]
-                && (wiring.widened[index] || self.live[0][Key::Stereo.of(index)] > 0.0)
+            matrix.read[index]
+                && (matrix.widened[index] || self.live[0][Key::Stereo.of(index)] > 0.0)
         };
-        let left = self.targets(0, scene, knob_frame, now, signals);
+        let left = self.targets(0, context, knob_frame, now, signals);
         let right = if (0..MODULATORS).any(wide) {
-            self.targets(1, scene, knob_frame, now, signals)
+            self.targets(1, context, knob_frame, now, signals)
         } else {
             left
         };
-        for wire in wiring.wires() {
+        for connection in matrix.connections() {
             for (live, targets) in self.live.iter_mut().zip([&left, &right]) {
-                if std::mem::replace(&mut live[wire.to], targets[wire.route]) != targets[wire.route]
+                if std::mem::replace(&mut live[connection.to], targets[connection.route])
+                    != targets[connection.route]
                 {
-                    changes.note(wire.to);
+                    changes.note(connection.to);
                 }
             }
         }
@@ -159,56 +143,31 @@ impl Modulation {
     fn targets(
         &self,
         side: usize,
-        scene: &Scene,
+        context: &VoiceContext,
         knob_frame: i64,
         now: Moment,
         signals: &Signals,
     ) -> [f32; ROUTES] {
-        let (live, wiring) = (&self.live[side], &scene.wiring);
+        let (live, matrix) = (&self.live[side], &context.matrix);
         let modulator = |index: usize, behind: f32| {
             0.5 + 0.5
                 * self.modulators[index].value(
                     live.section(index),
                     now,
-                    scene.kit.channels[side],
+                    context.config.channels[side],
                     behind,
                 )
         };
         let present: [f32; MODULATORS] =
             std::array::from_fn(
-                |index| if wiring.read[index] { modulator(index, 0.0) } else { 0.0 },
+                |index| if matrix.read[index] { modulator(index, 0.0) } else { 0.0 },
             );
         let share = |signal: Signal, behind: f32| match (signal, signal.modulator()) {
             (_, Some(index)) if behind > 0.0 => modulator(index, behind),
             (_, Some(index)) => present[index],
-            (Signal::Env1, _) => signals.envelopes[0],
-            (Signal::Env2, _) => signals.envelopes[1],
-            (Signal::Velocity, _) => signals.velocity,
-            (Signal::Key, _) => signals.key,
-            (Signal::Wheel, _) => signals.wheel,
-            (Signal::Pressure, _) => signals.pressure,
-            (Signal::Timbre, _) => signals.timbre,
-            (Signal::Input, _) => scene.input.level(),
-            _ => signal.macro_id().map_or(1.0, |id| live[id]),
+            (Signal::Input, _) => context.input.level(),
+            _ => signals.share(signal, live),
         };
-        let mut travels = [0.0; ROUTES];
-        for wire in wiring.wires() {
-            let keys = live.section(wire.route);
-            travels[wiring.first_alike[wire.route]] += wire
-                .travel(keys, share(wire.from, keys[Route::Offset]).clamp(0.0, 1.0))
-                * share(wire.via, 0.0);
-        }
-        let mut targets = [0.0; ROUTES];
-        for wire in wiring.wires() {
-            targets[wire.route] = match wiring.first_alike[wire.route] {
-                first if first < wire.route => targets[first],
-                first => wire
-                    .to
-                    .param()
-                    .domain()
-                    .shift(scene.knobs.at(wire.to, knob_frame), travels[first]),
-            };
-        }
-        targets
+        matrix.targets(live, |id| context.knobs.at(id, knob_frame), share)
     }
 }

@@ -2,13 +2,13 @@
 
 use std::f32::consts::TAU;
 
-use sough_noise::{Curve, Kind, Phase, hash};
+use sough_noise::{Curve, Kind, Phase, hash, octave_weights};
 
-use crate::dsp::clocks::{Clocks, octave_weights};
+use crate::dsp::clocks::Clocks;
 use crate::dsp::{TICK, lerp, smoothstep};
 use crate::params::Fields;
 use crate::params::table::{Clock, Modulator as Key, Shape, sync_beats};
-use crate::source::Basis;
+use crate::source::basis::Basis;
 use crate::timeline::{BEAT, Moment, Timeline};
 
 const CELL: Phase = Phase(1 << 64);

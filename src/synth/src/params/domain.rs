@@ -2,6 +2,8 @@
 
 use libm::{exp2f, log2f};
 
+use super::counts::COUNT;
+
 /// What a number measures. Stored values are always in this unit, without a prefix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -106,7 +108,7 @@ impl Domain {
             Self::Whole { min, max } => (min as f32, max as f32),
             Self::Choice { names, .. } => (0.0, (names.len() - 1) as f32),
             Self::Toggle => (0.0, 1.0),
-            Self::Target => (0.0, super::COUNT as f32),
+            Self::Target => (0.0, COUNT as f32),
         }
     }
 

@@ -1,62 +1,38 @@
-//! Every parameter, declared once. A release freezes the keys, ranges, curves and defaults, and
-//! the position of each choice in its list: add new ones at the end.
+//! Every parameter, declared once. A release freezes the keys, ranges, curves, defaults and order.
+//! A new row goes at the end of `Layer`.
 
 use sough_noise::{Curve, Fractal, Kind};
 
 use super::domain::{Domain, Unit};
-use super::{Row, Scope};
+pub use crate::choices::*;
 use crate::dsp::clocks::MAX_OCTAVES;
-use crate::dsp::cuts::HIGH_CUT_OFF_HZ;
+use crate::dsp::color_table::MAX_SLOPE;
+use crate::dsp::cuts::{DEFAULT_LOW_CUT_HZ, HIGH_CUT_OFF_HZ};
 use crate::dsp::decay::DECAY_OFF_S;
 use crate::dsp::filter::MIN_CUTOFF_HZ;
 
-/// Declares a list of choices as an enum and as its stored names.
-macro_rules! choices {
-    ($(#[$doc:meta])* $vis:vis $list:ident { $first:ident $first_name:literal $(, $variant:ident $name:literal)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-        #[non_exhaustive]
-        $vis enum $list {
-            #[default]
-            #[doc = concat!("`", $first_name, "`")]
-            $first,
-            $(#[doc = concat!("`", $name, "`")] $variant),*
-        }
-
-        impl $list {
-            pub(crate) const NAMES: &[&str] = &[$first_name $(, $name)*];
-
-            /// The choice that a parameter's value stands for.
-            pub fn from_value(value: f32) -> Self {
-                [Self::$first $(, Self::$variant)*].get(value as usize).copied().unwrap_or_default()
-            }
-        }
-    };
+/// One line of the table, before it is repeated for each layer, modulator or route.
+#[derive(Clone, Copy)]
+pub(crate) struct Row {
+    pub name: &'static str,
+    pub domain: Domain,
+    pub default: f32,
+    pub scope: Scope,
+    pub help: &'static str,
 }
 
-choices! {
-    /// What turns the sound on.
-    pub Mode { Keys "keys", Drone "drone", Transport "transport" }
+/// When a parameter has any effect.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Scope {
+    Always,
+    Keys,
+    Sounding,
+    Filtered,
+    Unsynced,
+    /// With the sources that list it in their declaration.
+    Declared,
+    Shapes(&'static [Shape]),
 }
-choices! {
-    /// What a layer plays.
-    pub Source { Off "off", Color "color", Line "line", Orbit "orbit", Dust "dust", Input "input" }
-}
-choices! {
-    /// What a route reads.
-    pub Signal {
-        Off "off", Mod1 "mod1", Mod2 "mod2", Mod3 "mod3", Mod4 "mod4", Env1 "env1", Env2 "env2",
-        Velocity "velocity", Key "key", Wheel "wheel", Pressure "pressure", Timbre "timbre",
-        Input "input", Macro1 "macro1", Macro2 "macro2", Macro3 "macro3", Macro4 "macro4"
-    }
-}
-choices!(pub(crate) Trigger { Retrigger "retrigger", Legato "legato", Oneshot "oneshot" });
-choices!(pub(crate) Limit { White "white", Drop "drop" });
-choices!(pub(crate) Response { Off "off", Low "low", Band "band", High "high", Notch "notch", Comb "comb" });
-choices!(pub(crate) Poles { Two "2", Four "4" });
-choices!(pub(crate) Shape { Noise "noise", Sine "sine", Ramp "ramp", Swell "swell" });
-choices!(pub(crate) Clock { Timeline "timeline", Note "note", Free "free" });
-choices!(pub(crate) Polarity { Auto "auto", Both "both", Up "up" });
 
 /// After `off`, each note value comes plain, dotted and triplet, from eight whole notes down.
 #[rustfmt::skip]
@@ -78,8 +54,8 @@ pub const MAX_SEED: u32 = 999_999;
 /// The most notes that sound at once.
 pub const MAX_VOICES: usize = 32;
 pub(crate) const MAX_UNISON: usize = 7;
-pub(crate) const MAX_SLOPE: f32 = 6.02;
 pub(crate) const MAX_DELAY_S: f32 = 0.1;
+pub(crate) const MAX_CHANNEL_DELAY_S: f32 = 0.002;
 
 const fn linear(min: f32, max: f32, unit: Unit) -> Domain {
     Domain::Linear { min, max, unit }
@@ -106,6 +82,7 @@ const BIPOLAR: Domain = linear(-1.0, 1.0, Unit::None);
 const LEVEL: Domain = linear(-96.0, 24.0, Unit::Decibels);
 const TIME: Domain = from_zero(0.002, 30.0, Unit::Seconds);
 const OCTAVES: Domain = linear(1.0, MAX_OCTAVES as f32, Unit::None);
+const BAND: Domain = linear(-24.0, 24.0, Unit::Decibels);
 const LACUNARITY: Domain = linear(1.0, 4.0, Unit::None);
 
 /// Declares one section: an enum of its fields and their rows.
@@ -124,16 +101,7 @@ macro_rules! section {
 }
 
 const ANY: Scope = Scope::Always;
-const COLOR: Scope = Scope::Sources(&[Source::Color]);
-const LINE: Scope = Scope::Sources(&[Source::Line]);
-const ORBIT: Scope = Scope::Sources(&[Source::Orbit]);
-const DUST: Scope = Scope::Sources(&[Source::Dust]);
-const INPUT: Scope = Scope::Sources(&[Source::Input]);
-const FIELD: Scope = Scope::Sources(&[Source::Line, Source::Orbit]);
-const RINGING: Scope = Scope::Sources(&[Source::Orbit, Source::Dust]);
-const PITCHED: Scope = Scope::Sources(&[Source::Line, Source::Orbit, Source::Dust]);
-const GENERATED: Scope =
-    Scope::Sources(&[Source::Color, Source::Line, Source::Orbit, Source::Dust]);
+const SOURCE: Scope = Scope::Declared;
 const SOUNDING: Scope = Scope::Sounding;
 const FILTERED: Scope = Scope::Filtered;
 const KEYS: Scope = Scope::Keys;
@@ -161,35 +129,35 @@ section!(Global {
 });
 
 section!(Layer {
-    Source "source", choice(Source::NAMES, 16), 0.0, ANY, "What the layer plays: colored noise, noise read along a line, a tone, drops, or the effect's input.";
-    Slope "slope", linear(-MAX_SLOPE, MAX_SLOPE, Unit::DecibelsPerOctave), -3.01, COLOR, "Tilt of the spectrum: -6.02 is brown, -3.01 pink, 0 white, 3.01 blue and 6.02 violet.";
-    Kind "kind", choice(Kind::NAMES, 32), 0.0, FIELD, "The kind of noise in the field.";
-    Curve "curve", choice(Curve::NAMES, 8), 3.0, FIELD, "The blend between lattice points, from steps (bright) to quintic (smooth).";
-    Fractal "fractal", choice(Fractal::NAMES, 8), 0.0, FIELD, "Sums octaves as they are, or folded into ridges or billows.";
-    Rate "rate", log(0.01, 384_000.0, Unit::Hertz), 400.0, LINE, "Cells read each second in the lowest octave: rumble when slow, white noise when fast.";
-    Octaves "octaves", OCTAVES, 4.0, FIELD, "How many ever finer copies of the noise are summed.";
-    Lacunarity "lacunarity", LACUNARITY, 2.0, FIELD, "How much finer each octave is than the last.";
-    Roughness "roughness", SHARE, 0.5, FIELD, "Strength of each octave against the last. On a line, 1 is pink and 0.707 brown.";
-    Limit "limit", choice(Limit::NAMES, 4), 0.0, LINE, "Octaves too fast for the sample rate turn into white noise, or fade out.";
-    Freq "freq", log(8.0, 20_000.0, Unit::Hertz), 261.625_55, RINGING, "Pitch at note 60, or with no key.";
-    Radius "radius", log(0.05, 20.0, Unit::None), 0.7, ORBIT, "Size of the orbit in cells. A wider one passes more detail and is brighter.";
-    Warp "warp", SHARE, 0.0, ORBIT, "Bends the field with more noise, for a sharper, vocal edge.";
-    Drift "drift", from_zero(0.05, 20.0, Unit::Hertz), 0.0, ORBIT, "Cells that the orbit travels each second. At 0 the timbre is steady.";
-    Body "body", SHARE, 0.3, ORBIT, "Power moved from the overtones to the fundamental. At 1 the tone is a sine.";
-    Unison "unison", whole(1, MAX_UNISON as u32), 1.0, ORBIT, "Copies of the tone, detuned against each other.";
-    Detune "detune", linear(0.0, 100.0, Unit::Cents), 12.0, ORBIT, "How far the outer unison copies lie from the pitch.";
-    Restart "restart", Domain::Toggle, 0.0, ORBIT, "Every note begins at the same phase and point of drift.";
-    Density "density", log(0.1, 20_000.0, Unit::Hertz), 2000.0, DUST, "Drops each second. Where over 24 would ring at once, every second one is left out, again and again.";
-    Scatter "scatter", SHARE, 1.0, DUST, "Timing of the drops, from a steady pulse to anywhere in their cells.";
-    Ring "ring", from_zero(0.001, 4.0, Unit::Seconds), 0.0, DUST, "Time for a drop to fall by 60 dB. At 0 it is an impulse.";
-    Spread "spread", linear(0.0, 8.0, Unit::Octaves), 1.0, DUST, "Range of the drops' pitches, centered on freq.";
-    Grit "grit", SHARE, 0.0, DUST, "Turns each drop from a damped sine into a burst of noise.";
-    Variety "variety", linear(0.0, 60.0, Unit::Decibels), 0.0, DUST, "Distance between the quietest and the loudest drops.";
-    Chirp "chirp", linear(-2.0, 2.0, Unit::Octaves), 0.0, DUST, "How far a drop's pitch slides while it rings. Bubbles rise.";
-    Clump "clump", SHARE, 0.0, DUST, "Gathers the drops into flurries with gaps between, as in rain or crackle.";
-    Delay "delay", linear(0.0, MAX_DELAY_S, Unit::Seconds), 0.0, INPUT, "Delays the input. Modulate it for wow and flutter.";
-    Tune "tune", linear(-48.0, 48.0, Unit::Semitones), 0.0, PITCHED, "Transposes the rate or freq.";
-    Follow "follow", SHARE, 1.0, PITCHED, "How much the key moves the rate or freq.";
+    Source "source", choice(Source::NAMES, 16), 0.0, ANY, "What the layer plays: colored noise, noise read along a line, a tone, drops, the effect's input, or noise with any spectrum.";
+    Slope "slope", linear(-MAX_SLOPE, MAX_SLOPE, Unit::DecibelsPerOctave), -3.01, SOURCE, "Tilt of the spectrum: -6.02 is brown, -3.01 pink, 0 white, 3.01 blue and 6.02 violet.";
+    Kind "kind", choice(Kind::NAMES, 32), 0.0, SOURCE, "The kind of noise in the field.";
+    Curve "curve", choice(Curve::NAMES, 8), 3.0, SOURCE, "The blend between lattice points, from steps (bright) to quintic (smooth).";
+    Fractal "fractal", choice(Fractal::NAMES, 8), 0.0, SOURCE, "Sums octaves as they are, or folded into ridges or billows.";
+    Rate "rate", log(0.01, 384_000.0, Unit::Hertz), 400.0, SOURCE, "Cells read each second in the lowest octave: rumble when slow, white noise when fast.";
+    Octaves "octaves", OCTAVES, 4.0, SOURCE, "How many ever finer copies of the noise are summed.";
+    Lacunarity "lacunarity", LACUNARITY, 2.0, SOURCE, "How much finer each octave is than the last.";
+    Roughness "roughness", SHARE, 0.5, SOURCE, "Strength of each octave against the last. On a line, 1 is pink and 0.707 brown.";
+    Limit "limit", choice(Limit::NAMES, 4), 0.0, SOURCE, "Octaves too fast for the sample rate turn into white noise, or fade out.";
+    Freq "freq", log(8.0, 20_000.0, Unit::Hertz), 261.625_55, SOURCE, "Pitch at note 60, or with no key.";
+    Radius "radius", log(0.05, 20.0, Unit::None), 0.7, SOURCE, "Size of the orbit in cells. A wider one passes more detail and is brighter.";
+    Warp "warp", SHARE, 0.0, SOURCE, "Bends the field with more noise, for a sharper, vocal edge.";
+    Drift "drift", from_zero(0.05, 20.0, Unit::Hertz), 0.0, SOURCE, "Cells that the orbit travels each second. At 0 the timbre is steady.";
+    Body "body", SHARE, 0.3, SOURCE, "Power moved from the overtones to the fundamental. At 1 the tone is a sine.";
+    Unison "unison", whole(1, MAX_UNISON as u32), 1.0, SOURCE, "Copies of the tone, detuned against each other.";
+    Detune "detune", linear(0.0, 100.0, Unit::Cents), 12.0, SOURCE, "How far the outer unison copies lie from the pitch.";
+    Restart "restart", Domain::Toggle, 0.0, SOURCE, "Every note begins at the same phase and point of drift.";
+    Density "density", log(0.1, 20_000.0, Unit::Hertz), 2000.0, SOURCE, "Drops each second. Where over 24 would ring at once, every second one is left out, again and again.";
+    Scatter "scatter", SHARE, 1.0, SOURCE, "Timing of the drops, from a steady pulse to anywhere in their cells.";
+    Ring "ring", from_zero(0.001, 4.0, Unit::Seconds), 0.0, SOURCE, "Time for a drop to fall by 60 dB. At 0 it is an impulse.";
+    Spread "spread", linear(0.0, 8.0, Unit::Octaves), 1.0, SOURCE, "Range of the drops' pitches, centered on freq.";
+    Grit "grit", SHARE, 0.0, SOURCE, "Turns each drop from a damped sine into a burst of noise.";
+    Variety "variety", linear(0.0, 60.0, Unit::Decibels), 0.0, SOURCE, "Distance between the quietest and the loudest drops.";
+    Chirp "chirp", linear(-2.0, 2.0, Unit::Octaves), 0.0, SOURCE, "How far a drop's pitch slides while it rings. Bubbles rise.";
+    Clump "clump", SHARE, 0.0, SOURCE, "Gathers the drops into flurries with gaps between, as in rain or crackle.";
+    Delay "delay", linear(0.0, MAX_DELAY_S, Unit::Seconds), 0.0, SOURCE, "Delays the input. Modulate it for wow and flutter.";
+    Tune "tune", linear(-48.0, 48.0, Unit::Semitones), 0.0, SOURCE, "Transposes the rate, freq or curve.";
+    Follow "follow", SHARE, 1.0, SOURCE, "How much the key moves the rate or freq.";
     Decay "decay", log(0.002, DECAY_OFF_S, Unit::Seconds), DECAY_OFF_S, SOUNDING, "Time for the layer to fall by 60 dB after a note starts. At the top it holds.";
     Drive "drive", linear(0.0, 36.0, Unit::Decibels), 0.0, SOUNDING, "Soft clipping that keeps the level. At 0 it is off.";
     Filter "filter", choice(Response::NAMES, 16), 0.0, SOUNDING, "The filter's response.";
@@ -197,13 +165,26 @@ section!(Layer {
     Resonance "resonance", SHARE, 0.0, FILTERED, "Narrows the filter until it whistles.";
     Poles "poles", choice(Poles::NAMES, 4), 0.0, FILTERED, "Steepness of the filter. With 4, the comb keeps only odd harmonics.";
     Keytrack "keytrack", SHARE, 0.0, FILTERED, "How much the key moves the cutoff.";
-    LowCut "low_cut", from_zero(1.0, 20_000.0, Unit::Hertz), 10.0, SOUNDING, "Removes what lies below, at 24 dB per octave. At 0 it passes DC.";
+    LowCut "low_cut", from_zero(1.0, 20_000.0, Unit::Hertz), DEFAULT_LOW_CUT_HZ, SOUNDING, "Removes what lies below, at 24 dB per octave. At 0 it passes DC.";
     HighCut "high_cut", log(MIN_CUTOFF_HZ, HIGH_CUT_OFF_HZ, Unit::Hertz), HIGH_CUT_OFF_HZ, SOUNDING, "Removes what lies above, at 24 dB per octave. At the top it is off.";
     Level "level", LEVEL, 0.0, SOUNDING, "At 0 dB a source has an RMS of -20 dBFS, and the input is unchanged.";
     Pan "pan", BIPOLAR, 0.0, SOUNDING, "From left to right, at constant power.";
     Width "width", SHARE, 1.0, SOUNDING, "From the same sound in every channel to an independent one in each. A tone keeps its fundamental in the middle.";
-    Seed "seed", whole(0, MAX_SEED), 0.0, GENERATED, "Pins this layer's noise, whatever the main seed. At 0 it follows that seed.";
-    Wideband "wideband", Domain::Toggle, 0.0, GENERATED, "Keeps content above 24 kHz at high sample rates.";
+    Seed "seed", whole(0, MAX_SEED), 0.0, SOURCE, "Pins this layer's noise, whatever the main seed. At 0 it follows that seed.";
+    Wideband "wideband", Domain::Toggle, 0.0, SOURCE, "Keeps content above 24 kHz at high sample rates.";
+    Gain "gain", linear(0.0, 2.0, Unit::None), 1.0, SOUNDING, "A plain factor on the level, which routes move linearly. A sine at a depth of 0.5 modulates the amplitude by 100%.";
+    Correlation "correlation", BIPOLAR, 0.0, SOURCE, "Correlation between the channels at full width, from opposite through independent to equal.";
+    ChannelDelay "channel_delay", linear(-MAX_CHANNEL_DELAY_S, MAX_CHANNEL_DELAY_S, Unit::Seconds), 0.0, SOURCE, "Delays the right channel, or below 0 the left.";
+    Band1 "band1", BAND, 0.0, SOURCE, "Raises or lowers the octave around 31.5 Hz, on top of the curve.";
+    Band2 "band2", BAND, 0.0, SOURCE, "Raises or lowers the octave around 63 Hz, on top of the curve.";
+    Band3 "band3", BAND, 0.0, SOURCE, "Raises or lowers the octave around 125 Hz, on top of the curve.";
+    Band4 "band4", BAND, 0.0, SOURCE, "Raises or lowers the octave around 250 Hz, on top of the curve.";
+    Band5 "band5", BAND, 0.0, SOURCE, "Raises or lowers the octave around 500 Hz, on top of the curve.";
+    Band6 "band6", BAND, 0.0, SOURCE, "Raises or lowers the octave around 1 kHz, on top of the curve.";
+    Band7 "band7", BAND, 0.0, SOURCE, "Raises or lowers the octave around 2 kHz, on top of the curve.";
+    Band8 "band8", BAND, 0.0, SOURCE, "Raises or lowers the octave around 4 kHz, on top of the curve.";
+    Band9 "band9", BAND, 0.0, SOURCE, "Raises or lowers the octave around 8 kHz, on top of the curve.";
+    Band10 "band10", BAND, 0.0, SOURCE, "Raises or lowers the octave around 16 kHz, on top of the curve.";
 });
 
 section!(Envelope {

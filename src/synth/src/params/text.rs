@@ -1,7 +1,9 @@
 //! Parameter values as people read and type them.
 
+use super::domain::{Domain, Unit};
+use super::layout::{ParamId, Section};
+use super::param::Param;
 use super::table::Layer;
-use super::{Domain, Param, ParamId, Section, Unit};
 use crate::error::{Error, nearest};
 
 impl Param {

@@ -3,57 +3,10 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use super::table::{Envelope, Global, Layer, Modulator, Route};
-use super::{COUNT, ENVELOPES, LAYERS, MODULATORS, Param, ParamId, ROUTES, Row};
-
-/// The fields of a part of the table that may be repeated.
-pub(crate) trait Section: Copy + 'static {
-    const PREFIX: &str;
-    const COPIES: usize;
-    const START: usize;
-    const FIELDS: &[Self];
-    const ROWS: &[Row];
-
-    fn offset(self) -> usize;
-
-    /// This field in the given copy, counted from 0.
-    fn of(self, copy: usize) -> ParamId {
-        ParamId((Self::START + copy * Self::ROWS.len() + self.offset()) as u16)
-    }
-
-    /// The copy and the field that `id` stands for, if it lies in this section.
-    fn locate(id: ParamId) -> Option<(usize, Self)> {
-        let index = id.index().checked_sub(Self::START)?;
-        let copy = index / Self::ROWS.len();
-        (copy < Self::COPIES).then(|| (copy, Self::FIELDS[index % Self::ROWS.len()]))
-    }
-}
-
-macro_rules! place {
-    ($section:ident, $prefix:literal, $copies:expr, $start:expr) => {
-        impl Section for $section {
-            const PREFIX: &str = $prefix;
-            const COPIES: usize = $copies;
-            const START: usize = $start;
-            const FIELDS: &[Self] = $section::FIELDS;
-            const ROWS: &[Row] = $section::ROWS;
-
-            fn offset(self) -> usize {
-                self as usize
-            }
-        }
-    };
-}
-
-const fn after<S: Section>() -> usize {
-    S::START + S::COPIES * S::ROWS.len()
-}
-
-place!(Global, "", 1, 0);
-place!(Layer, "layer", LAYERS, after::<Global>());
-place!(Envelope, "env", ENVELOPES, after::<Layer>());
-place!(Modulator, "mod", MODULATORS, after::<Envelope>());
-place!(Route, "route", ROUTES, after::<Modulator>());
+use super::counts::COUNT;
+use super::layout::{ParamId, Section};
+use super::param::Param;
+use super::table::Global;
 
 /// Plain values, each within its parameter's domain.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,7 +14,7 @@ pub(crate) struct Values([f32; COUNT]);
 
 impl Values {
     pub fn section<S: Section>(&self, copy: usize) -> Fields<'_, S> {
-        Fields(&self.0[S::START + copy * S::ROWS.len()..][..S::ROWS.len()], PhantomData)
+        Fields { values: self, copy, section: PhantomData }
     }
 }
 
@@ -95,7 +48,11 @@ impl Index<Global> for Values {
 
 /// The values of one copy of a section.
 #[derive(Clone, Copy)]
-pub(crate) struct Fields<'a, S>(&'a [f32], PhantomData<S>);
+pub(crate) struct Fields<'a, S> {
+    values: &'a Values,
+    copy: usize,
+    section: PhantomData<S>,
+}
 
 impl<S: Section> Fields<'_, S> {
     pub fn is_on(self, field: S) -> bool {
@@ -106,7 +63,8 @@ impl<S: Section> Fields<'_, S> {
 impl<S: Section> Index<S> for Fields<'_, S> {
     type Output = f32;
 
+    #[inline(always)]
     fn index(&self, field: S) -> &f32 {
-        &self.0[field.offset()]
+        &self.values[field.of(self.copy)]
     }
 }

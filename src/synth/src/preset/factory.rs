@@ -1,6 +1,6 @@
 //! The presets that ship inside every binary.
 
-use super::Preset;
+use super::fields::Preset;
 
 /// A preset that ships with Sough.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 
+use toml::Value;
 use toml::de::{DeTable, DeValue};
 
-use super::{FORMAT, MAX_PRESET_BYTES, Preset};
+use super::fields::{FORMAT, MAX_PRESET_BYTES, Preset};
 use crate::error::{Error, nearest, shorten};
 use crate::params::table::Route;
 use crate::params::{MACROS, Param, ROUTES, Section};
+use crate::patch::DataKey;
 
 /// Keys that a preset has beside its parameters.
 const OWN_KEYS: [&str; 7] =
@@ -81,7 +83,17 @@ impl Preset {
             }
             "tuning.scale" => self.set_scale(Some(&text(value)?)).map_err(within)?,
             "tuning.keymap" => self.set_keymap(Some(&text(value)?)).map_err(within)?,
-            _ => self.patch.set_text(key, &text(value)?).map_err(suggest_own_keys)?,
+            _ => match DataKey::find(key) {
+                Some(data) => self.patch.set_data(data, &owned(value))?,
+                None => {
+                    // A misspelled key is the likelier fault in a line with a list.
+                    let set = self.patch.set_text(key, &as_text(value).unwrap_or_default());
+                    if !matches!(set, Err(Error::Key { .. })) {
+                        text(value)?;
+                    }
+                    set.map_err(suggest_own_keys)?
+                }
+            },
         }
         Ok(())
     }
@@ -145,6 +157,27 @@ fn as_text(value: &DeValue) -> Option<String> {
         DeValue::Boolean(on) => on.to_string(),
         _ => return None,
     })
+}
+
+/// A number that is out of range becomes NaN, which whoever reads it refuses. Keys are in lower case.
+fn owned(value: &DeValue) -> Value {
+    match value {
+        DeValue::String(text) => Value::String(text.to_string()),
+        DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix())
+            .map_or(Value::Float(f64::NAN), Value::Integer),
+        DeValue::Float(number) => Value::Float(number.as_str().parse().unwrap_or(f64::NAN)),
+        DeValue::Boolean(on) => Value::Boolean(*on),
+        DeValue::Datetime(time) => Value::Datetime(*time),
+        DeValue::Array(items) => {
+            Value::Array(items.iter().map(|item| owned(item.get_ref())).collect())
+        }
+        DeValue::Table(table) => Value::Table(
+            table
+                .iter()
+                .map(|(key, item)| (key.get_ref().to_lowercase(), owned(item.get_ref())))
+                .collect(),
+        ),
+    }
 }
 
 fn check_format(text: &str) -> Result<(), Error> {

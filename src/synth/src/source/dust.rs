@@ -8,9 +8,17 @@ use std::f32::consts::{LN_10, LOG2_E, TAU};
 use libm::{exp2f, expf};
 use sough_noise::{Phase, hash};
 
-use super::Streams;
+use super::generator::{
+    Class, Controls, Density, Generator, LoopRate, Picture, Render, SourceInfo, Start,
+    transposition,
+};
+use super::streams::Streams;
 use crate::dsp::clocks::Clocks;
-use crate::dsp::{Block, NEPERS_IN_60_DB, NOMINAL_RMS, TICK, lerp, smoothstep, vectorized};
+use crate::dsp::{
+    Block, NEPERS_IN_60_DB, NOMINAL_RMS, Stereo, TICK, halve, lerp, sine, smoothstep, vectorized,
+};
+use crate::params::Fields;
+use crate::params::table::Layer;
 
 /// Beyond this many at once, drops are a wash in which none stands out. Then fewer and louder ones
 /// take their place, which bounds the cost.
@@ -20,7 +28,7 @@ const MOST_IN_BLOCK: f32 = 36.0;
 /// Room for both, and for jitter.
 const SLOTS: usize = 64;
 /// A drop ends 80 dB down.
-pub const LIFE_IN_RINGS: f32 = 80.0 / 60.0;
+const LIFE_IN_RINGS: f32 = 80.0 / 60.0;
 /// A shorter ring would fall between frames, so below this a drop fades into an impulse.
 const SHORTEST_RING_S: f32 = 0.0005;
 /// The peak of the loudest drop: −6 dBFS.
@@ -30,23 +38,106 @@ const FLURRY_BITS: u32 = 4;
 /// The mean square of linear value noise between 0 and 1: 1/4 + 2/3 · 1/12.
 const FLURRY_MEAN: f32 = 11.0 / 36.0;
 
+pub struct Dust([Channel; 2]);
+
+impl Generator for Dust {
+    const INFO: SourceInfo = SourceInfo {
+        has_pitch: true,
+        has_spectrum: false,
+        picture: Picture::Spectrum,
+        class: Class::Noise,
+        params: &[
+            Layer::Density,
+            Layer::Scatter,
+            Layer::Clump,
+            Layer::Variety,
+            Layer::Ring,
+            Layer::Freq,
+            Layer::Spread,
+            Layer::Grit,
+            Layer::Chirp,
+            Layer::Tune,
+            Layer::Follow,
+            Layer::Correlation,
+            Layer::ChannelDelay,
+            Layer::Seed,
+            Layer::Wideband,
+        ],
+        restarts_on: &[],
+        rates: &[Layer::Density],
+        corrected: &[],
+        allows_for_resonance: false,
+        has_offset: false,
+        buffer_samples: [0; 2],
+    };
+    type Data = ();
+    type Scratch = ();
+
+    fn new(start: &Start) -> Self {
+        Self([(); 2].map(|()| Channel::new(start.voice.note_seed.is_none())))
+    }
+
+    fn tune(&mut self, side: usize, controls: &Controls, _: &()) {
+        let Controls { layer, band, .. } = *controls;
+        let settings = Settings {
+            density_hz: layer[Layer::Density],
+            scatter: layer[Layer::Scatter],
+            ring_s: layer[Layer::Ring],
+            freq_hz: layer[Layer::Freq] * transposition(layer, controls.semitones),
+            spread_octaves: layer[Layer::Spread],
+            grit: layer[Layer::Grit],
+            variety_db: layer[Layer::Variety],
+            chirp_octaves: layer[Layer::Chirp],
+            clump: layer[Layer::Clump],
+            white_gain: band.white_trim(controls.shaping).sqrt(),
+        };
+        self.0[side].tune(settings, band.upsampling.base_rate);
+    }
+
+    fn render(&mut self, context: Render<Self>, out: &mut Stereo) {
+        for ((channel, streams), out) in self.0.iter_mut().zip(context.streams).zip(out) {
+            channel.render(context.block, streams, context.band.upsampling.base_rate, out);
+        }
+    }
+
+    fn density<'a>(_: &Controls<'a>, _: &'a ()) -> Option<Density<'a>> {
+        None
+    }
+
+    fn memory_seconds(range: &dyn Fn(Layer) -> [f32; 2]) -> f32 {
+        range(Layer::Ring)[1] * LIFE_IN_RINGS
+    }
+
+    /// Fully scattered drops have no pulse to keep.
+    fn loop_rate(layer: Fields<Layer>, _: f32) -> Option<LoopRate> {
+        let pulse = LoopRate { param: Layer::Density, hz: layer[Layer::Density], is_pitch: false };
+        (layer[Layer::Scatter] < 1.0).then_some(pulse)
+    }
+
+    fn sounding_rms(&self, side: usize, controls: &Controls) -> f32 {
+        self.0[side].sounding_rms(controls.band.upsampling.base_rate)
+    }
+}
+
 #[derive(Clone, Copy, Default)]
-pub struct Settings {
-    pub density_hz: f32,
-    pub scatter: f32,
-    pub ring_s: f32,
-    pub freq_hz: f32,
-    pub spread_octaves: f32,
-    pub grit: f32,
-    pub variety_db: f32,
-    pub chirp_octaves: f32,
-    pub clump: f32,
+struct Settings {
+    density_hz: f32,
+    scatter: f32,
+    ring_s: f32,
+    freq_hz: f32,
+    spread_octaves: f32,
+    grit: f32,
+    variety_db: f32,
+    chirp_octaves: f32,
+    clump: f32,
+    /// On impulses and grit, which are white.
+    white_gain: f32,
 }
 
 /// A drop that rings. Times are in frames.
 #[derive(Clone, Copy, Default)]
 struct Drop {
-    born: i64,
+    start_frame: i64,
     /// How far before that frame it fell.
     early: f32,
     life: f32,
@@ -59,8 +150,7 @@ struct Drop {
     grit: f32,
 }
 
-#[derive(Clone)]
-pub struct Dust {
+struct Channel {
     settings: Settings,
     /// Only one of every 2ⁿ cells has a drop.
     thinning: u32,
@@ -73,8 +163,8 @@ pub struct Dust {
     looks_back: bool,
 }
 
-impl Dust {
-    pub fn new(looks_back: bool) -> Self {
+impl Channel {
+    fn new(looks_back: bool) -> Self {
         let (settings, clock) = (Settings::default(), Clocks::from_origin(0));
         Self {
             settings,
@@ -87,7 +177,7 @@ impl Dust {
         }
     }
 
-    pub fn tune(&mut self, settings: Settings, base_rate: f32) {
+    fn tune(&mut self, settings: Settings, base_rate: f32) {
         let ringing = settings.density_hz * settings.ring_s * LIFE_IN_RINGS / MOST_RINGING;
         let in_block =
             if settings.ring_s > 0.0 { settings.density_hz * TICK as f32 / base_rate } else { 0.0 };
@@ -102,13 +192,13 @@ impl Dust {
     }
 
     /// The level of the signal while a drop sounds, which is what drive should keep.
-    pub fn sounding_rms(&self, base_rate: f32) -> f32 {
+    fn sounding_rms(&self, base_rate: f32) -> f32 {
         // The clipper works between frames, where a lone impulse has half its height.
         let frames = (self.settings.ring_s * base_rate / NEPERS_IN_60_DB).max(4.0);
         (self.energy / frames).sqrt().clamp(NOMINAL_RMS, 0.4 * PEAK)
     }
 
-    pub fn render(&mut self, block: i64, streams: &Streams, base_rate: f32, out: &mut Block) {
+    fn render(&mut self, block: i64, streams: &Streams, base_rate: f32, out: &mut Block) {
         let frame = block * TICK as i64;
         self.clock.set_rate(frame, f64::from(self.settings.density_hz) / f64::from(base_rate), 1.0);
         self.clock.run();
@@ -132,11 +222,15 @@ impl Dust {
     }
 
     /// The seed of the drop in a cell, and its gain in this channel. As the width grows, more
-    /// drops are the channel's own and the shared ones lie further from the middle.
+    /// drops are the channel's own and the shared ones lie further from the middle. The
+    /// correlation is the share of drops that are in both channels alike, or with opposite signs.
     fn drop_in(&self, cell: i64, streams: &Streams) -> Option<(u64, f32)> {
-        let own = hash::unit(hash::mix(streams.seeds[0], 1), cell) < streams.width;
+        let chance = |tag: u64| hash::unit(hash::mix(streams.seeds[0], tag), cell);
+        let wide = chance(1) < streams.width;
+        let tied = wide && streams.correlation != 0.0 && chance(4) < streams.correlation.abs();
+        let own = wide && !tied;
         let flurry = |cell: i64| {
-            let seed = hash::mix(streams.seeds[usize::from(streams.width == 1.0)], 2);
+            let seed = hash::mix(streams.seeds[usize::from(streams.width == 1.0 && !tied)], 2);
             let share = (cell & ((1 << FLURRY_BITS) - 1)) as f32 / (1 << FLURRY_BITS) as f32;
             lerp(
                 hash::unit(seed, cell >> FLURRY_BITS),
@@ -149,6 +243,12 @@ impl Dust {
             && hash::unit(seed, 1) >= lerp(1.0, flurry(cell) * flurry(cell), self.settings.clump)
         {
             return None;
+        }
+        if tied {
+            return Some((
+                seed,
+                if streams.channel == 0 { 1.0 } else { streams.correlation.signum() },
+            ));
         }
         let pan = if own { 0.0 } else { (2.0 * hash::unit(seed, 2) - 1.0) * streams.width };
         Some((seed, (1.0 + if streams.channel.is_multiple_of(2) { -pan } else { pan }).sqrt()))
@@ -166,7 +266,7 @@ impl Dust {
     ) {
         let Settings { ring_s, freq_hz, spread_octaves, grit, variety_db, chirp_octaves, .. } =
             self.settings;
-        let sign = if seed & 1 == 0 { 1.0 } else { -1.0 };
+        let (sign, gain) = (if seed & 1 == 0 { gain.signum() } else { -gain.signum() }, gain.abs());
         let size = expf(-hash::unit(seed, 3) * variety_db * LN_10 / 20.0);
         // The peak is held after the gain, so that a drop to one side does not pass it.
         let amplitude =
@@ -174,7 +274,9 @@ impl Dust {
         let rings = (ring_s / SHORTEST_RING_S).min(1.0);
         if rings < 1.0 && frames >= 0.0 {
             let most = PEAK * (base_rate / 48_000.0).min(1.0).sqrt();
-            out[frames as usize] += amplitude(self.energy.sqrt(), most) * (1.0 - rings).sqrt();
+            out[frames as usize] += amplitude(self.energy.sqrt(), most)
+                * (1.0 - rings).sqrt()
+                * self.settings.white_gain;
         }
         if rings == 0.0 || self.ringing == SLOTS {
             return;
@@ -194,14 +296,14 @@ impl Dust {
         ) * rings.sqrt();
         let last_cycles = (cycles * exp2f(chirp_octaves)).min(0.45);
         self.drops[self.ringing] = Drop {
-            born: first + frames.ceil() as i64,
+            start_frame: first + frames.ceil() as i64,
             early: (frames.ceil() - frames) as f32,
             life: ring * LIFE_IN_RINGS,
             fall: decay * LOG2_E,
             cycles,
             chirp: 0.5 * (last_cycles - cycles) / ring,
             tone: scale * tone,
-            grit: scale * noise,
+            grit: scale * noise * self.settings.white_gain,
         };
         self.ringing += 1;
     }
@@ -212,7 +314,7 @@ impl Dust {
         let (mut power, mut gritty, mut kept) = ([0.0f32; TICK], false, 0);
         for slot in 0..self.ringing {
             let drop = self.drops[slot];
-            let age = (first - drop.born) as f64 + f64::from(drop.early);
+            let age = (first - drop.start_frame) as f64 + f64::from(drop.early);
             let turns = age * (f64::from(drop.cycles) + f64::from(drop.chirp) * age);
             let (start, age) = ((turns - (turns as i64) as f64) as f32, age as f32);
             let cycles = drop.cycles + 2.0 * drop.chirp * age;
@@ -229,7 +331,7 @@ impl Dust {
         }
         self.ringing = kept;
         for (seed, gain) in
-            streams.seeds.into_iter().zip(streams.gains).filter(|&(_, gain)| gritty && gain > 0.0)
+            streams.seeds.into_iter().zip(streams.gains).filter(|&(_, gain)| gritty && gain != 0.0)
         {
             let mut bits = [0; TICK];
             hash::fill_bits(hash::mix(seed, 3), first, &mut bits);
@@ -245,25 +347,4 @@ impl Dust {
 fn audible(cycles: f32, base_rate: f32) -> f32 {
     let top = (22_000.0 / base_rate).min(0.499);
     smoothstep((top - cycles) / (0.09 * top))
-}
-
-/// Adding and subtracting this rounds a small number to a whole one.
-const ROUNDER: f32 = (3 << 22) as f32;
-
-/// 2⁻ˣ for x from 0 to 100, within 4·10⁻⁶.
-#[inline(always)]
-fn halve(x: f32) -> f32 {
-    let shifted = ROUNDER - x;
-    let y = (-x - (shifted - ROUNDER)) * std::f32::consts::LN_2;
-    let series = 1.0 + y * (1.0 + y * (1.0 / 2.0 + y * (1.0 / 6.0 + y * (1.0 / 24.0 + y / 120.0))));
-    f32::from_bits(series.to_bits().wrapping_add(shifted.to_bits() << 23))
-}
-
-/// The sine of a number of turns, within 4·10⁻⁶.
-#[inline(always)]
-fn sine(turns: f32) -> f32 {
-    let near = turns - ((turns + ROUNDER) - ROUNDER);
-    let x = TAU * (0.25 - (0.25 - near.abs()).abs()).copysign(near);
-    let y = x * x;
-    x * (1.0 - y * (1.0 / 6.0 - y * (1.0 / 120.0 - y * (1.0 / 5040.0 - y * (1.0 / 362_880.0)))))
 }

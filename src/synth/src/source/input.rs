@@ -1,160 +1,75 @@
-//! The effect's input: its recent past for the `input` source, and its level for routes.
+//! The `input` source: the effect's input, delayed and narrowed.
 
-use std::ops::Range;
-
-use fearless_simd::Simd;
-
-use crate::dsp::delay::{Delay, Interpolator};
+use super::generator::{
+    Class, Controls, Density, Generator, LoopRate, Picture, Render, SourceInfo, Start,
+};
+use crate::dsp::delay::Interpolator;
 use crate::dsp::spline::Spline;
-use crate::dsp::{NOMINAL_RMS, Stereo, TICK, guard, lerp, vectorized};
-use crate::params::table::MAX_DELAY_S;
+use crate::dsp::{Stereo, lerp, vectorized};
+use crate::params::Fields;
+use crate::params::table::Layer;
 
-/// The level signal rises from 0 to 1 over this many dB below full scale.
-const RANGE_DB: f32 = 60.0;
-/// The power is averaged this long, and the level then falls back with the second time constant.
-const AVERAGE_S: f32 = 0.01;
-const FALL_S: f32 = 0.05;
-/// Slow enough that the gain which drive takes from it neither pumps nor ripples.
-const SLOW_S: f32 = 0.1;
-const PAUSE_POWER: f32 = 1e-6;
-const NOMINAL_POWERS: [f32; 2] = [NOMINAL_RMS * NOMINAL_RMS; 2];
-
-pub struct Input {
-    lines: [Delay; 2],
-    /// The frame after the newest sample.
-    end: i64,
-    /// Whether anything was pushed since the last reset.
-    used: bool,
-    energy: f32,
-    power: f32,
-    held_power: f32,
-    level: f32,
-    /// The power after one and after two slow averages.
-    slow_powers: [f32; 2],
-    /// The share of the way that `power`, `held_power` and `slow_powers` move in a tick.
-    speeds: [f32; 3],
-}
-
-impl Input {
-    /// `history_frames` is how far behind the present a reader may stand.
-    pub fn new(sample_rate: f32, history_frames: usize) -> Self {
-        let lines =
-            [(); 2].map(|()| Delay::new((MAX_DELAY_S * sample_rate) as usize + history_frames));
-        let speeds = [AVERAGE_S, FALL_S, SLOW_S]
-            .map(|seconds| -libm::expm1f(-(TICK as f32) / (seconds * sample_rate)));
-        Self {
-            lines,
-            end: 0,
-            used: false,
-            energy: 0.0,
-            power: 0.0,
-            held_power: 0.0,
-            level: 0.0,
-            slow_powers: NOMINAL_POWERS,
-            speeds,
-        }
-    }
-
-    pub fn reset(&mut self) {
-        self.used = false;
-        self.slow_powers = NOMINAL_POWERS;
-        (self.energy, self.power, self.held_power, self.level) = (0.0, 0.0, 0.0, 0.0);
-    }
-
-    /// Takes the samples from `frame` on.
-    pub fn push(&mut self, frame: i64, left: &[f32], right: &[f32]) {
-        if !self.used {
-            self.lines.iter_mut().for_each(Delay::clear);
-        }
-        for (&left, &right) in left.iter().zip(right) {
-            let (left, right) = (guard::admit(left), guard::admit(right));
-            self.lines[0].push(left);
-            self.lines[1].push(right);
-            self.energy += left * left + right * right;
-        }
-        (self.end, self.used) = (frame + left.len() as i64, true);
-    }
-
-    /// Takes silence, which costs nothing if there never was any input.
-    pub fn push_silence(&mut self, frame: i64, frames: usize) {
-        if self.used {
-            self.push(frame, &[0.0; TICK][..frames], &[0.0; TICK]);
-        }
-    }
-
-    /// Brings the level up to date. Call it once in each tick.
-    pub fn measure(&mut self) {
-        if self.used {
-            // The floor keeps a long silence from ending in subnormal numbers.
-            let power = (std::mem::take(&mut self.energy) / (2 * TICK) as f32).max(1e-12);
-            self.power = lerp(self.power, power, self.speeds[0]);
-            // It holds through a pause, so that the next phrase begins at the right gain.
-            if self.power > PAUSE_POWER {
-                self.slow_powers[0] = lerp(self.slow_powers[0], self.power, self.speeds[2]);
-                self.slow_powers[1] =
-                    lerp(self.slow_powers[1], self.slow_powers[0], self.speeds[2]);
-            }
-            self.held_power = self.power.max(lerp(self.held_power, self.power, self.speeds[1]));
-            self.level = (1.0 + 10.0 * libm::log10f(self.held_power) / RANGE_DB).clamp(0.0, 1.0);
-        }
-    }
-
-    pub fn is_used(&self) -> bool {
-        self.used
-    }
-
-    /// The RMS over the last few tenths of a second of sound.
-    pub fn rms(&self) -> f32 {
-        self.slow_powers[1].sqrt()
-    }
-
-    pub fn level(&self) -> f32 {
-        self.level
-    }
-
-    #[inline(always)]
-    fn read(
-        &self,
-        simd: impl Simd,
-        side: usize,
-        frame: i64,
-        delay_frames: f32,
-        interpolator: &Interpolator,
-    ) -> f32 {
-        let age = (self.end - 1 - frame).max(0) as usize;
-        if self.used { self.lines[side].read(simd, age, delay_frames, interpolator) } else { 0.0 }
-    }
-}
-
-/// Where one layer listens to the input.
 #[derive(Default)]
-pub struct Tap {
+pub struct Input {
     delay_frames: [Spline; 2],
     /// The share of the other side that is mixed in.
     crossfeed: [Spline; 2],
 }
 
-impl Tap {
-    pub fn tune(&mut self, side: usize, delay_frames: f32, width: f32) {
-        self.delay_frames[side].push(delay_frames);
-        self.crossfeed[side].push((1.0 - width) / 2.0);
+impl Generator for Input {
+    const INFO: SourceInfo = SourceInfo {
+        has_pitch: false,
+        has_spectrum: false,
+        picture: Picture::Spectrum,
+        class: Class::Input,
+        params: &[Layer::Delay],
+        restarts_on: &[],
+        rates: &[],
+        corrected: &[],
+        allows_for_resonance: false,
+        has_offset: false,
+        buffer_samples: [0; 2],
+    };
+    type Data = ();
+    type Scratch = ();
+
+    fn new(_: &Start) -> Self {
+        Self::default()
     }
 
-    /// Fills these frames of the tick that began at `tick_frame`.
-    pub fn read(
-        &self,
-        input: &Input,
-        tick_frame: i64,
-        frames: Range<usize>,
-        interpolator: &Interpolator,
-        audio: &mut Stereo,
+    fn tune(&mut self, side: usize, &Controls { layer, band, .. }: &Controls, _: &()) {
+        self.delay_frames[side].push(layer[Layer::Delay] * band.upsampling.sample_rate);
+        self.crossfeed[side].push((1.0 - layer[Layer::Width]) / 2.0);
+    }
+
+    fn render(
+        &mut self,
+        Render { input, first_frame, frames, .. }: Render<Self>,
+        out: &mut Stereo,
     ) {
+        let interpolator = Interpolator::shared();
         vectorized!(simd => for frame in frames {
-            let at = tick_frame + frame as i64;
+            let at = first_frame + frame as i64;
             let left = input.read(simd, 0, at, self.delay_frames[0].at(frame), interpolator);
             let right = input.read(simd, 1, at, self.delay_frames[1].at(frame), interpolator);
-            audio[0][frame] = lerp(left, right, self.crossfeed[0].at(frame));
-            audio[1][frame] = lerp(right, left, self.crossfeed[1].at(frame));
+            out[0][frame] = lerp(left, right, self.crossfeed[0].at(frame));
+            out[1][frame] = lerp(right, left, self.crossfeed[1].at(frame));
         });
+    }
+
+    fn density<'a>(_: &Controls<'a>, _: &'a ()) -> Option<Density<'a>> {
+        None
+    }
+
+    fn memory_seconds(_: &dyn Fn(Layer) -> [f32; 2]) -> f32 {
+        0.0
+    }
+
+    fn loop_rate(_: Fields<Layer>, _: f32) -> Option<LoopRate> {
+        None
+    }
+
+    fn sounding_rms(&self, _: usize, controls: &Controls) -> f32 {
+        controls.input_rms
     }
 }

@@ -1,13 +1,21 @@
 //! The `line` source: one-dimensional fractal noise, read at audio rate.
 
 use fearless_simd::prelude::*;
-use sough_noise::{Kind, Octave, Phase, hash};
+use sough_noise::{Kind, Octave, Phase, hash, octave_weights};
 
-use super::white::gaussian;
-use super::{Basis, Streams};
-use crate::dsp::ceiling::{Ceiling, LOWEST_BASE_HZ};
-use crate::dsp::clocks::{Clocks, MAX_OCTAVES, octave_weights};
-use crate::dsp::{Block, NOMINAL_RMS, TICK, lerp, share_of_tick, smoothstep, vectorized};
+use super::basis::Basis;
+use super::generator::{
+    Class, Controls, Density, Generator, LoopRate, Picture, Render, SourceInfo, Start,
+    transposition,
+};
+use super::streams::Streams;
+use crate::choices::Limit;
+use crate::dsp::clocks::{Clocks, MAX_OCTAVES};
+use crate::dsp::upsampling::{LOWEST_BASE_HZ, Upsampling};
+use crate::dsp::white::gaussian;
+use crate::dsp::{Block, NOMINAL_RMS, Stereo, TICK, lerp, share_of_tick, smoothstep, vectorized};
+use crate::params::Fields;
+use crate::params::table::Layer;
 
 /// An octave gives way to white noise between these multiples of the sample rate. It must be gone
 /// before 1, where every frame would fall on the same point of a cell.
@@ -15,24 +23,99 @@ const TOO_FAST: [f32; 2] = [0.5, 0.9];
 /// Tags the white stream, after those of the octaves.
 const WHITE: usize = MAX_OCTAVES;
 
+pub struct Line([Channel; 2]);
+
+impl Generator for Line {
+    const INFO: SourceInfo = SourceInfo {
+        has_pitch: true,
+        has_spectrum: true,
+        picture: Picture::Spectrum,
+        class: Class::Noise,
+        params: &[
+            Layer::Kind,
+            Layer::Curve,
+            Layer::Fractal,
+            Layer::Rate,
+            Layer::Octaves,
+            Layer::Lacunarity,
+            Layer::Roughness,
+            Layer::Limit,
+            Layer::Tune,
+            Layer::Follow,
+            Layer::Correlation,
+            Layer::ChannelDelay,
+            Layer::Seed,
+            Layer::Wideband,
+        ],
+        restarts_on: &[Layer::Kind, Layer::Curve, Layer::Fractal],
+        rates: &[Layer::Rate, Layer::Lacunarity, Layer::Tune, Layer::Follow],
+        corrected: &[],
+        allows_for_resonance: false,
+        has_offset: true,
+        buffer_samples: [0; 2],
+    };
+    type Data = ();
+    type Scratch = ();
+
+    fn new(start: &Start) -> Self {
+        Self([(); 2].map(|()| Channel::new(Basis::of(start.layer))))
+    }
+
+    fn tune(&mut self, side: usize, controls: &Controls, _: &()) {
+        self.0[side].tune(Settings::of(controls), &controls.band.upsampling);
+    }
+
+    fn render(&mut self, context: Render<Self>, out: &mut Stereo) {
+        for ((channel, streams), out) in self.0.iter_mut().zip(context.streams).zip(out) {
+            channel.render(context.block, streams, context.band.upsampling.base_rate, out);
+        }
+    }
+
+    fn density<'a>(controls: &Controls<'a>, _: &'a ()) -> Option<Density<'a>> {
+        let (settings, basis) = (Settings::of(controls), Basis::of(controls.layer));
+        Some(Box::new(density(&settings, basis, &controls.band.upsampling)))
+    }
+
+    fn memory_seconds(_: &dyn Fn(Layer) -> [f32; 2]) -> f32 {
+        0.0
+    }
+
+    fn loop_rate(_: Fields<Layer>, _: f32) -> Option<LoopRate> {
+        None
+    }
+}
+
 /// What the parameters ask of a line.
 #[derive(Clone, Copy, Default)]
-pub struct Settings {
-    pub rate_hz: f32,
-    pub octaves: f32,
-    pub lacunarity: f32,
-    pub roughness: f32,
+struct Settings {
+    rate_hz: f32,
+    octaves: f32,
+    lacunarity: f32,
+    roughness: f32,
     /// Whether octaves that are too fast fade out, where they would turn white.
-    pub drops: bool,
+    drops: bool,
+    /// The share of the white noise's power to keep.
+    white_trim: f32,
 }
 
 impl Settings {
+    fn of(&Controls { layer, semitones, band, shaping, .. }: &Controls) -> Self {
+        Self {
+            rate_hz: layer[Layer::Rate] * transposition(layer, semitones),
+            octaves: layer[Layer::Octaves],
+            lacunarity: layer[Layer::Lacunarity],
+            roughness: layer[Layer::Roughness],
+            drops: Limit::from_value(layer[Layer::Limit]) == Limit::Drop,
+            white_trim: band.white_trim(shaping),
+        }
+    }
+
     /// The RMS of each octave, and last that of the white noise.
-    pub fn levels(&self, basis: Basis, ceiling: &Ceiling) -> [f32; MAX_OCTAVES + 1] {
+    fn levels(&self, basis: Basis, upsampling: &Upsampling) -> [f32; MAX_OCTAVES + 1] {
         // One limit for all the usual rates keeps the audible band the same at each.
-        let ordinary = ceiling.filters() || ceiling.base_rate <= 48_000.0;
+        let ordinary = upsampling.filters() || upsampling.base_rate <= 48_000.0;
         let limit_hz =
-            if ordinary { ceiling.base_rate.min(LOWEST_BASE_HZ) } else { ceiling.base_rate };
+            if ordinary { upsampling.base_rate.min(LOWEST_BASE_HZ) } else { upsampling.base_rate };
         let weights = octave_weights(self.octaves, self.roughness);
         let scale = NOMINAL_RMS / weights.clone().map(|weight| weight * weight).sum::<f32>().sqrt();
         let (mut levels, mut white, mut speed) =
@@ -47,14 +130,13 @@ impl Settings {
             speed *= self.lacunarity;
         }
         if !self.drops || basis.kind == Kind::White {
-            levels[WHITE] = scale * (white / ceiling.white_power()).sqrt();
+            levels[WHITE] = scale * (white * self.white_trim / upsampling.white_power()).sqrt();
         }
         levels
     }
 }
 
-#[derive(Clone)]
-pub struct Line {
+struct Channel {
     basis: Basis,
     settings: Settings,
     levels: [f32; MAX_OCTAVES + 1],
@@ -63,8 +145,8 @@ pub struct Line {
     clocks: Clocks,
 }
 
-impl Line {
-    pub fn new(basis: Basis) -> Self {
+impl Channel {
+    fn new(basis: Basis) -> Self {
         Self {
             basis,
             settings: Settings::default(),
@@ -74,11 +156,11 @@ impl Line {
         }
     }
 
-    pub fn tune(&mut self, settings: Settings, ceiling: &Ceiling) {
-        (self.settings, self.levels) = (settings, settings.levels(self.basis, ceiling));
+    fn tune(&mut self, settings: Settings, upsampling: &Upsampling) {
+        (self.settings, self.levels) = (settings, settings.levels(self.basis, upsampling));
     }
 
-    pub fn render(&mut self, block: i64, streams: &Streams, base_rate: f32, out: &mut Block) {
+    fn render(&mut self, block: i64, streams: &Streams, base_rate: f32, out: &mut Block) {
         let frame = block * TICK as i64;
         self.clocks.set_rate(
             frame,
@@ -132,10 +214,10 @@ fn add_white(simd: impl Simd, seed: u64, first: i64, [from, to]: [f32; 2], out: 
 
 /// The power per cycle per frame that a line should have, aliases left out. The kinds share no
 /// formula, so one octave's spectrum is measured, and then scaled to each rate.
-pub fn density(
+fn density(
     settings: &Settings,
     basis: Basis,
-    ceiling: &Ceiling,
+    upsampling: &Upsampling,
 ) -> impl Fn(f64) -> f64 + use<> {
     const POINTS_PER_CELL: usize = 32;
     const POINTS: usize = 32 * POINTS_PER_CELL;
@@ -164,8 +246,8 @@ pub fn density(
     let bins_per_cycle = (POINTS / POINTS_PER_CELL) as f64;
     let scale = bins_per_cycle / (powers.iter().sum::<f64>() - powers[0] / 2.0).max(1e-30);
     let (levels, lacunarity) =
-        (settings.levels(basis, ceiling).map(f64::from), f64::from(settings.lacunarity));
-    let first_rate = f64::from(settings.rate_hz / ceiling.base_rate);
+        (settings.levels(basis, upsampling).map(f64::from), f64::from(settings.lacunarity));
+    let first_rate = f64::from(settings.rate_hz / upsampling.base_rate);
     move |cycles| {
         let rates = std::iter::successors(Some(first_rate), |rate| Some(rate * lacunarity));
         let octave = |(level, rate): (&f64, f64)| {

@@ -20,8 +20,9 @@ fn exact_bands(slope: f64, rate: f32) -> Vec<(f64, f64)> {
         })
         .collect();
     let hz: Vec<f32> = slices.iter().map(|&(hz, _)| hz as f32).collect();
-    let density =
-        preview::Falloff::new(rate).density(&patch(&format!("slope={slope}")), &hz).unwrap();
+    let density = preview::ExpectedSpectrum::new(rate)
+        .density(&patch(&format!("slope={slope}")), &hz)
+        .unwrap();
     let band = |(slices, density): (&[(f64, f64)], &[f32])| {
         let made =
             slices.iter().zip(density).map(|(&(_, width), &density)| width * f64::from(density));

@@ -156,7 +156,7 @@ fn the_preview_of_the_spectrum_is_what_is_rendered() {
         "slope=-2 filter=band poles=4 resonance=0.3 level=-5",
     ] {
         let hz: Vec<f32> = (1..=6000).map(|hz| hz as f32).collect();
-        let expected = preview::Falloff::new(RATE).density(&patch(settings), &hz).unwrap();
+        let expected = preview::ExpectedSpectrum::new(RATE).density(&patch(settings), &hz).unwrap();
         for band in spectrum(&render(settings, RATE, 30.0), RATE).bands(200.0..=4000.0) {
             let power: f32 = expected[band.low_hz as usize..band.high_hz as usize].iter().sum();
             near!(db(power.into()), band.db, 1.0, "{settings} at {} Hz", band.hz);

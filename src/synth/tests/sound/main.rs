@@ -1,5 +1,6 @@
 //! The engine's promises, held against formulas and measured through its public interface.
 
+mod blasts;
 mod colors;
 mod drops;
 mod effects;
@@ -10,7 +11,11 @@ mod mixes;
 mod modulators;
 mod notes;
 mod presets;
+mod properties;
+mod rates;
 mod robustness;
+mod spectra;
+mod stimuli;
 mod support;
 mod sweeps;
 mod time;

@@ -105,12 +105,23 @@ fn nothing_makes_the_engine_panic_allocate_or_pass_6_dbfs() {
         setup.pair = dice.pick(&[0, 31, u32::MAX]);
         let run = if seed % 2 == 0 { Engine::process } else { Engine::render };
         let (mut engine, mut audio) = (Engine::new(setup, &patch).unwrap(), [[0.0; 2230]; 2]);
+        let mut next = [Preset::default(), Preset::default()];
+        next[1].set_scale(Some("fifths\n1\n3/2\n")).unwrap();
+        next[1].patch.set_text("layer1.source", "spectrum").unwrap();
+        next[1].patch.set_points(0, &[[100.0, 0.0], [1000.0, -12.0]]).unwrap();
+        next[1].patch.prepare(setup.sample_rate);
+        // The last reference to the curve is dropped under the guard.
+        let mut next = next.map(|preset| Some(preset.patch));
         let loudest = assert_no_alloc(|| {
             let mut loudest = 0f32;
             for _ in 0..60 {
                 match dice.below(12) {
                     0 => engine.set_transport(dice.transport()),
                     1 if dice.below(8) == 0 => engine.reset(),
+                    2 if dice.below(4) == 0 => match next.iter_mut().rev().find_map(Option::take) {
+                        Some(patch) => engine.set_patch(&patch),
+                        None => engine.set_tuning(&Tuning::default()),
+                    },
                     1..6 => engine.play(dice.event()),
                     _ => (0..10).for_each(|_| {
                         let param = &Param::all()[dice.below(Param::all().len())];

@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use proptest::test_runner::{Config, RngSeed};
 use realfft::RealFftPlanner;
 use sough_analysis::Spectrum;
 use sough_synth::{Engine, Event, NoteRef, ParamId, Patch, Setup};
@@ -16,9 +17,21 @@ pub fn patch(settings: &str) -> Patch {
     let mut patch = Patch::default();
     for setting in format!("mode=drone seed=1 {settings}").split_whitespace() {
         let (key, value) = setting.split_once('=').unwrap();
-        patch.set_text(id(key).param().key(), value).unwrap();
+        let key = if key.ends_with("points") { key } else { id(key).param().key() };
+        patch.set_text(if key == "points" { "layer1.points" } else { key }, value).unwrap();
     }
     patch
+}
+
+/// The same cases in every run. `PROPTEST_CASES` asks for another number of them.
+pub fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..Config::default()
+    }
 }
 
 pub fn id(key: &str) -> ParamId {
@@ -87,7 +100,7 @@ pub fn cents(hz: f64, from_hz: f64) -> f64 {
 }
 
 pub fn db(power: f64) -> f64 {
-    10.0 * power.max(1e-40).log10()
+    10.0 * power.clamp(1e-40, f64::INFINITY).log10()
 }
 
 pub fn moment(samples: &[f32], order: i32) -> f64 {
@@ -98,8 +111,9 @@ pub fn rms_db(samples: &[f32]) -> f64 {
     db(moment(samples, 2))
 }
 
+/// NaN if any sample is, so that no bound holds.
 pub fn peak(samples: &[f32]) -> f32 {
-    samples.iter().fold(0.0, |most, sample| most.max(sample.abs()))
+    samples.iter().map(|sample| sample.abs()).max_by(f32::total_cmp).unwrap_or(0.0)
 }
 
 pub fn peak_db(samples: &[f32]) -> f64 {

@@ -1,6 +1,6 @@
 //! The sound is a function of the seed and the song position.
 
-use sough_synth::{Engine, Transport};
+use sough_synth::{Engine, Factory, Setup, Transport};
 
 use crate::support::*;
 
@@ -33,6 +33,13 @@ fn sounds() -> Vec<String> {
             route(2, "mod1", "mod2.phase", 0.3),
             route(3, "mod2", "pan", 0.5)
         ),
+        format!(
+            "source=spectrum points=[[50,0],[300,9],[300,-9]] correlation=-0.3 channel_delay=0.3ms {gusts} {}{}{}",
+            route(1, "mod1", "band5", 0.4),
+            route(2, "mod1", "tune", 0.1),
+            route(3, "mod1", "gain", 0.2)
+        ),
+        format!("high_cut=200 mod1.rate=4 {}", route(1, "mod1", "slope", 1.0)),
         format!("source=orbit {gusts} {}", route(1, "mod1", "tune", 0.02)),
         format!(
             "{gusts} {}{}",
@@ -125,7 +132,7 @@ fn seeking_equals_the_full_render_within_100_db() {
 fn only_routes_to_a_rate_and_feedback_need_history() {
     let needs: Vec<bool> =
         sounds().iter().map(|settings| patch(settings).needs_history()).collect();
-    assert_eq!(needs, [[false; 8].as_slice(), &[true; 2]].concat());
+    assert_eq!(needs, [[false; 10].as_slice(), &[true; 2]].concat());
 }
 
 #[test]
@@ -336,4 +343,62 @@ fn rates_in_a_whole_ratio_stay_in_it() {
     );
     let rounded = engine(&rhythm, RATE).close_loop(8 * 48_000).unwrap();
     assert_eq!(rounded.iter().map(|rate| rate.to).collect::<Vec<_>>(), [0.375, 6.0]);
+}
+
+#[test]
+fn equal_rates_stay_equal() {
+    let patch = Factory::find("thunder").unwrap().preset().patch;
+    for seconds in [3.0, 10.0, 20.0, 60.0] {
+        let rounded = patch.loop_rounding(seconds, 120.0);
+        let rate = |key| rounded.iter().find(|rate| rate.id == id(key)).unwrap().to;
+        assert_eq!(rate("mod1.rate"), rate("mod3.rate"));
+        let mut engine = Engine::new(Setup::new(8000.0), &patch).unwrap();
+        assert_eq!(engine.close_loop((seconds * 8000.0) as u64), Ok(rounded));
+    }
+}
+
+/// The third difference predicts a smooth signal from its past, so a step or a corner stands out.
+#[test]
+fn a_loops_seam_is_as_predictable_as_the_rest() {
+    const FRAMES: usize = 322_371;
+    for seed in 1..=6 {
+        let settings = format!("seed={seed} slope=-6.02 low_cut=30 high_cut=500");
+        let mut engine = engine(&settings, 44_100.0);
+        engine.close_loop(FRAMES as u64).unwrap();
+        let file = left(&mut engine, FRAMES);
+        let surprise = (0..3).fold(file.repeat(2), |signal, _| differences(&signal));
+        let (seam, rest) =
+            (&surprise[FRAMES - 100..FRAMES + 100], &surprise[1000..FRAMES - 30_000]);
+        below!(peak_db(seam), peak_db(rest), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_loop_much_shorter_than_its_reverb_repeats() {
+    let audio = looped("layer2.source=orbit space.mix=0.5 space.decay=3", 4801);
+    below!(peak_db(&combine(&audio[..4801], &audio[4801..], -1.0)), -100.0, "two passes");
+}
+
+#[test]
+fn a_long_step_of_a_trace_equals_many_short_ones() {
+    let settings = format!(
+        "mod2.rate=3 {}{}",
+        route(1, "mod2", "macro1", 0.5),
+        route(2, "macro1", "mod1.phase", 0.9)
+    );
+    let [mut long, mut short] = [(); 2].map(|()| engine(&settings, RATE));
+    let stepped = (0..100).map(|_| short.trace(1001)).last();
+    assert_eq!(Some(long.trace(100_100)), stepped);
+    assert!(long.trace(30 * 24 * 3600 * 48_000).iter().all(|value| value.abs() <= 1.0));
+}
+
+#[test]
+fn a_ramp_takes_its_own_time_from_the_first_frame() {
+    let mut engine = engine("source=input low_cut=0", RATE);
+    engine.ramp(id("level"), -24.0, 48_000);
+    let [mut audio, mut right] = [(); 2].map(|()| vec![0.5; 60_000]);
+    engine.process(&mut audio, &mut right);
+    for (frame, level) in [(0, 0.0), (24_000, -12.0), (59_999, -24.0)] {
+        near!(2.0 * db(f64::from(audio[frame]) / 0.5), level, 0.1, "frame {frame}");
+    }
 }

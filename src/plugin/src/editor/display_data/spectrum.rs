@@ -2,7 +2,7 @@
 
 use sough_analysis::{Welch, audible, decibels};
 use sough_synth::Patch;
-use sough_synth::preview::Falloff;
+use sough_synth::preview::ExpectedSpectrum;
 
 pub const LOW_HZ: f32 = 20.0;
 pub const HIGH_HZ: f32 = 20_000.0;
@@ -21,7 +21,7 @@ pub type Point = (f32, f32);
 
 pub struct LiveSpectrum {
     welch: Welch,
-    falloff: Falloff,
+    falloff: ExpectedSpectrum,
     sample_rate: f64,
     curve: Vec<Point>,
     slope: Option<f32>,
@@ -31,7 +31,7 @@ impl LiveSpectrum {
     pub fn new(sample_rate: f32) -> Self {
         let size = super::frame_size(8192, sample_rate);
         let welch = Welch::live(sample_rate.into(), 2, size, MEMORY_SECONDS);
-        let falloff = Falloff::new(sample_rate);
+        let falloff = ExpectedSpectrum::new(sample_rate);
         Self { welch, falloff, sample_rate: sample_rate.into(), curve: Vec::new(), slope: None }
     }
 

@@ -1,0 +1,36 @@
+//! What the sources need to fill the audible band, or everything up to half the sample rate.
+
+use crate::choices::Response;
+use crate::dsp::color_table::ColorTable;
+use crate::dsp::shaping::Shaping;
+use crate::dsp::upsampling::{LOWEST_BASE_HZ, Upsampling};
+
+/// A rate that lacks treble is compared with this one.
+pub const REFERENCE_RATE: f32 = 48_000.0;
+
+pub struct Band {
+    pub upsampling: Upsampling,
+    pub colors: ColorTable,
+    /// The colors at [`REFERENCE_RATE`], where the sample rate cannot hold the audible band.
+    pub reference: Option<ColorTable>,
+}
+
+impl Band {
+    pub fn new(sample_rate: f32, wideband: bool) -> Self {
+        let upsampling = Upsampling::new(sample_rate, wideband);
+        let reference = (sample_rate < LOWEST_BASE_HZ)
+            .then(|| ColorTable::new(&Upsampling::new(REFERENCE_RATE, false)));
+        Self { colors: ColorTable::new(&upsampling), reference, upsampling }
+    }
+
+    /// A low sample rate packs white noise into fewer Hz, so a filter passes more of it. This is
+    /// the share of its power to keep, so that it is no louder than at [`REFERENCE_RATE`].
+    pub fn white_trim(&self, shaping: &Shaping) -> f32 {
+        let Some(reference) = &self.reference else { return 1.0 };
+        if shaping.filter.response == Response::Off && shaping.edges[1].wet == 0.0 {
+            return 1.0;
+        }
+        let passed = |colors: &ColorTable| colors.filtered_power(0.0, shaping)[1];
+        (passed(reference) / passed(&self.colors)).min(1.0)
+    }
+}

@@ -1,0 +1,154 @@
+//! Noise with a stored spectrum, by overlap-add of inverse FFTs.
+//!
+//! Each frame's bins are Gaussian numbers, hashed from the frame's number and scaled by the stored
+//! amplitudes, so any time is reached at once and nothing is delayed. Frames overlap by half under
+//! the Vorbis window, whose squares add up to 1, so the power does not ripple.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+use std::sync::{Arc, LazyLock};
+
+use fearless_simd::prelude::*;
+use realfft::num_complex::Complex32;
+use realfft::{ComplexToReal, RealFftPlanner};
+use sough_noise::hash;
+
+use crate::dsp::white::gaussian;
+use crate::dsp::{Block, TICK, vectorized};
+
+/// For a note, which must start cheaply, and for a drone: bins of 2.9 and 0.73 Hz at 48 kHz.
+pub const FRAME_SIZES: [usize; 2] = [1 << 14, 1 << 16];
+/// The variance, in squared bins, of the window's power spectrum: π²/32.
+pub const WINDOW_VARIANCE: f64 = 0.308_425;
+
+struct Plan {
+    inverse: Arc<dyn ComplexToReal<f32>>,
+    /// The rising half.
+    window: Vec<f32>,
+}
+
+static PLANS: LazyLock<[Plan; 2]> = LazyLock::new(|| {
+    let mut planner = RealFftPlanner::new();
+    FRAME_SIZES.map(|size| {
+        let window = |frame: usize| {
+            let sine = libm::sinf(PI * (frame as f32 + 0.5) / size as f32);
+            libm::sinf(FRAC_PI_2 * sine * sine)
+        };
+        Plan {
+            inverse: planner.plan_fft_inverse(size),
+            window: (0..size / 2).map(window).collect(),
+        }
+    })
+});
+
+/// The memory in which a frame is made.
+pub struct FftBuffers {
+    bins: Vec<Complex32>,
+    frame: Vec<f32>,
+    scratch: Vec<Complex32>,
+}
+
+impl Default for FftBuffers {
+    fn default() -> Self {
+        let scratch = PLANS.iter().map(|plan| plan.inverse.get_scratch_len()).fold(0, usize::max);
+        Self {
+            bins: vec![Complex32::ZERO; FRAME_SIZES[1] / 2 + 1],
+            frame: vec![0.0; FRAME_SIZES[1]],
+            scratch: vec![Complex32::ZERO; scratch],
+        }
+    }
+}
+
+/// One stream. Its buffer holds the finished samples of a hop, and then the last frame's second half.
+pub struct NoiseStream {
+    seed: u64,
+    /// Which of [`FRAME_SIZES`] it uses.
+    size: usize,
+    /// The hop that the buffer holds.
+    hop: Option<i64>,
+}
+
+impl NoiseStream {
+    pub fn new(seed: u64, size: usize) -> Self {
+        Self { seed, size, hop: None }
+    }
+
+    fn buffer_samples(&self) -> usize {
+        FRAME_SIZES[self.size]
+    }
+
+    /// A block's hop, and its first sample there. The seed sets the streams' hops apart, which
+    /// spreads their FFTs over time.
+    fn locate(&self, block: i64) -> (i64, usize) {
+        let blocks = (self.buffer_samples() / 2 / TICK) as i64;
+        let block = block + (self.seed % blocks as u64) as i64;
+        (block.div_euclid(blocks), block.rem_euclid(blocks) as usize * TICK)
+    }
+
+    /// Gives up what was made with the last amplitudes, and returns this block of it if it has any.
+    /// Where a hop begins, the last frame's second half stands nearly alone.
+    pub fn forget(&mut self, block: i64, buffer: &[f32]) -> Option<Block> {
+        let (hop, first) = self.locate(block);
+        let start = match hop - self.hop.take()? {
+            0 => first,
+            1 if first == 0 => buffer.len() / 2,
+            _ => return None,
+        };
+        buffer[start..].first_chunk().copied()
+    }
+
+    /// `amplitudes` has the standard deviation of each bin's two parts.
+    pub fn read(
+        &mut self,
+        block: i64,
+        amplitudes: &[f32],
+        buffer: &mut [f32],
+        work: &mut FftBuffers,
+    ) -> Block {
+        let (hop, first) = self.locate(block);
+        let from = match self.hop.replace(hop) {
+            Some(held) if held == hop || held == hop - 1 => held + 1,
+            _ => hop - 1,
+        };
+        (from..=hop).for_each(|frame| self.add_frame(frame, amplitudes, buffer, work));
+        std::array::from_fn(|frame| buffer[first + frame])
+    }
+
+    fn add_frame(
+        &self,
+        number: i64,
+        amplitudes: &[f32],
+        buffer: &mut [f32],
+        work: &mut FftBuffers,
+    ) {
+        let (Plan { inverse, window }, half) = (&PLANS[self.size], buffer.len() / 2);
+        let (bins, frame) = (&mut work.bins[..=half], &mut work.frame[..2 * half]);
+        let seed = hash::mix(self.seed, number as u64);
+        vectorized!(simd => draw(simd, seed, amplitudes, bins));
+        (bins[0], bins[half]) = (Complex32::ZERO, Complex32::ZERO);
+        // The lengths are those of the plan and both ends are real, which is all that could fail.
+        let _ = inverse.process_with_scratch(bins, frame, &mut work.scratch);
+        let ((finished, tail), (early, late)) = (buffer.split_at_mut(half), frame.split_at(half));
+        for (((finished, tail), early), rising) in
+            finished.iter_mut().zip(&*tail).zip(early).zip(window)
+        {
+            *finished = tail + early * rising;
+        }
+        for ((tail, late), falling) in tail.iter_mut().zip(late).zip(window.iter().rev()) {
+            *tail = late * falling;
+        }
+    }
+}
+
+#[inline(always)]
+fn draw(simd: impl Simd, seed: u64, amplitudes: &[f32], bins: &mut [Complex32]) {
+    let mut run = hash::Run::new(simd, seed, 0);
+    for (bins, amplitudes) in
+        bins.as_chunks_mut::<4>().0.iter_mut().zip(amplitudes.as_chunks::<4>().0)
+    {
+        let parts = gaussian(run.draw(), 1.0).to_array();
+        for index in 0..4 {
+            bins[index] =
+                Complex32::new(parts[2 * index], parts[2 * index + 1]) * amplitudes[index];
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! No setting, and no move of one, is much louder than its level says.
+
+use std::f64::consts::TAU;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use realfft::RealFftPlanner;
+use realfft::num_complex::Complex64;
+use sough_noise::hash;
+use sough_synth::{Engine, Param, ParamId, Patch, Setup, Source};
+
+use crate::support::*;
+
+const SECONDS: f32 = 2.0;
+
+/// The level of the loudest 100 ms.
+fn loudest_db(audio: &[f32], rate: f32) -> f64 {
+    let powers: Vec<f64> =
+        audio.chunks_exact((rate / 100.0) as usize).map(|part| moment(part, 2)).collect();
+    db(powers
+        .windows(10)
+        .map(|tenths| tenths.iter().sum::<f64>() / 10.0)
+        .max_by(f64::total_cmp)
+        .unwrap())
+}
+
+/// The same for Gaussian noise at −20 dBFS with the spectrum of `audio`: the mean of four draws.
+fn gaussian_db(audio: &[f32], rate: f32) -> f64 {
+    let mut padded: Vec<f64> = audio.iter().map(|&sample| sample.into()).collect();
+    padded.resize(audio.len().next_power_of_two(), 0.0);
+    let (plan, powers) = (RealFftPlanner::new().plan_fft_inverse(padded.len()), fft(padded));
+    let draw = |seed: u64| {
+        let bin = |(power, index): (&f64, i64)| {
+            let [size, turns] = [0, 1].map(|part| f64::from(hash::unit(seed, 2 * index + part)));
+            Complex64::from_polar((-power * (1.0 - size).ln()).sqrt(), TAU * turns)
+        };
+        let (mut bins, mut noise) =
+            (powers.iter().zip(0..).map(bin).collect::<Vec<_>>(), plan.make_output_vec());
+        (bins[0].im, bins[powers.len() - 1].im) = (0.0, 0.0);
+        plan.process(&mut bins, &mut noise).unwrap();
+        let scale = 0.1 * (noise.len() as f64 / noise.iter().map(|x| x * x).sum::<f64>()).sqrt();
+        loudest_db(
+            &noise[..audio.len()].iter().map(|x| (x * scale) as f32).collect::<Vec<_>>(),
+            rate,
+        )
+    };
+    (0..4).map(draw).sum::<f64>() / 4.0
+}
+
+/// By how much the right channel's loudest 100 ms exceed that of Gaussian noise. The clipper is
+/// off, since it would hide a blast. The `jump`'s parameter changes between two values every 0.4 s.
+fn excess_db(patch: &Patch, rate: f32, jump: Option<(ParamId, f32)>) -> f64 {
+    let mut setup = Setup::new(rate);
+    (setup.voices, setup.live, setup.limits) = (0, false, false);
+    let (mut engine, mut audio) = (Engine::new(setup, patch).unwrap(), Vec::new());
+    for part in 0..5 {
+        if let Some((id, value)) = jump {
+            engine.set(id, if part % 2 == 1 { value } else { patch.get(id) });
+        }
+        let [_, right] = take(&mut engine, (SECONDS / 5.0 * rate) as usize);
+        audio.extend(right);
+    }
+    if loudest_db(&audio, rate) < -20.0 {
+        0.0
+    } else {
+        loudest_db(&audio, rate) - gaussian_db(&audio, rate)
+    }
+}
+
+#[test]
+fn level_correction_never_runs_ahead_of_the_signal() {
+    let swept = |to: &str, rate: u8| format!("mod1.rate={rate} {}", route(1, "mod1", to, 1.0));
+    for (settings, rate) in [
+        (format!("high_cut=200 {}", swept("slope", 4)), RATE),
+        (format!("low_cut=8000 {}", swept("slope", 20)), 96_000.0),
+        (format!("slope=-6.02 {}", swept("low_cut", 8)), RATE),
+        (format!("slope=6.02 {}", swept("high_cut", 8)), RATE),
+        (format!("high_cut=200 filter=comb cutoff=40 resonance=1 {}", swept("slope", 1)), RATE),
+        ("slope=6.02 drive=16 high_cut=125".to_owned(), RATE),
+        ("slope=-6.02 drive=36 low_cut=2000".to_owned(), 96_000.0),
+        ("slope=6.02 high_cut=20".to_owned(), RATE),
+        ("low_cut=8000".to_owned(), 16_000.0),
+        ("low_cut=1000 high_cut=1000 filter=low resonance=1".to_owned(), RATE),
+    ] {
+        below!(excess_db(&patch(&settings), rate, None), 3.0, "{settings} at {rate} Hz");
+    }
+}
+
+#[test]
+fn the_check_catches_a_burst() {
+    let mut audio = render("", RATE, SECONDS);
+    audio[48_000..50_400].iter_mut().for_each(|sample| *sample *= 4.0);
+    below!(6.0, loudest_db(&audio, RATE) - gaussian_db(&audio, RATE), "12 dB for 50 ms");
+}
+
+#[test]
+fn resonance_adds_at_most_7_db_to_a_tone() {
+    for settings in [
+        "source=orbit body=1 freq=1000 filter=low",
+        "source=orbit body=1 freq=1000 filter=high poles=4",
+        "source=dust density=200 ring=1 freq=1000 spread=0 filter=band",
+        "source=dust density=200 ring=1 freq=1000 spread=0 filter=comb",
+        "source=spectrum points=[[995,-99],[995,0],[1005,0],[1005,-99]] filter=band",
+    ] {
+        let level =
+            |more: &str| loudest_db(&render(&format!("{settings} {more}"), RATE, 4.0), RATE);
+        // The limiter follows the source's power over 25 ms, whose peaks are up to 2 dB higher.
+        below!(level("resonance=1"), level("filter=off") + 9.0, "{settings}");
+    }
+}
+
+#[test]
+fn a_shorter_reverb_does_not_let_out_what_the_longer_one_stored() {
+    let mut engine = engine("slope=0 space.mix=1 space.decay=30", RATE);
+    left(&mut engine, 6 * 48_000);
+    engine.set(id("space.decay"), 0.2);
+    below!(loudest_db(&left(&mut engine, 48_000), RATE), -17.0, "after the change");
+}
+
+/// A layer with some of its parameters anywhere in their ranges, and often at an end.
+fn layers() -> impl Strategy<Value = (Source, Vec<(&'static str, f32)>)> {
+    let sources: Vec<Source> = Source::ALL
+        .iter()
+        .copied()
+        .filter(|source| ![Source::Off, Source::Input].contains(source))
+        .collect();
+    select(sources).prop_flat_map(|source| {
+        let shared =
+            ["drive", "filter", "cutoff", "resonance", "poles", "low_cut", "high_cut", "width"];
+        let names = source.info().unwrap().params().chain(shared);
+        let travel = || prop_oneof![Just(0f32), Just(1f32), 0f32..1.0, 0f32..1.0];
+        let settings: Vec<_> =
+            names.map(|name| proptest::option::of((Just(name), travel()))).collect();
+        (Just(source), settings.prop_map(|settings| settings.into_iter().flatten().collect()))
+    })
+}
+
+fn layer_patch(source: Source, settings: &[(&str, f32)], more: &str) -> Patch {
+    let mut patch = patch(&format!("source={} {more}", source.name()));
+    for &(name, travel) in settings {
+        let domain = id(name).param().domain();
+        let choice = (travel * domain.range().1).round();
+        patch.set(id(name), if domain.is_continuous() { domain.at_travel(travel) } else { choice });
+    }
+    patch
+}
+
+/// The level that sparse drops keep is that of their peaks, and a tone may resonate. Both have
+/// tests of their own.
+fn without_exceptions(mut patch: Patch) -> Patch {
+    let source = patch.sources()[0];
+    if source == Source::Dust {
+        patch.set(id("density"), patch.get(id("density")).max(2000.0));
+        patch.set(id("ring"), patch.get(id("ring")).min(0.02));
+    }
+    if source == Source::Dust || source == Source::Orbit {
+        patch.set(id("resonance"), 0.0);
+    }
+    patch
+}
+
+fn rates() -> impl Strategy<Value = f32> {
+    select(vec![48_000f32, 44_100.0, 8000.0, 16_000.0, 22_050.0, 32_000.0, 96_000.0])
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn any_layer_is_within_3_db_of_gaussian_noise((source, settings) in layers(), rate in rates()) {
+        let patch = without_exceptions(layer_patch(source, &settings, ""));
+        let excess = excess_db(&patch, rate, None);
+        prop_assert!(excess < 3.0, "{excess} dB");
+    }
+
+    #[test]
+    fn any_layer_is_within_6_db_while_a_knob_jumps_or_is_routed(
+        (source, settings) in layers(),
+        rate in rates(),
+        knob in any::<proptest::sample::Index>(),
+        travel in select(vec![0f32, 1.0]),
+        modulator in proptest::option::of((select(vec!["quintic", "hold"]), 1..100)),
+    ) {
+        let mut patch = without_exceptions(layer_patch(source, &settings, ""));
+        let exceptions: &[&str] = if source == Source::Dust { &["density", "ring", "resonance"] } else if source == Source::Orbit { &["resonance"] } else { &[] };
+        let may_move = |param: &&Param| {
+            param.section() == "layer1"
+                && param.domain().is_continuous()
+                && patch.uses(param.id())
+                && !["level", "gain", "pan"].contains(&param.name())
+                && !exceptions.contains(&param.name())
+        };
+        let knob = *knob.get(&Param::all().iter().filter(may_move).collect::<Vec<_>>());
+        let mut jump = Some((knob.id(), knob.domain().at_travel(travel)));
+        if let Some((curve, hz)) = modulator {
+            let words = format!("mod1.curve={curve} mod1.rate={hz} {}", route(1, "mod1", knob.key(), 1.0));
+            (patch, jump) = (without_exceptions(layer_patch(source, &settings, &words)), None);
+        }
+        let excess = excess_db(&patch, rate, jump);
+        prop_assert!(excess < 6.0, "{excess} dB with {}", knob.key());
+    }
+}
