@@ -1,12 +1,20 @@
 //! `sough-app`: the instrument on its own, in a window or from a terminal.
+#![windows_subsystem = "windows"]
 
-mod card;
+mod autosave;
+mod callback;
+#[cfg(windows)]
+mod console;
+mod device_panel;
+mod devices;
 mod fade;
-mod jack_client;
+mod jack_output;
 mod midi;
-mod rig;
+mod midi_clients;
+mod midi_queue;
+mod playback;
 mod settings;
-mod stage;
+mod system_output;
 mod window;
 
 use std::io::Write;
@@ -14,15 +22,17 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use sough_library::interrupt::on_interrupt;
 use sough_library::{Change, Library, units};
 use sough_plugin::Shared;
 use sough_synth::{Factory, Mode, Preset, Source};
 
-use rig::Rig;
-use settings::Settings;
-use stage::Control;
+use callback::Control;
+use devices::DeviceList;
+use playback::Playback;
+use settings::{MidiInput, Settings};
 
 /// What plays the very first time.
 const FIRST_PRESET: &str = "trees";
@@ -45,38 +55,54 @@ struct Args {
     /// The output: auto, jack, or a name from --list-devices [default: the last one]
     #[arg(long, value_name = "NAME")]
     device: Option<String>,
+    /// The MIDI input: all, none, or a name from --list-devices [default: the last one]
+    #[arg(long, value_name = "NAME")]
+    midi_in: Option<MidiInput>,
     /// List the sound outputs and MIDI ports
     #[arg(long)]
     list_devices: bool,
 }
 
 fn main() -> ExitCode {
+    #[cfg(windows)]
+    console::attach();
     let args = Args::parse();
     if args.list_devices {
         // The reader may have seen enough and closed the pipe.
-        let _ = std::io::stdout().write_all(rig::Inventory::take().to_string().as_bytes());
+        let _ = std::io::stdout().write_all(DeviceList::scan().to_string().as_bytes());
         return ExitCode::SUCCESS;
     }
+    let outcome =
+        open_settings(&args).and_then(|settings| Ok((open_sound(&args, &settings)?, settings)));
+    let (error, code) = match outcome.map(|(shared, settings)| play(&args, shared, settings)) {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(error)) => (error, 1),
+        Err(error) => (error, 2),
+    };
+    say(format!("error: {error:#}"));
+    #[cfg(windows)]
+    console::show_if_detached(&format!("{error:#}"));
+    ExitCode::from(code)
+}
+
+fn open_settings(args: &Args) -> Result<Settings> {
     let mut settings = Settings::load();
-    let is_there =
-        |name: &str| rig::Inventory::take().outputs.iter().any(|(output, _)| output == name);
-    if let Some(device) = &args.device {
-        settings.output.clone_from(device);
-    } else if settings.output != settings::AUTO && !is_there(&settings.output) {
+    settings.output = devices::stable_name(args.device.as_ref().unwrap_or(&settings.output));
+    let is_there = |name: &str| DeviceList::scan().outputs.iter().any(|(output, _)| output == name);
+    if args.device.is_none() && settings.output != settings::AUTO && !is_there(&settings.output) {
         say(format!("`{}` is not there, so the default output plays.", settings.output));
         settings.output = settings::AUTO.into();
     }
-    let outcome = match open_sound(&args, &settings) {
-        Ok(shared) => play(&args, shared, settings).map_err(|error| (error, 1)),
-        Err(error) => Err((error, 2)),
-    };
-    outcome.map_or_else(
-        |(error, code)| {
-            say(format!("error: {error:#}"));
-            ExitCode::from(code)
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    if let Some(input) = &args.midi_in {
+        if let MidiInput::Port(name) = input {
+            ensure!(
+                DeviceList::scan().midi_inputs.contains(name),
+                "no MIDI input is called `{name}`; `sough-app --list-devices` shows them"
+            );
+        }
+        settings.set_midi_input(input.clone());
+    }
+    Ok(settings)
 }
 
 fn open_sound(args: &Args, settings: &Settings) -> Result<Arc<Shared>> {
@@ -100,42 +126,25 @@ fn open_sound(args: &Args, settings: &Settings) -> Result<Arc<Shared>> {
     let shared = Shared::new(preset);
     shared.sound.set_original(original);
     *shared.window_size.lock() = settings.window;
+    shared.midi_map.set_text(&settings.midi_learn);
     Ok(shared)
 }
 
 fn play(args: &Args, shared: Arc<Shared>, settings: Settings) -> Result<()> {
     let control = Arc::new(Control::new(args.duration));
     let on_signal = control.clone();
-    on_interrupt(move || on_signal.stop()).context("cannot catch Ctrl-C")?;
+    on_interrupt(move |_| on_signal.stop()).context("cannot catch Ctrl-C")?;
     if shared.sound.preset().patch.sources().contains(&Source::Input) {
         say("This sound is an effect, and the app has no input. Use it in the plugin Sough FX.");
     }
-    let rig = Arc::new(Rig::new(shared.clone(), control, settings));
+    let playback = Arc::new(Playback::new(shared.clone(), control, settings));
     if !args.no_window {
-        return window::run(&shared, &rig);
+        return window::run(&shared, &playback);
     }
     if shared.sound.preset().patch.mode() == Mode::Keys {
         say("This sound waits for MIDI notes. Add --set mode=drone to hear it without any.");
     }
-    rig.run(rig::Patience::Limited)
-}
-
-#[cfg(unix)]
-fn on_interrupt(stop: impl Fn() + Send + 'static) -> Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-    use std::io::IsTerminal;
-
-    // Under `nohup`, which takes the terminal away, a hangup must stay ignored.
-    let hangup = std::io::stderr().is_terminal().then_some(SIGHUP);
-    let mut signals =
-        signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hangup))?;
-    std::thread::spawn(move || signals.forever().for_each(|_| stop()));
-    Ok(())
-}
-
-#[cfg(windows)]
-fn on_interrupt(stop: impl Fn() + Send + 'static) -> Result<()> {
-    Ok(ctrlc::set_handler(stop)?)
+    playback.run(playback::Retry::Limited)
 }
 
 /// One line on standard error. Unlike `eprintln!`, it survives a closed pipe.

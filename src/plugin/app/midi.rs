@@ -1,114 +1,124 @@
-//! The system's MIDI ports, for outputs other than JACK, which has its own.
+//! Connections to the system's MIDI ports, for outputs other than JACK, which has its own.
 
 use std::sync::Arc;
 
-use midir::{MidiIO, MidiInput, MidiInputConnection, MidiOutput, MidiOutputConnection};
+use midir::{MidiInputConnection, MidiInputPort, MidiOutputConnection};
 use parking_lot::Mutex;
 use rtrb::{Consumer, Producer, RingBuffer};
-use sough_synth::Event;
 
+use crate::midi_clients::{INPUTS, OUTPUTS};
+use crate::midi_queue::{self, Receiver, Sender};
 use crate::settings::Settings;
 
-const CLIENT: &str = "Sough";
 /// Four seconds of a saturated MIDI cable.
-const QUEUE: usize = 4096;
+const QUEUED_CONTROLLERS: usize = 4096;
 
 /// The audio callback's ends of two queues.
-pub struct Cable {
-    pub events: Consumer<Event>,
+pub struct MidiQueues {
+    pub messages: Receiver,
     pub controllers: Producer<[u8; 3]>,
 }
 
-/// Where the threads of all inputs put their events.
-type Inbox = Arc<Mutex<Option<Producer<Event>>>>;
+/// Where the threads of all inputs put their messages.
+type SharedSender = Arc<Mutex<Option<Sender>>>;
 
 #[derive(Default)]
-pub struct Midi {
-    inbox: Inbox,
+pub struct MidiPorts {
+    sender: SharedSender,
     controllers: Option<Consumer<[u8; 3]>>,
-    inputs: Vec<(String, MidiInputConnection<()>)>,
+    inputs: Vec<(MidiInputPort, MidiInputConnection<()>)>,
     /// With the name of its port, unless that is the app's own.
     output: Option<(Option<String>, MidiOutputConnection)>,
 }
 
-pub fn input_names() -> Vec<String> {
-    MidiInput::new(CLIENT).map_or(Vec::new(), |client| names(&client))
-}
-
-pub fn output_names() -> Vec<String> {
-    MidiOutput::new(CLIENT).map_or(Vec::new(), |client| names(&client))
-}
-
-/// Without the app's own ports, which would feed it back to itself.
-fn names(client: &impl MidiIO) -> Vec<String> {
-    let ports = client.ports();
-    let names = ports.iter().filter_map(|port| client.port_name(port).ok());
-    names.filter(|name| !name.starts_with(CLIENT)).collect()
-}
-
-fn port<C: MidiIO>(client: &C, name: &str) -> Option<C::Port> {
-    client.ports().into_iter().find(|port| client.port_name(port).is_ok_and(|it| it == name))
-}
-
-impl Midi {
+impl MidiPorts {
     /// New queues, for a new audio stream.
-    pub fn cable(&mut self) -> Cable {
-        let ((inbox, events), (controllers, outbox)) =
-            (RingBuffer::new(QUEUE), RingBuffer::new(QUEUE));
-        *self.inbox.lock() = Some(inbox);
-        self.controllers = Some(outbox);
-        Cable { events, controllers }
+    pub fn queues(&mut self) -> MidiQueues {
+        let (sender, messages) = midi_queue::channel();
+        let (controllers, consumer) = RingBuffer::new(QUEUED_CONTROLLERS);
+        *self.sender.lock() = Some(sender);
+        self.controllers = Some(consumer);
+        MidiQueues { messages, controllers }
     }
 
-    /// Connects what `settings` ask for and is plugged in now, and lets go of the rest.
-    pub fn reconnect(&mut self, settings: &Settings) {
-        let mut wanted = input_names();
-        wanted.retain(|name| settings.midi_in.as_ref().is_none_or(|only| only == name));
-        let before = self.inputs.len();
-        self.inputs.retain(|(name, _)| wanted.contains(name));
-        if self.inputs.len() < before {
-            // What an unplugged keyboard held would never end: lift the pedal and every note.
-            for channel in 0..16 {
-                deliver(&self.inbox, &[0xb0 | channel, 123, 0]);
+    /// Connects what `settings` ask for and is plugged in now, and lets go of the rest. Returns the
+    /// names of the ports that would not open.
+    pub fn reconnect(&mut self, settings: &Settings) -> Vec<String> {
+        let (mut wanted, choice) = (INPUTS.ports(), settings.midi_input());
+        wanted.retain(|(name, _)| choice.includes(name));
+        self.close_inputs(|open| wanted.iter().all(|(_, port)| port != open));
+        wanted.retain(|(_, port)| self.inputs.iter().all(|(open, _)| open != port));
+        let mut busy = Vec::new();
+        for (name, port) in wanted {
+            match open_input(&port, self.sender.clone()) {
+                Some(connection) => self.inputs.push((port, connection)),
+                None => busy.push(name),
             }
         }
-        wanted.retain(|name| self.inputs.iter().all(|(open, _)| open != name));
-        self.inputs
-            .extend(wanted.into_iter().filter_map(|name| open_input(name, self.inbox.clone())));
 
-        if self.output.as_ref().is_none_or(|(name, _)| *name != settings.midi_out) {
-            self.output =
-                open_output(settings.midi_out.as_deref()).map(|it| (settings.midi_out.clone(), it));
+        let name = &settings.midi_out;
+        if self.output.as_ref().is_none_or(|(open, _)| open != name) {
+            self.close_output();
+            self.output = open_output(name.as_deref()).map(|output| (name.clone(), output));
+            let is_busy = |name: &String| self.output.is_none() && OUTPUTS.names().contains(name);
+            busy.extend(name.clone().filter(is_busy));
         }
+        busy
     }
 
     /// Sends the controllers that the engine has made since the last call.
     pub fn send(&mut self) {
         while let Some(bytes) = self.controllers.as_mut().and_then(|queue| queue.pop().ok()) {
-            self.output.take_if(|(_, output)| output.send(&bytes).is_err());
+            if self.output.as_mut().is_some_and(|(_, output)| output.send(&bytes).is_err()) {
+                self.close_output();
+            }
+        }
+    }
+
+    pub fn close(&mut self) {
+        self.close_inputs(|_| true);
+        self.close_output();
+    }
+
+    fn close_inputs(&mut self, is_chosen: impl Fn(&MidiInputPort) -> bool) {
+        for (_, connection) in self.inputs.extract_if(.., |(port, _)| is_chosen(port)) {
+            INPUTS.give_back(connection.close().0);
+            // What an unplugged keyboard held would never end: lift the pedal and every note.
+            (0..16).for_each(|channel| deliver(&self.sender, &[0xb0 | channel, 123, 0]));
+        }
+    }
+
+    fn close_output(&mut self) {
+        if let Some((_, connection)) = self.output.take() {
+            OUTPUTS.give_back(connection.close());
         }
     }
 }
 
-fn deliver(inbox: &Inbox, bytes: &[u8]) {
-    if let (Some(event), Some(queue)) = (Event::from_midi(bytes), &mut *inbox.lock()) {
-        // The queue fills only when the device has stopped, and its successor starts with no notes.
-        let _ = queue.push(event);
+fn deliver(sender: &SharedSender, message: &[u8]) {
+    if let Some(sender) = &mut *sender.lock() {
+        sender.send(message);
     }
 }
 
-fn open_input(name: String, inbox: Inbox) -> Option<(String, MidiInputConnection<()>)> {
-    let client = MidiInput::new(CLIENT).ok()?;
-    let port = port(&client, &name)?;
-    Some((name, client.connect(&port, "in", move |_, bytes, ()| deliver(&inbox, bytes), ()).ok()?))
+fn open_input(port: &MidiInputPort, sender: SharedSender) -> Option<MidiInputConnection<()>> {
+    let on_message = move |_, message: &[u8], _: &mut ()| deliver(&sender, message);
+    let connection = INPUTS.take()?.connect(port, "in", on_message, ());
+    connection.map_err(|error| INPUTS.give_back(error.into_inner())).ok()
 }
 
 fn open_output(name: Option<&str>) -> Option<MidiOutputConnection> {
-    let client = MidiOutput::new(CLIENT).ok()?;
-    #[cfg(unix)]
-    if name.is_none() {
-        return midir::os::unix::VirtualOutput::create_virtual(client, "Sough controllers").ok();
-    }
-    let port = port(&client, name?)?;
-    client.connect(&port, "out").ok()
+    let connection = match name {
+        Some(name) => {
+            let (_, port) = OUTPUTS.ports().into_iter().find(|(port, _)| port == name)?;
+            OUTPUTS.take()?.connect(&port, "out")
+        }
+        #[cfg(unix)]
+        None => {
+            midir::os::unix::VirtualOutput::create_virtual(OUTPUTS.take()?, "Sough controllers")
+        }
+        #[cfg(not(unix))]
+        None => return None,
+    };
+    connection.map_err(|error| OUTPUTS.give_back(error.into_inner())).ok()
 }

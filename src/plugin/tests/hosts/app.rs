@@ -78,6 +78,7 @@ fn what_cannot_be_played_gets_one_plain_line() {
         ("pink --no-window --device jack", 1, "no JACK server is running"),
         ("pink --no-window --device attic", 1, "no sound device is called `attic`"),
         ("pink", 1, "--no-window plays without one"),
+        ("pink --midi-in attic", 2, "no MIDI input is called `attic`"),
         ("pnik", 2, "did you mean `pink`"),
         ("pink --set layer1.slope=9", 2, "-6.02 to 6.02"),
     ] {
@@ -131,7 +132,7 @@ fn through_jack_it_plays_its_color_and_outlives_a_hangup_and_the_server_with_one
 }
 
 #[test]
-fn the_window_opens_without_a_device_takes_the_mouse_and_reopens_as_it_was() {
+fn the_window_opens_without_a_device_takes_the_mouse_and_reopens_as_it_was_when_killed() {
     let studio = Studio::new("").with_screen();
     let open = |words| {
         let app = start(&studio, words);
@@ -150,9 +151,12 @@ fn the_window_opens_without_a_device_takes_the_mouse_and_reopens_as_it_was() {
     wait_for("the new size", || (!screen.shows_panel([1156, 598])).then_some(()));
     // The volume knob lies in the lower right corner. A fifth of its travel is 24 dB.
     screen.turn_knob_down([1056, 558], || ());
-    assert!(app.stop().success());
-    let first = saved();
-    assert_eq!(first.patch.get(ParamId::find("volume").unwrap()).round(), -24.0);
+    let is_turned =
+        |sound: &Preset| sound.patch.get(ParamId::find("volume").unwrap()).round() == -24.0;
+    let first = wait_for("the sound to be saved", || Some(saved()).filter(is_turned));
+    wait_for("the settings", || studio.read(".config/sough/app.toml").find("edited = true"));
+    app.signal("KILL");
+    app.wait();
 
     let (mut app, window) = open("");
     assert!(

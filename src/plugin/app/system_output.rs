@@ -10,8 +10,9 @@ use cpal::{
 };
 use sough_plugin::Shared;
 
-use crate::midi::Cable;
-use crate::stage::{Control, Stage};
+use crate::callback::{AudioCallback, Control};
+use crate::devices::{name_of, stable_name};
+use crate::midi::MidiQueues;
 
 /// The formats that can be written, the best first.
 const FORMATS: [SampleFormat; 10] = {
@@ -24,36 +25,30 @@ const BUFFER_SECONDS: f64 = 0.01;
 /// The largest `f32` that no integer format wraps around on.
 const FULL_SCALE: f32 = 1.0 - f32::EPSILON;
 
-/// Each output's permanent name, and what the system calls it.
-pub fn outputs() -> Vec<(String, String)> {
-    let devices = cpal::default_host().output_devices().into_iter().flatten();
-    devices.filter_map(|it| Some((it.id().ok()?.id().to_owned(), it.to_string()))).collect()
-}
-
 /// Plays for as long as it is kept.
-pub struct Card {
+pub struct SystemOutput {
     _stream: Stream,
     pub description: String,
 }
 
-impl Card {
+impl SystemOutput {
     /// Opens the output with this name, or else the default one.
     pub fn start(
         name: Option<&str>,
         shared: &Arc<Shared>,
         control: &Arc<Control>,
-        mut cable: impl FnMut() -> Cable,
+        mut queues: impl FnMut() -> MidiQueues,
     ) -> Result<Self> {
         let (device, config) = find(name)?;
         let (rate, channels) = (config.sample_rate(), config.channels());
         let mut build = |buffer_size| -> Result<Stream> {
             let build = builder(config.sample_format())?;
-            let stage = Stage::new(shared, control, rate, channels == 1)?;
+            let callback = AudioCallback::new(shared, control, rate, channels == 1)?;
             build(
                 &device,
                 StreamConfig { buffer_size, ..config.config() },
-                stage,
-                cable(),
+                callback,
+                queues(),
                 control.clone(),
             )
         };
@@ -69,8 +64,8 @@ fn find(name: Option<&str>) -> Result<(Device, SupportedStreamConfig)> {
     let device = match name {
         None => host.default_output_device().context("no sound device was found")?,
         Some(name) => {
-            let is_named =
-                |it: &Device| it.id().is_ok_and(|id| id.id() == name) || it.to_string() == name;
+            let stable = Some(stable_name(name));
+            let is_named = |it: &Device| name_of(it) == stable || it.to_string() == name;
             let device = host.devices()?.find(is_named);
             device.with_context(|| format!("no sound device is called `{name}`"))?
         }
@@ -113,7 +108,7 @@ fn buffer_size(config: &SupportedStreamConfig) -> BufferSize {
     }
 }
 
-type Builder = fn(&Device, StreamConfig, Stage, Cable, Arc<Control>) -> Result<Stream>;
+type Builder = fn(&Device, StreamConfig, AudioCallback, MidiQueues, Arc<Control>) -> Result<Stream>;
 
 fn builder(format: SampleFormat) -> Result<Builder> {
     Ok(match format {
@@ -134,22 +129,20 @@ fn builder(format: SampleFormat) -> Result<Builder> {
 fn build<T: SizedSample + FromSample<f32>>(
     device: &Device,
     config: StreamConfig,
-    mut stage: Stage,
-    mut cable: Cable,
+    mut callback: AudioCallback,
+    mut queues: MidiQueues,
     control: Arc<Control>,
 ) -> Result<Stream> {
     let channels = usize::from(config.channels);
     let fill = move |output: &mut [T], _: &_| {
-        stage.begin();
-        while let Ok(event) = cable.events.pop() {
-            stage.play(event);
-        }
+        callback.begin();
+        queues.messages.drain(|message| callback.play_midi(message));
         for chunk in output.chunks_mut(CHUNK * channels) {
             let (frames, mut left, mut right) =
                 (chunk.len() / channels, [0.0; CHUNK], [0.0; CHUNK]);
-            stage.render(&mut left[..frames], &mut right[..frames], |_, bytes| {
+            callback.render(&mut left[..frames], &mut right[..frames], |_, bytes| {
                 // A full queue drops the controller, and the next one makes up for it.
-                let _ = cable.controllers.push(bytes);
+                let _ = queues.controllers.push(bytes);
             });
             for (index, sample) in chunk.iter_mut().enumerate() {
                 let value =

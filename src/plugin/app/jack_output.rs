@@ -10,15 +10,14 @@ use jack::{
     ProcessScope, RawMidi,
 };
 use sough_plugin::Shared;
-use sough_synth::Event;
 
-use crate::stage::{Control, Stage};
+use crate::callback::{AudioCallback, Control};
 
 pub const NAME: &str = "jack";
 
 /// Plays for as long as it is kept.
-pub struct Jack {
-    client: AsyncClient<Watcher, Processor>,
+pub struct JackOutput {
+    client: AsyncClient<Notifications, Processor>,
 }
 
 pub fn connect() -> Result<Client> {
@@ -26,12 +25,12 @@ pub fn connect() -> Result<Client> {
     Ok(client.map_err(|_| anyhow!("no JACK server is running"))?.0)
 }
 
-impl Jack {
+impl JackOutput {
     /// Connects to the first two hardware outputs, and to every hardware MIDI input.
     pub fn start(client: Client, shared: &Arc<Shared>, control: &Arc<Control>) -> Result<Self> {
         let rate = client.sample_rate();
         let processor = Processor {
-            stage: Stage::new(shared, control, rate, false)?,
+            callback: AudioCallback::new(shared, control, rate, false)?,
             unplugged: Arc::default(),
             left: client.register_port("left", AudioOut::default())?,
             right: client.register_port("right", AudioOut::default())?,
@@ -48,7 +47,7 @@ impl Jack {
 
         let (midi_in, unplugged) = (processor.midi_in.name()?, processor.unplugged.clone());
         let client = client.activate_async(
-            Watcher { control: control.clone(), rate, midi_in, unplugged },
+            Notifications { control: control.clone(), rate, midi_in, unplugged },
             processor,
         )?;
         for (from, to) in links {
@@ -64,7 +63,7 @@ impl Jack {
 }
 
 struct Processor {
-    stage: Stage,
+    callback: AudioCallback,
     /// Set when something leaves the MIDI input.
     unplugged: Arc<AtomicBool>,
     left: Port<AudioOut>,
@@ -77,36 +76,33 @@ impl jack::ProcessHandler for Processor {
     fn process(&mut self, _: &Client, scope: &ProcessScope) -> jack::Control {
         let (left, right) = (self.left.as_mut_slice(scope), self.right.as_mut_slice(scope));
         let (mut sent, frames, mut done) = (self.midi_out.writer(scope), left.len(), 0);
-        let events =
-            self.midi_in.iter(scope).map(|midi| (midi.time as usize, Event::from_midi(midi.bytes)));
-        self.stage.begin();
+        let messages = self.midi_in.iter(scope).map(|midi| (midi.time as usize, Some(midi.bytes)));
+        self.callback.begin();
         if self.unplugged.swap(false, Relaxed) {
-            // What it held would never end.
-            (0..16).for_each(|channel| {
-                self.stage.play(Event::Controller { channel, number: 123, value: 0.0 })
-            });
+            // Notes that the unplugged keyboard held would never end.
+            (0..16).for_each(|channel| self.callback.play_midi(&[0xb0 | channel, 123, 0]));
         }
-        for (frame, event) in events.chain([(frames, None)]) {
+        for (frame, message) in messages.chain([(frames, None)]) {
             let end = frame.clamp(done, frames);
-            self.stage.render(&mut left[done..end], &mut right[done..end], |offset, bytes| {
+            self.callback.render(&mut left[done..end], &mut right[done..end], |offset, bytes| {
                 // A full port drops the controller, and the next one makes up for it.
                 let _ = sent.write(&RawMidi { time: (done + offset) as u32, bytes: &bytes });
             });
             done = end;
-            event.into_iter().for_each(|event| self.stage.play(event));
+            message.into_iter().for_each(|message| self.callback.play_midi(message));
         }
         jack::Control::Continue
     }
 }
 
-struct Watcher {
+struct Notifications {
     control: Arc<Control>,
     rate: u32,
     midi_in: String,
     unplugged: Arc<AtomicBool>,
 }
 
-impl jack::NotificationHandler for Watcher {
+impl jack::NotificationHandler for Notifications {
     // SAFETY: JACK allows here only what a signal handler may do, and this stores one atomic.
     #[allow(unsafe_code)]
     unsafe fn shutdown(&mut self, _: jack::ClientStatus, _: &str) {

@@ -6,14 +6,14 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use anyhow::Result;
 use sough_plugin::{Player, Shared};
-use sough_synth::{Event, Transport};
+use sough_synth::Transport;
 
 use crate::fade::Fade;
 
 /// Silence played after a fade, so that its end has left the device's buffers.
 const DRAIN_SECONDS: f64 = 0.1;
 
-/// Outlives each device, so that the sleep timer carries on when one is replaced.
+/// What the callback shares with other threads. It outlives each device, so that the sleep timer carries on when one is replaced.
 #[derive(Default)]
 pub struct Control {
     timer_seconds: Option<f64>,
@@ -60,14 +60,14 @@ impl Control {
     }
 }
 
-pub struct Stage {
+pub struct AudioCallback {
     player: Player,
     control: Arc<Control>,
     fade: Fade,
     frame_seconds: f64,
 }
 
-impl Stage {
+impl AudioCallback {
     pub fn new(
         shared: &Arc<Shared>,
         control: &Arc<Control>,
@@ -82,7 +82,7 @@ impl Stage {
         })
     }
 
-    /// Opens a callback.
+    /// Call this first in each callback.
     pub fn begin(&mut self) {
         let bpm = Some(f64::from_bits(self.control.bpm.load(Relaxed)));
         self.player.begin(Transport { playing: true, bpm, ..Transport::default() });
@@ -91,8 +91,8 @@ impl Stage {
         }
     }
 
-    pub fn play(&mut self, event: Event) {
-        self.player.play(event);
+    pub fn play_midi(&mut self, message: &[u8]) {
+        self.player.play_midi(message);
     }
 
     /// Fills both slices, and calls `send` with the offset and the bytes of each MIDI controller.
