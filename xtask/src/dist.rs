@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::bundle::{self, MACOS_TARGETS};
 use crate::shell::{self, cargo, target_dir};
@@ -25,27 +25,32 @@ pub fn run(args: &bundle::Args) -> Result<()> {
     let machine = if args.universal { "universal" } else { ARCH };
     let name = format!("sough-{}-{OS}-{machine}", env!("CARGO_PKG_VERSION"));
     let dist = shell::empty_folder(target_dir().join("dist"))?;
-    let stage = shell::empty_folder(dist.join(&name))?;
+    let staging = shell::empty_folder(dist.join(&name))?;
 
     tools::debian(tools::APP_PACKAGES)?;
     let bundles = bundle::run(args)?;
     for plugin in ["Sough.vst3", "Sough.clap"] {
-        shell::copy(&bundles.join(plugin), &stage.join(plugin))?;
+        shell::copy(&bundles.join(plugin), &staging.join(plugin))?;
     }
     for (package, program) in PROGRAMS {
-        add_program(&stage, package, program, args.universal)?;
+        add_program(&staging, package, program, args.universal)?;
     }
-    let print = |words: &[&str]| shell::read(Command::new(stage.join("sough")).args(words));
-    fs::write(stage.join("sough.1"), print(&["man"])?)?;
-    let completions = shell::empty_folder(stage.join("completions"))?;
+    if cfg!(windows) {
+        let app = fs::read(staging.join("sough-app.exe"))?;
+        let twin = for_console(app).context("sough-app.exe is no Windows window program")?;
+        fs::write(staging.join("sough-app.com"), twin)?;
+    }
+    let print = |words: &[&str]| shell::read(Command::new(staging.join("sough")).args(words));
+    fs::write(staging.join("sough.1"), print(&["man"])?)?;
+    let completions = shell::empty_folder(staging.join("completions"))?;
     for (shell, file) in COMPLETIONS {
         fs::write(completions.join(file), print(&["completions", shell])?)?;
     }
     for text in ["README.md", "LICENSE-APACHE", "LICENSE-MIT", "docs", "presets"] {
-        shell::copy(Path::new(text), &stage.join(text))?;
+        shell::copy(Path::new(text), &staging.join(text))?;
     }
     let notices = licenses::notices(&PROGRAMS.map(|(package, _)| package))?;
-    fs::write(stage.join("THIRD-PARTY.txt"), notices)?;
+    fs::write(staging.join("THIRD-PARTY.txt"), notices)?;
 
     let archive = format!("{name}.{}", if cfg!(windows) { "zip" } else { "tar.gz" });
     // Windows has a tar too, and there it writes zip files.
@@ -54,16 +59,28 @@ pub fn run(args: &bundle::Args) -> Result<()> {
     Ok(())
 }
 
-fn add_program(stage: &Path, package: &str, program: &str, universal: bool) -> Result<()> {
+/// Marks a Windows window program as a console program. A terminal waits only for those, and prefers
+/// `NAME.com` to `NAME.exe`.
+fn for_console(mut program: Vec<u8>) -> Option<Vec<u8>> {
+    // In the PE format, the header's offset stands at byte 60, and the subsystem 92 bytes into it.
+    const WINDOWS_GUI: u8 = 2;
+    const WINDOWS_CONSOLE: u8 = 3;
+    let header = u32::from_le_bytes(*program.get(60..)?.first_chunk()?) as usize;
+    let subsystem = program.get_mut(header + 92).filter(|byte| **byte == WINDOWS_GUI)?;
+    *subsystem = WINDOWS_CONSOLE;
+    Some(program)
+}
+
+fn add_program(staging: &Path, package: &str, program: &str, universal: bool) -> Result<()> {
     let mut build = cargo(&format!("build --release --locked --package {package} --bin {program}"));
     let file = format!("{program}{EXE_SUFFIX}");
     if !universal {
         shell::run(&mut build)?;
-        return shell::copy(&target_dir().join("release").join(&file), &stage.join(&file));
+        return shell::copy(&target_dir().join("release").join(&file), &staging.join(&file));
     }
     shell::run(build.args(MACOS_TARGETS.map(|target| format!("--target={target}"))))?;
     let halves = MACOS_TARGETS.map(|target| target_dir().join(target).join("release").join(&file));
     shell::run(
-        Command::new("lipo").args(halves).args(["-create", "-output"]).arg(stage.join(&file)),
+        Command::new("lipo").args(halves).args(["-create", "-output"]).arg(staging.join(&file)),
     )
 }

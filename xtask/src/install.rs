@@ -15,13 +15,13 @@ pub fn run(args: &bundle::Args) -> Result<()> {
         let destination = folder.join(&name);
         let install = || {
             // Copying over a plugin that a host has loaded would crash the host. Renaming does not.
-            let stage = shell::empty_folder(folder.join(".sough-installing"))?;
-            shell::copy(&bundles.join(&name), &stage.join(&name))?;
+            let staging = shell::empty_folder(folder.join(".sough-installing"))?;
+            shell::copy(&bundles.join(&name), &staging.join(&name))?;
             if destination.symlink_metadata().is_ok() {
-                fs::rename(&destination, stage.join("previous"))?;
+                fs::rename(&destination, staging.join("previous"))?;
             }
-            fs::rename(stage.join(&name), &destination)?;
-            anyhow::Ok(fs::remove_dir_all(stage)?)
+            fs::rename(staging.join(&name), &destination)?;
+            anyhow::Ok(fs::remove_dir_all(staging)?)
         };
         install().with_context(|| format!("cannot install {}", destination.display()))?;
         eprintln!("installed {}", destination.display());
