@@ -1,7 +1,9 @@
 //! The project's tasks, run as `cargo xtask TASK`. Each task is one module.
 
+mod api;
 mod bench;
 mod bundle;
+mod cross;
 mod dist;
 mod docs;
 mod gallery;
@@ -22,6 +24,10 @@ use clap::Parser;
 enum Task {
     /// Install what the checks need, then run them all
     Test,
+    /// Run clippy for Windows and macOS, and check the frozen sound on Arm under QEMU
+    Cross,
+    /// Compare the libraries' public API with the last release
+    Api,
     /// Build the VST3 and CLAP plugins into target/bundled
     Bundle(bundle::Args),
     /// Build the plugins and put them in your plugin folders
@@ -39,6 +45,8 @@ fn main() -> Result<()> {
     std::env::set_current_dir(shell::root())?;
     match task {
         Task::Test => test::run(),
+        Task::Cross => cross::run(),
+        Task::Api => api::run(),
         Task::Bundle(args) => bundle::run(&args).map(drop),
         Task::Install(args) => install::run(&args),
         Task::Dist(args) => dist::run(&args),

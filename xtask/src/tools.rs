@@ -1,13 +1,14 @@
-//! Installs what the tasks need beyond Rust: Debian packages, and Python packages in a virtual
-//! environment under `target/`.
+//! Installs what the tasks need beyond Rust: Debian packages, and under `target/` packages from
+//! PyPI, conda-forge and crates.io.
 
+use std::env::consts::EXE_SUFFIX;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::shell::{run, succeeds, target_dir};
+use crate::shell::{cargo, run, succeeds, target_dir};
 
 /// What the app needs to build.
 pub const APP_PACKAGES: &[&str] = &["pkg-config", "libasound2-dev", "libjack-jackd2-dev"];
@@ -66,4 +67,33 @@ pub fn python(requirements: &[&str]) -> Result<PathBuf> {
         fs::write(&record, installed + &requirements.join("\n") + "\n")?;
     }
     Ok(python)
+}
+
+/// Returns the folder of an environment that has `packages` from conda-forge. What they depend on
+/// is left to the system.
+pub fn conda(name: &str, packages: &[String]) -> Result<PathBuf> {
+    let folder = target_dir().join("tools").join(name);
+    let (record, wanted) = (folder.join("installed.txt"), packages.join("\n"));
+    if fs::read_to_string(&record).ok().as_ref() != Some(&wanted) {
+        // It may be left from an installation that was cut short.
+        let _ = fs::remove_dir_all(&folder);
+        let options = "create --yes --quiet --no-deps --override-channels --channel conda-forge";
+        let mut create = Command::new("micromamba");
+        run(create.args(options.split(' ')).arg("--prefix").arg(&folder).args(packages))?;
+        fs::write(record, wanted)?;
+    }
+    Ok(folder)
+}
+
+/// Returns the path of a program from crates.io.
+pub fn cargo_program(name: &str, version: &str) -> Result<PathBuf> {
+    let root = target_dir().join("tools").join(format!("{name}-{version}"));
+    let program = root.join("bin").join(format!("{name}{EXE_SUFFIX}"));
+    if !program.exists() {
+        // Unoptimized, it builds in a fraction of the time.
+        let mut install = cargo(&format!("install --locked --debug {name}@{version} --root"));
+        install.arg(&root).args(["--config", r#"profile.dev.package."*".opt-level=0"#]);
+        run(install.env("CARGO_PROFILE_DEV_DEBUG", "false"))?;
+    }
+    Ok(program)
 }
