@@ -1,4 +1,4 @@
-//! Refuses a name after `-o` that cannot take the audio, before any work is done.
+//! The options for a file to write. A name that cannot take the audio is refused before any work.
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -6,10 +6,46 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use sough_library::{output, paths};
 use sough_render::Length;
+use sough_render::audio::{Broadcast, Container, FileOptions, Format};
 
 /// Extensions that ffmpeg can encode audio for.
-const ENCODED: &str = "aac ac3 aif aifc aiff alac au caf flac m4a m4b m4r mka mkv mov mp2 mp3 mp4 \
-    oga ogg opus spx w64 webm wma wv";
+const ENCODED: &str = "aac ac3 aif aifc aiff alac au caf m4a m4b m4r mka mkv mov mp2 mp3 mp4 \
+    opus spx w64 webm wma wv";
+
+#[derive(clap::Args)]
+pub struct FileArgs {
+    /// For an .ogg file, from -1 to 10 [default: 6]
+    #[arg(long, value_name = "N", value_parser = FileOptions::parse_quality, allow_hyphen_values = true)]
+    quality: Option<f32>,
+    /// Add a Broadcast Wave chunk with the loudness and a description [default: the sound's]
+    #[arg(long, value_name = "TEXT", require_equals = true)]
+    bext: Option<Option<String>>,
+    /// Add that chunk, and place the file at this time, as in 1:00:00 or 01:00:00:12@25
+    #[arg(long, value_name = "TIME", value_parser = Broadcast::parse_timecode)]
+    timecode: Option<f64>,
+}
+
+impl FileArgs {
+    /// `format` is the one that was typed, if any.
+    pub fn apply(
+        &self,
+        options: &mut FileOptions,
+        path: &Path,
+        format: Option<Format>,
+    ) -> Result<()> {
+        ensure!(
+            format.is_none() || Container::of(path) != Container::Ogg,
+            "Ogg Vorbis has no sample format; leave out --format, or use --quality"
+        );
+        options.quality = self.quality.or(options.quality);
+        if self.bext.is_some() || self.timecode.is_some() {
+            let broadcast = options.broadcast.insert(Broadcast::default());
+            broadcast.description = self.bext.clone().flatten();
+            broadcast.time_reference = self.timecode.unwrap_or_default();
+        }
+        Ok(())
+    }
+}
 
 /// For audio of this `length`, which an encoder could take from a pipe.
 pub fn check_audio(path: &Path, length: Option<Length>) -> Result<()> {
@@ -23,9 +59,11 @@ pub fn check_audio(path: &Path, length: Option<Length>) -> Result<()> {
              -o - | ffmpeg -i - {}",
             shlex::try_quote(&name).unwrap_or_default()
         ),
-        _ => "End the name in .wav".into(),
+        _ => "End the name in one of those".into(),
     };
-    check_wav(path, &advice)?;
+    if Container::of(path) == Container::Wav {
+        check_name(path, &format!(".wav, .flac and .ogg. {advice}"))?;
+    }
     let fits = length != Some(Length::Endless) || output::is_special(path);
     ensure!(fits, "`-d inf` would fill the disk; give a length, or pipe with `-o -`");
     Ok(())
@@ -33,13 +71,17 @@ pub fn check_audio(path: &Path, length: Option<Length>) -> Result<()> {
 
 /// For a WAV file. Another extension is refused with `advice`.
 pub fn check_wav(path: &Path, advice: &str) -> Result<()> {
+    check_name(path, &format!(".wav. {advice}"))
+}
+
+fn check_name(path: &Path, what_is_written: &str) -> Result<()> {
     ensure!(
         !paths::is_dash(path) || !io::stdout().is_terminal(),
         "standard output is a terminal; name a file, or add a player: `| ffplay -nodisp -`"
     );
     let is_wav = ["wav", "wave", "bwf", "rf64", ""].contains(&paths::extension(path).as_str());
     if !is_wav && !output::is_special(path) {
-        bail!("cannot write {}: Sough writes only .wav. {advice}", path.display());
+        bail!("cannot write {}: Sough writes only {what_is_written}", path.display());
     }
     Ok(())
 }

@@ -37,7 +37,7 @@ Examples:
 #[derive(Parser)]
 #[command(name = "sough", version, after_help = EXAMPLES)]
 enum Command {
-    /// Play a preset into a WAV file or a pipe
+    /// Play a preset or a mix into a WAV, FLAC or Ogg file, or a pipe
     Render(Box<render::Args>),
     /// Measure the level, loudness and spectrum of an audio file
     Analyze(analyze::Args),

@@ -42,6 +42,11 @@ pub fn run(args: Args) -> Result<()> {
         return Ok(writeln!(out, "{}", serde_json::to_string_pretty(&rows)?)?);
     }
     list(&rows, false, &mut out)?;
+    let mixes: String =
+        library.mixes().iter().map(|mix| format!("  {}\n", printable(&mix.0))).collect();
+    if !mixes.is_empty() {
+        writeln!(out, "Mixes\n{mixes}")?;
+    }
     writeln!(
         out,
         "`sough presets CATEGORY` adds the macros, and `sough presets NAME` prints one."
@@ -60,7 +65,7 @@ fn show(library: &Library, name: &str, out: &mut impl Write) -> Result<()> {
             list(&rows, true, out)?;
             return Ok(writeln!(out, "A macro goes from 0 to 1: --set NAME=0.8")?);
         }
-        location => location?.read()?.to_toml(),
+        location => location?.read_mix()?.to_toml(),
     };
     Ok(out.write_all(text.as_bytes())?)
 }

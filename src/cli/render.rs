@@ -1,48 +1,79 @@
-//! `sough render`: plays a preset into a WAV file or a pipe.
+//! `sough render`: plays a preset or a mix into an audio file or a pipe.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail, ensure};
 use sough_library::no_effect::Purpose;
-use sough_library::{load_keymap, load_scale, units};
+use sough_library::{
+    Automation, Time, load_keymap, load_scale, output, paths, units, with_level, write_mix,
+};
 use sough_render::audio::{Format, Layout};
-use sough_render::{Length, Level, Render};
+use sough_render::{Length, Level, NamedLayout, Recalled, Render, Status, numbered_path};
 
+use crate::destination::FileArgs;
 use crate::role::Role;
-use crate::sound::SoundArgs;
-use crate::{console, destination, parse};
+use crate::sound::{Sound, SoundArgs};
+use crate::{console, destination, parse, say};
+
+const MAX_COUNT: u32 = 100_000;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Times read as 90, 1.5s, 250ms, 10m, 8h, 30d or 1:30:00. -d also takes frames: 48000smp."
+    after_help = "Times read as 90, 1.5s, 250ms, 10m, 8h, 30d, 1:30:00, 8bars or 3beats. -d also takes frames: 48000smp.",
+    mut_arg("preset", |arg| arg.required(false).required_unless_present("from"))
 )]
 pub struct Args {
-    /// The WAV file to write, or - for standard output
-    #[arg(short, long, value_name = "FILE.wav|-")]
-    output: PathBuf,
-    /// The length, or inf for a pipe without end [default: 10 s, or that of --hold, --midi or --input]
+    /// The .wav, .flac or .ogg file to write, or - for WAV on standard output
+    #[arg(short, long, value_name = "FILE.wav|-", required_unless_present = "save")]
+    output: Option<PathBuf>,
+    /// The length, auto to end in silence, or inf for a pipe [default: 10 s, or that of --hold, --midi or --input]
     #[arg(short, long, value_name = "TIME|inf", allow_hyphen_values = true)]
-    #[arg(value_parser = Length::parse)]
+    #[arg(value_parser = Length::parse_for_render)]
     duration: Option<Length>,
     #[command(flatten)]
     sound: SoundArgs,
+    /// Start from the recipe in a file that Sough made, in place of a preset
+    #[arg(long, value_name = "FILE", conflicts_with = "preset")]
+    from: Option<PathBuf>,
+    /// Mix in another preset; its name or number opens its keys, as in --set rain.volume=-3; may be repeated
+    #[arg(long, value_name = "PRESET[=DB]", value_parser = with_level)]
+    with: Vec<(PathBuf, f32)>,
+    /// Move a knob over time, as in volume=-24@0,0@20s or volume=FILE.csv; may be repeated
+    #[arg(long, value_name = "KEY=VALUE@TIME,…")]
+    automate: Vec<String>,
+    /// Nudge the knobs by the seed, from 0 to 1, for a related sound
+    #[arg(long, value_name = "AMOUNT", value_parser = units::number(0.0..=1.0, &[]))]
+    vary: Option<f64>,
+    /// Write this many files on successive seeds, with {n} in their name
+    #[arg(long, value_name = "N", value_parser = units::whole(1..=MAX_COUNT))]
+    count: Option<u32>,
+    /// Keep the preset or the mix, with every change and the seed
+    #[arg(long, value_name = "FILE.toml")]
+    save: Option<PathBuf>,
     /// The sample rate, from 8000 to 384000 [default: 48000]
     #[arg(long, value_name = "HZ", value_parser = units::sample_rate)]
     rate: Option<u32>,
     /// The number of channels, up to 64 [default: 2]
     #[arg(long, value_name = "N", value_parser = parse::channels)]
     channels: Option<u16>,
+    /// Speakers with a low-passed LFE, or first-order ambisonics
+    #[arg(long, ignore_case = true, conflicts_with = "channels")]
+    #[arg(value_parser = parse::one_of(NamedLayout::ALL.iter().copied()))]
+    layout: Option<NamedLayout>,
     /// Dithered integers of 16, 24 or 32 bits, or floats [default: s24]
     #[arg(long, ignore_case = true, value_parser = parse::format())]
     format: Option<Format>,
     #[command(flatten)]
+    file: FileArgs,
+    #[command(flatten)]
     level: LevelArgs,
     /// Fade in and out over this time
-    #[arg(long, value_name = "TIME", value_parser = units::time, allow_hyphen_values = true)]
-    fade: Option<f64>,
+    #[arg(long, value_name = "TIME", value_parser = Time::parse, allow_hyphen_values = true)]
+    fade: Option<Time>,
     /// Begin this far into the sound
-    #[arg(long, value_name = "TIME", value_parser = units::time, allow_hyphen_values = true)]
-    start: Option<f64>,
+    #[arg(long, value_name = "TIME", value_parser = Time::parse, allow_hyphen_values = true)]
+    start: Option<Time>,
     /// Make a drone repeat with no seam
     #[arg(long = "loop", conflicts_with_all = ["fade", "start", "note", "hold", "midi", "input"])]
     looped: bool,
@@ -51,9 +82,9 @@ pub struct Args {
     #[arg(conflicts_with = "midi", allow_negative_numbers = true)]
     note: Vec<u8>,
     /// Release the keys after this time [default: never]
-    #[arg(long, value_name = "TIME", value_parser = units::length, allow_hyphen_values = true)]
+    #[arg(long, value_name = "TIME", value_parser = Time::parse_length, allow_hyphen_values = true)]
     #[arg(conflicts_with = "midi")]
-    hold: Option<f64>,
+    hold: Option<Time>,
     /// Play a MIDI file
     #[arg(long, value_name = "FILE")]
     midi: Option<PathBuf>,
@@ -100,33 +131,130 @@ impl LevelArgs {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    destination::check_audio(&args.output, args.duration)?;
-    let sound = args.sound.load(Purpose::Audio)?;
-    let files = [
-        (Role::Scale, &args.scale),
-        (Role::Keymap, &args.keymap),
-        (Role::Song, &args.midi),
-        (Role::Audio, &args.input),
-    ];
-    for (role, path) in files {
-        path.iter().try_for_each(|path| role.check(path))?;
+    let count = args.count.unwrap_or(1);
+    let name =
+        |path: &Path, number| args.count.and_then(|count| numbered_path(path, number, count));
+    let written = args.output.as_deref().or(args.save.as_deref()).context("give -o or --save")?;
+    ensure!(
+        args.count.is_none() || name(written, 1).is_some(),
+        "--count needs {{n}} in the name for each file's number, as in hit-{{n}}.wav"
+    );
+    let is_toml = |path: &PathBuf| paths::extension(path) == "toml";
+    ensure!(args.save.iter().all(is_toml), "--save takes a name that ends in .toml");
+
+    let (first, mut drawn_seed) = args.job(written)?;
+    args.output.iter().try_for_each(|path| destination::check_audio(path, first.length))?;
+    let mut said = HashSet::new();
+    for number in 1..=count {
+        let mut job = first.with_later_seed(number - 1);
+        args.vary.into_iter().for_each(|amount| job.vary(amount as f32));
+        // Where its name has no number, the first sound is the one that is saved.
+        let saved = args
+            .save
+            .as_ref()
+            .and_then(|path| name(path, number).or((number == 1).then(|| path.clone())));
+        let mut save = saved.into_iter().map(|path| write_mix(&path, &job.mix));
+        let path = args.output.as_ref().map(|path| name(path, number).unwrap_or(path.clone()));
+        // Someone who listens through a pipe may never let the render end.
+        if path.as_deref().is_none_or(output::is_special) {
+            save.next().transpose()?;
+        }
+        console::run(drawn_seed.take(), |show| {
+            let mut show_once = |status: Status| match &status {
+                Status::Warning(text) | Status::Note(text) | Status::Adjustment(text)
+                    if !said.insert(text.clone()) => {}
+                _ => show(status),
+            };
+            path.map_or(Ok(()), |path| job.write(path, &mut show_once))
+        })?;
+        save.next().transpose()?;
     }
-    let mut job = Render::new(sound.preset);
-    args.scale.iter().try_for_each(|path| load_scale(&mut job.preset, path))?;
-    args.keymap.iter().try_for_each(|path| load_keymap(&mut job.preset, path))?;
-    job.length = args.duration;
-    job.rate = args.rate;
-    job.layout = args.channels.map(Layout::usual);
-    job.format = args.format;
-    job.level = args.level.level();
-    job.fade = args.fade.unwrap_or(0.0);
-    job.start = args.start.unwrap_or(0.0);
-    job.looped = args.looped;
-    job.notes = args.note;
-    job.hold = args.hold;
-    job.midi = args.midi;
-    job.bpm = args.bpm;
-    job.input = args.input;
-    job.snr_db = args.snr;
-    console::run(sound.drawn_seed, |status| job.write(&args.output, status))
+    Ok(())
+}
+
+impl Args {
+    /// The render of the first file, and its seed if that was drawn.
+    fn job(&self, destination: &Path) -> Result<(Render, Option<u32>)> {
+        let files = [
+            (Role::Scale, &self.scale),
+            (Role::Keymap, &self.keymap),
+            (Role::Song, &self.midi),
+            (Role::Audio, &self.input),
+        ];
+        for (role, path) in files {
+            path.iter().try_for_each(|path| role.check(path))?;
+        }
+        let recalled =
+            self.from.as_deref().map(|path| self.recall(path, destination)).transpose()?;
+        let mut sound = match &recalled {
+            Some(job) => Sound { mix: job.mix.clone(), settings: Vec::new() },
+            None => self.sound.named(Purpose::Audio)?,
+        };
+        for (name, level_db) in &self.with {
+            sound.add(Sound::load(name, Purpose::Audio)?, *level_db).context("--with")?;
+        }
+        let drawn_seed = self.sound.change(&mut sound)?;
+        for part in sound.mix.parts_mut() {
+            self.scale.iter().try_for_each(|path| load_scale(&mut part.preset, path))?;
+            self.keymap.iter().try_for_each(|path| load_keymap(&mut part.preset, path))?;
+        }
+        let mut job = recalled.unwrap_or_else(|| Render::new(sound.mix.clone()));
+        job.mix = sound.mix.clone();
+        self.apply(&mut job)?;
+        self.file.apply(&mut job.file, destination, self.format)?;
+
+        let mut lanes = Vec::new();
+        for text in &self.automate {
+            lanes.extend(Automation::load(text, &job.mix, job.steady_bpm()).context("--automate")?);
+        }
+        sound.settings.extend(lanes.iter().map(|lane| (lane.part, lane.id)));
+        // What is typed now replaces what a recipe has for the same knob.
+        job.automation.retain(|lane| !sound.settings.contains(&(lane.part, lane.id)));
+        job.automation.extend(lanes);
+        sound.warn(Purpose::Audio);
+        if self.save.is_some() && !job.automation.is_empty() {
+            say("note: --save keeps no automation; the audio file's recipe does, for --from");
+        }
+        Ok((job, drawn_seed))
+    }
+
+    fn recall(&self, path: &Path, destination: &Path) -> Result<Render> {
+        let Recalled::Render { job, had_song, had_input } = Recalled::read(path, destination)?
+        else {
+            bail!("{} holds a test signal; use `sough signal --from`", path.display())
+        };
+        let (name, is_played) = (path.display(), self.midi.is_some() || !self.note.is_empty());
+        ensure!(!had_song || is_played, "the recipe of {name} lacks its song; add --midi FILE");
+        ensure!(
+            !had_input || self.input.is_some(),
+            "the recipe of {name} lacks its input; add --input FILE"
+        );
+        Ok(*job)
+    }
+
+    /// Lays each option that was given over `job`.
+    fn apply(&self, job: &mut Render) -> Result<()> {
+        if self.channels.is_some() || self.layout.is_some() {
+            (job.layout, job.named_layout) = (self.channels.map(Layout::usual), self.layout);
+        }
+        if self.midi.is_some() {
+            (job.notes, job.hold) = Default::default();
+        } else if !self.note.is_empty() {
+            job.notes.clone_from(&self.note);
+        }
+        (job.midi, job.input) = (self.midi.clone(), self.input.clone());
+        job.length = self.duration.or(job.length);
+        job.rate = self.rate.or(job.rate);
+        job.format = self.format.or(job.format);
+        job.level = self.level.level().or(job.level);
+        job.bpm = self.bpm.or(job.bpm);
+        job.snr_db = self.snr.or(job.snr_db);
+        job.looped |= self.looped;
+        let [fade, start, hold] =
+            [self.fade, self.start, self.hold].map(|time| time.map(|it| job.seconds(it)));
+        job.fade = fade.transpose()?.unwrap_or(job.fade);
+        job.start = start.transpose()?.unwrap_or(job.start);
+        job.hold = hold.transpose()?.or(job.hold);
+        Ok(())
+    }
 }

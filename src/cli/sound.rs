@@ -1,19 +1,20 @@
 //! The arguments that pick a sound, shared by every command that plays a preset.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use sough_library::no_effect::{self, Purpose};
 use sough_library::{Change, Library, Location, draw_seed};
-use sough_synth::Preset;
+use sough_synth::{Mix, ParamId, Preset};
 
 use crate::role::Role;
 use crate::{parse, say};
 
 #[derive(clap::Args)]
 pub struct SoundArgs {
-    /// A name from `sough presets`, or a preset's TOML file
-    preset: PathBuf,
+    /// A name from `sough presets`, or the TOML file of a preset or a mix
+    #[arg(required = true)]
+    preset: Option<PathBuf>,
     /// The same seed gives the same noise; 0 draws one [default: the preset's]
     #[arg(long, value_name = "N", value_parser = parse::seed, allow_hyphen_values = true)]
     seed: Option<u32>,
@@ -22,40 +23,94 @@ pub struct SoundArgs {
     set: Vec<Change>,
 }
 
-/// A preset that is ready to play.
+/// A mix that is being put together.
 pub struct Sound {
-    pub preset: Preset,
-    /// The seed, if neither the preset nor `--seed` gave it.
-    pub drawn_seed: Option<u32>,
+    pub mix: Mix,
+    /// The part and the parameter of each setting that the user made, in a file or with `--set`.
+    pub settings: Vec<(usize, ParamId)>,
 }
 
-impl SoundArgs {
-    /// Loads and changes the preset, and warns of each setting that has no effect on `purpose`.
-    pub fn load(&self, purpose: Purpose) -> Result<Sound> {
-        Role::Preset.check(&self.preset)?;
+impl Sound {
+    pub fn load(name: &Path, purpose: Purpose) -> Result<Self> {
+        Role::Preset.check(name)?;
         let library = Library::user();
-        let location = library.locate(&self.preset)?;
-        let mut preset = location.read()?;
-        if let Some(path) = library.shadowed(&self.preset) {
+        let location = library.locate(name)?;
+        let mix = location.read_mix()?;
+        if let Some(path) = library.shadowed(name) {
             say(format_args!(
                 "note: this is the factory's sound; for yours, rename {} or give its path",
                 path.display()
             ));
         }
-        let mut settings = match location {
-            Location::Factory(_) => Vec::new(),
-            _ => no_effect::unused_settings(&preset.patch, purpose),
-        };
+        // A mix's presets were checked when it was made.
+        let is_typed = matches!(location, Location::File(_)) && !mix.is_mixed();
+        let unused = no_effect::unused_settings(&mix.first().patch, purpose);
+        Ok(Self {
+            mix,
+            settings: unused.into_iter().filter(|_| is_typed).map(|id| (0, id)).collect(),
+        })
+    }
+
+    pub fn add(&mut self, other: Self, level_db: f32) -> Result<()> {
+        let before = self.mix.parts().len();
+        self.settings.extend(other.settings.into_iter().map(|(part, id)| (before + part, id)));
+        Ok(self.mix.add(other.mix, level_db)?)
+    }
+
+    /// Warns of each setting that has no effect on `purpose`.
+    pub fn warn(&self, purpose: Purpose) {
+        for (index, part) in self.mix.parts().iter().enumerate() {
+            let own = self.settings.iter().filter(|(part, _)| *part == index);
+            let warnings = no_effect::warnings(
+                &part.preset.patch,
+                &Vec::from_iter(own.map(|it| it.1)),
+                purpose,
+            );
+            let name = if self.mix.is_mixed() {
+                format!("{}: ", part.name.escape_debug())
+            } else {
+                String::new()
+            };
+            for warning in warnings.into_iter().chain(part.preset.warnings()) {
+                say(format_args!("warning: {name}{warning}"));
+            }
+        }
+    }
+}
+
+impl SoundArgs {
+    /// The preset or the mix that was named.
+    pub fn named(&self, purpose: Purpose) -> Result<Sound> {
+        Sound::load(self.preset.as_deref().context("name a preset")?, purpose)
+    }
+
+    /// Applies `--set` and `--seed`. Returns the seed if it had to be drawn.
+    pub fn change(&self, Sound { mix, settings }: &mut Sound) -> Result<Option<u32>> {
         for change in &self.set {
-            settings.push(change.apply(&mut preset).context("--set")?);
+            settings.push(change.apply_to_mix(mix).context("--set")?);
         }
-        let warnings = no_effect::warnings(&preset.patch, &settings, purpose);
-        for warning in warnings.into_iter().chain(preset.warnings()) {
-            say(format_args!("warning: {warning}"));
+        let drawn_seed = (self.seed.unwrap_or(mix.seed()) == 0).then(draw_seed);
+        // A seed that is printed must give the same sound when it is typed.
+        if let Some(seed) = drawn_seed.or(self.seed) {
+            let before = mix.clone();
+            mix.set_seed(seed);
+            for &(part, _) in settings.iter().filter(|it| it.0 > 0 && it.1.param().key() == "seed")
+            {
+                mix.parts_mut()[part].clone_from(&before.parts()[part]);
+            }
         }
-        let seed = self.seed.unwrap_or(preset.patch.seed());
-        let drawn_seed = (seed == 0).then(draw_seed);
-        preset.patch.set_seed(drawn_seed.unwrap_or(seed));
-        Ok(Sound { preset, drawn_seed })
+        mix.separate_seeds();
+        Ok(drawn_seed)
+    }
+
+    /// For a command that takes one preset: that preset, changed, and its seed if it was drawn.
+    pub fn load(&self, purpose: Purpose) -> Result<(Preset, Option<u32>)> {
+        let mut sound = self.named(purpose)?;
+        let drawn_seed = self.change(&mut sound)?;
+        sound.warn(purpose);
+        if let [first, _, ..] = sound.mix.parts() {
+            say(format_args!("note: of this mix, only the first part is used: {:?}", first.name));
+        }
+        Ok((sound.mix.first().clone(), drawn_seed))
     }
 }

@@ -34,9 +34,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let sound = args.sound.load(Purpose::Trace)?;
-    let mut trace = Trace::new(sound.preset);
+    let (preset, drawn_seed) = args.sound.load(Purpose::Trace)?;
+    let mut trace = Trace::new(preset);
     (trace.seconds, trace.step) = (args.duration, args.step);
     (trace.start, trace.bpm) = (args.start, args.bpm);
-    console::run(sound.drawn_seed, |status| trace.write(&args.output, status))
+    console::run(drawn_seed, |status| trace.write(&args.output, status))
 }

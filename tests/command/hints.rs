@@ -125,7 +125,7 @@ fn ffmpeg_is_advised_only_where_it_can_help() {
         ("wavetable organ -o a.wt", "Serum"),
         ("wavetable organ -o a.mp3", "Serum"),
         ("render pink -o a.mid", "`sough trace`"),
-        ("signal smpte -o a.png", "End the name in .wav"),
+        ("signal smpte -o a.png", "only .wav, .flac and .ogg. End the name"),
     ] {
         folder.refuses(&format!("sough {line}"), advice);
         assert!(!text(&folder.attempt(&format!("sough {line}")).stderr).contains("ffmpeg"));

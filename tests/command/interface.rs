@@ -76,7 +76,7 @@ fn the_manual_and_the_man_page_name_every_flag() {
         ["docs/command.md", "docs/signals.md", "docs/fields.md"].map(project_file).concat();
     let man_page = text(&folder.run("sough man").stdout).replace("\\-", "-");
     for flag in COMMANDS.iter().flat_map(|command| flags(&folder, command)) {
-        let name = flag.split([' ', ',']).nth(1).unwrap();
+        let name = flag.split([' ', ',', '[']).nth(1).unwrap();
         assert!(manual.contains(&format!("`{name}")) && man_page.contains(name), "{flag}");
     }
 }

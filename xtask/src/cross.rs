@@ -27,7 +27,11 @@ pub fn run() -> Result<()> {
     tools::debian(&[DEBIAN_PACKAGES, tools::APP_PACKAGES].concat())?;
     let toolchain = Toolchain::with(&[WINDOWS, MACOS], CONDA_RUST)?;
     for target in [WINDOWS, MACOS] {
-        let words = format!("clippy --workspace --locked --target {target} -- -D warnings");
+        // The Ogg encoder is left out, since it would need a C compiler for the target.
+        let words = format!(
+            "clippy --workspace --locked --no-default-features --features sough-plugin/app \
+            --target {target} -- -D warnings"
+        );
         shell::run(&mut toolchain.cargo(&words)?)?;
     }
     check_neon()

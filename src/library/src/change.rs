@@ -2,10 +2,10 @@
 
 use std::str::FromStr;
 
-use sough_synth::{ParamId, Preset, nearest};
+use sough_synth::{Mix, ParamId, Preset, nearest};
 
 use crate::units::printable;
-use crate::{Error, normalized, params, simplified};
+use crate::{Error, find_key, normalized, params, simplified};
 
 /// A change as it was typed.
 #[derive(Clone, Debug)]
@@ -27,31 +27,41 @@ impl FromStr for Change {
 impl Change {
     /// Makes the change, and tells which parameter it reached.
     pub fn apply(&self, preset: &mut Preset) -> Result<ParamId, Error> {
-        let id = self.find(preset).map_err(|cause| Error::Change {
-            cause: cause.into(),
-            macros: macro_keys(&preset.macros),
-        })?;
-        let set = preset.patch.set_text(id.param().key(), &self.value);
-        set.map(|()| id).map_err(|cause| Error::Change { cause: cause.into(), macros: None })
+        let id = find(preset, &self.key)?;
+        self.set(preset, id).map(|()| id)
     }
 
-    /// The parameter with this key, or else the macro with this name.
-    fn find(&self, preset: &Preset) -> Result<ParamId, sough_synth::Error> {
-        let found = ParamId::find(&self.key);
-        let Err(sough_synth::Error::Key { key, nearest: nearest_key }) = found else {
-            return found;
-        };
-        let (typed, names) =
-            (normalized(&key), preset.macros.clone().map(|name| normalized(&name)));
-        if let Some(index) = names.iter().position(|name| !name.is_empty() && *name == typed) {
-            return ParamId::find(&format!("macro{}", index + 1));
-        }
-        // `cutoff` lacks only its section, so it is no mistyped macro.
-        let is_unqualified = params::named(&typed).next().is_some();
-        let candidates = names.iter().chain(&nearest_key).map(String::as_str);
-        let closer = nearest(&typed, candidates).filter(|_| !is_unqualified).map(printable);
-        Err(sough_synth::Error::Key { key, nearest: closer.or(nearest_key) })
+    /// Makes the change in the part of `mix` that its key [leads to](find_key), and tells which part
+    /// and parameter it reached.
+    pub fn apply_to_mix(&self, mix: &mut Mix) -> Result<(usize, ParamId), Error> {
+        let (part, id) = find_key(mix, &self.key)?;
+        self.set(&mut mix.parts_mut()[part].preset, id).map(|()| (part, id))
     }
+
+    fn set(&self, preset: &mut Preset, id: ParamId) -> Result<(), Error> {
+        let set = preset.patch.set_text(id.param().key(), &self.value);
+        set.map_err(|cause| Error::Change { cause: cause.into(), macros: None })
+    }
+}
+
+/// The parameter with this key, or else the macro with this name.
+pub(crate) fn find(preset: &Preset, key: &str) -> Result<ParamId, Error> {
+    find_or_suggest(preset, key)
+        .map_err(|cause| Error::Change { cause: cause.into(), macros: macro_keys(&preset.macros) })
+}
+
+fn find_or_suggest(preset: &Preset, key: &str) -> Result<ParamId, sough_synth::Error> {
+    let found = ParamId::find(key);
+    let Err(sough_synth::Error::Key { key, nearest: nearest_key }) = found else { return found };
+    let (typed, names) = (normalized(&key), preset.macros.clone().map(|name| normalized(&name)));
+    if let Some(index) = names.iter().position(|name| !name.is_empty() && *name == typed) {
+        return ParamId::find(&format!("macro{}", index + 1));
+    }
+    // `cutoff` lacks only its section, so it is no mistyped macro.
+    let is_unqualified = params::named(&typed).next().is_some();
+    let candidates = names.iter().chain(&nearest_key).map(String::as_str);
+    let closer = nearest(&typed, candidates).filter(|_| !is_unqualified).map(printable);
+    Err(sough_synth::Error::Key { key, nearest: closer.or(nearest_key) })
 }
 
 /// A list of what a [`Change`] takes for each named macro, unless there is none.

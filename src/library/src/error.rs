@@ -49,6 +49,18 @@ pub enum Error {
         /// What is wrong, and where.
         cause: sough_synth::Error,
     },
+    /// The file is a mix, where only a preset will do.
+    #[error("{} is a mix, which only the command and the app's mixer play", path.display())]
+    Mix {
+        /// The file.
+        path: PathBuf,
+    },
+    /// A key does not lead to one part of a mix.
+    #[error("{0}")]
+    Part(String),
+    /// The points of an [`Automation`](crate::Automation) are wrong.
+    #[error("{0}")]
+    Automation(String),
     /// A [`Change`](crate::Change) has a wrong key or value.
     #[error("{cause}{}", macro_hint(macros.as_deref()))]
     Change {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use sough_synth::{MAX_PRESET_BYTES, Preset};
+use sough_synth::{MAX_PRESET_BYTES, Mix, Preset};
 
 use crate::{Error, output};
 
@@ -13,7 +13,11 @@ const MAX_TUNING_BYTES: usize = MAX_PRESET_BYTES / 4;
 
 /// Reads a preset's file.
 pub fn read_preset(path: &Path) -> Result<Preset, Error> {
-    Preset::from_toml(&read_text(path, MAX_PRESET_BYTES)?).map_err(invalid(path))
+    let text = read_text(path, MAX_PRESET_BYTES)?;
+    Preset::from_toml(&text).map_err(|cause| match Mix::is_mix(&text) {
+        true => Error::Mix { path: path.to_owned() },
+        false => invalid(path)(cause),
+    })
 }
 
 /// Stores a Scala `.scl` file in `preset`. An error changes nothing.
@@ -36,7 +40,7 @@ pub fn write_preset(path: &Path, preset: &Preset) -> Result<(), Error> {
         .map_err(|cause| Error::Write { path: path.to_owned(), cause })
 }
 
-fn read_text(path: &Path, limit: usize) -> Result<String, Error> {
+pub(crate) fn read_text(path: &Path, limit: usize) -> Result<String, Error> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
@@ -47,6 +51,6 @@ fn read_text(path: &Path, limit: usize) -> Result<String, Error> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-fn invalid(path: &Path) -> impl FnOnce(sough_synth::Error) -> Error {
+pub(crate) fn invalid(path: &Path) -> impl FnOnce(sough_synth::Error) -> Error {
     move |cause| Error::Invalid { path: path.to_owned(), cause }
 }

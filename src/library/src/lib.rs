@@ -2,17 +2,20 @@
 //! Also the one way in which Sough writes a file: [`output`].
 //! The command, the plugin and the app share it. None of it is fit for the audio thread.
 
+mod automation;
 mod change;
 mod error;
 mod files;
 #[cfg(any(unix, windows))]
 pub mod interrupt;
+mod mixes;
 mod names;
 pub mod no_effect;
 pub mod output;
 pub mod params;
 pub mod paths;
 mod suggest;
+mod time;
 pub mod units;
 
 use std::collections::HashSet;
@@ -20,11 +23,14 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub use automation::{Automation, MAX_AUTOMATION_POINTS};
 pub use change::{Change, macro_keys};
 pub use error::Error;
 pub use files::{load_keymap, load_scale, read_preset, write_preset};
+pub use mixes::{find_key, read_mix, with_level, write_mix};
 pub use sough_synth::simplified;
 use sough_synth::{Factory, MAX_SEED, Preset};
+pub use time::Time;
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
@@ -110,6 +116,7 @@ impl Library {
             let preset = read_preset(&path).map(|preset| with_labels(preset, &path));
             Entry { name, path: Some(path), preset }
         });
+        let own = own.filter(|entry| !matches!(entry.preset, Err(Error::Mix { .. })));
         let mut entries: Vec<Entry> = factory.chain(own).collect();
         entries.sort_by_cached_key(|entry| {
             let category = entry.preset.as_ref().map_or("", |preset| &preset.category);

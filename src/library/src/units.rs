@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use sough_synth::key_from_name;
+
 #[doc(inline)]
 pub use sough_synth::printable;
 
@@ -132,17 +134,6 @@ pub fn key(text: &str) -> Result<u8, &'static str> {
     let text = text.trim().to_lowercase();
     let key = text.parse().ok().or_else(|| key_from_name(&text)).filter(|&key| key <= 127);
     key.ok_or("it takes a key from 0 to 127, or a name from C-1 to G9, such as F#3; 60 is C4")
-}
-
-fn key_from_name(name: &str) -> Option<u8> {
-    let (letter, rest) = name.split_at_checked(1)?;
-    let step = [0, 2, 4, 5, 7, 9, 11]["cdefgab".find(letter)?];
-    let (shift, octave) = match (rest.strip_prefix(['#', '♯']), rest.strip_prefix(['b', '♭'])) {
-        (Some(octave), _) => (1, octave),
-        (_, Some(octave)) => (-1, octave),
-        _ => (0, rest),
-    };
-    u8::try_from(12 * (i32::from(octave.parse::<i8>().ok()?) + 1) + step + shift).ok()
 }
 
 fn tidy(text: &str) -> String {

@@ -14,12 +14,13 @@ const INTERVAL: Duration = Duration::from_millis(500);
 
 /// Runs until the app is asked to stop, and saves once more then.
 pub fn run(playback: &Playback, shared: &Shared) -> Result<()> {
-    let (mut saved, mut has_warned) = (None::<(u64, Settings)>, false);
+    let (mut saved, mut has_warned) = (None::<([u64; 2], Settings)>, false);
     loop {
         let is_last = playback.control.is_stopping();
-        let now = (shared.sound.revision(), playback.settings.lock().clone().with_state_of(shared));
+        let revisions = [shared.sound.revision(), playback.mixer.revision()];
+        let now = (revisions, playback.settings.lock().clone().with_state_of(shared));
         if saved.as_ref() != Some(&now) {
-            match now.1.save(&shared.sound.preset()) {
+            match now.1.save(&playback.mixer.mix(shared.sound.preset())) {
                 Ok(()) => saved = Some(now),
                 Err(error) if is_last => return Err(error),
                 Err(_) if has_warned => {}

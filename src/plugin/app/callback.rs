@@ -9,6 +9,7 @@ use sough_plugin::{Player, Shared};
 use sough_synth::Transport;
 
 use crate::fade::Fade;
+use crate::mixer::{MixBus, Mixer};
 
 /// Silence played after a fade, so that its end has left the device's buffers.
 const DRAIN_SECONDS: f64 = 0.1;
@@ -62,6 +63,7 @@ impl Control {
 
 pub struct AudioCallback {
     player: Player,
+    bus: MixBus,
     control: Arc<Control>,
     fade: Fade,
     frame_seconds: f64,
@@ -70,12 +72,14 @@ pub struct AudioCallback {
 impl AudioCallback {
     pub fn new(
         shared: &Arc<Shared>,
+        mixer: &Mixer,
         control: &Arc<Control>,
         rate: u32,
         is_mono: bool,
     ) -> Result<Self> {
         Ok(Self {
             player: Player::new(shared.clone(), rate as f32, is_mono)?,
+            bus: mixer.connect(rate, is_mono)?,
             control: control.clone(),
             fade: Fade::new(control.played_seconds(), control.timer_seconds),
             frame_seconds: f64::from(rate).recip(),
@@ -85,7 +89,9 @@ impl AudioCallback {
     /// Call this first in each callback.
     pub fn begin(&mut self) {
         let bpm = Some(f64::from_bits(self.control.bpm.load(Relaxed)));
-        self.player.begin(Transport { playing: true, bpm, ..Transport::default() });
+        let transport = Transport { playing: true, bpm, ..Transport::default() };
+        self.player.begin(transport);
+        self.bus.begin(transport);
         if self.control.is_stopping() {
             self.fade.stop(self.control.played_seconds());
         }
@@ -93,6 +99,7 @@ impl AudioCallback {
 
     pub fn play_midi(&mut self, message: &[u8]) {
         self.player.play_midi(message);
+        self.bus.play_midi(message);
     }
 
     /// Fills both slices, and calls `send` with the offset and the bytes of each MIDI controller.
@@ -105,6 +112,7 @@ impl AudioCallback {
         for controller in self.player.render(left, right) {
             send(controller.offset, [0xb0, controller.number, controller.value]);
         }
+        self.bus.add_to(left, right);
         let mut now = self.control.played_seconds();
         for (left, right) in left.iter_mut().zip(right) {
             let gain = self.fade.gain(now);

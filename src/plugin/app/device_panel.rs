@@ -1,22 +1,27 @@
-//! The window's choice of devices.
+//! The window's choice of devices, and the way to its mixer.
 
 use std::sync::Arc;
 
 use egui::{ComboBox, DragValue, Grid, Ui};
+use sough_library::Library;
 use sough_plugin::Devices;
 
 use crate::devices::DeviceList;
+use crate::mixer_panel::MixerPanel;
 use crate::playback::{Playback, Status};
 use crate::settings::{BPM, MidiInput, Settings};
 
 pub struct DevicePanel {
     playback: Arc<Playback>,
     devices: DeviceList,
+    mixer: MixerPanel,
 }
 
 impl DevicePanel {
     pub fn new(playback: Arc<Playback>) -> Self {
-        Self { playback, devices: DeviceList::default() }
+        let mixer =
+            MixerPanel::new(playback.shared.clone(), playback.mixer.clone(), Library::user());
+        Self { playback, devices: DeviceList::default(), mixer }
     }
 
     fn choose_midi_ports(&self, ui: &mut Ui, settings: &mut Settings) {
@@ -37,6 +42,14 @@ impl DevicePanel {
 }
 
 impl Devices for DevicePanel {
+    fn has_mixer(&self) -> bool {
+        true
+    }
+
+    fn show_mixer(&mut self, ui: &mut Ui, opened: bool) {
+        self.mixer.show(ui, opened);
+    }
+
     fn trouble(&self) -> Option<String> {
         match &*self.playback.status.lock() {
             Status::Silent { cause } => {

@@ -9,7 +9,6 @@ use jack::{
     AsyncClient, AudioOut, Client, ClientOptions, MidiIn, MidiOut, Port, PortFlags, PortSpec,
     ProcessScope, RawMidi,
 };
-use sough_plugin::Shared;
 
 use crate::callback::{AudioCallback, Control};
 
@@ -27,10 +26,14 @@ pub fn connect() -> Result<Client> {
 
 impl JackOutput {
     /// Connects to the first two hardware outputs, and to every hardware MIDI input.
-    pub fn start(client: Client, shared: &Arc<Shared>, control: &Arc<Control>) -> Result<Self> {
+    pub fn start(
+        client: Client,
+        control: &Arc<Control>,
+        callback: impl Fn(u32) -> Result<AudioCallback>,
+    ) -> Result<Self> {
         let rate = client.sample_rate();
         let processor = Processor {
-            callback: AudioCallback::new(shared, control, rate, false)?,
+            callback: callback(rate)?,
             unplugged: Arc::default(),
             left: client.register_port("left", AudioOut::default())?,
             right: client.register_port("right", AudioOut::default())?,

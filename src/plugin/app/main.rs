@@ -12,6 +12,8 @@ mod jack_output;
 mod midi;
 mod midi_clients;
 mod midi_queue;
+mod mixer;
+mod mixer_panel;
 mod playback;
 mod settings;
 mod system_output;
@@ -27,10 +29,11 @@ use clap::Parser;
 use sough_library::interrupt::on_interrupt;
 use sough_library::{Change, Library, units};
 use sough_plugin::Shared;
-use sough_synth::{Factory, Mode, Preset, Source};
+use sough_synth::{Factory, Mix, Mode, Preset, Source};
 
 use callback::Control;
 use devices::DeviceList;
+use mixer::Mixer;
 use playback::Playback;
 use settings::{MidiInput, Settings};
 
@@ -41,7 +44,7 @@ const FIRST_PRESET: &str = "trees";
 #[derive(Parser)]
 #[command(name = "sough-app", version)]
 struct Args {
-    /// A factory preset, one of your own, or a TOML file [default: the last sound]
+    /// A factory preset, one of your own presets or mixes, or a TOML file [default: the last sound]
     preset: Option<PathBuf>,
     /// Play from the terminal, until Ctrl-C
     #[arg(long)]
@@ -74,11 +77,12 @@ fn main() -> ExitCode {
     }
     let outcome =
         open_settings(&args).and_then(|settings| Ok((open_sound(&args, &settings)?, settings)));
-    let (error, code) = match outcome.map(|(shared, settings)| play(&args, shared, settings)) {
-        Ok(Ok(())) => return ExitCode::SUCCESS,
-        Ok(Err(error)) => (error, 1),
-        Err(error) => (error, 2),
-    };
+    let (error, code) =
+        match outcome.map(|((shared, mixer), settings)| play(&args, shared, mixer, settings)) {
+            Ok(Ok(())) => return ExitCode::SUCCESS,
+            Ok(Err(error)) => (error, 1),
+            Err(error) => (error, 2),
+        };
     say(format!("error: {error:#}"));
     #[cfg(windows)]
     console::show_if_detached(&format!("{error:#}"));
@@ -105,39 +109,45 @@ fn open_settings(args: &Args) -> Result<Settings> {
     Ok(settings)
 }
 
-fn open_sound(args: &Args, settings: &Settings) -> Result<Arc<Shared>> {
-    let (mut preset, is_edited) = match (&args.preset, settings::last_sound()) {
+fn open_sound(args: &Args, settings: &Settings) -> Result<(Arc<Shared>, Mixer)> {
+    let (mut mix, is_edited) = match (&args.preset, settings::last_sound()) {
         (Some(name), last) => {
-            let preset = Library::user().load(name)?;
-            if last.is_some() && settings.edited && !args.no_window {
+            let mix = Library::user().load_mix(name)?;
+            let is_lost = |last: Mix| last != mix && (settings.edited || last.is_mixed());
+            if last.is_some_and(is_lost) && !args.no_window {
                 settings::keep_last_sound();
             }
-            (preset, false)
+            (mix, false)
         }
         (None, Some(last)) => (last, settings.edited),
-        (None, None) => {
-            (Factory::find(FIRST_PRESET).map_or_else(Preset::default, Factory::preset), false)
-        }
+        (None, None) => (
+            Factory::find(FIRST_PRESET).map_or_else(Preset::default, Factory::preset).into(),
+            false,
+        ),
     };
-    let original = (!is_edited).then(|| preset.clone());
+    let original = (!is_edited).then(|| mix.first().clone());
     for change in &args.set {
-        change.apply(&mut preset).context("--set")?;
+        change.apply_to_mix(&mut mix).context("--set")?;
     }
-    let shared = Shared::new(preset);
+    let shared = Shared::new(mix.first().clone());
     shared.sound.set_original(original);
     *shared.window_size.lock() = settings.window;
     shared.midi_map.set_text(&settings.midi_learn);
-    Ok(shared)
+    // The first sound has drawn its seed by now, and the others follow from that.
+    mix.parts_mut()[0].preset = shared.sound.preset();
+    let mixer = Mixer::default();
+    mixer.load(mix)?;
+    Ok((shared, mixer))
 }
 
-fn play(args: &Args, shared: Arc<Shared>, settings: Settings) -> Result<()> {
+fn play(args: &Args, shared: Arc<Shared>, mixer: Mixer, settings: Settings) -> Result<()> {
     let control = Arc::new(Control::new(args.duration));
     let on_signal = control.clone();
     on_interrupt(move |_| on_signal.stop()).context("cannot catch Ctrl-C")?;
     if shared.sound.preset().patch.sources().contains(&Source::Input) {
         say("This sound is an effect, and the app has no input. Use it in the plugin Sough FX.");
     }
-    let playback = Arc::new(Playback::new(shared.clone(), control, settings));
+    let playback = Arc::new(Playback::new(shared.clone(), mixer, control, settings));
     if !args.no_window {
         return window::run(&shared, &playback);
     }

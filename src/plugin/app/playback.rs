@@ -7,10 +7,11 @@ use anyhow::{Result, bail};
 use parking_lot::Mutex;
 use sough_plugin::Shared;
 
-use crate::callback::Control;
+use crate::callback::{AudioCallback, Control};
 use crate::devices::silence_alsa_errors;
 use crate::jack_output::{self, JackOutput};
 use crate::midi::MidiPorts;
+use crate::mixer::Mixer;
 use crate::settings::{AUTO, Settings};
 use crate::system_output::SystemOutput;
 use crate::{autosave, say};
@@ -46,7 +47,8 @@ pub struct Playback {
     pub status: Mutex<Status>,
     /// Names the chosen MIDI ports that will not open.
     pub midi_trouble: Mutex<Option<String>>,
-    shared: Arc<Shared>,
+    pub shared: Arc<Shared>,
+    pub mixer: Arc<Mixer>,
 }
 
 enum Output {
@@ -55,13 +57,19 @@ enum Output {
 }
 
 impl Playback {
-    pub fn new(shared: Arc<Shared>, control: Arc<Control>, settings: Settings) -> Self {
+    pub fn new(
+        shared: Arc<Shared>,
+        mixer: Mixer,
+        control: Arc<Control>,
+        settings: Settings,
+    ) -> Self {
         Self {
             control,
             settings: Mutex::new(settings),
             status: Mutex::new(Status::Starting),
             midi_trouble: Mutex::default(),
             shared,
+            mixer: Arc::new(mixer),
         }
     }
 
@@ -117,6 +125,11 @@ impl Playback {
         Ok(())
     }
 
+    /// What a device at `rate` is to call.
+    pub fn callback(&self, rate: u32, is_mono: bool) -> Result<AudioCallback> {
+        AudioCallback::new(&self.shared, &self.mixer, &self.control, rate, is_mono)
+    }
+
     fn open(&self, name: &str, midi: &mut MidiPorts) -> Result<Output> {
         self.control.take_loss();
         self.control.set_bpm(self.settings.lock().bpm);
@@ -129,10 +142,17 @@ impl Playback {
         if let Some(client) = client {
             midi.close();
             self.report_busy_ports(&[]);
-            return JackOutput::start(client, &self.shared, &self.control).map(Output::Jack);
+            return JackOutput::start(client, &self.control, |rate| self.callback(rate, false))
+                .map(Output::Jack);
         }
         let name = Some(name).filter(|_| !is(AUTO));
-        SystemOutput::start(name, &self.shared, &self.control, || midi.queues()).map(Output::System)
+        SystemOutput::start(
+            name,
+            &self.control,
+            |rate, is_mono| self.callback(rate, is_mono),
+            || midi.queues(),
+        )
+        .map(Output::System)
     }
 
     /// Returns when the sound has ended or another output is chosen, and fails when this one is

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use sough_plugin::Shared;
-use sough_synth::Preset;
+use sough_synth::Mix;
 
 use crate::midi_clients::without_address;
 use crate::say;
@@ -136,11 +136,11 @@ impl Settings {
         }
     }
 
-    pub fn save(&self, sound: &Preset) -> Result<()> {
+    pub fn save(&self, sound: &Mix) -> Result<()> {
         let folder = folder();
         let write = || -> Result<()> {
             std::fs::create_dir_all(&folder)?;
-            sough_library::write_preset(&folder.join(SOUND_FILE), sound)?;
+            sough_library::write_mix(&folder.join(SOUND_FILE), sound)?;
             Ok(sough_library::output::write(&folder.join(FILE), toml::to_string(self)?.as_bytes())?)
         };
         write().with_context(|| format!("cannot save the settings in {}", folder.display()))
@@ -148,13 +148,13 @@ impl Settings {
 }
 
 /// The sound that the window last played.
-pub fn last_sound() -> Option<Preset> {
+pub fn last_sound() -> Option<Mix> {
     let path = Some(folder().join(SOUND_FILE)).filter(|path| path.exists())?;
     let complain = |error| {
         say(format!("warning: ignoring {error}"));
         keep_last_sound();
     };
-    sough_library::read_preset(&path).map_err(complain).ok()
+    sough_library::read_mix(&path).map_err(complain).ok()
 }
 
 pub fn keep_last_sound() {

@@ -8,7 +8,6 @@ use cpal::{
     BufferSize, Device, ErrorKind, FromSample, SampleFormat, SizedSample, Stream, StreamConfig,
     SupportedBufferSize, SupportedStreamConfig, SupportedStreamConfigRange,
 };
-use sough_plugin::Shared;
 
 use crate::callback::{AudioCallback, Control};
 use crate::devices::{name_of, stable_name};
@@ -35,15 +34,15 @@ impl SystemOutput {
     /// Opens the output with this name, or else the default one.
     pub fn start(
         name: Option<&str>,
-        shared: &Arc<Shared>,
         control: &Arc<Control>,
+        callback: impl Fn(u32, bool) -> Result<AudioCallback>,
         mut queues: impl FnMut() -> MidiQueues,
     ) -> Result<Self> {
         let (device, config) = find(name)?;
         let (rate, channels) = (config.sample_rate(), config.channels());
         let mut build = |buffer_size| -> Result<Stream> {
             let build = builder(config.sample_format())?;
-            let callback = AudioCallback::new(shared, control, rate, channels == 1)?;
+            let callback = callback(rate, channels == 1)?;
             build(
                 &device,
                 StreamConfig { buffer_size, ..config.config() },

@@ -44,6 +44,14 @@ pub struct Shared {
 }
 
 impl Shared {
+    /// Plays `preset` in place of the present sound, from outside the editor, which then forgets
+    /// its steps of undo.
+    pub fn load(&self, preset: &Preset) {
+        self.sound.replace(preset);
+        self.sound.set_original(Some(preset.clone()));
+        self.host_loaded.store(true, std::sync::atomic::Ordering::Relaxed);
+    }
+
     /// An instance that opens on `preset`, with a seed of its own unless the preset has one.
     pub fn new(preset: Preset) -> Arc<Self> {
         Arc::new(Self {

@@ -14,6 +14,7 @@ mod error;
 mod fade;
 mod job;
 mod length;
+mod recipe;
 pub mod signal;
 mod song;
 mod status;
@@ -22,8 +23,9 @@ mod transport;
 mod wavetable;
 
 pub use error::{Error, Result};
-pub use job::{Level, Render};
+pub use job::{Level, NamedLayout, Render, numbered_path};
 pub use length::Length;
+pub use recipe::Recalled;
 pub use status::{OnStatus, Progress, Stage, Status};
 pub use trace::Trace;
 pub use transport::DEFAULT_BPM;

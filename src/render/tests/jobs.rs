@@ -25,7 +25,7 @@ fn a_render_reports_each_pass_and_reads_back_with_its_recipe() {
 
     let mut reader = Reader::open(&path).unwrap();
     let seed = reader.info.recipe.as_ref().unwrap().seed;
-    assert!(seed > 0 && seed == job.preset.patch.seed());
+    assert!(seed > 0 && seed == job.mix.seed());
     let mut energy = 0.0;
     while let Some(block) = reader.next().unwrap() {
         energy += block.iter().flatten().map(|&sample| f64::from(sample).powi(2)).sum::<f64>();
@@ -57,7 +57,7 @@ fn a_setting_out_of_range_is_an_error_that_names_its_field_and_leaves_no_file() 
 #[test]
 fn a_wav_is_made_in_memory() {
     let spec = Spec::new(8000, Layout::usual(1), Format::S16).unwrap().with_frames(Some(2));
-    let recipe = Recipe::of_preset("render".into(), &pink().preset);
+    let recipe = Recipe::of_preset("render".into(), pink().mix.first());
     let mut wav = WavWriter::new(Vec::new(), spec, &recipe, None);
     wav.write(&[[0.5, -1.0]], 0).unwrap();
     let bytes = wav.finish().unwrap();

@@ -50,6 +50,8 @@ pub use error::nearest;
 pub use error::{Error, printable};
 pub use event::{Event, Expression, NoteRef, Transport};
 pub use mix::{MAX_MIX_BYTES, MAX_PARTS, Mix, Part};
+#[doc(hidden)]
+pub use params::key_from_name;
 pub use params::table::{MAX_SEED, MAX_VOICES, Mode, Signal, Source};
 pub use params::{Domain, LAYERS, MACROS, MODULATORS, Param, ParamId, ROUTES, Unit};
 pub use patch::Patch;

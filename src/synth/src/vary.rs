@@ -24,6 +24,10 @@ impl Patch {
             let nudge = amount.clamp(0.0, 1.0) * (2.0 * unit(stream, value.to_bits().into()) - 1.0);
             let varied = match param.name() {
                 "depth" => value * (1.0 + MAX_DEPTH_CHANGE * nudge),
+                // What a filter takes away is not made up for, so these would change the loudness most.
+                "cutoff" | "low_cut" | "high_cut" | "resonance" => {
+                    domain.shift(value, 0.5 * MAX_TRAVEL * nudge)
+                }
                 _ => domain.shift(value, MAX_TRAVEL * nudge),
             };
             if amount > 0.0 {
@@ -41,9 +45,11 @@ impl Patch {
             section if is_macro || section.starts_with("route") => targets.peek().is_some(),
             _ => self.uses(param.id()),
         };
+        // A modulator or an envelope that was left as it came is probably not in use.
+        let is_chosen = value != param.default() || param.section().starts_with("layer");
         param.domain().is_continuous()
             && has_effect
-            && (is_inside || is_macro)
+            && (is_inside && is_chosen || is_macro)
             && !self.is_fixed(param)
             && targets.all(|target| !self.is_fixed(target) && target.name() != "depth")
     }
@@ -54,6 +60,7 @@ impl Patch {
         match param.name() {
             "volume" | "level" | "gain" | "velocity" | "sustain" | "pan" | "follow"
             | "keytrack" => true,
+            "correlation" | "channel_delay" => true,
             "freq" | "tune" => is_full("follow"),
             "rate" => is_full("follow") && self.mode() == crate::Mode::Keys,
             "cutoff" => is_full("keytrack"),

@@ -1,14 +1,22 @@
-//! Audio files. A [`Writer`] writes WAV, and a [`Reader`] reads all common formats.
+//! Audio files. A [`Writer`] writes WAV, FLAC and Ogg Vorbis, and a [`Reader`] reads all common formats.
 
+mod broadcast;
+mod container;
 mod decoder;
+mod flac;
 mod layout;
+#[cfg(feature = "ogg")]
+mod ogg;
 mod reader;
 mod symphonia;
+mod tags;
 mod wav;
 mod writer;
 
 use std::ops::RangeInclusive;
 
+pub use broadcast::Broadcast;
+pub use container::{Container, FileOptions};
 pub(crate) use decoder::require_valid;
 pub use decoder::{Info, ReadError};
 pub use layout::Layout;
@@ -112,7 +120,7 @@ impl Spec {
     }
 }
 
-/// How a file was made. Every file that Sough writes carries this in a chunk of its own, as JSON.
+/// How a file was made. Every file that Sough writes carries this in a chunk or a tag of its own, as JSON.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Recipe {
@@ -120,13 +128,34 @@ pub struct Recipe {
     pub seed: u32,
     /// The subcommand, with the options that shaped the sound.
     pub command: String,
-    /// The whole preset as TOML, after `--set`.
+    /// The whole preset or mix as TOML, after `--set`.
     pub preset: Option<String>,
+    /// Each knob's automation, as `--automate` takes it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub automation: Vec<String>,
 }
 
 impl Recipe {
     /// The recipe of a file that `command` made from `preset`.
     pub fn of_preset(command: String, preset: &Preset) -> Self {
-        Self { seed: preset.patch.seed(), command, preset: Some(preset.to_toml()) }
+        Self { preset: Some(preset.to_toml()), ..Self::new(command, preset.patch.seed()) }
+    }
+
+    /// The recipe of a file that `command` made from no preset.
+    pub fn new(command: String, seed: u32) -> Self {
+        Self { seed, command, preset: None, automation: Vec::new() }
+    }
+
+    fn software() -> String {
+        format!("Sough {}", env!("CARGO_PKG_VERSION"))
+    }
+
+    /// For other programs to show.
+    fn command_line(&self) -> String {
+        format!("sough {} --seed {}", self.command, self.seed)
+    }
+
+    fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a recipe is plain text and numbers")
     }
 }

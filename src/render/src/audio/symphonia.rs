@@ -13,11 +13,9 @@ use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 
 use super::decoder::{Damage, Decoder, Opened, check_shape, require_valid};
-use super::{Block, Info, Layout, ReadError};
+use super::{Block, Info, Layout, ReadError, tags};
 
 const FORMATS: &str = "WAV, RF64, FLAC, AIFF, CAF, MP3, Ogg Vorbis or M4A";
-/// The tag in which a FLAC file gives a layout other than the usual one (RFC 9639, 8.6.2).
-const CHANNEL_MASK_TAG: &str = "WAVEFORMATEXTENSIBLE_CHANNEL_MASK";
 /// SoX gives an AIFF that it writes to a pipe this many bytes of samples, less a part of a frame.
 const SOX_STREAMING_BYTES: u32 = 0x7f00_0000;
 const ID3V1_BYTES: usize = 128;
@@ -104,16 +102,20 @@ fn open(source: Box<dyn MediaSource>, is_open_ended: bool) -> Result<Opened, Rea
         frames: track.num_frames.filter(|_| !is_open_ended && !is_rounded),
         // AIFF and CAF also hold floats, of 32 or 64 bits.
         integer_bits: params.bits_per_sample.filter(|&bits| bits < 32),
-        recipe: None,
+        recipe: tag(&mut *format, tags::RECIPE).and_then(|json| serde_json::from_str(&json).ok()),
     };
     let (track, damage) = (track.id, Damage::default());
     Ok((info, Box::new(Packets { format, decoder, track, spec, next_frame: None, damage })))
 }
 
-fn tagged_mask(format: &mut dyn FormatReader) -> Option<u32> {
+fn tag(format: &mut dyn FormatReader, name: &str) -> Option<String> {
     let mut metadata = format.metadata();
     let mut tags = metadata.skip_to_latest()?.media.tags.iter().map(|tag| &tag.raw);
-    let text = tags.find(|tag| tag.key.eq_ignore_ascii_case(CHANNEL_MASK_TAG))?.value.to_string();
+    Some(tags.find(|tag| tag.key.eq_ignore_ascii_case(name))?.value.to_string())
+}
+
+fn tagged_mask(format: &mut dyn FormatReader) -> Option<u32> {
+    let text = tag(format, tags::CHANNEL_MASK)?;
     u32::from_str_radix(text.to_lowercase().strip_prefix("0x")?, 16).ok()
 }
 

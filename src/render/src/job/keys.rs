@@ -17,7 +17,7 @@ pub fn held(job: &Render) -> Vec<u8> {
             keys.push(*key);
         }
     }
-    if keys.is_empty() && job.preset.patch.mode() == Mode::Keys && job.midi.is_none() {
+    if keys.is_empty() && job.has_keys() && job.midi.is_none() {
         keys.push(DEFAULT_NOTE);
     }
     keys
@@ -25,22 +25,25 @@ pub fn held(job: &Render) -> Vec<u8> {
 
 /// Presses the keys at the beginning, and lifts them after `--hold`.
 pub fn song(job: &Render, on_status: OnStatus) -> Result<Song> {
-    let patch = &job.preset.patch;
-    let (keys, has_keys) = (held(job), patch.mode() == Mode::Keys);
+    let (keys, has_keys) = (held(job), job.has_keys());
+    let played = || job.patches().filter(|patch| job.hears_notes(patch));
     require!(
         job.hold.is_none() || has_keys,
         "hold",
         "--hold needs a preset that ends with its key; add `--set mode=keys`, or use --fade"
     );
     for &key in &keys {
-        let is_mapped = patch.tuning().semitones(key).is_some();
+        let is_mapped = played().any(|patch| patch.tuning().semitones(key).is_some());
         require!(
             is_mapped,
             "notes",
             "the keyboard map leaves key {key} silent; choose another with --note"
         );
     }
-    if let Some(change) = change_for_chord(patch, keys.len())? {
+    let changes: Vec<_> =
+        played().map(|patch| change_for_chord(patch, keys.len())).collect::<Result<_>>()?;
+    // In a mix it is enough that one part plays the whole chord.
+    if let Some(change) = changes.into_iter().min().flatten() {
         let warning = format!("not all of these notes sound at once; add `--set {change}`");
         on_status(Status::Warning(warning));
     }
@@ -54,10 +57,10 @@ pub fn song(job: &Render, on_status: OnStatus) -> Result<Song> {
 
 /// Why a tuning, or a drone's key, has no effect.
 pub fn no_effect_warning(job: &Render) -> Option<String> {
-    let patch = &job.preset.patch;
     let has_notes = !held(job).is_empty();
-    let is_tuned = job.preset.scale().or(job.preset.keymap()).is_some();
-    let transposes_drone = has_notes && patch.mode() != Mode::Keys;
+    let is_tuned =
+        job.mix.parts().iter().any(|it| it.preset.scale().or(it.preset.keymap()).is_some());
+    let transposes_drone = has_notes && !job.has_keys();
     let option = if is_tuned {
         "the tuning"
     } else if transposes_drone {
@@ -65,9 +68,10 @@ pub fn no_effect_warning(job: &Render) -> Option<String> {
     } else {
         return None;
     };
-    let mut tracking = named("follow").chain(named("keytrack")).map(Param::id);
-    let follows_keys =
-        tracking.any(|id| patch.uses(id) && patch.get(id) > 0.0) || is_routed(patch, "key");
+    let follows_keys = job.patches().filter(|patch| job.hears_notes(patch)).any(|patch| {
+        let mut tracking = named("follow").chain(named("keytrack")).map(Param::id);
+        tracking.any(|id| patch.uses(id) && patch.get(id) > 0.0) || is_routed(patch, "key")
+    });
     let cause = match (follows_keys, has_notes || job.midi.is_some()) {
         (false, _) => "nothing in this preset follows the key",
         (true, false) => "no key is played; add --note or --midi",

@@ -7,6 +7,7 @@ use sough_library::units;
 
 use super::plan::Plan;
 use super::renderer::{Renderer, amplify};
+use crate::audio::Layout;
 use crate::error::require;
 use crate::{OnStatus, Progress, Result, Stage};
 
@@ -108,11 +109,13 @@ impl Level {
         let mut renderer = Renderer::new(plan, plan.reopen_input()?)?;
         renderer.skip_to_start(on_status)?;
         let total = spec.frames.unwrap_or(plan.fade + SAMPLE_SECONDS * u64::from(spec.rate));
+        // An ambisonic file names no speakers, so it is weighted as it will be when it is read.
+        let layout = Layout::declared(spec.layout.channels, spec.layout.mask);
         let settled = if spec.frames.is_some() { 0 } else { plan.fade };
         let mut progress = Progress::new(Stage::Measuring, Some(total), spec.rate);
         let mut meters = Meters {
             levels: Levels::new(channels),
-            loudness: Loudness::new(spec.rate.into(), &spec.layout.loudness_weights()),
+            loudness: Loudness::new(spec.rate.into(), &layout.loudness_weights()),
             true_peak: TruePeak::new(channels),
         };
         while progress.frames < total {

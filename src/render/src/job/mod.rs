@@ -1,38 +1,51 @@
-//! Plays a preset into an audio file.
+//! Plays a preset or a mix into an audio file.
 //!
 //! A [`Render`] is checked and completed into a `Plan`. Each pass over the audio, to measure it or
 //! to write it, is one `Renderer` of that plan.
 
+mod ending;
 mod input;
 mod keys;
 mod level;
 mod looping;
+mod part;
 mod plan;
 mod renderer;
+mod series;
+mod surround;
 
 use std::path::{Path, PathBuf};
 
 pub use level::Level;
 use plan::Plan;
 use renderer::Renderer;
-use sough_synth::Preset;
+pub use series::numbered_path;
+use sough_library::{Automation, Time, draw_seed};
+use sough_synth::{Mix, Mode, Patch};
+pub use surround::NamedLayout;
 
-use crate::audio::{Chunk, Format, Layout, Recipe, Writer};
+use crate::audio::{Container, FileOptions, Format, Layout, Recipe, Writer};
 use crate::error::require;
-use crate::{Length, OnStatus, Progress, Result, Stage, Status, seeded};
+use crate::{DEFAULT_BPM, Length, OnStatus, Progress, Result, Stage, Status};
 
-/// A preset to play into a file. Times are in seconds.
+/// A preset or a mix to play into a file. Times are in seconds.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Render {
-    /// The sound, with its seed and its tuning.
-    pub preset: Preset,
+    /// The sound: one preset or several, with their seeds and tunings.
+    pub mix: Mix,
+    /// The knobs that move.
+    pub automation: Vec<Automation>,
     /// By default 10 s, or that of the input, or of the song or the held notes with their tail.
     pub length: Option<Length>,
     /// Frames each second: by default 48000, or the input's.
     pub rate: Option<u32>,
     /// The channels: by default stereo, or the input's.
     pub layout: Option<Layout>,
+    /// In place of `layout`. It also filters an LFE, and encodes ambisonics.
+    pub named_layout: Option<NamedLayout>,
+    /// What only some kinds of file take.
+    pub file: FileOptions,
     /// By default 24 bits, or floats for an input that needs more.
     pub format: Option<Format>,
     /// Scales the whole file to this level.
@@ -59,9 +72,17 @@ pub struct Render {
 
 impl Render {
     /// A render with every default. If the preset's seed is 0, one is drawn.
-    pub fn new(preset: Preset) -> Self {
+    pub fn new(sound: impl Into<Mix>) -> Self {
+        let mut mix = sound.into();
+        if mix.seed() == 0 {
+            mix.parts_mut()[0].preset.patch.set_seed(draw_seed());
+        }
+        mix.separate_seeds();
         Self {
-            preset: seeded(preset),
+            mix,
+            automation: Vec::new(),
+            named_layout: None,
+            file: FileOptions::default(),
             length: None,
             rate: None,
             layout: None,
@@ -79,20 +100,80 @@ impl Render {
         }
     }
 
-    /// Writes the file, where `-` is standard output.
+    /// The tempo for bars and beats. There is none where a song has its own.
+    pub fn steady_bpm(&self) -> Option<f64> {
+        self.bpm.or(self.midi.is_none().then_some(DEFAULT_BPM))
+    }
+
+    /// A time in seconds, at the render's tempo.
+    pub fn seconds(&self, time: Time) -> Result<f64> {
+        require!(
+            self.steady_bpm().is_some() || matches!(time, Time::Seconds(_)),
+            "bpm",
+            "a song's tempo may change, so with --midi, bars and beats need --bpm"
+        );
+        Ok(time.seconds(self.steady_bpm().unwrap_or(DEFAULT_BPM)))
+    }
+
+    fn patches(&self) -> impl Iterator<Item = &Patch> + Clone {
+        self.mix.parts().iter().map(|part| &part.preset.patch)
+    }
+
+    fn has_keys(&self) -> bool {
+        self.patches().any(|patch| patch.mode() == Mode::Keys)
+    }
+
+    /// Beside a part that is played with keys, a drone keeps its pitch.
+    fn hears_notes(&self, patch: &Patch) -> bool {
+        patch.mode() == Mode::Keys || !self.has_keys()
+    }
+
+    /// The longest tail of any part, with each automated knob at its highest.
+    fn tail_seconds(&self) -> f64 {
+        let tail = |(index, patch): (usize, &Patch)| {
+            let mut raised = patch.clone();
+            for lane in self.automation.iter().filter(|lane| lane.part == index) {
+                raised
+                    .set(lane.id, lane.points.iter().map(|point| point.1).fold(f32::MIN, f32::max));
+            }
+            patch.tail_seconds().max(raised.tail_seconds())
+        };
+        self.patches().enumerate().map(tail).fold(0.0, f32::max).into()
+    }
+
+    /// The names of the parts, or the name and the description of the one preset.
+    fn title(&self) -> String {
+        let names: Vec<&str> = self.mix.parts().iter().map(|part| part.name.as_str()).collect();
+        match (&names[..], &self.mix.first().description) {
+            ([name], description) if !description.is_empty() => format!("{name}: {description}"),
+            _ => names.join(" + "),
+        }
+    }
+
+    /// Writes the kind of file that `path` names, where `-` is standard output.
     pub fn write(&self, path: impl AsRef<Path>, on_status: OnStatus) -> Result<()> {
-        let (mut plan, input) = Plan::new(self, on_status)?;
+        let path = path.as_ref();
+        let (mut plan, input) = Plan::new(self, Container::of(path), on_status)?;
         let spec = plan.spec;
-        let region =
-            spec.frames.filter(|_| self.looped).and_then(|all| Chunk::whole_loop(spec.rate, all));
-        let recipe = Recipe::of_preset(plan.command(), &self.preset);
-        let mut writer = Writer::create(path.as_ref(), spec, &recipe, region)?;
+        let mut recipe = Recipe::new(plan.command(), self.mix.seed());
+        recipe.preset = Some(self.mix.to_toml());
+        recipe.automation = self.automation.iter().map(Automation::to_string).collect();
+        let mut writer =
+            Writer::create_by_name(path, spec, &recipe, self.looped, &self.file, &self.title())?;
         plan.noise_gain =
             self.snr_db.map(|db| level::noise_gain(db, &plan, on_status)).transpose()?;
         plan.gain = self.level.map(|level| level.gain(&plan, on_status)).transpose()?;
 
         let mut renderer = Renderer::new(&plan, input)?;
-        looping::report(renderer.rounded(), plan.seconds(), on_status);
+        for (part, rounded) in self.mix.parts().iter().zip(renderer.rounded()) {
+            let named =
+                |text| if self.mix.is_mixed() { format!("{}: {text}", part.name) } else { text };
+            looping::report(rounded, plan.seconds(), &mut |status| match status {
+                Status::Warning(text) => on_status(Status::Warning(named(text))),
+                Status::Adjustment(text) => on_status(Status::Adjustment(named(text))),
+                status => on_status(status),
+            });
+        }
         renderer.skip_to_start(on_status)?;
         let mut progress = Progress::new(Stage::Rendering, spec.frames, spec.rate);
         let mut is_silent = true;

@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
+use sough_library::Time;
 use sough_library::params::is_routed;
 use sough_library::paths::is_dash;
 use sough_library::units::{self, frames, show_time};
-use sough_synth::{Mode, Source};
+use sough_synth::{Mode, Patch, Source};
 
-use super::{Render, keys};
-use crate::audio::{Format, Layout, Reader, Spec};
-use crate::error::require;
+use super::{NamedLayout, Render, ending, keys};
+use crate::audio::{Container, Format, Layout, Reader, Spec};
+use crate::error::{invalid, require};
 use crate::song::Song;
-use crate::{OnStatus, Result, Status};
+use crate::{Length, OnStatus, Result, Status};
 
 const DEFAULT_SECONDS: f64 = 10.0;
 const DEFAULT_RATE: u32 = 48_000;
@@ -32,16 +33,24 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     /// Also returns the input, opened, since a pipe cannot be opened again.
-    pub fn new(job: &'a Render, on_status: OnStatus) -> Result<(Self, Option<Reader>)> {
+    pub fn new(
+        job: &'a Render,
+        container: Container,
+        on_status: OnStatus,
+    ) -> Result<(Self, Option<Reader>)> {
         check_combination(job)?;
         let song = song(job, on_status)?;
         let input = job.input.as_deref().map(Reader::open).transpose()?;
         input_warning(job).into_iter().for_each(|warning| on_status(Status::Warning(warning)));
-        let spec =
-            input.as_ref().map_or_else(|| plain_spec(job), |input| input_spec(job, input))?;
+        let spec = input
+            .as_ref()
+            .map_or_else(|| plain_spec(job), |input| input_spec(job, input, container))?;
         let (start, fade) = (frames(job.start, spec.rate), frames(job.fade, spec.rate));
         let spec = spec.with_frames(length(job, &song, spec.rate, on_status)?);
-        let plan = Self { job, spec, start, fade, song, noise_gain: None, gain: None };
+        let mut plan = Self { job, spec, start, fade, song, noise_gain: None, gain: None };
+        if job.length == Some(Length::Auto) {
+            plan.spec.frames = Some(ending::find(&plan, on_status)?);
+        }
         plan.check_length().map(|()| (plan, input))
     }
 
@@ -50,9 +59,13 @@ impl<'a> Plan<'a> {
         self.spec.frames.unwrap_or(0) as f64 / f64::from(self.spec.rate)
     }
 
+    pub fn has_lfe(&self) -> bool {
+        self.job.named_layout.is_some_and(NamedLayout::has_lfe)
+    }
+
     /// Whether a gain follows the engines, which must then not limit their output.
     pub fn is_scaled(&self) -> bool {
-        self.job.level.is_some() || self.job.snr_db.is_some()
+        self.job.level.is_some() || self.job.snr_db.is_some() || self.job.mix.is_mixed()
     }
 
     /// Whether the length is that of a piped input, which is known only at its end.
@@ -92,8 +105,15 @@ impl<'a> Plan<'a> {
         let (job, Spec { rate, layout, format, .. }) = (self.job, self.spec);
         let time = |flag: &str, seconds: f64| format!("{flag} {}", units::rounded(seconds, 9));
         let notes: Vec<String> = keys::held(job).iter().map(u8::to_string).collect();
+        let channels = match job.named_layout {
+            Some(named) => format!("--layout {}", named.name()),
+            None => format!("--channels {}", layout.channels),
+        };
         let options = [
-            Some(format!("render --rate {rate} --channels {} --format {format}", layout.channels)),
+            Some(format!(
+                "render --rate {rate} {channels} --format {format}{}",
+                job.file.recorded()
+            )),
             self.spec.frames.map(|_| time("-d", self.seconds())),
             (self.start > 0).then(|| time("--start", job.start)),
             (self.fade > 0).then(|| time("--fade", job.fade)),
@@ -112,7 +132,7 @@ impl<'a> Plan<'a> {
 
 /// Refuses settings that cannot go together.
 fn check_combination(job: &Render) -> Result<()> {
-    let (patch, has_keys) = (&job.preset.patch, !job.notes.is_empty() || job.hold.is_some());
+    let has_keys = !job.notes.is_empty() || job.hold.is_some();
     require!(job.midi.is_none() || !has_keys, "midi", "--midi cannot go with --note or --hold");
     if job.looped {
         let is_played = has_keys || job.midi.is_some() || job.input.is_some();
@@ -121,22 +141,43 @@ fn check_combination(job: &Render) -> Result<()> {
             "looped",
             "--loop cannot go with --fade, --start, --note, --hold, --midi or --input"
         );
+        if let Some(index) = job.patches().position(|patch| patch.mode() == Mode::Keys) {
+            let part = if index == 0 { String::new() } else { format!("{}.", index + 1) };
+            return Err(invalid!("looped", "--loop needs a drone; add `--set {part}mode=drone`"));
+        }
         require!(
-            patch.mode() != Mode::Keys,
+            job.automation.is_empty(),
             "looped",
-            "--loop needs a drone; add `--set mode=drone`"
+            "--loop cannot go with --automate, which does not repeat; a modulator does"
         );
     }
+    for (index, lane) in job.automation.iter().enumerate() {
+        let key = lane.id.param().key();
+        let is_first =
+            job.automation[..index].iter().all(|it| (it.part, it.id) != (lane.part, lane.id));
+        require!(is_first, "automation", "`{key}` is automated twice; give all its points at once");
+        require!(
+            lane.part < job.mix.parts().len(),
+            "automation",
+            "`{key}` belongs to no part of the mix"
+        );
+    }
+    require!(
+        job.named_layout != Some(NamedLayout::Ambix) || job.input.is_none(),
+        "named_layout",
+        "--layout ambix makes a diffuse field, which an --input is not"
+    );
     if job.snr_db.is_some() {
         require!(job.input.is_some(), "snr_db", "--snr needs an --input to add the preset to");
         require!(
-            !patch.sources().contains(&Source::Input),
+            !job.patches().any(passes_input),
             "snr_db",
             "--snr adds the input itself, and this preset's `input` layer would count as noise; \
              set that layer's `source` to off, or leave out --snr"
         );
     }
     let measured = job.level.map(|level| level.to_string()).or(job.snr_db.map(|_| "--snr".into()));
+    let measured = measured.or((job.length == Some(Length::Auto)).then(|| "-d auto".into()));
     if let Some((option, path)) = measured.zip(job.input.as_deref()) {
         let is_piped = is_dash(path) || path.metadata().is_ok_and(|found| !found.is_file());
         require!(!is_piped, "input", "{option}: the input is read twice, so it must be a file");
@@ -149,7 +190,7 @@ fn song(job: &Render, on_status: OnStatus) -> Result<Song> {
     let Some(path) = &job.midi else { return keys::song(job, on_status) };
     let song = Song::read(path, job.bpm)?;
     require!(
-        song.notes() > 0 || job.preset.patch.mode() != Mode::Keys,
+        song.notes() > 0 || job.patches().any(|patch| patch.mode() != Mode::Keys),
         "midi",
         "{} has no notes, and this preset only sounds with keys",
         path.display()
@@ -157,16 +198,20 @@ fn song(job: &Render, on_status: OnStatus) -> Result<Song> {
     Ok(song)
 }
 
-fn input_warning(Render { preset, input, snr_db, .. }: &Render) -> Option<String> {
-    let sources = preset.patch.sources();
-    match (input, sources.contains(&Source::Input)) {
-        (Some(_), false) if snr_db.is_none() && !is_routed(&preset.patch, "input") => Some(
+fn passes_input(patch: &Patch) -> bool {
+    patch.sources().contains(&Source::Input)
+}
+
+fn input_warning(job: &Render) -> Option<String> {
+    let follows_input = job.patches().any(|patch| is_routed(patch, "input"));
+    match (&job.input, job.patches().any(passes_input)) {
+        (Some(_), false) if job.snr_db.is_none() && !follows_input => Some(
             "this preset does not use its input; to hear it, add --snr or give a layer \
              `source=input`"
                 .into(),
         ),
         (None, true) => {
-            let is_only_input = sources.iter().all(|it| matches!(it, Source::Input | Source::Off));
+            let is_only_input = job.patches().all(ending::only_passes_input);
             let silent = if is_only_input { "the result" } else { "that layer" };
             Some(format!("this preset is an effect, and without --input {silent} is silent"))
         }
@@ -174,12 +219,21 @@ fn input_warning(Render { preset, input, snr_db, .. }: &Render) -> Option<String
     }
 }
 
+fn asked_layout(job: &Render) -> Option<Layout> {
+    job.named_layout.map(NamedLayout::layout).or(job.layout)
+}
+
 fn plain_spec(job: &Render) -> Result<Spec> {
-    let (rate, layout) = (job.rate.unwrap_or(DEFAULT_RATE), job.layout.unwrap_or(Layout::usual(2)));
+    let (rate, layout) =
+        (job.rate.unwrap_or(DEFAULT_RATE), asked_layout(job).unwrap_or(Layout::usual(2)));
     Spec::new(rate, layout, job.format.unwrap_or(Format::S24))
 }
 
-fn input_spec(job: &Render, Reader { name, info, .. }: &Reader) -> Result<Spec> {
+fn input_spec(
+    job: &Render,
+    Reader { name, info, .. }: &Reader,
+    container: Container,
+) -> Result<Spec> {
     let (rate, channels) = (info.rate, info.layout.channels);
     require!(
         job.rate.is_none_or(|asked| asked == rate),
@@ -187,12 +241,15 @@ fn input_spec(job: &Render, Reader { name, info, .. }: &Reader) -> Result<Spec> 
         "{name} is at {rate} Hz and Sough does not resample; leave out --rate"
     );
     require!(
-        channels == 1 || job.layout.is_none_or(|asked| asked.channels == channels),
+        channels == 1 || asked_layout(job).is_none_or(|asked| asked.channels == channels),
         "layout",
-        "{name} has {channels} channels and Sough does not remix; leave out --channels"
+        "{name} has {channels} channels and Sough does not remix; leave out --channels and --layout"
     );
-    let layout = job.layout.filter(|_| channels == 1).unwrap_or(info.layout);
-    let fits_24_bits = info.integer_bits.is_some_and(|bits| bits <= 24);
+    let layout = asked_layout(job)
+        .filter(|_| channels == 1 || job.named_layout.is_some())
+        .unwrap_or(info.layout);
+    let fits_24_bits =
+        info.integer_bits.is_some_and(|bits| bits <= 24) || container == Container::Flac;
     let format = job.format.unwrap_or(if fits_24_bits { Format::S24 } else { Format::F32 });
     // The engine, not the file format, limits an input's rate.
     Ok(Spec { rate, layout, format, frames: None })
@@ -201,7 +258,12 @@ fn input_spec(job: &Render, Reader { name, info, .. }: &Reader) -> Result<Spec> 
 /// The frames to write, unless there is no end or only a piped input knows it.
 fn length(job: &Render, song: &Song, rate: u32, on_status: OnStatus) -> Result<Option<u64>> {
     let played = if job.midi.is_some() { "song" } else { "note" };
-    let (end, whose) = match (job.length.map(|length| length.seconds(rate)), &job.input) {
+    let seconds = match job.length {
+        Some(Length::Auto) => return Ok(None),
+        Some(Length::Beats(beats)) => Some(job.seconds(Time::Beats(beats))?),
+        length => length.map(|length| length.seconds(rate)),
+    };
+    let (end, whose) = match (seconds, &job.input) {
         (Some(f64::INFINITY), _) => return Ok(None),
         (Some(seconds), _) => {
             require!(
@@ -220,7 +282,7 @@ fn length(job: &Render, song: &Song, rate: u32, on_status: OnStatus) -> Result<O
         (None, Some(path)) if is_dash(path) || !path.is_file() => return Ok(None),
         (None, Some(path)) => (count_frames(path)?, "input"),
         (None, None) if job.midi.is_some() || job.hold.is_some() => {
-            (frames(song.seconds + f64::from(job.preset.patch.tail_seconds()), rate), played)
+            (frames(song.seconds + job.tail_seconds(), rate), played)
         }
         (None, None) => return Ok(Some(frames(DEFAULT_SECONDS, rate))),
     };
@@ -230,7 +292,7 @@ fn length(job: &Render, song: &Song, rate: u32, on_status: OnStatus) -> Result<O
 }
 
 /// Counts by reading, since a header may give no length or a wrong one.
-fn count_frames(path: &Path) -> Result<u64> {
+pub fn count_frames(path: &Path) -> Result<u64> {
     let (mut reader, mut frames) = (Reader::open(path)?, 0);
     while let Some(block) = reader.next()? {
         frames += block[0].len() as u64;

@@ -1,79 +1,63 @@
-//! Plays a plan from its start to its end, with one engine for each pair of channels.
-
-use std::ops::Range;
+//! Plays a plan from its start to its end: sums the parts, and lays out, fades and scales the sum.
 
 use sough_library::units::frames;
-use sough_synth::{Engine, Mode, ParamId, Rounded, Setup};
+use sough_synth::Rounded;
 
 use super::input::InputBuffer;
+use super::part::PartPlayer;
 use super::plan::Plan;
+use super::surround::{LFE_CHANNEL, LFE_SETTLING_SECONDS, LfeFilter, NamedLayout, encode_ambix};
 use crate::audio::{BLOCK_FRAMES, Block, Reader};
 use crate::fade::fade_ends;
-use crate::song::Cue;
-use crate::transport::set_tempo;
 use crate::{OnStatus, Progress, Result, Stage};
 
 /// One pass over the audio.
 pub struct Renderer<'a> {
     plan: &'a Plan<'a>,
-    engines: Vec<Engine>,
+    parts: Vec<PartPlayer<'a>>,
     input: Option<InputBuffer>,
-    /// The cues still to come.
-    cues: &'a [(f64, Cue)],
+    lfe: Option<LfeFilter>,
     /// The next frame, counted from the beginning of the sound.
     position: u64,
-    /// Two channels for each engine, even if the file has an odd number.
+    /// Two channels for each engine of a part, even if the file has an odd number.
     block: Block,
-    /// The input of that block as it came, if the sound is to be added to it.
+    /// The input of that block as it came, if it is needed again.
     dry: Block,
+    /// A later part of that block.
+    part_block: Block,
     /// How many frames of it the input still had.
     input_frames: usize,
-    rounded: Vec<Rounded>,
 }
 
 impl<'a> Renderer<'a> {
     pub fn new(plan: &'a Plan, input: Option<Reader>) -> Result<Self> {
-        let channels = plan.spec.layout.channels;
-        let patch = &plan.job.preset.patch;
-
-        let voices = match patch.mode() {
-            Mode::Keys if plan.song.notes() > 1 || plan.job.midi.is_some() => {
-                patch.get(ParamId::find("voices")?) as usize
-            }
-            Mode::Keys => 1,
-            _ => 0,
-        };
-        let (mut engines, mut rounded) = (Vec::new(), Vec::new());
-        for pair in 0..channels.div_ceil(2) {
-            let mut setup = Setup::new(plan.spec.rate as f32);
-            setup.pair = pair.into();
-            setup.voices = voices;
-            setup.limits = !plan.is_scaled();
-            setup.mono = 2 * pair + 1 == channels;
-            setup.live = false;
-            let mut engine = Engine::new(setup, patch)?;
-            if let Some(bpm) = plan.job.bpm {
-                set_tempo(&mut engine, bpm);
-            }
-            if let Some(frames) = plan.spec.frames.filter(|_| plan.job.looped) {
-                rounded = engine.close_loop(frames)?;
-            }
-            engines.push(engine);
-        }
-        let block = vec![Vec::new(); 2 * engines.len()];
-        let input = input.map(InputBuffer::new);
-        let (cues, dry) = (&plan.song.cues[..], Vec::new());
-        Ok(Self { plan, engines, input, cues, position: 0, block, dry, input_frames: 0, rounded })
+        let parts = (0..plan.job.mix.parts().len()).map(|index| PartPlayer::new(plan, index));
+        let block = vec![Vec::new(); plan.spec.layout.channels.next_multiple_of(2).into()];
+        Ok(Self {
+            plan,
+            parts: parts.collect::<Result<_>>()?,
+            input: input.map(InputBuffer::new),
+            lfe: plan.has_lfe().then(|| LfeFilter::new(plan.spec.rate)),
+            position: 0,
+            dry: Vec::new(),
+            part_block: block.clone(),
+            block,
+            input_frames: 0,
+        })
     }
 
-    /// What was moved to close a loop.
-    pub fn rounded(&self) -> &[Rounded] {
-        &self.rounded
+    /// What was moved in each part to close a loop.
+    pub fn rounded(&self) -> impl Iterator<Item = &[Rounded]> {
+        self.parts.iter().map(|part| &part.rounded[..])
     }
 
     /// The largest magnitude so far, before the engines limited what passed full scale.
     pub fn peak(&self) -> f32 {
-        self.engines.iter().map(Engine::peak).fold(0.0, f32::max)
+        self.parts.iter().map(PartPlayer::peak).fold(0.0, f32::max)
+    }
+
+    pub fn is_sounding(&self) -> bool {
+        self.parts.iter().any(PartPlayer::is_sounding)
     }
 
     /// What was wrong with the input, as far as it has been read.
@@ -84,14 +68,17 @@ impl<'a> Renderer<'a> {
     /// Goes to the plan's start: at once, unless the sound there depends on what came before.
     pub fn skip_to_start(&mut self, on_status: OnStatus) -> Result<()> {
         let Plan { start, job, spec, .. } = self.plan;
-        let patch = &job.preset.patch;
-        let is_played =
-            patch.mode() == Mode::Keys || self.plan.job.midi.is_some() || self.input.is_some();
-        if *start > 0 && !is_played && !patch.needs_history() {
-            // A key that is held from the beginning only transposes a drone.
-            self.take_due_cues();
-            self.engines.iter_mut().for_each(|engine| engine.seek(*start));
-            self.position = *start;
+        let settling = self.lfe.as_ref().map_or(0, |_| frames(LFE_SETTLING_SECONDS, spec.rate));
+        if *start > settling && self.input.is_none() && self.parts.iter().all(|part| part.can_seek)
+        {
+            self.position = start - settling;
+            self.parts.iter_mut().for_each(|part| part.seek(self.position));
+        }
+        // The end of a loop rings into its beginning.
+        if let Some((lfe, lap)) = self.lfe.as_mut().zip(spec.frames.filter(|_| job.looped)) {
+            let mut end = vec![0.0; settling as usize];
+            self.parts.iter_mut().for_each(|part| part.add_end_of_lfe(lap, &mut end));
+            lfe.process(&mut end);
         }
         let mut progress = Progress::new(Stage::Seeking, Some(*start), spec.rate);
         while self.position < *start {
@@ -124,6 +111,12 @@ impl<'a> Renderer<'a> {
         Ok((played > 0).then_some(block))
     }
 
+    /// The next block of the sound, with no fade or gain, whatever the file's length.
+    pub fn next_unscaled(&mut self) -> Result<&[Vec<f32>]> {
+        self.play(u64::MAX)?;
+        Ok(&self.block[..self.plan.spec.layout.channels.into()])
+    }
+
     /// The next block of the input and that of the preset, apart, until the input or the file ends.
     pub fn next_input_and_sound(&mut self) -> Result<Option<[Vec<&[f32]>; 2]>> {
         self.play(self.frames_left())?;
@@ -147,44 +140,37 @@ impl<'a> Renderer<'a> {
                 count = self.input_frames;
                 self.block.iter_mut().for_each(|samples| samples.truncate(count));
             }
-            if self.plan.job.snr_db.is_some() {
+            if self.plan.job.snr_db.is_some() || self.parts.len() > 1 {
                 self.dry.clone_from(&self.block);
             }
         }
-        let mut done = 0;
-        while done < count {
-            let until_cue = self.take_due_cues().min((count - done) as u64) as usize;
-            self.run(done..done + until_cue);
-            done += until_cue;
+        self.sum_parts();
+        self.lfe.iter_mut().for_each(|lfe| lfe.process(&mut self.block[LFE_CHANNEL]));
+        if self.plan.job.named_layout == Some(NamedLayout::Ambix) {
+            encode_ambix(&mut self.block);
         }
+        self.position += count as u64;
         Ok(count)
     }
 
-    /// Hands over the cues whose frame has come, and returns the frames until the next.
-    fn take_due_cues(&mut self) -> u64 {
-        while let [(seconds, cue), rest @ ..] = self.cues {
-            let frame = frames(*seconds, self.plan.spec.rate);
-            if frame > self.position {
-                return frame - self.position;
-            }
-            for engine in &mut self.engines {
-                match cue {
-                    Cue::Play(event) => engine.play(*event),
-                    Cue::SysEx(message) => engine.play_midi(message),
-                    Cue::Tempo(bpm) => set_tempo(engine, *bpm),
-                }
-            }
-            self.cues = rest;
+    /// Overwrites the block, which holds the input if there is one.
+    fn sum_parts(&mut self) {
+        let (has_input, count) = (self.input.is_some(), self.block[0].len());
+        let [first, others @ ..] = &mut self.parts[..] else { return };
+        first.play(&mut self.block, has_input);
+        if first.gain != 1.0 {
+            amplify(&mut self.block, first.gain);
         }
-        u64::MAX
-    }
-
-    fn run(&mut self, span: Range<usize>) {
-        let run = if self.input.is_some() { Engine::process } else { Engine::render };
-        for (engine, [left, right]) in self.engines.iter_mut().zip(self.block.as_chunks_mut().0) {
-            run(engine, &mut left[span.clone()], &mut right[span.clone()]);
+        for part in others {
+            match has_input {
+                true => self.part_block.clone_from(&self.dry),
+                false => self.part_block.iter_mut().for_each(|samples| samples.resize(count, 0.0)),
+            }
+            part.play(&mut self.part_block, has_input);
+            for (sums, samples) in self.block.iter_mut().zip(&self.part_block) {
+                sums.iter_mut().zip(samples).for_each(|(sum, sample)| *sum += part.gain * sample);
+            }
         }
-        self.position += span.len() as u64;
     }
 }
 

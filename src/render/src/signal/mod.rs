@@ -12,7 +12,7 @@ pub use definition::{Kind, PERIODS};
 use sough_analysis::{TruePeak, decibels};
 use sough_library::units;
 
-use crate::audio::{BLOCK_FRAMES, Chunk, Format, Layout, Recipe, Spec, Writer};
+use crate::audio::{BLOCK_FRAMES, FileOptions, Format, Layout, Recipe, Spec, Writer};
 use crate::error::{invalid, require};
 use crate::fade::fade_ends;
 use crate::{Length, OnStatus, Progress, Result, Stage, Status};
@@ -51,6 +51,8 @@ pub struct Signal {
     pub crest_db: Option<f64>,
     /// Picks other phases for the same spectrum.
     pub seed: u32,
+    /// What only some kinds of file take.
+    pub file: FileOptions,
 }
 
 /// The channels in which a signal sounds.
@@ -81,10 +83,11 @@ impl Signal {
             steep: false,
             crest_db: None,
             seed: 1,
+            file: FileOptions::default(),
         }
     }
 
-    /// Writes the file, where `-` is standard output.
+    /// Writes the kind of file that `path` names, where `-` is standard output.
     pub fn write(&self, path: impl AsRef<Path>, on_status: OnStatus) -> Result<()> {
         let (rate, channels) = (self.rate, self.layout.channels);
         let spec = Spec::new(rate, self.layout, self.format)?;
@@ -107,10 +110,12 @@ impl Signal {
             asked_turn.unwrap_or(if is_whole { usual.next_multiple_of(period) } else { usual });
         let frames = asked.or(self.length.is_none().then_some(turn * turns));
 
-        let loops = frames.filter(|frames| turns == 1 && frames % period == 0);
-        let region = loops.and_then(|frames| Chunk::whole_loop(rate, frames));
-        let recipe = Recipe { seed: self.seed, command: self.command(&definition), preset: None };
-        let mut writer = Writer::create(path.as_ref(), spec.with_frames(frames), &recipe, region)?;
+        let is_loop = frames.is_some_and(|frames| turns == 1 && frames % period == 0);
+        let (spec, recipe) =
+            (spec.with_frames(frames), Recipe::new(self.command(&definition), self.seed));
+        let title = self.kind.description();
+        let mut writer =
+            Writer::create_by_name(path.as_ref(), spec, &recipe, is_loop, &self.file, title)?;
         let mut progress = Progress::new(Stage::Rendering, frames, rate);
         let end = frames.unwrap_or(u64::MAX);
         while progress.frames < end {
@@ -197,6 +202,6 @@ impl Signal {
         let length = self.length.map_or(String::new(), |it| format!(" -d {}", it.seconds(rate)));
         format!(
             "signal {definition}{crest} --rate {rate} --channels {channels}{speaker} --format {format}{length}"
-        )
+        ) + &self.file.recorded()
     }
 }

@@ -126,6 +126,12 @@ impl Engine {
         }
     }
 
+    /// The frames by which the sound trails a change to this parameter, since controls are worked
+    /// out ahead of time. Start a [`ramp`](Self::ramp) so much earlier to have it heard on time.
+    pub fn lag_frames(id: ParamId) -> u64 {
+        if id == Global::Volume.of(0) { 0 } else { crate::dsp::spline::LEADS[2] as u64 }
+    }
+
     /// Moves a parameter from where it stands to `value` in `frames`, evenly along its knob's
     /// travel. It jumps in 0 frames, as does a parameter that is not continuous.
     pub fn ramp(&mut self, id: ParamId, value: f32, frames: u64) {

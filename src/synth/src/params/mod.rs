@@ -15,4 +15,5 @@ pub use layout::ParamId;
 pub(crate) use layout::Section;
 pub use param::Param;
 pub(crate) use table::Scope;
+pub use text::key_from_name;
 pub(crate) use values::{Fields, Values};

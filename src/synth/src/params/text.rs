@@ -54,6 +54,7 @@ impl Param {
     }
 
     /// Reads a typed value in any letter case, with or without its unit: `1.2k`, `250 ms`, `Band`.
+    /// A frequency may be a note, such as `A3`.
     pub fn parse(&self, text: &str) -> Result<f32, Error> {
         let typed = text.trim().to_lowercase().replace('−', "-");
         let value = match self.domain {
@@ -121,7 +122,22 @@ impl Param {
     }
 }
 
+/// The MIDI key with a name in lower case, such as `c4`, `f#3` or `bb-1`.
+pub fn key_from_name(name: &str) -> Option<u8> {
+    let (letter, rest) = name.split_at_checked(1)?;
+    let step = [0, 2, 4, 5, 7, 9, 11]["cdefgab".find(letter)?];
+    let (shift, octave) = match (rest.strip_prefix(['#', '♯']), rest.strip_prefix(['b', '♭'])) {
+        (Some(octave), _) => (1, octave),
+        (_, Some(octave)) => (-1, octave),
+        _ => (0, rest),
+    };
+    u8::try_from(12 * (i32::from(octave.parse::<i8>().ok()?) + 1) + step + shift).ok()
+}
+
 fn number(typed: &str, unit: Unit) -> Option<f32> {
+    if let Some(key) = key_from_name(typed).filter(|_| unit == Unit::Hertz) {
+        return Some((440.0 * libm::exp2((f64::from(key) - 69.0) / 12.0)) as f32);
+    }
     let digits = typed.trim_end_matches(|c: char| c.is_alphabetic() || "/% ".contains(c));
     let scale = match (unit, typed[digits.len()..].trim()) {
         (_, "") | (Unit::DecibelsPerOctave, "db" | "db/octave") | (Unit::Cents, "cents") => 1.0,

@@ -11,8 +11,8 @@ type Source = BufReader<Box<dyn Read + Send>>;
 
 /// The most chunks that may come before the samples.
 const MAX_CHUNKS: usize = 1000;
-/// The most of one chunk that is kept. The recipe, the largest, holds a preset escaped as JSON.
-const MAX_KEPT_BYTES: u64 = 8 << 20;
+/// The most of one chunk that is kept. The recipe, the largest, holds a mix escaped as JSON.
+const MAX_KEPT_BYTES: u64 = 64 << 20;
 /// Sizes that SoX and arecord put in the header of a stream whose length they do not know.
 const STREAMING_SIZES: std::ops::RangeInclusive<u64> = 0x7fff_e000..=0x8000_0000;
 

@@ -43,9 +43,9 @@ impl Chunk {
     /// The recipe for Sough to read, and its command line for other programs to show.
     pub(super) fn recipe(recipe: &Recipe) -> [Self; 2] {
         let text = |id, text: String| Self::new(id, format!("{text}\0").as_bytes()).0;
-        let software = text(*b"ISFT", format!("Sough {}", env!("CARGO_PKG_VERSION")));
-        let comment = text(*b"ICMT", format!("sough {} --seed {}", recipe.command, recipe.seed));
-        let mut json = serde_json::to_vec(recipe).expect("a recipe is plain text and numbers");
+        let software = text(*b"ISFT", Recipe::software());
+        let comment = text(*b"ICMT", recipe.command_line());
+        let mut json = recipe.to_json().into_bytes();
         // Not every reader expects padding, so a space makes the size even.
         json.resize(json.len().next_multiple_of(2), b' ');
         let list = [b"INFO", &software[..], &comment].concat();

@@ -8,4 +8,5 @@ mod writer;
 
 pub use decoder::open;
 pub use header::Chunk;
+pub use quantize::{dither_seed, quantize};
 pub use writer::WavWriter;

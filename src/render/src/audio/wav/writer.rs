@@ -49,6 +49,17 @@ impl<W: Write> WavWriter<W> {
         Some(data.saturating_add(header(&self.spec, &self.chunks, false).len() as u64))
     }
 
+    /// Where the body of the chunk called `id` lies in the file.
+    pub(crate) fn body_offset(&self, id: &[u8; 4]) -> Option<u64> {
+        let header = header(&self.spec, &self.chunks, self.spec.frames.is_none());
+        let mut at = 12;
+        while header.get(at..at + 4)? != id {
+            let size = u32::from_le_bytes(*header.get(at + 4..)?.first_chunk()?) as usize;
+            at += 8 + size.next_multiple_of(2);
+        }
+        Some(at as u64 + 8)
+    }
+
     /// Appends a block of one slice for each channel, and returns its largest magnitude.
     /// `position` is its first frame on the timeline, which decides the dither.
     pub fn write(&mut self, block: &[impl AsRef<[f32]>], position: u64) -> io::Result<f32> {

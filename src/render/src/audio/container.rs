@@ -1,0 +1,99 @@
+//! The kinds of file that are written, and the options that only some of them take.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use sough_library::{paths, units};
+
+use super::{Broadcast, Format, Spec};
+use crate::Result;
+use crate::error::require;
+
+/// FLAC holds no more, and Vorbis gives no more an order.
+const MAX_COMPRESSED_CHANNELS: u16 = 8;
+const MAX_VORBIS_RATE: u32 = 192_000;
+
+/// A kind of file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Container {
+    /// WAV, or RF64 past 4 GiB.
+    Wav,
+    /// FLAC.
+    Flac,
+    /// Ogg Vorbis.
+    Ogg,
+}
+
+impl Container {
+    /// The kind that a file's name asks for: WAV, unless it ends in `.flac`, `.ogg` or `.oga`.
+    pub fn of(path: &Path) -> Self {
+        match paths::extension(path).as_str() {
+            "flac" => Self::Flac,
+            "ogg" | "oga" => Self::Ogg,
+            _ => Self::Wav,
+        }
+    }
+
+    /// Refuses what this kind of file cannot hold.
+    pub(super) fn check(self, spec: &Spec, options: &FileOptions) -> Result<()> {
+        let Spec { rate, format, layout, .. } = *spec;
+        require!(
+            self == Self::Wav || options.broadcast.is_none(),
+            "file",
+            "--bext and --timecode are for a .wav file"
+        );
+        require!(
+            options
+                .quality
+                .is_none_or(|it| self == Self::Ogg && FileOptions::QUALITIES.contains(&it)),
+            "file",
+            "--quality takes -1 to 10, and is for an .ogg file; WAV and FLAC lose nothing"
+        );
+        require!(
+            self == Self::Wav || layout.channels <= MAX_COMPRESSED_CHANNELS,
+            "layout",
+            "FLAC and Ogg take up to {MAX_COMPRESSED_CHANNELS} channels, not {}; write a .wav file",
+            layout.channels
+        );
+        require!(
+            self != Self::Flac || matches!(format, Format::S16 | Format::S24),
+            "format",
+            "FLAC takes `--format s16` or `--format s24`, not {format}"
+        );
+        require!(
+            self != Self::Ogg || rate <= MAX_VORBIS_RATE,
+            "rate",
+            "Ogg Vorbis takes a --rate of up to {MAX_VORBIS_RATE}, not {rate}"
+        );
+        Ok(())
+    }
+}
+
+/// How a file is stored, apart from its [`Spec`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FileOptions {
+    /// For Ogg Vorbis, on the scale of `oggenc`.
+    pub quality: Option<f32>,
+    /// For WAV, adds a Broadcast Wave chunk.
+    pub broadcast: Option<Broadcast>,
+}
+
+impl FileOptions {
+    /// The qualities that Vorbis takes.
+    pub const QUALITIES: RangeInclusive<f32> = -1.0..=10.0;
+    /// Noise is hard to encode, so this lies above the 3 of `oggenc`.
+    pub const DEFAULT_QUALITY: f32 = 6.0;
+
+    /// Reads a quality.
+    pub fn parse_quality(text: &str) -> Result<f32, String> {
+        let (min, max) = Self::QUALITIES.into_inner();
+        units::number(min.into()..=max.into(), &[])(text).map(|quality| quality as f32)
+    }
+
+    /// What a recipe records of them: only the quality bears on the samples.
+    pub(crate) fn recorded(&self) -> String {
+        self.quality.map_or(String::new(), |quality| format!(" --quality {quality}"))
+    }
+}

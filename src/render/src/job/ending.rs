@@ -1,0 +1,78 @@
+//! `-d auto`: finds where a sound has fallen silent.
+
+use sough_library::params::{choice, named};
+use sough_library::units::{frames, show_time};
+use sough_synth::{Mode, ParamId, Patch, Source};
+
+use super::plan::{Plan, count_frames};
+use super::renderer::Renderer;
+use crate::error::{invalid, require};
+use crate::{OnStatus, Progress, Result, Stage};
+
+/// Silence begins 90 dB under the peak, where cutting it off cannot be heard.
+const SILENCE: f32 = 3.2e-5;
+/// Longer than the longest attack, decay, release and reverb together.
+const LONGEST_TAIL_SECONDS: f64 = 180.0;
+/// What an effect's filters and delay may add to its reverb.
+const RINGING_SECONDS: f64 = 5.0;
+
+/// The frames from the plan's start through the last sample that is not silent.
+pub fn find(plan: &Plan, on_status: OnStatus) -> Result<u64> {
+    let (job, rate) = (plan.job, plan.spec.rate);
+    let is_released = job.hold.is_some() || job.midi.is_some();
+    for part in job.mix.parts() {
+        let (patch, name) = (&part.preset.patch, &part.name);
+        require!(
+            patch.mode() == Mode::Keys || job.input.is_some() && only_passes_input(patch),
+            "length",
+            "-d auto needs a sound that ends, and `{name}` is a drone that never ends; give a length"
+        );
+        require!(
+            is_released || !sustains(patch),
+            "length",
+            "-d auto needs a sound that ends, and `{name}` never ends while its key is down; add --hold"
+        );
+    }
+    // An effect never stops by itself, so it is played to a time by which its tail must be over.
+    let input_frames = job.input.as_deref().map(count_frames).transpose()?;
+    let played = frames(plan.song.seconds, rate).max(input_frames.unwrap_or(0));
+    let tail = input_frames.map_or(LONGEST_TAIL_SECONDS, |_| job.tail_seconds() + RINGING_SECONDS);
+    let limit = played + frames(tail, rate);
+
+    let mut renderer = Renderer::new(plan, plan.reopen_input()?)?;
+    let mut progress = Progress::new(Stage::Measuring, None, rate);
+    let (mut peak, mut end) = (0f32, 0);
+    while progress.frames < limit && (progress.frames <= played || renderer.is_sounding()) {
+        let block = renderer.next_unscaled()?;
+        peak = block.iter().flatten().fold(peak, |peak, sample| sample.abs().max(peak));
+        let last = |samples: &Vec<f32>| samples.iter().rposition(|it| it.abs() > SILENCE * peak);
+        if let Some(last) = block.iter().filter_map(last).max() {
+            end = progress.frames + last as u64 + 1;
+        }
+        progress.advance(block[0].len(), on_status);
+    }
+    require!(
+        end + u64::from(rate) <= limit,
+        "length",
+        "-d auto needs a sound that ends, and this one never ends; add --hold, or give a length"
+    );
+    require!(end > 0, "length", "-d auto needs a sound, and this one is silent");
+    let lasts = show_time(end as f64 / f64::from(rate));
+    // One more frame, so that the file ends on a silent one.
+    let length = (end + 1).checked_sub(plan.start).filter(|&frames| frames > 1);
+    length.ok_or_else(|| invalid!("start", "there is nothing to render: the sound ends at {lasts}"))
+}
+
+pub fn only_passes_input(patch: &Patch) -> bool {
+    patch.sources().iter().all(|source| matches!(source, Source::Input | Source::Off))
+}
+
+/// Whether a note surely goes on for as long as its key is down.
+fn sustains(patch: &Patch) -> bool {
+    let holds = |id: ParamId| patch.uses(id) && patch.get(id) == id.param().domain().range().1;
+    let mut layers = named("decay").filter(|param| param.section().starts_with("layer"));
+    patch.mode() == Mode::Keys
+        && choice(patch, "trigger") != "oneshot"
+        && choice(patch, "env1.sustain") != "0"
+        && layers.any(|decay| holds(decay.id()))
+}

@@ -1,0 +1,99 @@
+//! `--automate`, and times in bars and beats.
+
+use crate::support::{Folder, difference_db, rms_db, sine_hz, text};
+
+const SINE: &str = "mode = 'drone'\nmacros = ['Rise']\n[layer1]\nsource = 'orbit'\nbody = 1\n\
+    [route1]\nfrom = 'macro1'\nto = 'layer1.tune'\ndepth = 0.125\n";
+
+#[test]
+fn a_knob_runs_straight_between_its_points_with_no_lag_and_holds_outside_them() {
+    let folder = Folder::new();
+    let plain = folder.audio("render white -d 2").remove(0);
+    let db = |seconds: f64| match seconds {
+        ..0.5 => -24.0,
+        ..1.0 => -24.0 + 48.0 * (seconds - 0.5),
+        _ => -12.0 * (seconds - 1.0).min(0.5) / 0.5,
+    };
+    let gain = |frame: usize| 10f64.powf(db(frame as f64 / 48e3) / 20.0) as f32;
+    let wanted: Vec<f32> = plain.iter().enumerate().map(|(n, sample)| sample * gain(n)).collect();
+    let moved = |key| {
+        folder.audio(&format!("render white -d 2 --automate {key}=-24@0.5,0@1s,-12dB@3beats"))
+    };
+    // A lag of one millisecond would leave 0.05 dB, which is 45 dB under the peak of -7 dBFS.
+    assert!(difference_db(&moved("volume")[0], &wanted) < -100.0);
+    // A layer's controls round each corner over a few milliseconds.
+    let straight = 25_000..47_000;
+    assert!(difference_db(&moved("layer1.level")[0][straight.clone()], &wanted[straight]) < -70.0);
+}
+
+#[test]
+fn a_frequency_moves_in_octaves_and_a_macro_by_its_name_in_any_part() {
+    let folder = Folder::new();
+    folder.write("sine.toml", SINE);
+    let halfway =
+        |line: &str| sine_hz(&folder.audio(&format!("render {line} -d 2"))[0][47_000..49_000]);
+    assert!((halfway("sine.toml --automate layer1.freq=A3@0,A5@2") - 440.0).abs() < 0.2);
+    let mixed = "pink --set volume=-96 --with sine.toml --set 2.layer1.freq=1k";
+    assert!((halfway(&format!("{mixed} --automate sine.rise=0@0,1@2")) - 1414.2).abs() < 0.5);
+}
+
+#[test]
+fn a_start_gives_the_same_sound_as_the_full_render() {
+    let folder = Folder::new();
+    let line = "render wind --automate macro1=0@0.2,1@1.5 --automate mod1.rate=1@0,9@1";
+    let full = folder.audio(&format!("{line} -d 2")).remove(0);
+    assert!(folder.audio(&format!("{line} --start 1 -d 1"))[0] == full[48_000..]);
+    assert!(rms_db(&full) > -40.0);
+}
+
+#[test]
+fn a_csv_file_serves_however_it_is_saved() {
+    let folder = Folder::new();
+    let render = |option: &str| folder.audio(&format!("render white -d 0.3 --automate {option}"));
+    let typed = render("volume=-24@0,-1.5@0.25");
+    for table in [
+        "0,-24\n0.25,-1.5\n",
+        "\u{feff}Time (s),Volume\r\n\r\n0, -24 dB,\r\n250ms,\"-1.5\"\r\n,\r\n",
+        "# a fade\n0;-24\n0,25;-1,5",
+        "0\t-24\r0.25\t-1.5\r",
+    ] {
+        folder.write("a.csv", table);
+        assert!(render("volume=a.csv") == typed, "{table:?}");
+    }
+    folder.write("a.csv", "time,layer1.pan,volume\n0,0,-24\n0.25,,-1.5\n");
+    assert!(render("a.csv") == typed);
+}
+
+#[test]
+fn automation_that_cannot_be_played_is_refused_with_its_cause() {
+    let folder = Folder::new();
+    folder.write("a.csv", "0,-24\n1,loud\n");
+    folder.write("wide.csv", "0,5,-24\n");
+    for (options, cause) in [
+        ("volume=0", "KEY=VALUE@TIME"),
+        ("volume=0@2,-6@1", "in order"),
+        ("volume=99@0", "-96 to 24"),
+        ("volum=0@0", "did you mean `volume`"),
+        ("mode=drone@0", "only --set"),
+        ("volume=a.csv", "a.csv: line 2"),
+        ("volume=wide.csv", "expected 2 columns"),
+        ("a.csv", "name the key"),
+        ("volume=none.csv", "cannot read none.csv"),
+        ("volume=0@0 --automate 1.volume=0@1", "twice"),
+        ("volume=0@0 --loop", "does not repeat"),
+    ] {
+        folder.refuses(&format!("sough render pink --automate {options} -o a.wav"), cause);
+    }
+    let said = folder.run("sough render pink --automate layer1.cutoff=99@0 -d 0.1 -o -").stderr;
+    assert!(text(&said).contains("no effect"));
+}
+
+#[test]
+fn bars_and_beats_follow_the_tempo() {
+    let folder = Folder::new();
+    let musical = "render organ --bpm 480 -d 2bars --hold 1bar1beat --start 1beat --fade 0.5beats";
+    let timed = "render organ --bpm 480 -d 1 --hold 0.625 --start 0.125 --fade 0.0625";
+    assert!(folder.audio(musical) == folder.audio(timed));
+    assert_eq!(folder.audio("render white -d 1beat")[0].len(), 24_000);
+    folder.refuses("sough render white -d 2bars1 -o a.wav", "2bars1beat");
+}
