@@ -61,8 +61,8 @@ impl Timeline {
         Moment { frames: frame, beats: (self.beats(frame) * BEAT).round() as i64 }
     }
 
-    /// Takes the host's word at the frame `now`, and says whether the song started or jumped.
-    /// An engine that is `fresh` has nothing to stay in step with, and takes the word exactly.
+    /// Follows the host's transport at the frame `now`, and says whether the song started or jumped.
+    /// An engine that is `fresh` has nothing to stay in step with, and follows it exactly.
     pub fn follow(&mut self, transport: Transport, now: i64, fresh: bool) -> bool {
         if let Some(bpm) =
             transport.bpm.filter(|bpm| (1.0..=10_000.0).contains(bpm) && *bpm != self.bpm)

@@ -23,7 +23,7 @@ type Weights = [[f32; 8]; 4];
 pub struct BlockIir([[Weights; 3]; 3]);
 
 impl BlockIir {
-    /// Learns the filter from `step`, which moves a state on by one input and gives the output.
+    /// Derives the matrices from `step`, which moves a state on by one input and gives the output.
     pub fn new(step: impl Fn(&mut State, f64) -> f64) -> Self {
         let effects: [[f64; FRAMES + 4]; FRAMES + 4] = from_fn(|cause| {
             let before: State = from_fn(|index| f64::from(FRAMES + index == cause));

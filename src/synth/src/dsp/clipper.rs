@@ -1,4 +1,4 @@
-//! The first and the last stage, which keep what enters and leaves the engine within bounds.
+//! Keeps what enters the engine finite, and soft-clips what leaves it.
 
 use super::vectorized;
 

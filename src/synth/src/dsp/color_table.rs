@@ -15,7 +15,7 @@ use super::pyramid::{ColorCoefficients, MAX_LEVELS, TAPS, Taps};
 use super::shaping::Shaping;
 use super::svf::prewarp;
 use super::upsampling::Upsampling;
-use super::{NOMINAL_RMS, lerp, sum_lanes, vectorized};
+use super::{NOMINAL_RMS, lerp, smoothstep, sum_lanes, vectorized};
 
 /// In dB per octave: violet, and below zero brown.
 pub const MAX_SLOPE: f32 = 6.02;
@@ -141,8 +141,9 @@ impl ColorTable {
             lerp(a.shares[cell], b.shares[cell], share)
                 * (mean - Edge::power(cuts, self.cells[cell]))
         };
-        // The plain sum stands wherever it is right within 0.5 dB.
-        power.max(0.9 * (power + self.slices.iter().enumerate().map(missed).sum::<f32>()))
+        let missed: f32 = self.slices.iter().enumerate().map(missed).sum();
+        // The plain sum stands wherever it is right within 0.4 dB.
+        power + missed * smoothstep(5.0 * (missed / power - 0.1))
     }
 
     /// The same share behind the cuts alone, and behind the filter too. A resonance counts as wider

@@ -15,7 +15,7 @@ use super::{Stereo, TICK, db_to_gain};
 pub const BYPASS_BELOW_HZ: f32 = 10.0;
 
 /// The k of the curve.
-fn hardness(drive_db: f32) -> f32 {
+pub fn hardness(drive_db: f32) -> f32 {
     2.0 * (db_to_gain(drive_db) - 1.0)
 }
 

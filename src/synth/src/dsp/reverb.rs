@@ -1,4 +1,4 @@
-//! The `space` reverb: mixes in the delay network, which sleeps while there is nothing to hear.
+//! The `space` reverb: mixes in the delay network, which is skipped while it is silent.
 
 use std::f32::consts::FRAC_PI_2;
 

@@ -7,7 +7,7 @@
 use super::memo::Memo;
 use super::spline::{Spline, all_steady};
 use super::svf::{StereoPair, Svf, SvfCoefficients};
-use super::{Stereo, TICK, db_to_gain};
+use super::{Stereo, TICK, db_to_gain, vectorized};
 
 /// 2·sin((2k + 1)·π/16).
 const DAMPINGS: [f64; 4] = [
@@ -51,29 +51,34 @@ impl Shelf {
             self.sections = Default::default();
             return;
         }
+        vectorized!(self.filter(audio));
+    }
+
+    #[inline(always)]
+    fn filter(&mut self, audio: &mut Stereo) {
         let (mut sections, moving) = (self.sections, !all_steady(&[self.spread]));
-        let tune = |frame: usize| {
-            let spread = StereoPair::of(&self.spread, frame);
-            let pitch = spread * StereoPair::both(self.corner.into());
-            (
-                spread * spread,
-                DAMPINGS.map(|damping| SvfCoefficients::new(pitch, StereoPair::both(damping))),
-            )
-        };
-        let (mut square, mut tuned) = tune(0);
+        let mut tuned = self.coefficients(0);
         for frame in 0..TICK {
             if moving {
-                (square, tuned) = tune(frame);
+                tuned = self.coefficients(frame);
             }
             let mut signal = StereoPair::read(audio, frame);
-            for ((section, tuned), damping) in sections.iter_mut().zip(&tuned).zip(DAMPINGS) {
-                let out = section.step(signal, tuned);
-                signal =
-                    (out.high * square + out.band * StereoPair::both(damping)) * square + out.low;
+            for (section, (tuned, mix)) in sections.iter_mut().zip(&tuned) {
+                signal = section.step_mixed(signal, tuned, *mix);
             }
             signal.write(audio, frame);
         }
         sections.iter_mut().for_each(Svf::flush);
         self.sections = sections;
+    }
+
+    #[inline(always)]
+    fn coefficients(&self, frame: usize) -> [(SvfCoefficients, [StereoPair; 2]); 4] {
+        let spread = StereoPair::of(&self.spread, frame);
+        let (pitch, square) = (spread * StereoPair::both(self.corner.into()), spread * spread);
+        DAMPINGS.map(StereoPair::both).map(|damping| {
+            let tuned = SvfCoefficients::new(pitch, damping);
+            (tuned, tuned.mix(damping * square, square * square))
+        })
     }
 }

@@ -86,6 +86,16 @@ impl SvfCoefficients {
         let once = gain * (scale + scale);
         Self { loop_gain, scale, keep: scale + scale - one, once, twice: gain * once }
     }
+
+    /// The weights with which [`Svf::step_mixed`] gives `low + band_gain · band + high_gain · high`.
+    #[inline(always)]
+    pub fn mix(&self, band_gain: StereoPair, high_gain: StereoPair) -> [StereoPair; 2] {
+        let (half, high) = (StereoPair::both(0.5), high_gain * self.scale);
+        [
+            high + (band_gain * self.once + self.twice) * half,
+            band_gain * self.scale + self.once * half - high * self.loop_gain,
+        ]
+    }
 }
 
 pub struct Outputs {
@@ -132,6 +142,19 @@ impl Svf {
             band: (band + self.band) * StereoPair::both(0.5),
             high: tuned.scale * (error - tuned.loop_gain * band),
         }
+    }
+
+    /// A step with one output, in half the operations. The weights come from [`SvfCoefficients::mix`].
+    #[inline(always)]
+    pub fn step_mixed(
+        &mut self,
+        input: StereoPair,
+        tuned: &SvfCoefficients,
+        [of_error, of_band]: [StereoPair; 2],
+    ) -> StereoPair {
+        let Self { band, low } = *self;
+        self.step(input, tuned);
+        (input - low) * of_error + (low + band * of_band)
     }
 
     pub fn flush(&mut self) {

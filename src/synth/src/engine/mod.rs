@@ -149,7 +149,7 @@ impl Engine {
         if Route::locate(id).is_some() && !domain.is_continuous() {
             let matrix = ModMatrix::of(context.values(), context.matrix.version + 1);
             if !matrix.connections().eq(context.matrix.connections()) {
-                // This may be a new preset, and one's depths on the other's routes could be a blast.
+                // This may be a new preset, and old depths on new routes could be very loud.
                 // So nothing glides, and the layers dip.
                 context.matrix = matrix;
                 if begun {
@@ -317,7 +317,7 @@ impl Engine {
     fn tick(&mut self, offset: usize) {
         self.context.knobs.retire(self.frame);
         self.context.input.measure();
-        // Routes to the layers alone are the voices' business.
+        // Each voice works out the routes to its own layers.
         if self.context.matrix.reaches_beyond_layers || !self.context.knobs.moving().is_empty() {
             self.voices.global.tick(&self.context, self.frame);
         }
@@ -361,7 +361,7 @@ impl Engine {
     /// The song has started or jumped.
     fn locate(&mut self) {
         self.context.last_event = self.frame;
-        // Nothing that was played before may linger, so that the same start gives the same sound.
+        // The last key is forgotten, so that the same start gives the same sound.
         if self.keyboard.forget_if_idle() {
             self.voices.global.state = NoteState::drone();
         }

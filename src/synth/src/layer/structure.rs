@@ -60,7 +60,7 @@ pub fn filter_topology(layer: Fields<Key>) -> filter::Topology {
     }
 }
 
-/// A route to one parameter retunes the whole layer in each tick. This spares it the rest.
+/// A route to one parameter retunes the whole layer in each tick, so the coefficients are cached.
 #[derive(Default)]
 pub struct ShapingCache {
     filter: Memo<[f32; 3], (f32, filter::Coefficients)>,

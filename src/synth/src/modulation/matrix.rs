@@ -105,7 +105,7 @@ pub struct ModMatrix {
     connections: [Option<Connection>; ROUTES],
     /// The routes up to the last one that is connected.
     used: usize,
-    /// Counts the changes, so that a voice can tell when to drop its old targets.
+    /// Counts the changes, so that a voice knows when to drop its old targets.
     pub version: u64,
     /// The modulators that a route reads.
     pub read: [bool; MODULATORS],
@@ -215,7 +215,7 @@ impl ModMatrix {
         [-travel, travel].map(|travel| id.param().domain().shift(values[id], travel))
     }
 
-    /// For each route, a bit for every route that has a hand in what it reads.
+    /// For each route, a bit for every route that affects what it reads.
     fn influences(&self) -> [u32; ROUTES] {
         let direct = |connection: Connection| {
             self.connections()

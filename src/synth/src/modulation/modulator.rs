@@ -112,7 +112,7 @@ fn time(keys: Fields<Key>, moment: Moment) -> i64 {
     if keys.is_on(Key::Sync) { moment.beats } else { moment.frames }
 }
 
-/// One look at a modulator's field.
+/// One evaluation of a modulator at a time.
 struct Reading<'a> {
     modulator: &'a Modulator,
     keys: Fields<'a, Key>,
@@ -161,7 +161,7 @@ impl<'a> Reading<'a> {
         1.0 - 0.6 * self.keys[Key::Jitter] * self.draw(HEIGHT, ahead)
     }
 
-    /// The place in the cell, hurried or held back but with both ends where they were.
+    /// The place in the cell, moved earlier or later by jitter, with both ends where they were.
     fn uneven(&self) -> f32 {
         let (t, push) =
             (self.place.fraction(), self.keys[Key::Jitter] * (2.0 * self.draw(TIMING, 0) - 1.0));

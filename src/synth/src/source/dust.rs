@@ -14,6 +14,7 @@ use super::generator::{
 };
 use super::streams::Streams;
 use crate::dsp::clocks::Clocks;
+use crate::dsp::drive::hardness;
 use crate::dsp::{
     Block, NEPERS_IN_60_DB, NOMINAL_RMS, Stereo, TICK, halve, lerp, sine, smoothstep, vectorized,
 };
@@ -38,7 +39,11 @@ const FLURRY_BITS: u32 = 4;
 /// The mean square of linear value noise between 0 and 1: 1/4 + 2/3 · 1/12.
 const FLURRY_MEAN: f32 = 11.0 / 36.0;
 
-pub struct Dust([Channel; 2]);
+pub struct Dust {
+    channels: [Channel; 2],
+    /// Of the channel that was tuned last.
+    makeup: f32,
+}
 
 impl Generator for Dust {
     const INFO: SourceInfo = SourceInfo {
@@ -74,11 +79,16 @@ impl Generator for Dust {
     type Scratch = ();
 
     fn new(start: &Start) -> Self {
-        Self([(); 2].map(|()| Channel::new(start.voice.note_seed.is_none())))
+        Self { channels: [start.voice.note_seed.is_none(); 2].map(Channel::new), makeup: 1.0 }
     }
 
     fn tune(&mut self, side: usize, controls: &Controls, _: &()) {
         let Controls { layer, band, .. } = *controls;
+        let white_trim = band.white_trim(controls.shaping);
+        let white_share =
+            1.0 - (layer[Layer::Ring] / SHORTEST_RING_S).min(1.0) * (1.0 - layer[Layer::Grit]);
+        // The loss as a whole comes after drive, which would undo some of it.
+        self.makeup = lerp(1.0, white_trim, white_share).max(1e-6).sqrt();
         let settings = Settings {
             density_hz: layer[Layer::Density],
             scatter: layer[Layer::Scatter],
@@ -89,13 +99,14 @@ impl Generator for Dust {
             variety_db: layer[Layer::Variety],
             chirp_octaves: layer[Layer::Chirp],
             clump: layer[Layer::Clump],
-            white_gain: band.white_trim(controls.shaping).sqrt(),
+            tone_gain: 1.0 / self.makeup,
+            white_gain: white_trim.sqrt() / self.makeup,
         };
-        self.0[side].tune(settings, band.upsampling.base_rate);
+        self.channels[side].tune(settings, band.upsampling.base_rate);
     }
 
     fn render(&mut self, context: Render<Self>, out: &mut Stereo) {
-        for ((channel, streams), out) in self.0.iter_mut().zip(context.streams).zip(out) {
+        for ((channel, streams), out) in self.channels.iter_mut().zip(context.streams).zip(out) {
             channel.render(context.block, streams, context.band.upsampling.base_rate, out);
         }
     }
@@ -115,7 +126,12 @@ impl Generator for Dust {
     }
 
     fn sounding_rms(&self, side: usize, controls: &Controls) -> f32 {
-        self.0[side].sounding_rms(controls.band.upsampling.base_rate)
+        self.channels[side]
+            .sounding_rms(controls.shaping.drive_db, controls.band.upsampling.base_rate)
+    }
+
+    fn makeup(&mut self, _: &Controls) -> f32 {
+        self.makeup
     }
 }
 
@@ -130,7 +146,8 @@ struct Settings {
     variety_db: f32,
     chirp_octaves: f32,
     clump: f32,
-    /// On impulses and grit, which are white.
+    /// At a low sample rate, the balance of the rings against impulses and grit, which are white.
+    tone_gain: f32,
     white_gain: f32,
 }
 
@@ -154,6 +171,8 @@ struct Channel {
     settings: Settings,
     /// Only one of every 2ⁿ cells has a drop.
     thinning: u32,
+    /// The drops that fall in a second, on average.
+    per_second: f32,
     /// The energy of the loudest drop at the nominal level, summed over frames.
     energy: f32,
     clock: Clocks<1>,
@@ -169,6 +188,7 @@ impl Channel {
         Self {
             settings,
             thinning: 0,
+            per_second: 0.0,
             energy: 0.0,
             clock,
             drops: [Drop::default(); SLOTS],
@@ -188,14 +208,23 @@ impl Channel {
         let range = settings.variety_db * LN_10 / 10.0;
         let mean_size = if range > 1e-3 { -libm::expm1f(-range) / range } else { 1.0 };
         self.energy = NOMINAL_RMS * NOMINAL_RMS * base_rate / (per_second * mean_size);
-        self.settings = settings;
+        (self.settings, self.per_second) = (settings, per_second);
     }
 
     /// The level of the signal while a drop sounds, which is what drive should keep.
-    fn sounding_rms(&self, base_rate: f32) -> f32 {
+    fn sounding_rms(&self, drive_db: f32, base_rate: f32) -> f32 {
         // The clipper works between frames, where a lone impulse has half its height.
         let frames = (self.settings.ring_s * base_rate / NEPERS_IN_60_DB).max(4.0);
-        (self.energy / frames).sqrt().clamp(NOMINAL_RMS, 0.4 * PEAK)
+        let rms = (self.energy / frames).sqrt().clamp(NOMINAL_RMS, 0.4 * PEAK);
+        if drive_db == 0.0 {
+            return rms;
+        }
+        // Drive holds each drop at that level until it has fallen below the knee. Where that fills
+        // the time between drops, the whole may gain no more than 1 dB.
+        let held_s =
+            self.settings.ring_s / NEPERS_IN_60_DB * libm::logf(2.0 * rms * hardness(drive_db));
+        let duty = (held_s * self.per_second).clamp(1e-6, 1.0);
+        rms.min(1.12 * NOMINAL_RMS / duty.sqrt())
     }
 
     fn render(&mut self, block: i64, streams: &Streams, base_rate: f32, out: &mut Block) {
@@ -302,7 +331,7 @@ impl Channel {
             fall: decay * LOG2_E,
             cycles,
             chirp: 0.5 * (last_cycles - cycles) / ring,
-            tone: scale * tone,
+            tone: scale * tone * self.settings.tone_gain,
             grit: scale * noise * self.settings.white_gain,
         };
         self.ringing += 1;

@@ -174,7 +174,8 @@ pub trait Generator: Sized {
         NOMINAL_RMS
     }
 
-    /// A gain behind the cuts, which makes up for what the layer does to the level.
+    /// A gain behind the cuts, which makes up for what the layer does to the level. It is asked
+    /// for right after each [`tune`](Self::tune).
     fn makeup(&mut self, _controls: &Controls) -> f32 {
         1.0
     }

@@ -13,7 +13,7 @@ fn drive_at_12_db_distorts_and_keeps_aliases_70_db_down() {
         render("source=orbit body=1 freq=1000 drive=12", 44_100.0, 2.0),
         process("drive=12", 44_100.0, &sine(1000.0, 44_100.0, 88_200)),
     ] {
-        let lines = Lines::of(&audio[44_100..], 44_100.0);
+        let lines = FineSpectrum::of(&audio[44_100..], 44_100.0);
         println!("aliases: {:.1} dB", lines.inharmonic_db(1000.0));
         below!(lines.inharmonic_db(1000.0), -70.0, "aliases");
         below!(-30.0, lines.share_db(|hz| hz > 1500.0), "harmonics");

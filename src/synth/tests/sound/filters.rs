@@ -101,7 +101,7 @@ fn filters_stay_stable_under_the_fastest_modulation() {
             let settings = format!(
                 "level=-40 filter={filter} poles={poles} resonance=1 mod1.rate=100 mod1.curve=hold mod2.rate=77 {routes}"
             );
-            // Far below the guard, which would hide a filter that runs away.
+            // Far below the clipper, which would hide a filter that runs away.
             below!(peak_db(&render(&settings, rate, 10.0)), -20.0, "{filter} with {poles} poles");
         }
     }

@@ -1,24 +1,25 @@
 //! The engine's promises, held against formulas and measured through its public interface.
 
-mod blasts;
 mod colors;
-mod drops;
+mod dust;
 mod effects;
 mod filters;
 mod frozen;
 mod lines;
+mod loudness;
 mod mixes;
 mod modulators;
 mod notes;
+mod orbits;
+mod positions;
 mod presets;
 mod properties;
 mod rates;
 mod robustness;
+mod sources;
 mod spectra;
 mod stimuli;
 mod support;
 mod sweeps;
-mod time;
-mod tones;
 mod tunings;
 mod variations;

@@ -33,7 +33,7 @@ fn sidebands_from_the_control_rate_stay_90_db_down() {
                 "source=orbit body=1 freq=5000 filter=low cutoff=4000 level=-12 mod1.rate=10 {}",
                 route(1, "mod1", target, depth)
             );
-            let lines = Lines::of(&render(&settings, rate, 4.0), rate);
+            let lines = FineSpectrum::of(&render(&settings, rate, 4.0), rate);
             // The first images lie a control rate away, and the modulation itself well inside that.
             let sidebands = lines.share_db(|hz| (hz - 5000.0).abs() > 600.0);
             println!("{target} at {rate} Hz: {sidebands:.1} dB");

@@ -132,7 +132,7 @@ fn legato_glides_and_returns_to_the_key_still_held() {
     midi(&mut engine, &[&[0x90, 57, 100]]);
     engine.play(on(69));
     let halfway = &left(&mut engine, 48_000)[24_000 - 1024..][..2048];
-    near!(cents(Lines::of(halfway, RATE).pitch_hz(), key_hz(63)), 0.0, 2.0, "halfway");
+    near!(cents(FineSpectrum::of(halfway, RATE).pitch_hz(), key_hz(63)), 0.0, 2.0, "halfway");
     assert_eq!(engine.readout().voices, 1);
     engine.play(off(69));
     left(&mut engine, 48_000);
@@ -201,7 +201,7 @@ fn an_expression_moves_its_own_note_only() {
     engine.play(Event::Expression(numbered(57, 2), Expression::Tuning(12.0)));
     engine.play(Event::Expression(numbered(57, 2), Expression::Volume(0.5)));
     let [left, right] = take(&mut engine, 48_000)
-        .map(|audio| (Lines::of(&audio, RATE).pitch_hz(), rms_db(&audio[4800..])));
+        .map(|audio| (FineSpectrum::of(&audio, RATE).pitch_hz(), rms_db(&audio[4800..])));
     near!(cents(left.0, 220.0), 0.0, 0.1, "the first note");
     near!(cents(right.0, 440.0), 0.0, 0.1, "the second note");
     near!(left.1 - right.1, 6.02, 0.05, "its volume");

@@ -1,4 +1,4 @@
-//! Seeded storms of whatever a host, a player or a file could throw at the engine.
+//! Seeded fuzzing with whatever a host, a player or a file could throw at the engine.
 
 use assert_no_alloc::{AllocDisabler, assert_no_alloc};
 use sough_noise::hash;
@@ -11,9 +11,9 @@ use crate::support::*;
 #[global_allocator]
 static GUARD: AllocDisabler = AllocDisabler;
 
-struct Dice(u64, i64);
+struct TestRng(u64, i64);
 
-impl Dice {
+impl TestRng {
     fn share(&mut self) -> f32 {
         self.1 += 1;
         hash::unit(self.0, self.1)
@@ -28,7 +28,7 @@ impl Dice {
     }
 
     /// Mostly from 0 to 1, often an end, and now and then nonsense.
-    fn wild(&mut self) -> f32 {
+    fn extreme(&mut self) -> f32 {
         if self.below(3) == 0 {
             self.pick(&[0.0, 0.0, 1.0, 1.0, -1.0, 1e30, f32::NAN, f32::INFINITY])
         } else {
@@ -37,12 +37,12 @@ impl Dice {
     }
 
     fn value(&mut self, param: &Param) -> f32 {
-        let (domain, travel) = (param.domain(), self.wild());
+        let (domain, travel) = (param.domain(), self.extreme());
         if domain.is_continuous() { domain.at_travel(travel) } else { domain.range().1 * travel }
     }
 
     fn event(&mut self) -> Event {
-        let (channel, value) = (self.pick(&[0, 0, 1, 15, 200]), self.wild());
+        let (channel, value) = (self.pick(&[0, 0, 1, 15, 200]), self.extreme());
         let note = NoteRef {
             channel: Some(channel),
             key: Some(self.pick(&[0, 21, 60, 61, 127, 255])),
@@ -79,30 +79,30 @@ impl Dice {
             Some(i64::MAX),
             Some(i64::MIN),
         ]);
-        let [beats, bpm] =
-            [1e4, 999.0].map(|scale| (self.below(4) > 0).then(|| f64::from(self.wild()) * scale));
+        let [beats, bpm] = [1e4, 999.0]
+            .map(|scale| (self.below(4) > 0).then(|| f64::from(self.extreme()) * scale));
         Transport { playing: self.below(4) > 0, frame, beats, bpm }
     }
 }
 
 #[test]
 fn nothing_makes_the_engine_panic_allocate_or_pass_6_dbfs() {
-    let storms = std::env::var("SOUGH_STORMS").map_or(150, |count| count.parse().unwrap());
+    let runs = std::env::var("SOUGH_FUZZ_RUNS").map_or(150, |count| count.parse().unwrap());
     let mut heard = 0;
-    for seed in 0..storms {
-        let (mut dice, mut patch) = (Dice(seed, 0), Patch::default());
-        let share = dice.share();
+    for seed in 0..runs {
+        let (mut rng, mut patch) = (TestRng(seed, 0), Patch::default());
+        let share = rng.share();
         for param in Param::all() {
-            if dice.share() < share {
-                patch.set(param.id(), dice.value(param));
+            if rng.share() < share {
+                patch.set(param.id(), rng.value(param));
             }
         }
-        let mut setup = Setup::new(dice.pick(&[
+        let mut setup = Setup::new(rng.pick(&[
             1234.5, 8000.0, 44_100.0, 48_000.0, 64_000.0, 192_000.0, 384_000.0, 768_000.0,
         ]));
-        setup.voices = dice.pick(&[0, 1, 4]);
-        [setup.mono, setup.live] = [(); 2].map(|()| dice.pick(&[false, true]));
-        setup.pair = dice.pick(&[0, 31, u32::MAX]);
+        setup.voices = rng.pick(&[0, 1, 4]);
+        [setup.mono, setup.live] = [(); 2].map(|()| rng.pick(&[false, true]));
+        setup.pair = rng.pick(&[0, 31, u32::MAX]);
         let run = if seed % 2 == 0 { Engine::process } else { Engine::render };
         let (mut engine, mut audio) = (Engine::new(setup, &patch).unwrap(), [[0.0; 2230]; 2]);
         let mut next = [Preset::default(), Preset::default()];
@@ -115,25 +115,25 @@ fn nothing_makes_the_engine_panic_allocate_or_pass_6_dbfs() {
         let loudest = assert_no_alloc(|| {
             let mut loudest = 0f32;
             for _ in 0..60 {
-                match dice.below(12) {
-                    0 => engine.set_transport(dice.transport()),
-                    1 if dice.below(8) == 0 => engine.reset(),
-                    2 if dice.below(4) == 0 => match next.iter_mut().rev().find_map(Option::take) {
+                match rng.below(12) {
+                    0 => engine.set_transport(rng.transport()),
+                    1 if rng.below(8) == 0 => engine.reset(),
+                    2 if rng.below(4) == 0 => match next.iter_mut().rev().find_map(Option::take) {
                         Some(patch) => engine.set_patch(&patch),
                         None => engine.set_tuning(&Tuning::default()),
                     },
-                    1..6 => engine.play(dice.event()),
+                    1..6 => engine.play(rng.event()),
                     _ => (0..10).for_each(|_| {
-                        let param = &Param::all()[dice.below(Param::all().len())];
-                        engine.set(param.id(), dice.value(param));
+                        let param = &Param::all()[rng.below(Param::all().len())];
+                        engine.set(param.id(), rng.value(param));
                     }),
                 }
-                let frames = dice.pick(&[0, 1, 63, 64, 558, 2230]);
+                let frames = rng.pick(&[0, 1, 63, 64, 558, 2230]);
                 let [left, right] = audio.each_mut().map(|side| &mut side[..frames]);
                 left.iter_mut()
                     .chain(right.iter_mut())
                     .step_by(50)
-                    .for_each(|sample| *sample = dice.wild());
+                    .for_each(|sample| *sample = rng.extreme());
                 run(&mut engine, left, right);
                 std::hint::black_box(engine.readout());
                 loudest = left
@@ -146,10 +146,10 @@ fn nothing_makes_the_engine_panic_allocate_or_pass_6_dbfs() {
             }
             loudest
         });
-        below!(loudest.into(), 10f64.powf(0.3), "storm {seed}");
+        below!(loudest.into(), 10f64.powf(0.3), "run {seed}");
         heard += u64::from(loudest > 0.0);
 
-        // The guard would hide a filter that holds a NaN, so see that the engine recovers.
+        // The clipper would hide a filter that holds a NaN, so see that the engine recovers.
         engine.set_patch(&crate::support::patch("slope=0"));
         (0..16)
             .for_each(|channel| engine.play(Event::Controller { channel, number: 7, value: 1.0 }));
@@ -160,15 +160,15 @@ fn nothing_makes_the_engine_panic_allocate_or_pass_6_dbfs() {
             rms_db(&left(&mut engine, frames + measured)[frames..]),
             -20.0,
             1.0,
-            "after storm {seed} at {} Hz",
+            "after run {seed} at {} Hz",
             setup.sample_rate
         );
     }
-    assert!(heard > storms / 2);
+    assert!(heard > runs / 2);
 }
 
 #[test]
-fn the_guard_leaves_full_scale_alone_and_rises_steadily_above_it() {
+fn the_clipper_leaves_full_scale_alone_and_rises_steadily_above_it() {
     let ramp: Vec<f32> = (0..=8000).map(|step| step as f32 / 1000.0).collect();
     let output = process("", RATE, &ramp);
     assert!(output[..=1000] == ramp[..=1000] && output.is_sorted() && output[8000] < 1.995);
@@ -200,13 +200,13 @@ fn damaged_text_never_panics_a_parser() {
         "x",
         " ",
     ];
-    let (toml, mut dice, mut accepted) = (preset.to_toml(), Dice(0, 0), 0);
+    let (toml, mut rng, mut accepted) = (preset.to_toml(), TestRng(0, 0), 0);
     for _ in 0..10_000 {
         let [toml, scale, map] = [toml.as_str(), scale, map].map(|text| {
             let mut parts: Vec<String> = text.chars().map(String::from).collect();
-            for _ in 0..dice.below(3) {
-                let at = dice.below(parts.len());
-                parts[at] = dice.pick(&pieces).to_owned();
+            for _ in 0..rng.below(3) {
+                let at = rng.below(parts.len());
+                parts[at] = rng.pick(&pieces).to_owned();
             }
             parts.concat()
         });

@@ -47,9 +47,8 @@ fn the_curve_runs_straight_over_log_frequency_and_level_beyond_its_ends() {
 fn the_expected_spectrum_is_within_0_02_db_of_the_curve() {
     for rate in [44_100.0, RATE, 88_200.0, 192_000.0] {
         let expected = ExpectedSpectrum::new(rate);
-        // At its steepest, the curve is stored sharpened by what the window will smear: 0.05 dB.
         for (points, bound) in
-            [("[]", 0.01), ("[[20,-12],[100,0],[1000,-6],[20000,-30]]", 0.02), (STEEP, 0.04)]
+            [("[]", 0.01), ("[[20,-12],[100,0],[1000,-6],[20000,-30]]", 0.02), (STEEP, 0.02)]
         {
             let patch = patch(&curved(points));
             let error = corridor(third_octaves().map(|[low, high]| {
@@ -89,7 +88,7 @@ fn rendered_noise_has_its_curve_and_level_at_every_rate() {
 fn an_edge_is_60_db_down_within_20_hz() {
     for audio in [render(&curved(NOTCH), RATE, 20.0), note(&curved(NOTCH), RATE, 60, 4800, 960_000)]
     {
-        let lines = Lines::of(&audio, RATE);
+        let lines = FineSpectrum::of(&audio, RATE);
         let share = |low: f64| lines.share_db(|hz| (low..low + 5.0).contains(&hz));
         below!(share(820.0), share(790.0) - 60.0, "above the lower edge");
         below!(share(1175.0), share(1205.0) - 60.0, "below the upper edge");
@@ -135,7 +134,7 @@ fn a_slider_moves_its_octave_and_keeps_the_level() {
 #[test]
 fn tune_transposes_the_curve_and_keeps_the_level() {
     let audio = render(&format!("{} tune=12", curved(NOTCH)), RATE, 10.0);
-    let lines = Lines::of(&audio, RATE);
+    let lines = FineSpectrum::of(&audio, RATE);
     below!(lines.share_db(|hz| (1630.0..2370.0).contains(&hz)), -80.0, "the gap");
     near!(
         lines.share_db(|hz| (800.0..1600.0).contains(&hz)),
@@ -161,7 +160,7 @@ fn new_points_and_sliders_arrive_with_no_click_and_no_gap() {
     assert!(audio.windows(8).all(|part| peak(part) > 0.0));
 
     engine.set_patch(&patch(&curved(NOTCH)));
-    let lines = Lines::of(&left(&mut engine, 24_000)[4000..], RATE);
+    let lines = FineSpectrum::of(&left(&mut engine, 24_000)[4000..], RATE);
     below!(lines.share_db(|hz| (850.0..1150.0).contains(&hz)), -80.0, "the new curve");
     below!(-10.0, lines.share_db(|hz| hz > 1200.0), "the new curve");
 }

@@ -152,13 +152,13 @@ pub fn fft(mut samples: Vec<f64>) -> Vec<f64> {
     bins.iter().map(|bin| bin.norm_sqr()).collect()
 }
 
-/// One FFT under the eighth power of a sine, whose skirts are 130 dB down at [`Lines::WIDTH`].
-pub struct Lines {
+/// One FFT under the eighth power of a sine, whose skirts are 130 dB down at [`FineSpectrum::WIDTH`].
+pub struct FineSpectrum {
     pub power: Vec<f64>,
     pub bin_hz: f64,
 }
 
-impl Lines {
+impl FineSpectrum {
     pub const WIDTH: f64 = 12.0;
 
     pub fn of(samples: &[f32], rate: f32) -> Self {
@@ -196,7 +196,7 @@ impl Lines {
 
 /// The pitch of the next third of a second at 48 kHz.
 pub fn pitch_hz(engine: &mut Engine) -> f64 {
-    Lines::of(&left(engine, 1 << 14), RATE).pitch_hz()
+    FineSpectrum::of(&left(engine, 1 << 14), RATE).pitch_hz()
 }
 
 /// Fails with the value and a description, unless the value lies within `tolerance` of `wanted`.

@@ -2,22 +2,13 @@
 //!
 //! A failure here means that someone's project would change. Add files and lines; never change one.
 
+#[path = "../../../../synth/tests/sound/frozen/fingerprint.rs"]
+mod fingerprint;
+
 use crate::support::*;
 
-/// The audio's projections on three fixed signals of random signs. A change of −80 dBFS RMS shows
-/// in them, and the rounding of another processor's FFT does not.
-fn fingerprint(audio: &Stereo) -> [f64; 3] {
-    let samples = || (0..).zip(audio.iter().flatten());
-    assert!(rms_db(&audio[0]) > -40.0, "too quiet to pin anything down");
-    [0, 1, 2].map(|seed| {
-        let sign = |index| if sough_noise::hash::unit(seed, index) < 0.5 { -1.0 } else { 1.0 };
-        let sum: f64 = samples().map(|(index, &sample)| sign(index) * f64::from(sample)).sum();
-        sum / (samples().count() as f64).sqrt()
-    })
-}
-
 fn assert_sounds_as(audio: &Stereo, stored: [f64; 3]) {
-    let made = fingerprint(audio);
+    let made = fingerprint::fingerprint(&audio.concat());
     assert!(made.iter().zip(stored).all(|(made, stored)| (made - stored).abs() < 1e-5), "{made:?}");
 }
 

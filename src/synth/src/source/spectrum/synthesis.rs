@@ -40,7 +40,7 @@ static PLANS: LazyLock<[Plan; 2]> = LazyLock::new(|| {
     })
 });
 
-/// The memory in which a frame is made.
+/// The memory in which a frame is made. It is reserved at once, and filled when first needed.
 pub struct FftBuffers {
     bins: Vec<Complex32>,
     frame: Vec<f32>,
@@ -51,9 +51,9 @@ impl Default for FftBuffers {
     fn default() -> Self {
         let scratch = PLANS.iter().map(|plan| plan.inverse.get_scratch_len()).fold(0, usize::max);
         Self {
-            bins: vec![Complex32::ZERO; FRAME_SIZES[1] / 2 + 1],
-            frame: vec![0.0; FRAME_SIZES[1]],
-            scratch: vec![Complex32::ZERO; scratch],
+            bins: Vec::with_capacity(FRAME_SIZES[1] / 2 + 1),
+            frame: Vec::with_capacity(FRAME_SIZES[1]),
+            scratch: Vec::with_capacity(scratch),
         }
     }
 }
@@ -121,12 +121,15 @@ impl NoiseStream {
         work: &mut FftBuffers,
     ) {
         let (Plan { inverse, window }, half) = (&PLANS[self.size], buffer.len() / 2);
-        let (bins, frame) = (&mut work.bins[..=half], &mut work.frame[..2 * half]);
+        let FftBuffers { bins, frame, scratch } = work;
+        bins.resize(half + 1, Complex32::ZERO);
+        frame.resize(2 * half, 0.0);
+        scratch.resize(inverse.get_scratch_len(), Complex32::ZERO);
         let seed = hash::mix(self.seed, number as u64);
         vectorized!(simd => draw(simd, seed, amplitudes, bins));
         (bins[0], bins[half]) = (Complex32::ZERO, Complex32::ZERO);
         // The lengths are those of the plan and both ends are real, which is all that could fail.
-        let _ = inverse.process_with_scratch(bins, frame, &mut work.scratch);
+        let _ = inverse.process_with_scratch(bins, frame, scratch);
         let ((finished, tail), (early, late)) = (buffer.split_at_mut(half), frame.split_at(half));
         for (((finished, tail), early), rising) in
             finished.iter_mut().zip(&*tail).zip(early).zip(window)

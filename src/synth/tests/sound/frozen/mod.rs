@@ -3,9 +3,11 @@
 //! A failure here means that someone's project would change. Add lines to these files; never
 //! change one.
 
-use sough_noise::hash;
+mod fingerprint;
+
 use sough_synth::{Domain, Engine, Param, Preset, Setup};
 
+use self::fingerprint::fingerprint;
 use crate::support::*;
 
 /// Choices come last, so that a longer list still begins with the frozen line.
@@ -41,17 +43,6 @@ fn perform(preset: &Preset, rate: f32) -> Vec<f32> {
         input.reverse();
     }
     audio
-}
-
-/// The audio's projections on three fixed random signals. A change of −80 dBFS RMS shows in them,
-/// and the rounding of another processor's FFT does not.
-fn fingerprint(audio: &[f32]) -> [f64; 3] {
-    assert!(rms_db(audio) > -50.0, "too quiet to pin anything down");
-    [0, 1, 2].map(|seed| {
-        let sign = |frame| if hash::unit(seed, frame) < 0.5 { -1.0 } else { 1.0 };
-        (0..).zip(audio).map(|(frame, &sample)| sign(frame) * f64::from(sample)).sum::<f64>()
-            / (audio.len() as f64).sqrt()
-    })
 }
 
 #[test]

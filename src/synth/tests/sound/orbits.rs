@@ -21,7 +21,7 @@ fn all_that_is_no_harmonic_stays_100_db_down_on_every_note() {
                 ((64.0 * f64::from(rate) / key_hz(key)) as usize).next_power_of_two().max(1 << 14);
             let audio =
                 note(&format!("source=orbit low_cut=0 {settings}"), rate, key, 4096, frames);
-            let inharmonic = Lines::of(&audio, rate).inharmonic_db(key_hz(key));
+            let inharmonic = FineSpectrum::of(&audio, rate).inharmonic_db(key_hz(key));
             below!(inharmonic, -100.0, "{settings} on key {key} at {rate} Hz");
             worst = worst.max(inharmonic);
         }
@@ -35,11 +35,11 @@ fn pitch_is_within_a_tenth_of_a_cent() {
         [(21, 384_000.0), (33, 44_100.0), (60, 48_000.0), (69, 96_000.0), (120, 44_100.0)]
     {
         let audio = note("source=orbit body=0.8", rate, key, 4096, rate as usize);
-        near!(cents(Lines::of(&audio, rate).pitch_hz(), key_hz(key)), 0.0, 0.1, "key {key}");
+        near!(cents(FineSpectrum::of(&audio, rate).pitch_hz(), key_hz(key)), 0.0, 0.1, "key {key}");
     }
     near!(
         cents(
-            Lines::of(&render("source=orbit body=0.8 freq=50", RATE, 1.0), RATE).pitch_hz(),
+            FineSpectrum::of(&render("source=orbit body=0.8 freq=50", RATE, 1.0), RATE).pitch_hz(),
             50.0
         ),
         0.0,
@@ -57,7 +57,7 @@ fn every_seed_and_field_has_the_level_no_dc_and_a_clear_fundamental() {
             0.1 * seed as f32
         );
         let audio = note(&settings, RATE, key, 1024, 1 << 15);
-        let lines = Lines::of(&audio, RATE);
+        let lines = FineSpectrum::of(&audio, RATE);
         near!(rms_db(&audio), -20.0, 0.2, "{settings}");
         below!(lines.share_db(|hz| hz < 10.0), -100.0, "DC of {settings}");
         // The default body gives the fundamental at least 30% of the power.
@@ -80,7 +80,7 @@ fn unison_keeps_the_level_and_spreads_by_the_detune() {
             );
             near!(rms_db(&audio), -20.0, 0.2, "{copies} copies {detune} cents apart");
         }
-        let lines = Lines::of(
+        let lines = FineSpectrum::of(
             &render(
                 &format!("source=orbit freq=1000 body=1 unison={copies} detune=100"),
                 RATE,

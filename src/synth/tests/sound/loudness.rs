@@ -79,6 +79,7 @@ fn level_correction_never_runs_ahead_of_the_signal() {
         ("slope=6.02 drive=16 high_cut=125".to_owned(), RATE),
         ("slope=-6.02 drive=36 low_cut=2000".to_owned(), 96_000.0),
         ("slope=6.02 high_cut=20".to_owned(), RATE),
+        ("source=dust ring=0.02 variety=45 spread=0 chirp=-2 drive=36".to_owned(), 16_000.0),
         ("low_cut=8000".to_owned(), 16_000.0),
         ("low_cut=1000 high_cut=1000 filter=low resonance=1".to_owned(), RATE),
     ] {

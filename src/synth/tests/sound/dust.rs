@@ -56,12 +56,12 @@ fn sparse_dust_holds_its_peaks_at_minus_6_dbfs() {
 #[test]
 fn a_drop_rings_at_its_pitch_for_its_time() {
     let audio = render("source=dust density=0.1 scatter=0 ring=1 freq=1000 spread=0", RATE, 1.0);
-    near!(cents(Lines::of(&audio[..16_384], RATE).pitch_hz(), 1000.0), 0.0, 1.0, "pitch");
+    near!(cents(FineSpectrum::of(&audio[..16_384], RATE).pitch_hz(), 1000.0), 0.0, 1.0, "pitch");
     near!(rms_db(&audio[4800..9600]) - rms_db(&audio[28_800..33_600]), 30.0, 0.05, "half the ring");
     let rising =
         render("source=dust density=0.1 scatter=0 ring=1 freq=1000 spread=0 chirp=1", RATE, 1.0);
     near!(
-        Lines::of(&rising[23_488..][..1024], RATE).pitch_hz(),
+        FineSpectrum::of(&rising[23_488..][..1024], RATE).pitch_hz(),
         1500.0,
         5.0,
         "halfway up an octave"
