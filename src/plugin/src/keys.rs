@@ -48,7 +48,7 @@ impl Keys {
     }
 
     /// Drops the presses of keys that are up again, which piled up while no audio ran.
-    pub fn catch_up(&self) {
+    pub fn discard_stale_presses(&self) {
         self.pressed.swap(self.held.get());
     }
 
@@ -75,7 +75,7 @@ mod tests {
     fn keys_tried_while_no_audio_ran_do_not_sound_later() {
         let (keys, mut events) = (Keys::default(), Vec::new());
         (60..70).for_each(|key| keys.hold(1 << key, 127));
-        keys.catch_up();
+        keys.discard_stale_presses();
         keys.play(&mut 0, |event| events.push(event));
         assert_eq!(events, [Event::NoteOn(NoteRef::key(69), 1.0)]);
     }

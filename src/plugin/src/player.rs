@@ -28,7 +28,7 @@ impl Player {
         let engine = Engine::new(setup, &shared.sound.preset().patch)?;
         shared.sound.prepare(sample_rate);
         shared.monitor.set_sample_rate(sample_rate);
-        shared.keys.catch_up();
+        shared.keys.discard_stale_presses();
         Ok(Self { engine, shared, revision: None, editor_keys: 0 })
     }
 
@@ -36,7 +36,7 @@ impl Player {
     pub fn reset(&mut self) {
         self.follow_sound();
         self.engine.reset();
-        self.shared.keys.catch_up();
+        self.shared.keys.discard_stale_presses();
     }
 
     /// Opens a block: takes up changes to the sound, the song's position and the editor's keys.

@@ -1,4 +1,4 @@
-//! The one true copy of an instance's sound, which any thread may read or change.
+//! An instance's sound, which any thread may read or change.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};

@@ -100,7 +100,7 @@ impl Catalog {
     pub fn is_favorite(&self, entry: &Entry) -> bool {
         // A file that cannot be read is reported when the user tries to change it.
         let read = || Preferences::read(&self.library).unwrap_or_default().favorites;
-        self.favorites.get_or_init(read).contains(&entry.name)
+        self.favorites.get_or_init(read).contains(&lasting_name(entry))
     }
 
     pub fn set_favorite(&mut self, name: String, is_favorite: bool) -> Result<(), String> {
@@ -166,6 +166,12 @@ impl Catalog {
         session.load(preset);
         Ok(())
     }
+}
+
+/// A name that stays the same when the user saves a preset under a factory preset's name.
+pub fn lasting_name(entry: &Entry) -> String {
+    let is_plain_factory = entry.path.is_none() && !entry.name.starts_with("factory:");
+    format!("{}{}", if is_plain_factory { "factory:" } else { "" }, entry.name)
 }
 
 /// How well an entry matches a lower-case `search`, where less is better. Every word must be found.

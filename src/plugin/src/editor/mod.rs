@@ -157,7 +157,7 @@ impl Editor {
         if state.browsing {
             views::browser(ui, layout.browser(), session, catalog, state);
         } else {
-            views::displays(ui, layout.displays, session, displays, state.layer);
+            views::displays(ui, layout.displays, session, displays, state);
             views::pages(ui, &layout, session, state);
             if state.page != Page::Routes {
                 views::modulators(ui, &layout, session, displays, &mut state.source);

@@ -13,7 +13,7 @@ use sough_library::Library;
 pub struct Preferences {
     /// The zoom that was last chosen, for instances that have none of their own.
     pub zoom: Option<f32>,
-    /// The names of entries of the library.
+    /// Presets by the names that `sough render` takes.
     pub favorites: BTreeSet<String>,
     /// What a newer version stored.
     #[serde(flatten)]
@@ -37,8 +37,8 @@ impl Preferences {
         change(&mut preferences);
         let text = toml::to_string(&preferences).map_err(|error| error.to_string())?;
         fs::create_dir_all(library.folder())
-            .and_then(|()| fs::write(&path, text))
-            .map_err(|cause| format!("Cannot write {}: {cause}", path.display()))
+            .and_then(|()| sough_library::output::write(&path, text.as_bytes()))
+            .map_err(|cause| format!("Your choice was not stored: {cause}"))
     }
 }
 

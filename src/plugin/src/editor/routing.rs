@@ -77,7 +77,7 @@ pub fn routes_to(patch: &Patch, target: ParamId) -> Vec<&'static Route> {
 pub fn count_from(patch: &Patch, source: Signal) -> usize {
     let reads = |route: &&Route| {
         let ends = [route.source(patch), Signal::from_value(patch.get(route.via))];
-        route.target(patch).is_some() && ends.contains(&source)
+        route.target(patch).is_some() && ends[0] != Signal::Off && ends.contains(&source)
     };
     ALL.iter().filter(reads).count()
 }

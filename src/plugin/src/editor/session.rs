@@ -13,9 +13,9 @@ use crate::sound::id_of;
 
 /// A control that is being dragged.
 struct Gesture {
-    id: ParamId,
-    /// Kept apart from the value, which may be rounded to a whole number.
-    travel: f32,
+    /// The parameter with its travel, which is kept apart from a value that may be rounded to a
+    /// whole number. `None` for the preset's data, such as a curve.
+    param: Option<(ParamId, f32)>,
     before: Snapshot,
     held_this_frame: bool,
 }
@@ -107,20 +107,45 @@ impl Session {
     /// Moves a parameter by a share of its travel. Calls in successive frames make one gesture.
     pub fn drag(&mut self, id: ParamId, travel: f32) {
         let domain = id.param().domain();
-        if self.gesture.as_ref().is_none_or(|gesture| gesture.id != id) {
-            self.end_gesture();
-            self.host.begin(id);
-            let (travel, before) = (domain.to_travel(self.get(id)), self.snapshot());
-            self.gesture = Some(Gesture { id, travel, before, held_this_frame: true });
-        }
-        let Some(gesture) = &mut self.gesture else { return };
-        gesture.held_this_frame = true;
-        if travel != 0.0 {
-            gesture.travel = (gesture.travel + travel).clamp(0.0, 1.0);
-            self.shared.sound.set(id, domain.at_travel(gesture.travel));
+        let start = domain.to_travel(self.get(id));
+        if let Some((_, position)) = &mut self.hold(Some((id, start))).param
+            && travel != 0.0
+        {
+            *position = (*position + travel).clamp(0.0, 1.0);
+            let value = domain.at_travel(*position);
+            self.shared.sound.set(id, value);
             self.host.set(id, self.shared.sound.get(id));
             self.refresh();
         }
+    }
+
+    /// Changes the preset's data and no parameter. Calls in successive frames make one gesture.
+    pub fn drag_data<T>(&mut self, change: impl FnOnce(&mut Preset) -> T) -> T {
+        self.hold(None);
+        let before = self.shared.sound.preset();
+        let mut preset = before.clone();
+        let result = change(&mut preset);
+        if preset != before {
+            self.shared.sound.replace(&preset);
+            self.refresh();
+        }
+        result
+    }
+
+    pub fn is_dragging(&self) -> bool {
+        self.gesture.is_some()
+    }
+
+    /// Continues the gesture on this parameter, or starts one.
+    fn hold(&mut self, param: Option<(ParamId, f32)>) -> &mut Gesture {
+        let id = |param: Option<(ParamId, f32)>| param.map(|(id, _)| id);
+        let continued = self.gesture.take_if(|gesture| id(gesture.param) == id(param));
+        let gesture = continued.unwrap_or_else(|| {
+            self.end_gesture();
+            id(param).into_iter().for_each(|id| self.host.begin(id));
+            Gesture { param, before: self.snapshot(), held_this_frame: true }
+        });
+        self.gesture.insert(Gesture { held_this_frame: true, ..gesture })
     }
 
     pub fn set(&mut self, id: ParamId, value: f32) {
@@ -205,13 +230,22 @@ impl Session {
     }
 
     fn end_gesture(&mut self) {
-        if let Some(Gesture { id, before, .. }) = self.gesture.take() {
+        let Some(Gesture { param, before, .. }) = self.gesture.take() else { return };
+        // The host may have automated other parameters meanwhile. They are not this step's.
+        let mut after = before.clone();
+        if let Some((id, _)) = param {
             self.host.end(id);
-            // The host may have automated other parameters meanwhile. They are not this step's.
-            let mut after = before.clone();
             after.preset.patch.set(id, self.shared.sound.get(id));
-            self.history.record(before, after);
+        } else {
+            after.preset = self.shared.sound.preset();
+            for id in Param::all().iter().map(Param::id) {
+                after.preset.patch.set(id, before.preset.patch.get(id));
+            }
+            if after != before {
+                self.mark_dirty();
+            }
         }
+        self.history.record(before, after);
     }
 
     fn snapshot(&self) -> Snapshot {

@@ -4,7 +4,7 @@ use egui::{Rect, Shape, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
 use sough_library::Library;
 use sough_plugin::{Editor, Shared};
-use sough_synth::{Factory, Param, Preset};
+use sough_synth::{Factory, Param, Preset, ROUTES, Source};
 
 use crate::fixture::Fixture;
 
@@ -38,16 +38,16 @@ fn inspect(ui: &Fixture) -> Vec<String> {
 
 #[test]
 fn every_parameter_has_a_control_and_nothing_overlaps_at_the_smallest_size() {
-    let routes = (1..=12).map(|it| {
+    let routes = (1..=ROUTES).map(|it| {
         // A route to the volume shows on its knob and in the list at once.
         let target = if it == 2 { "volume" } else { "layer3.resonance" };
         format!("route{it} = {{ from = 'mod1', to = '{target}' }}\n")
     });
     let mut ui = Fixture::new(&format!("layer1.filter = 'band'\n{}", routes.collect::<String>()));
     let mut names = BTreeSet::new();
-    let sources =
-        ["color", "line", "orbit", "dust", "input"].map(|it| format!("Layer 1 Source {it}"));
-    let sources = sources.each_ref().map(String::as_str);
+    let sources = Source::ALL[1..].iter().map(|it| format!("Layer 1 Source {}", it.name()));
+    let sources: Vec<String> = sources.collect();
+    let sources: Vec<&str> = sources.iter().map(String::as_str).collect();
     let shapes =
         ["Mod 1 Shape swell", "Mod 1 Shape noise", "Env 1 source", "Voice and space", "Routes"];
     for label in [&sources[..], &["More"], &sources, &shapes].concat() {

@@ -1,6 +1,7 @@
 //! The real editor, driven by `egui_kittest` with a pointer and keys.
 
 mod controls;
+mod curve;
 mod fixture;
 mod keys;
 mod layout;

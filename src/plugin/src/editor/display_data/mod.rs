@@ -3,6 +3,7 @@
 pub mod envelope;
 pub mod meter;
 pub mod orbit;
+pub mod plot;
 pub mod spectrogram;
 pub mod spectrum;
 

@@ -1,8 +1,8 @@
-//! The live spectrum and its slope, and the falloff that the patch should have.
+//! The live spectrum and its slope, and the spectrum that the patch should have.
 
 use sough_analysis::{Welch, audible, decibels};
-use sough_synth::Patch;
-use sough_synth::preview::ExpectedSpectrum;
+use sough_synth::preview::{ExpectedSpectrum, curve_db};
+use sough_synth::{Param, Patch, Source};
 
 pub const LOW_HZ: f32 = 20.0;
 pub const HIGH_HZ: f32 = 20_000.0;
@@ -21,7 +21,7 @@ pub type Point = (f32, f32);
 
 pub struct LiveSpectrum {
     welch: Welch,
-    falloff: ExpectedSpectrum,
+    expectation: ExpectedSpectrum,
     sample_rate: f64,
     curve: Vec<Point>,
     slope: Option<f32>,
@@ -31,8 +31,8 @@ impl LiveSpectrum {
     pub fn new(sample_rate: f32) -> Self {
         let size = super::frame_size(8192, sample_rate);
         let welch = Welch::live(sample_rate.into(), 2, size, MEMORY_SECONDS);
-        let falloff = ExpectedSpectrum::new(sample_rate);
-        Self { welch, falloff, sample_rate: sample_rate.into(), curve: Vec::new(), slope: None }
+        let expectation = ExpectedSpectrum::new(sample_rate);
+        Self { welch, expectation, sample_rate: sample_rate.into(), curve: Vec::new(), slope: None }
     }
 
     pub fn push(&mut self, audio: &[Vec<f32>; 2], seconds: f32) {
@@ -63,14 +63,43 @@ impl LiveSpectrum {
         self.slope
     }
 
-    /// What the patch's color and line layers should give, if it has any.
+    /// What the patch should give, from those of its layers whose spectrum is known.
     pub fn expected(&self, patch: &Patch) -> Option<Vec<Point>> {
         let steps = (0..).map(|step| LOW_HZ * (step as f32 / POINTS_PER_OCTAVE).exp2());
         let top_hz = HIGH_HZ.min(self.sample_rate as f32 / 2.0);
         let hz: Vec<f32> = steps.take_while(|&hz| hz < top_hz).collect();
-        let density = self.falloff.density(patch, &hz)?;
+        let density = self.expectation.density(patch, &hz)?;
         Some(hz.into_iter().zip(density).map(|(hz, it)| (hz, decibels(it.into()) as f32)).collect())
     }
+
+    /// The measured curve relative to pink noise, at the level that puts it on a layer's own curve
+    /// while nothing else is heard and no knob changes that layer.
+    pub fn on_curve_scale(&self, patch: &Patch, layer: usize) -> impl Iterator<Item = Point> {
+        let re_pink = |&(hz, db): &Point| (hz, db + 10.0 * hz.log10());
+        let expected = self.expected(&bare_layer(patch, layer)).unwrap_or_default();
+        let mut pairs: Vec<(f32, f32)> = (expected.iter().map(re_pink))
+            .map(|(hz, db)| (db, db - curve_db(patch.points(layer), hz)))
+            .collect();
+        // The median over the loudest tenth ignores stop bands, and the rounding of sharp corners.
+        pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+        pairs.truncate(pairs.len() / 10);
+        pairs.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let offset = pairs.get(pairs.len() / 2).map_or(0.0, |pair| pair.1);
+        self.curve.iter().map(re_pink).map(move |(hz, db)| (hz, db - offset))
+    }
+}
+
+/// The layer's source and data, with every knob at its default and the other layers off.
+fn bare_layer(patch: &Patch, layer: usize) -> Patch {
+    let (mut bare, section) = (patch.clone(), format!("layer{}", layer + 1));
+    for param in Param::all() {
+        match (param.name(), param.section() == section) {
+            ("source", true) => {}
+            ("source", false) => bare.set(param.id(), f32::from(Source::Off as u8)),
+            _ => bare.set(param.id(), param.default()),
+        }
+    }
+    bare
 }
 
 /// Where `hz` lies on a logarithmic axis from 0 to 1.
@@ -107,6 +136,26 @@ mod tests {
             };
             assert!((height(live.curve()) - height(&live.expected(&patch).unwrap())).abs() < 0.3);
         }
+    }
+
+    #[test]
+    fn the_output_of_a_spectrum_layer_lies_on_its_curve_and_moves_with_its_level() {
+        let text = "mode = 'drone'\nseed = 1\nlayer1.source = 'off'\nlayer2.source = 'spectrum'";
+        let mut patch = sough_synth::Preset::from_toml(text).unwrap().patch;
+        patch.set_points(1, &[[100.0, 70.0], [2000.0, 40.0]]).unwrap();
+        patch.set_text("layer2.level", "-6").unwrap();
+        let mut engine = Engine::new(Setup::new(48_000.0), &patch).unwrap();
+        let (mut live, mut audio) =
+            (LiveSpectrum::new(48_000.0), [(); 2].map(|()| vec![0.0; 4800]));
+        for _ in 0..30 {
+            let [left, right] = &mut audio;
+            engine.render(left, right);
+            live.push(&audio, 0.1);
+        }
+        let top = live.on_curve_scale(&patch, 1).filter(|point| (3e3..18e3).contains(&point.0));
+        let levels: Vec<f32> = top.map(|point| point.1).collect();
+        let mean = levels.iter().sum::<f32>() / levels.len() as f32;
+        assert!((mean - 34.0).abs() < 0.3, "{mean}");
     }
 
     #[test]

@@ -6,7 +6,6 @@ use egui::{
 use sough_library::Entry;
 
 use super::State;
-use super::files::Files;
 use crate::editor::catalog::{self, Catalog, Filter};
 use crate::editor::layout::{Cut, GAP};
 use crate::editor::session::Session;
@@ -30,8 +29,8 @@ pub fn browser(
     let mut rest = rect.shrink(GAP);
     let mut top = rest.cut_top(30.0, GAP);
     let done = top.cut_right(64.0, GAP);
-    if let Some(files) = &mut state.files {
-        files.show(ui, top, rest, session, &catalog.library);
+    if state.shows_files {
+        super::files::show(ui, [top, rest], session, &catalog.library, state);
     } else {
         let search = text_field(ui, top, "Search presets", &mut catalog.search);
         if search.changed() {
@@ -107,19 +106,18 @@ fn sidebar(
     list(ui, rect, "categories", filters.len(), None, |ui, index| {
         let (filter, count) = &filters[index];
         let name = filter.name();
-        let selected = state.files.is_none() && catalog.filter == *filter;
+        let selected = !state.shows_files && catalog.filter == *filter;
         let (response, mut space) = line(ui, index, &format!("Category {name}"), selected);
         let (readout, color) =
             (space.cut_right(24.0, 0.0), if *count > 0 { theme::TEXT } else { theme::FAINT });
         text(ui, readout, Align2::RIGHT_CENTER, count.to_string(), theme::font(11.0), theme::FAINT);
         text(ui, space, Align2::LEFT_CENTER, name, theme::font(12.5), color);
         if response.clicked() {
-            (catalog.filter, state.files) = (filter.clone(), None);
+            (catalog.filter, state.shows_files) = (filter.clone(), false);
         }
     });
-    if button(ui, files, "Tunings and files", "Tunings and files", state.files.is_some()).clicked()
-    {
-        state.files = Some(Files::default());
+    if button(ui, files, "Tunings and files", "Tunings and files", state.shows_files).clicked() {
+        state.browse_files();
     }
     if button(ui, new, "Start a new sound", "Start a new sound", false).clicked() {
         session.load(crate::sound::blank_preset(session.has_input));
@@ -148,7 +146,7 @@ fn presets(ui: &mut Ui, rect: Rect, session: &mut Session, catalog: &mut Catalog
         };
         let is_favorite = catalog.is_favorite(entry);
         if star(ui, space.cut_left(20.0, GAP), entry, is_favorite) {
-            starred = Some((entry.name.clone(), !is_favorite));
+            starred = Some((catalog::lasting_name(entry), !is_favorite));
         }
         let (name, category) = (space.cut_left(130.0, GAP), catalog::category(entry));
         text(ui, name, Align2::LEFT_CENTER, catalog::title(entry), theme::bold(12.5), color);

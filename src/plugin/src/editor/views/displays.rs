@@ -1,32 +1,52 @@
-//! The large displays: the spectrum, and beside it the orbit or the last few seconds.
+//! The large displays: the spectrum, and beside it what the layer's source asks for.
 
 use egui::epaint::RectShape;
 use egui::{
-    Align2, Color32, ColorImage, Id, Pos2, Rect, Shape, Stroke, TextureHandle, TextureOptions, Ui,
-    lerp, pos2, remap, vec2,
+    Align2, Color32, ColorImage, Id, Pos2, Rect, TextureHandle, TextureOptions, Ui, lerp, pos2,
+    vec2,
 };
-use sough_synth::Source;
+use sough_synth::{BAND_HZ, ParamId, Patch, Picture, SourceInfo};
 
+use super::State;
 use crate::editor::display_data::spectrogram::{COLUMNS, ROWS, Spectrogram};
-use crate::editor::display_data::{Analysis, DisplayData, spectrum};
-use crate::editor::layout::{Cut, GAP};
+use crate::editor::display_data::{DisplayData, spectrum};
+use crate::editor::layout::{Cut, GAP, grid};
 use crate::editor::session::Session;
 use crate::editor::theme;
-use crate::editor::widgets::{area, caption, panel, text};
+use crate::editor::widgets::{caption, panel, slider, text};
+use crate::sound::id_of;
 
-/// The densities at the top and the bottom of the spectrum, in dBFS per Hz.
-const AXIS_DB: std::ops::RangeInclusive<f32> = -20.0..=-110.0;
 const DECADES: [(f32, &str); 3] = [(100.0, "100"), (1000.0, "1k"), (10_000.0, "10k")];
 
-pub fn displays(ui: &Ui, mut rect: Rect, session: &Session, displays: &DisplayData, layer: usize) {
-    let Some(analysis) = &displays.analysis else { return };
-    let left = rect.cut_left((0.44 * rect.width()).round(), GAP);
-    if session.patch().sources()[layer] == Source::Orbit {
-        super::orbit::orbit(ui, left, &displays.readout, layer);
-    } else {
-        history(ui, left, &analysis.spectrogram);
+pub fn displays(
+    ui: &mut Ui,
+    mut rect: Rect,
+    session: &mut Session,
+    data: &DisplayData,
+    state: &mut State,
+) {
+    let (Some(analysis), layer) = (&data.analysis, state.layer) else { return };
+    let picture =
+        session.patch().sources()[layer].info().map_or(Picture::Spectrum, |info| info.picture);
+    let share = if picture == Picture::Curve { 0.38 } else { 0.44 };
+    let left = rect.cut_left((share * rect.width()).round(), GAP);
+    match picture {
+        Picture::Curve => {
+            band_sliders(ui, left, session, layer);
+            let spectrum = &analysis.spectrum;
+            return super::spectrum::with_curve(
+                ui,
+                rect,
+                spectrum,
+                session,
+                layer,
+                &mut state.curve,
+            );
+        }
+        Picture::Orbit => super::orbit::orbit(ui, left, &data.readout, layer),
+        _ => history(ui, left, &analysis.spectrogram),
     }
-    live_spectrum(ui, rect, analysis, displays);
+    super::spectrum::density(ui, rect, &analysis.spectrum, &data.readout.live);
 }
 
 /// Draws a display's frame and title. Returns the rest of the title's line, and the space below.
@@ -74,68 +94,25 @@ fn history(ui: &Ui, rect: Rect, spectrogram: &Spectrogram) {
     }
 }
 
-fn live_spectrum(ui: &Ui, rect: Rect, analysis: &Analysis, displays: &DisplayData) {
-    let (mut line, mut plot) = framed(ui, rect, "Spectrum");
-    let levels = plot.cut_left(26.0, 5.0);
-    let frequencies = plot.cut_bottom(10.0, 3.0);
-    let x = |hz| lerp(plot.x_range(), spectrum::position(hz));
-    let y = |db| remap(db, AXIS_DB, plot.y_range());
-
-    for (decade, (multiple, hz)) in [10.0, 100.0, 1e3, 1e4]
-        .into_iter()
-        .flat_map(|decade| (1..10u8).map(move |step| (decade, (step, decade * f32::from(step)))))
-        .filter(|(_, (_, hz))| (spectrum::LOW_HZ..=spectrum::HIGH_HZ).contains(hz))
-    {
-        let strength = if multiple == 1 { 1.0 } else { 0.35 };
-        ui.painter().vline(x(hz), plot.y_range(), (1.0, theme::LINE.gamma_multiply(strength)));
-        if matches!(multiple, 1 | 2 | 5) && hz < spectrum::HIGH_HZ {
-            let label = if decade < 1e3 { hz.to_string() } else { format!("{}k", hz / 1e3) };
-            let place = Rect::from_x_y_ranges(x(hz) - 20.0..=x(hz) + 20.0, frequencies.y_range());
-            text(ui, place, Align2::CENTER_CENTER, label, theme::font(10.0), theme::FAINT);
-        }
-    }
-    for db in [-40.0, -60.0, -80.0, -100.0] {
-        ui.painter().hline(plot.x_range(), y(db), (1.0, theme::LINE.gamma_multiply(0.6)));
-        let place = Rect::from_x_y_ranges(levels.x_range(), y(db)..=y(db));
-        text(ui, place, Align2::RIGHT_CENTER, db.to_string(), theme::font(10.0), theme::FAINT);
-    }
-
-    let painter = ui.painter().with_clip_rect(plot);
-    let place = |&(hz, db): &spectrum::Point| pos2(x(hz), y(db).min(plot.bottom() + 2.0));
-    let measured: Vec<Pos2> = analysis.spectrum.curve().iter().map(place).collect();
-    area(&painter, &measured, plot.bottom(), theme::ACCENT.gamma_multiply(0.34));
-    painter.line(measured, Stroke::new(1.5, theme::ACCENT));
-    legend(ui, &mut line, "output, dBFS/Hz", theme::ACCENT, 16.0);
-    if let Some(expected) = analysis.spectrum.expected(&displays.readout.live) {
-        let points: Vec<Pos2> = expected.iter().map(place).collect();
-        painter.extend(Shape::dashed_line(&points, (1.3, theme::EXPECTED), 4.0, 4.0));
-        let is_covered = |source| matches!(source, Source::Off | Source::Color | Source::Line);
-        let is_whole = displays.readout.live.sources().into_iter().all(is_covered);
-        let label = if is_whole { "expected" } else { "expected, color and line" };
-        legend(ui, &mut line, label, theme::EXPECTED, 4.0);
-    }
-
-    let slope = analysis.spectrum.slope();
-    // Adding zero keeps a slope that rounds to nothing from showing as -0.
-    let slope =
-        slope.map_or("–".into(), |it| format!("{:+.1}", (it * 10.0).round() / 10.0 + 0.0));
-    let unit = text(ui, line, Align2::RIGHT_CENTER, "dB/oct", theme::font(11.0), theme::DIM);
-    line.max.x = unit.left() - 5.0;
-    text(
-        ui,
-        line.cut_right(38.0, 2.0),
-        Align2::RIGHT_CENTER,
-        slope,
-        theme::bold(13.0),
-        theme::TEXT,
-    );
-    text(ui, line, Align2::RIGHT_CENTER, "slope", theme::font(11.0), theme::DIM);
+/// Whether the parameter with this name has a slider beside the source's curve.
+pub fn is_band(info: &SourceInfo, name: &str) -> bool {
+    info.picture == Picture::Curve && name.starts_with("band")
 }
 
-fn legend(ui: &Ui, line: &mut Rect, label: &str, color: Color32, dash: f32) {
-    let sample = line.cut_left(16.0, 6.0);
-    let ends = [sample.left_center(), sample.right_center()];
-    ui.painter().extend(Shape::dashed_line(&ends, (1.5, color), dash, 2.0));
-    let bounds = text(ui, *line, Align2::LEFT_CENTER, label, theme::font(11.0), theme::DIM);
-    line.min.x = bounds.right() + 14.0;
+/// A layer's octave bands, from the lowest.
+pub fn bands(patch: &Patch, layer: usize) -> Vec<ParamId> {
+    let Some(info) = patch.sources()[layer].info() else { return Vec::new() };
+    let names = info.params().filter(|name| is_band(info, name));
+    names.map(|name| id_of(&format!("layer{}.{name}", layer + 1))).collect()
+}
+
+fn band_sliders(ui: &mut Ui, rect: Rect, session: &mut Session, layer: usize) {
+    let (line, space) = framed(ui, rect, &format!("Layer {} bands", layer + 1));
+    text(ui, line, Align2::RIGHT_CENTER, "dB, added to the curve", theme::font(11.0), theme::DIM);
+    let cells = grid(space.with_min_y(space.top() - 3.0), BAND_HZ.len(), 1, 0.0);
+    for ((cell, id), hz) in cells.zip(bands(session.patch(), layer)).zip(BAND_HZ) {
+        // The two lowest have rounder nominal frequencies in IEC 61260.
+        let hz = if hz < 40.0 { 31.5 } else { hz.ceil() };
+        slider(ui, cell, session, id, &super::spectrum::short_hz(hz));
+    }
 }

@@ -1,11 +1,13 @@
-//! A file browser for Scala tunings and for presets that lie outside the library.
+//! A file browser for Scala tunings and presets that lie outside the library.
 
+use std::env::home_dir;
 use std::path::{Path, PathBuf};
 
 use egui::{Align2, Key, Rect, Ui};
-use sough_library::{Library, load_keymap, load_scale, read_preset};
+use sough_library::{Error, Library, load_keymap, load_scale, read_preset};
 use sough_synth::Preset;
 
+use super::State;
 use super::browser::{LINE_HEIGHT, line, list};
 use crate::editor::layout::{Cut, GAP};
 use crate::editor::session::Session;
@@ -38,62 +40,69 @@ impl Kind {
 
 #[derive(Default)]
 pub struct Files {
+    /// The folder that was last entered.
+    folder: Option<PathBuf>,
     typed: String,
     /// The folder's contents with their names, once it has been read.
     listing: Option<Vec<(Kind, String, PathBuf)>>,
 }
 
-impl Files {
-    /// `top` is the space for the path.
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        top: Rect,
-        mut rect: Rect,
-        session: &mut Session,
-        library: &Library,
-    ) {
-        if self.listing.is_none() {
-            let own = Some(library.folder().to_owned()).filter(|folder| folder.is_dir());
-            self.open(&own.or_else(std::env::home_dir).unwrap_or(".".into()), session);
-        }
-        let field = text_field(ui, top, "Path of a folder or a file", &mut self.typed);
-        let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        // File managers copy paths within quotes.
-        let mut picked = entered.then(|| PathBuf::from(self.typed.trim().trim_matches('"')));
-        tuning(ui, rect.cut_bottom(LINE_HEIGHT, GAP), session);
-
-        let listing = self.listing.get_or_insert_default();
-        if listing.len() <= 1 {
-            let label = "No Scala tunings (.scl, .kbm) or presets (.toml) in this folder.";
-            text(ui, rect, Align2::CENTER_CENTER, label, theme::font(13.0), theme::DIM);
-        }
-        list(ui, rect, "files", listing.len(), None, |ui, index| {
-            let (kind, name, path) = &listing[index];
-            let (response, mut space) = line(ui, index, name, false);
-            let label = space.cut_right(100.0, GAP);
-            text(ui, label, Align2::RIGHT_CENTER, kind.label(), theme::font(11.0), theme::FAINT);
-            let color = if *kind == Kind::Folder { theme::DIM } else { theme::TEXT };
-            text(ui, space, Align2::LEFT_CENTER, name, theme::font(12.5), color);
-            if response.clicked() && !response.double_clicked() {
-                picked = Some(path.clone());
-            }
-        });
-        if let Some(path) = picked {
-            self.open(&path, session);
-        }
+/// `top` is the space for the path.
+pub fn show(
+    ui: &mut Ui,
+    [top, mut rect]: [Rect; 2],
+    session: &mut Session,
+    library: &Library,
+    state: &mut State,
+) {
+    if state.files.listing.is_none() {
+        let folders = [state.files.folder.clone(), Some(library.folder().into()), home_dir()];
+        let folder = folders.into_iter().flatten().find(|folder| folder.is_dir());
+        open(&folder.unwrap_or(".".into()), session, state);
     }
+    let Files { typed, listing, .. } = &mut state.files;
+    let field = text_field(ui, top, "Path of a folder or a file", typed);
+    let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    // File managers copy paths within quotes.
+    let mut picked = entered.then(|| PathBuf::from(typed.trim().trim_matches('"')));
+    tuning(ui, rect.cut_bottom(LINE_HEIGHT, GAP), session);
 
-    fn open(&mut self, path: &Path, session: &mut Session) {
-        let outcome = match Kind::of(path) {
-            Some(Kind::Folder) | None => self
-                .enter(path)
-                .map_err(|cause| sough_library::Error::Read { path: path.into(), cause }),
-            Some(Kind::Scale) => session.edit(|preset| load_scale(preset, path)),
-            Some(Kind::Keymap) => session.edit(|preset| load_keymap(preset, path)),
-            Some(Kind::Preset) => read_preset(path).map(|preset| session.load(preset)),
-        };
-        outcome.map_or_else(|error| session.report(error), |()| session.dismiss_notice());
+    let listing = listing.get_or_insert_default();
+    if listing.len() <= 1 {
+        let label = "No tunings or presets in this folder.";
+        text(ui, rect, Align2::CENTER_CENTER, label, theme::font(13.0), theme::DIM);
+    }
+    list(ui, rect, "files", listing.len(), None, |ui, index| {
+        let (kind, name, path) = &listing[index];
+        let (response, mut space) = line(ui, index, name, false);
+        let label = space.cut_right(100.0, GAP);
+        text(ui, label, Align2::RIGHT_CENTER, kind.label(), theme::font(11.0), theme::FAINT);
+        let color = if *kind == Kind::Folder { theme::DIM } else { theme::TEXT };
+        text(ui, space, Align2::LEFT_CENTER, name, theme::font(12.5), color);
+        if response.clicked() && !response.double_clicked() {
+            picked = Some(path.clone());
+        }
+    });
+    if let Some(path) = picked {
+        open(&path, session, state);
+    }
+}
+
+fn open(path: &Path, session: &mut Session, state: &mut State) {
+    let outcome = match Kind::of(path) {
+        Some(Kind::Folder) | None => {
+            state.files.enter(path).map_err(|cause| Error::Read { path: path.into(), cause })
+        }
+        Some(Kind::Scale) => session.edit(|preset| load_scale(preset, path)),
+        Some(Kind::Keymap) => session.edit(|preset| load_keymap(preset, path)),
+        Some(Kind::Preset) => read_preset(path).map(|preset| session.load(preset)),
+    };
+    outcome.map_or_else(|error| session.report(error), |()| session.dismiss_notice());
+}
+
+impl Files {
+    pub fn rescan(&mut self) {
+        self.listing = None;
     }
 
     fn enter(&mut self, folder: &Path) -> std::io::Result<()> {
@@ -107,6 +116,7 @@ impl Files {
             listing.insert(0, (Kind::Folder, "↑ Up".into(), parent.into()));
         }
         (self.typed, self.listing) = (folder.display().to_string(), Some(listing));
+        self.folder = Some(folder.into());
         Ok(())
     }
 }

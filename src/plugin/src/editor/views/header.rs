@@ -159,7 +159,7 @@ fn preset(
     }
     if response.clicked() {
         state.browsing = !state.browsing;
-        state.files = None;
+        state.shows_files = false;
         catalog.rescan();
     }
     if !preset.description.is_empty() {

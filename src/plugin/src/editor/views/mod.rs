@@ -1,16 +1,19 @@
 //! The parts of the window, and what the user has opened in them.
 
 mod browser;
+mod curve;
 mod dialogs;
 mod displays;
 mod files;
 mod footer;
 mod header;
 mod keyboard;
+mod layer;
 mod modulators;
 mod orbit;
 mod pages;
 mod routes;
+mod spectrum;
 
 use sough_synth::{Preset, Signal};
 
@@ -45,8 +48,10 @@ pub struct State {
     /// The modulator or envelope whose controls are shown.
     pub source: Signal,
     pub browsing: bool,
-    /// Shown in the browser in place of the presets.
-    pub files: Option<files::Files>,
+    /// Whether the browser shows `files` in place of the presets.
+    pub shows_files: bool,
+    pub files: files::Files,
+    pub curve: curve::CurveEditor,
     pub overlay: Option<Overlay>,
     pub keyboard: keyboard::Keyboard,
 }
@@ -59,7 +64,9 @@ impl Default for State {
             shows_more: false,
             source: Signal::Mod1,
             browsing: false,
-            files: None,
+            shows_files: false,
+            files: files::Files::default(),
+            curve: curve::CurveEditor::default(),
             overlay: None,
             keyboard: keyboard::Keyboard::default(),
         }
@@ -67,6 +74,11 @@ impl Default for State {
 }
 
 impl State {
+    pub fn browse_files(&mut self) {
+        (self.browsing, self.shows_files) = (true, true);
+        self.files.rescan();
+    }
+
     pub fn start_saving(&mut self, preset: &Preset) {
         self.overlay = Some(Overlay::Save(dialogs::SaveForm::new(preset)));
     }

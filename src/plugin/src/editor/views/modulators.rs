@@ -50,7 +50,9 @@ pub fn modulators(
     let mut row = Row::new(ui, controls, session, &section);
     if routing::MODULATORS.contains(picked) {
         row.segments("shape", 1.7);
-        GROUPS.iter().for_each(|names| row.group(names));
+        for names in GROUPS {
+            row.group(names);
+        }
         row.others(&[&["shape"][..], &GROUPS.concat()].concat());
     } else {
         let space = row.titled(&routing::title_case(&section), 2.9);

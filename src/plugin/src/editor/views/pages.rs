@@ -3,28 +3,12 @@
 use egui::{Align2, Rect, Ui, vec2};
 use sough_synth::{MACROS, ROUTES, Source};
 
-use super::files::Files;
 use super::{Page, State};
 use crate::editor::layout::{Cut, GAP, Layout, TABS_HEIGHT, grid};
 use crate::editor::session::Session;
 use crate::editor::widgets::{Row, button, caption, panel, segments, tab, text};
 use crate::editor::{routing, theme};
 use crate::sound::id_of;
-
-const SOURCE_GROUPS: &[&[&str]] = &[
-    &["slope", "delay", "density", "scatter", "clump", "variety"],
-    &["kind", "curve", "fractal", "rate", "octaves", "roughness"],
-    &["radius", "warp", "drift", "body", "ring", "grit", "spread", "chirp"],
-    &["freq", "tune", "unison", "detune"],
-];
-const SHAPING_GROUPS: &[&[&str]] = &[
-    &["poles", "cutoff", "resonance", "keytrack"],
-    &["low_cut", "high_cut"],
-    &["drive", "decay"],
-    &["level", "pan", "width"],
-];
-const COLORS: [(&str, f32); 5] =
-    [("brown", -6.02), ("pink", -3.01), ("white", 0.0), ("blue", 3.01), ("violet", 6.02)];
 
 pub fn pages(ui: &mut Ui, layout: &Layout, session: &mut Session, state: &mut State) {
     // The list of routes needs the modulators' space too.
@@ -36,7 +20,7 @@ pub fn pages(ui: &mut Ui, layout: &Layout, session: &mut Session, state: &mut St
     let mut rest = rect;
     let rows = [(); 2].map(|()| rest.cut_top(layout.row, 3.0));
     match page {
-        Page::Layer => layer(ui, rows, session, state),
+        Page::Layer => super::layer::layer(ui, rows, session, state),
         Page::Master => master(ui, rows, session, state),
         Page::Routes => super::routes::routes(ui, rect, session),
     }
@@ -75,51 +59,6 @@ fn tabs(ui: &Ui, mut rect: Rect, session: &mut Session, state: &mut State) {
     segments(ui, grid(mode, id.param().domain().range().1 as usize + 1, 1, 3.0), session, id);
 }
 
-fn layer(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, state: &State) {
-    let section = format!("layer{}", state.layer + 1);
-    let mut row = Row::new(ui, upper, session, &section);
-    row.segments("source", 2.9);
-    SOURCE_GROUPS.iter().for_each(|names| row.group(names));
-    match row.session.patch().sources()[state.layer] {
-        Source::Off => {
-            return hint(&row, "This layer is silent. Pick a source to add it to the sound.");
-        }
-        Source::Color => colors(&mut row),
-        Source::Input if !row.session.has_input => hint(&row, "Only Sough FX has an audio input."),
-        _ => {}
-    }
-
-    let mut row = Row::new(ui, lower, session, &section);
-    if state.shows_more {
-        let space = row.titled("More", 2.9);
-        let label = "Rarely needed controls";
-        text(row.ui, space, Align2::LEFT_TOP, label, theme::font(11.5), theme::FAINT);
-        row.others(
-            &[&["source", "filter"][..], &SOURCE_GROUPS.concat(), &SHAPING_GROUPS.concat()]
-                .concat(),
-        );
-    } else {
-        row.segments("filter", 2.9);
-        SHAPING_GROUPS.iter().for_each(|names| row.group(names));
-    }
-}
-
-fn hint(row: &Row, label: &str) {
-    let space = row.rest.shrink2(vec2(20.0, 0.0));
-    text(row.ui, space, Align2::LEFT_CENTER, label, theme::font(12.5), theme::DIM);
-}
-
-fn colors(row: &mut Row) {
-    let (slope, space) = (row.id("slope"), row.titled("Named slopes", 5.5));
-    for (cell, (name, value)) in grid(space, COLORS.len(), 2, 3.0).zip(COLORS) {
-        let cell = cell.with_max_y(space.bottom());
-        let selected = (row.session.get(slope) - value).abs() < 0.005;
-        if button(row.ui, cell, &format!("Slope {name}"), name, selected).clicked() {
-            row.session.set(slope, value);
-        }
-    }
-}
-
 fn master(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, state: &mut State) {
     let mut row = Row::new(ui, upper, session, "");
     let space = row.titled("Voice", 2.9);
@@ -153,7 +92,7 @@ fn master(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, state: 
     )
     .clicked()
     {
-        (state.browsing, state.files) = (true, Some(Files::default()));
+        state.browse_files();
     }
 
     let mut row = Row::new(ui, lower, session, "space");

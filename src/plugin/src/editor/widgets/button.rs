@@ -20,10 +20,11 @@ pub fn sense_click(ui: &Ui, rect: Rect, name: &str, selected: bool) -> Response 
 /// A button that shows `label`, and is filled while it is `selected`.
 pub fn button(ui: &Ui, rect: Rect, name: &str, label: &str, selected: bool) -> Response {
     let response = sense_click(ui, rect, name, selected);
+    let size = if rect.height() < 19.0 { 10.5 } else { 11.5 };
     let (fill, color, font) = match (selected, response.hovered()) {
-        (true, _) => (theme::ACCENT, theme::BACKGROUND, theme::bold(11.5)),
-        (false, true) => (theme::HOVERED, theme::TEXT, theme::font(11.5)),
-        (false, false) => (theme::RAISED, theme::TEXT.gamma_multiply(0.85), theme::font(11.5)),
+        (true, _) => (theme::ACCENT, theme::BACKGROUND, theme::bold(size)),
+        (false, true) => (theme::HOVERED, theme::TEXT, theme::font(size)),
+        (false, false) => (theme::RAISED, theme::TEXT.gamma_multiply(0.85), theme::font(size)),
     };
     ui.painter().rect_filled(rect, theme::ROUND, fill);
     text(ui, rect, Align2::CENTER_CENTER, label, font, color);

@@ -2,22 +2,18 @@
 
 use std::f32::consts::PI;
 
-use egui::{
-    Align2, Color32, CursorIcon, PointerButton, Pos2, Rect, Response, Stroke, Ui, Vec2, vec2,
-};
-use sough_synth::{ParamId, Signal};
+use egui::{Align2, Color32, Pos2, Rect, Stroke, Ui, Vec2, vec2};
+use sough_synth::ParamId;
 
-use super::menu::{connect, context_menu};
+use super::modulation::{MAX_BADGES, badge, take_drop};
 use super::paint::{focus_ring, text};
-use super::value::{adjust, origin_travel, type_in, with_help};
+use super::value::{DRAG_POINTS, adjust, editable_readout, origin_travel, with_help};
 use crate::editor::layout::Cut;
 use crate::editor::routing::{self, Route};
 use crate::editor::session::Session;
 use crate::editor::theme;
 
 const LINE_HEIGHT: f32 = 14.0;
-/// Routes drawn on one knob. Its menu lists them all.
-const MAX_BADGES: usize = 3;
 
 /// The rim of a knob, which sweeps three quarters of a turn.
 #[derive(Clone, Copy)]
@@ -46,7 +42,7 @@ pub fn knob(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, title: 
     let mut face = rect;
     let (heading, readout) = (face.cut_top(LINE_HEIGHT, 1.0), face.cut_bottom(LINE_HEIGHT, -3.0));
     let dial = Dial { center: face.center(), radius: face.height().min(face.width() - 14.0) / 2.0 };
-    let response = with_help(adjust(ui, "knob", rect, session, id), id);
+    let response = with_help(adjust(ui, "knob", rect, DRAG_POINTS, session, id), id);
     if id.param().domain().is_continuous() {
         take_drop(ui, &response, session, id);
     }
@@ -59,16 +55,8 @@ pub fn knob(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, title: 
     let wide = |line: Rect| line.expand2(vec2(3.0, 0.0));
     let color = if active { theme::TEXT } else { theme::DIM };
     text(ui, wide(heading), Align2::CENTER_CENTER, title, theme::font(10.5), color);
-    let label = id.param().format(session.get(id));
-    text(ui, wide(readout), Align2::CENTER_CENTER, label, theme::font(10.5), theme::TEXT);
     focus_ring(ui, &response);
 
-    // The readout is part of the knob, so that the wheel and the menu work there too.
-    let is_on_readout = response.hover_pos().is_some_and(|pointer| readout.contains(pointer));
-    if is_on_readout && !response.dragged() {
-        ui.ctx().set_cursor_icon(CursorIcon::Text);
-    }
-    let mut open = is_on_readout && response.clicked_by(PointerButton::Primary);
     for (place, route) in routes.iter().take(MAX_BADGES).enumerate() {
         // In the corners that the dial leaves free.
         let corner = [vec2(1.0, -1.0), vec2(1.0, 0.8), vec2(-1.0, 0.8)][place];
@@ -79,8 +67,8 @@ pub fn knob(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, title: 
             route,
         );
     }
-    open |= context_menu(ui, &response, session, id);
-    type_in(ui, readout.expand2(vec2(3.0, 1.0)), &response, session, id, open);
+    let value = id.param().format(session.get(id));
+    editable_readout(ui, wide(readout), &response, session, id, value);
     heading
 }
 
@@ -113,35 +101,5 @@ fn paint_routes(ui: &Ui, dial: Dial, session: &Session, id: ParamId, routes: &[&
     if let Some(live) = session.modulated.as_ref().filter(|_| !routes.is_empty()) {
         let point = dial.point(domain.to_travel(live.get(id)), 3.5);
         ui.painter().circle(point, 2.8, theme::TEXT, (1.0, theme::PANEL));
-    }
-}
-
-/// Marks the knob while a source is dragged, and makes a route when it is dropped here.
-fn take_drop(ui: &Ui, response: &Response, session: &mut Session, id: ParamId) {
-    let Some(source) = egui::DragAndDrop::payload::<Signal>(ui.ctx()) else { return };
-    let strength = if response.contains_pointer() { 0.3 } else { 0.07 };
-    let tint = theme::signal_color(*source).gamma_multiply(strength);
-    ui.painter().rect_filled(response.rect.shrink2(vec2(1.0, 0.0)), theme::ROUND, tint);
-    if response.dnd_release_payload::<Signal>().is_some() {
-        connect(session, *source, id);
-    }
-}
-
-/// Names a route's source. Dragging it sets the route's depth.
-fn badge(ui: &Ui, center: Pos2, session: &mut Session, route: &Route) {
-    let source = route.source(session.patch());
-    let tag = routing::tag(source);
-    let rect = Rect::from_center_size(center, vec2(7.0 + 5.0 * tag.len() as f32, 12.0));
-    let response = adjust(ui, "badge", rect, session, route.depth);
-    ui.painter().rect_filled(rect, 6, theme::signal_color(source));
-    text(ui, rect, Align2::CENTER_CENTER, tag, theme::bold(8.5), theme::BACKGROUND);
-    focus_ring(ui, &response);
-
-    let range = route.describe_range(session.patch()).unwrap_or_default();
-    let summary = format!("{}: {range}", routing::name(session.preset(), source));
-    if response.dragged() || response.has_focus() {
-        response.show_tooltip_text(summary);
-    } else {
-        response.on_hover_text(format!("{summary}\nDrag to set the depth."));
     }
 }

@@ -1,16 +1,17 @@
 //! Lays the controls of one section out from left to right, leaving out what has no effect.
 
-use egui::{Rect, Ui, vec2};
+use egui::{Align2, Rect, Ui, vec2};
 use sough_synth::{Domain, Param, ParamId};
 
-use super::{caption, knob, segments, switch};
+use super::{caption, knob, segments, switch, text};
 use crate::editor::layout::{Cut, grid};
 use crate::editor::session::Session;
 use crate::editor::{routing, theme};
 use crate::sound::id_of;
 
 /// The fullest row of a modulator, and of anything else, is this many knobs wide.
-const KNOBS_ACROSS: (f32, f32) = (17.2, 16.1);
+const KNOBS_ACROSS: (f32, f32) = (17.2, 16.2);
+const MARGIN: f32 = 12.0;
 const SWITCHES_PER_COLUMN: usize = 3;
 
 pub struct Row<'a> {
@@ -26,7 +27,7 @@ pub struct Row<'a> {
 impl<'a> Row<'a> {
     /// `section` is `layer1` or the like, or nothing for names that are whole keys.
     pub fn new(ui: &'a mut Ui, rect: Rect, session: &'a mut Session, section: &'a str) -> Self {
-        let rest = rect.shrink2(vec2(12.0, 2.0));
+        let rest = rect.shrink2(vec2(MARGIN, 2.0));
         let across = if section.starts_with("mod") { KNOBS_ACROSS.0 } else { KNOBS_ACROSS.1 };
         let knob_width = (rest.width() / across).min(96.0);
         Self { ui, session, rest, section, knob_width, is_empty: true }
@@ -64,16 +65,22 @@ impl<'a> Row<'a> {
     }
 
     /// A group of controls after a dividing line: menus and switches in columns, then knobs.
-    pub fn group(&mut self, names: &[&str]) {
+    /// Returns the names of those that were shown: all that have an effect, if they fit.
+    pub fn group(&mut self, names: &[&str]) -> Vec<&'static str> {
+        let mut shown = Vec::new();
         let ids =
             names.iter().map(|name| self.id(name)).filter(|&id| self.session.patch().uses(id));
         let (switches, knobs): (Vec<_>, Vec<_>) = ids
             .partition(|id| matches!(id.param().domain(), Domain::Choice { .. } | Domain::Toggle));
         if switches.is_empty() && knobs.is_empty() {
-            return;
+            return shown;
         }
         self.divide();
         for column in switches.chunks(SWITCHES_PER_COLUMN) {
+            if !self.fits(2.3) {
+                break;
+            }
+            shown.extend(column.iter().map(|id| id.param().name()));
             let space = self.rest.cut_left(2.3 * self.knob_width, 4.0).shrink2(vec2(0.0, 2.0));
             let height =
                 (space.height() + 3.0) / SWITCHES_PER_COLUMN as f32 * column.len() as f32 - 3.0;
@@ -83,11 +90,28 @@ impl<'a> Row<'a> {
             }
         }
         for id in knobs {
-            // A slope has the longest unit.
-            let wider = if id.param().name() == "slope" { 1.3 } else { 1.0 };
+            // A slope has the longest unit, and a few names are long too.
+            let is_long = id.param().name() == "slope" || id.param().name().len() > 10;
+            let wider = if is_long { 1.3 } else { 1.0 };
+            if !self.fits(wider) {
+                break;
+            }
+            shown.push(id.param().name());
             let cell = self.rest.cut_left(wider * self.knob_width, 0.0);
             knob(self.ui, cell, self.session, id, &title(id.param()));
         }
+        shown
+    }
+
+    /// A sentence in the remaining space.
+    pub fn hint(&self, sentence: &str) {
+        let space = self.rest.shrink2(vec2(20.0, 0.0));
+        text(self.ui, space, Align2::LEFT_CENTER, sentence, theme::font(12.5), theme::DIM);
+    }
+
+    /// The last knob may reach into the margin.
+    fn fits(&self, knobs: f32) -> bool {
+        knobs * self.knob_width <= self.rest.width() + MARGIN
     }
 
     /// The parameters of the section that are not among `placed`, so that none is out of reach.

@@ -13,14 +13,14 @@ use super::wheel;
 use crate::editor::session::Session;
 use crate::editor::theme;
 
-/// How far the pointer moves for a control's whole travel, in points.
-const DRAG_POINTS: f32 = 240.0;
+/// How far the pointer moves for a knob's whole travel, in points.
+pub const DRAG_POINTS: f32 = 240.0;
 /// A whole number gets at least this many points for each step.
 const POINTS_PER_STEP: f32 = 3.0;
 const KEY_TRAVEL: f32 = 0.01;
 const NOTCH_TRAVEL: f32 = 0.02;
 /// How much finer the moves are with Shift.
-const FINE: f32 = 0.1;
+pub const FINE: f32 = 0.1;
 
 pub fn with_help(response: Response, id: ParamId) -> Response {
     if response.ctx.memory(|memory| memory.top_modal_layer().is_some()) {
@@ -33,8 +33,15 @@ pub fn with_help(response: Response, id: ParamId) -> Response {
 }
 
 /// Makes `rect` adjust the parameter, without drawing it. Two kinds of `control` may show one
-/// parameter at once.
-pub fn adjust(ui: &Ui, control: &str, rect: Rect, session: &mut Session, id: ParamId) -> Response {
+/// parameter at once. A drag of `drag_points` covers its whole travel.
+pub fn adjust(
+    ui: &Ui,
+    control: &str,
+    rect: Rect,
+    drag_points: f32,
+    session: &mut Session,
+    id: ParamId,
+) -> Response {
     let param = id.param();
     let response = ui.interact(rect, ui.scope_id().with((control, id)), Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::slider(true, session.get(id).into(), param.label()));
@@ -45,7 +52,7 @@ pub fn adjust(ui: &Ui, control: &str, rect: Rect, session: &mut Session, id: Par
     if response.double_clicked() {
         session.set(id, param.default());
     } else if let Some(moved) = dragged_by(ui, &response) {
-        session.drag(id, speed * (moved.x - moved.y) / DRAG_POINTS.max(POINTS_PER_STEP * steps));
+        session.drag(id, speed * (moved.x - moved.y) / drag_points.max(POINTS_PER_STEP * steps));
     } else if let Some(notches) = wheel::notches(ui, &response) {
         session.drag(id, notches * if steps > 0.0 { steps.recip() } else { speed * NOTCH_TRAVEL });
     } else if response.has_focus() {
@@ -84,8 +91,28 @@ fn use_keys(ui: &Ui, response: &Response, session: &mut Session, id: ParamId, sp
     }
 }
 
+/// Shows a `control`'s value in `rect`, where a click opens it for typing, and the control's menu.
+pub fn editable_readout(
+    ui: &mut Ui,
+    rect: Rect,
+    control: &Response,
+    session: &mut Session,
+    id: ParamId,
+    value: String,
+) {
+    text(ui, rect, Align2::CENTER_CENTER, value, theme::font(10.5), theme::TEXT);
+    // The readout is part of the control, so that the wheel and the menu work there too.
+    let is_hovered = control.hover_pos().is_some_and(|pointer| rect.contains(pointer));
+    if is_hovered && !control.dragged() {
+        ui.ctx().set_cursor_icon(CursorIcon::Text);
+    }
+    let clicked = is_hovered && control.clicked_by(PointerButton::Primary);
+    let open = context_menu(ui, control, session, id) || clicked;
+    type_in(ui, rect.expand2(Vec2::Y), control, session, id, open);
+}
+
 /// Lets the user type the value into `rect`: after Enter on the `control`, or when told to `open`.
-pub fn type_in(
+fn type_in(
     ui: &mut Ui,
     rect: Rect,
     control: &Response,
@@ -113,7 +140,7 @@ pub fn origin_travel(id: ParamId) -> f32 {
 
 /// A flat control for a table's row.
 pub fn bar(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, color: egui::Color32) {
-    let response = with_help(adjust(ui, "bar", rect, session, id), id);
+    let response = with_help(adjust(ui, "bar", rect, DRAG_POINTS, session, id), id);
     let fill = if response.hovered() { theme::HOVERED } else { theme::RAISED };
     ui.painter().rect_filled(rect, theme::ROUND, fill);
     let ends = [origin_travel(id), id.param().domain().to_travel(session.get(id))];
