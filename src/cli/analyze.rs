@@ -7,12 +7,12 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use sough_analysis::COLORS;
 use sough_library::output::Output;
-use sough_library::{paths, units};
+use sough_library::{Library, paths, read_points, units};
 use sough_picture::{PlotFormat, Reference, SpectrumPlot};
-use sough_render::analyze::{Measurement, Report};
+use sough_render::analyze::{Measurement, Report, Target};
 
 use crate::{console, say};
 
@@ -23,16 +23,16 @@ pub struct Args {
     /// Print JSON in place of the report
     #[arg(long)]
     json: bool,
-    /// Draw the spectrum against the expected falloff
+    /// Draw the spectrum against the expected one
     #[arg(long, value_name = "FILE.png|.svg")]
     plot: Option<PathBuf>,
     /// The frequencies to judge [default: 20-20000]
     #[arg(long, value_name = "LO-HI", value_parser = units::band)]
     band: Option<RangeInclusive<f64>>,
-    /// Exit with 1 unless the file has this color, or this slope in dB per octave
-    #[arg(long, value_name = "COLOR|SLOPE", value_parser = slope, allow_hyphen_values = true)]
-    expect: Option<f64>,
-    /// How far a band may stray from the expected slope, beyond its scatter
+    /// Exit with 1 unless the file has this color, this slope in dB per octave, or the spectrum of this preset or table
+    #[arg(long, value_name = "COLOR|SLOPE", allow_hyphen_values = true)]
+    expect: Option<String>,
+    /// How far a band may stray from what is expected, beyond its scatter
     #[arg(long, value_name = "DB", default_value = "0.1", requires = "expect")]
     #[arg(value_parser = units::number(0.0..=100.0, &["db"]), allow_hyphen_values = true)]
     tolerance: f64,
@@ -40,15 +40,21 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let plot = args.plot.as_deref().map(create_plot).transpose()?;
+    let target = args.expect.as_deref().map(target).transpose().context("--expect")?;
     let measured = console::run(None, |status| Measurement::of(&args.file, args.band, status))?;
-    let report = Report::new(&measured, args.expect.map(|slope| (slope, args.tolerance)));
+    let report = Report::new(&measured, target.as_ref().map(|target| (target, args.tolerance)));
     if let Some((format, mut output)) = plot {
-        let name =
-            units::printable(Path::new(&report.file).file_name().unwrap_or_default().display());
+        let name = short_name(&report.file);
         let mut plot =
             SpectrumPlot::new(name, report.sample_rate.into(), measured.spectrum.as_ref());
         plot.band = measured.band.clone();
-        plot.reference = args.expect.or(report.slope_db_per_octave).map(Reference::slope);
+        plot.reference = match target.as_ref().zip(args.expect.as_ref()) {
+            None => report.slope_db_per_octave.map(Reference::slope),
+            Some((Target::Slope(slope), _)) => Some(Reference::slope(*slope)),
+            Some((curve, name)) => {
+                Some(Reference::curve(short_name(name), curve.density(&measured)))
+            }
+        };
         output.write_all(&plot.draw(format)?)?;
         output.finish()?;
     }
@@ -63,7 +69,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let printed = writeln!(io::stdout(), "{}", text.trim_end());
     // The verdict must reach a script even if nobody reads the report.
     if report.expected.as_ref().is_some_and(|expected| !expected.met) {
-        say(format_args!("{} does not have the expected slope", report.file));
+        let what = if let Some(Target::Slope(_)) = target { "slope" } else { "spectrum" };
+        say(format_args!("{} does not have the expected {what}", report.file));
         return Ok(ExitCode::FAILURE);
     }
     printed?;
@@ -80,14 +87,24 @@ pub fn create_plot(path: &Path) -> Result<(PlotFormat, Output)> {
     Ok((format, Output::create(path)?))
 }
 
-fn slope(text: &str) -> Result<f64, String> {
+fn short_name(path: &str) -> String {
+    units::printable(Path::new(path).file_name().unwrap_or_default().display())
+}
+
+fn target(text: &str) -> Result<Target> {
     let color = COLORS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
-    let number = || units::number(-48.0..=48.0, &["db", "db/oct", "db/octave"])(text).ok();
-    color.map(|&(_, slope)| slope).or_else(number).ok_or_else(|| {
-        let names = COLORS.map(|(name, _)| name);
-        let hint =
-            sough_synth::nearest(text, names).map(|name| format!("; did you mean `{name}`?"));
-        let (names, hint) = (names.join(", "), hint.unwrap_or_default());
-        format!("it takes {names}, or a slope from -48 to 48 dB per octave{hint}")
-    })
+    let number = units::number(f64::MIN..=f64::MAX, &["db", "db/oct", "db/octave"])(text).ok();
+    if let Some(slope) = color.map(|&(_, slope)| slope).or(number) {
+        ensure!(slope.abs() <= 48.0, "it takes a slope from -48 to 48 dB per octave");
+        return Ok(Target::Slope(slope));
+    }
+    let path = Path::new(text);
+    if !["toml", ""].contains(&paths::extension(path).as_str()) && path.exists() {
+        return Ok(Target::Table(read_points(path)?));
+    }
+    let colors = COLORS.map(|(name, _)| name).join(", ");
+    let preset = Library::user().load_mix(path);
+    let preset =
+        preset.with_context(|| format!("it takes {colors}, a slope, a preset or a table"))?;
+    console::run(None, |status| Target::of_mix(&preset, status))
 }

@@ -1,22 +1,22 @@
-//! Throws scraps of text at every parser of an option.
+//! Fuzzes the parsers of options with random joins of short tokens.
 
 use sough_library::{Change, units};
 use sough_render::Length;
 use sough_synth::Factory;
 
-const SCRAPS: &str = "0|1|9|60|.|e|e308|e-400|-|−|–|+|:| |k|hz|ms|h|d|smp|inf|nan|c|b|#|♭|İ|=|\"|\
+const TOKENS: &str = "0|1|9|60|.|e|e308|e-400|-|−|–|+|:| |k|hz|ms|h|d|smp|inf|nan|c|b|#|♭|İ|=|\"|\
     48000|1-9|-1|volume=|gustiness=";
 const TEXTS: usize = 5000;
 
 #[test]
 fn each_parser_accepts_some_texts_and_only_values_in_its_range() {
-    let scraps: Vec<&str> = SCRAPS.split('|').collect();
+    let tokens: Vec<&str> = TOKENS.split('|').collect();
     let mut random = fastrand::Rng::with_seed(1);
     let mut preset = Factory::find("wind").unwrap().preset();
     let mut accepted = [0; 7];
     for _ in 0..TEXTS {
         let text: String =
-            (0..random.usize(..5)).map(|_| scraps[random.usize(..scraps.len())]).collect();
+            (0..random.usize(..5)).map(|_| tokens[random.usize(..tokens.len())]).collect();
         let changed = text.parse::<Change>().ok().and_then(|it| it.apply(&mut preset).ok());
         let is_in_range = [
             units::time(&text).ok().map(|seconds| (0.0..=3650.0 * 86_400.0).contains(&seconds)),

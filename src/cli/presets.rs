@@ -72,8 +72,8 @@ fn show(library: &Library, name: &str, out: &mut impl Write) -> Result<()> {
 
 /// Whether `name` is the category, or whole words of it.
 fn is_called(category: &str, name: &str) -> bool {
-    let fenced = |text: &str| format!("-{}-", simplified(text).replace(',', ""));
-    fenced(category).contains(&fenced(name))
+    let delimited = |text: &str| format!("-{}-", simplified(text).replace(',', ""));
+    delimited(category).contains(&delimited(name))
 }
 
 fn list(rows: &[Row], with_macros: bool, out: &mut impl Write) -> io::Result<()> {

@@ -160,3 +160,39 @@ fn a_slope_that_misses_a_color_is_not_given_its_name() {
     assert!(missed.contains("MISSED") && !missed.contains("(pink)"), "{missed}");
     assert!(report("--expect white").contains("(pink)"));
 }
+
+#[test]
+fn a_table_or_a_preset_is_expected_as_a_slope_is() {
+    let folder = Folder::new();
+    folder.write("a.csv", "Hz,dB\n20,-12\n100,0\n1000,-6\n20000,-30\n");
+    folder.write("b.csv", "Hz,dB\n20,-12\n100,0\n1000,-4\n20000,-30\n");
+    folder.write("band.csv", "800,-200\n800,0\n1200,0\n1200,-200\n");
+    let route = "[route1]\nfrom = 'macro1'\nto = 'layer1.cutoff'\ndepth = 0.2";
+    folder.write(
+        "low.toml",
+        format!("mode = 'drone'\nmacro1 = 1\n[layer1]\nfilter = 'low'\n{route}"),
+    );
+    let table =
+        |name: &str| format!("pink --set layer1.source=spectrum --set layer1.points={name}");
+    for (sound, right, wrong) in [
+        (table("a.csv"), "a.csv", "b.csv"),
+        (table("band.csv"), "band.csv", "a.csv"),
+        ("low.toml".into(), "low.toml", "factory:pink"),
+    ] {
+        folder.run(&format!("sough render {sound} -d 10 --channels 1 --seed 1 -o a.wav"));
+        let report = folder.analyze(&format!("a.wav --expect {right} --plot a.svg"));
+        assert!(report["expected"]["met"] == true && text(&folder.read("a.svg")).contains(right));
+        let missed = folder.attempt(&format!("sough analyze a.wav --expect {wrong}"));
+        assert_eq!(missed.status.code(), Some(1), "{sound} against {wrong}");
+    }
+    let second =
+        "--with white=-9 --set white.layer1.source=spectrum --set 2.layer1.points=band.csv";
+    folder.run(&format!("sough render brown {second} --seed 1 --save mix.toml -o a.wav"));
+    folder.run("sough analyze a.wav --expect mix.toml");
+    assert_eq!(folder.attempt("sough analyze a.wav --expect brown").status.code(), Some(1));
+    folder.refuses("sough render pink --set layer1.point=a.csv -o b.wav", "mean `layer1.points`");
+    folder.refuses("sough analyze a.wav --expect rain", "`dust` layer is not known");
+    folder.refuses("sough analyze a.wav --expect missing.csv", "cannot read missing.csv");
+    let unused = folder.run("sough render pink --set layer1.points=a.csv -d 10ms -o -").stderr;
+    assert!(text(&unused).contains("`layer1.points` has no effect"));
+}

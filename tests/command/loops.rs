@@ -55,7 +55,9 @@ fn a_rate_that_moves_far_is_a_warning_with_a_length_that_fits() {
 #[test]
 fn several_rates_that_move_far_get_one_length_that_fits_them_all() {
     let said = |length: &str| {
-        let line = format!("sough render thunder --rate 8000 --loop -d {length} --seed 1 -o -");
+        let line = format!(
+            "sough render thunder --with surf --rate 8000 --loop -d {length} --seed 1 -o -"
+        );
         text(&Folder::new().run(&line).stderr)
     };
     let warning = said("10");

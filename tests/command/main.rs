@@ -18,6 +18,7 @@ mod oneshots;
 mod recipes;
 mod render;
 mod signal;
+mod stimuli;
 mod support;
 mod trace;
 mod wav_in;

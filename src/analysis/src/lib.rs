@@ -16,7 +16,7 @@
 //! ```
 
 mod colors;
-mod falloff;
+mod compare;
 mod levels;
 mod loudness;
 mod spectrum;
@@ -26,7 +26,7 @@ mod weighting;
 mod welch;
 
 pub use colors::{COLORS, color_name};
-pub use falloff::{Comparison, Deviation, Slope, power_law};
+pub use compare::{Comparison, Deviation, Slope, power_law};
 pub use levels::Levels;
 pub use loudness::Loudness;
 pub use spectrum::{Band, Spectrum, audible};

@@ -79,7 +79,7 @@ impl Histogram {
     }
 }
 
-/// Two channels. An odd one out is paired with itself, at no weight.
+/// Two channels. A last, single channel is paired with itself, at no weight.
 #[derive(Clone, Debug)]
 struct Pair {
     weights: [f64; 2],
@@ -142,7 +142,7 @@ impl Loudness {
             }
         }
         self.energies[self.steps % STEPS_PER_RANGE_BLOCK] = 0.0;
-        // A tail that decayed into subnormal numbers would slow the filters many times over.
+        // Filter state that decayed into subnormal numbers would slow the filters many times over.
         let values = self.pairs.iter_mut().flat_map(|pair| pair.history.as_flattened_mut());
         values.filter(|value| value.abs() < 1e-60).for_each(|value| *value = 0.0);
     }

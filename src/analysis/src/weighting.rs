@@ -7,7 +7,7 @@ use std::f64::consts::PI;
 
 use crate::transform::Transform;
 
-/// Shorter frames would blur the steep foot of the A curve.
+/// Shorter frames would blur the A curve where it is steep, below 50 Hz.
 const FRAME_SECONDS: f64 = 1.0;
 /// The poles that both weightings have twice, and those that only A has (annex E).
 const LOW_POLE_HZ: f64 = 20.598_997;

@@ -110,7 +110,7 @@ fn a_spectrum_three_tenths_of_a_db_off_is_told_from_pink() {
 }
 
 #[test]
-fn block_sizes_do_not_show() {
+fn block_sizes_do_not_change_the_result() {
     let samples = noise(2, 1 << 19, RATE, power_law(PINK));
     let (mut welch, mut loudness) = (Welch::new(RATE, 1), Loudness::new(RATE, &[1.0]));
     let mut at_once = loudness.clone();
@@ -134,7 +134,7 @@ fn a_live_spectrum_forgets_at_the_stated_pace() {
 }
 
 #[test]
-fn silence_and_scraps_have_no_slope() {
+fn silence_and_very_short_files_have_no_slope() {
     assert!(Spectrum::of(&[0.5; 15], RATE).is_none());
     let silence = Spectrum::of(&vec![0.0; 200_000], RATE).unwrap();
     assert!(silence.slope(audible(RATE)).is_none());

@@ -99,7 +99,7 @@ fn rows(report: &Report) -> impl Iterator<Item = (&'static str, String)> {
 fn slope_in_words(report: &Report) -> Option<String> {
     let (slope, error_db) = report.slope_db_per_octave.zip(report.slope_error_db)?;
     let missed = report.expected.as_ref().filter(|expected| !expected.met);
-    let missed = missed.and_then(|missed| color_name(missed.slope_db_per_octave, LIKENESS_DB));
+    let missed = missed.and_then(|missed| color_name(missed.slope_db_per_octave?, LIKENESS_DB));
     let remark = match color_name(slope, LIKENESS_DB).filter(|&color| Some(color) != missed) {
         _ if error_db > LIKENESS_DB => format!(", but bands stray from it by {error_db:.1} dB"),
         Some(color) => format!(" ({color})"),
@@ -113,7 +113,8 @@ fn verdict(Expected { slope_db_per_octave, tolerance_db, error_db, met, .. }: &E
     let error = error_db.map_or(String::new(), |error_db| {
         format!(", off by {error_db:.2} dB beyond scatter ({tolerance_db} allowed)")
     });
-    format!("{slope_db_per_octave:.2} dB/octave: {}{error}", if *met { "met" } else { "MISSED" })
+    let target = slope_db_per_octave.map_or("the curve".into(), |it| format!("{it:.2} dB/octave"));
+    format!("{target}: {}{error}", if *met { "met" } else { "MISSED" })
 }
 
 fn short(value: f64) -> f64 {

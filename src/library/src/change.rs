@@ -2,10 +2,10 @@
 
 use std::str::FromStr;
 
-use sough_synth::{Mix, ParamId, Preset, nearest};
+use sough_synth::{LAYERS, Mix, ParamId, Preset, nearest};
 
 use crate::units::printable;
-use crate::{Error, find_key, normalized, params, simplified};
+use crate::{Error, find_key, normalized, params, points, simplified};
 
 /// A change as it was typed.
 #[derive(Clone, Debug)]
@@ -25,20 +25,33 @@ impl FromStr for Change {
 }
 
 impl Change {
-    /// Makes the change, and tells which parameter it reached.
+    /// Makes the change, and tells which parameter it reached. For a layer's `points`, which take
+    /// a list or the path of a table, that is the layer's `source`.
     pub fn apply(&self, preset: &mut Preset) -> Result<ParamId, Error> {
-        let id = find(preset, &self.key)?;
+        let id = find(preset, &self.parameter_key())?;
         self.set(preset, id).map(|()| id)
     }
 
     /// Makes the change in the part of `mix` that its key [leads to](find_key), and tells which part
     /// and parameter it reached.
     pub fn apply_to_mix(&self, mix: &mut Mix) -> Result<(usize, ParamId), Error> {
-        let (part, id) = find_key(mix, &self.key)?;
+        let (part, id) = find_key(mix, &self.parameter_key())?;
         self.set(&mut mix.parts_mut()[part].preset, id).map(|()| (part, id))
     }
 
+    /// The key, with a layer's `source` in place of its `points`, which are no parameter.
+    fn parameter_key(&self) -> String {
+        let key = self.key.trim().to_lowercase();
+        match key.strip_suffix("points").filter(|_| points::layer_of(&key).is_some()) {
+            Some(section) => format!("{section}source"),
+            None => self.key.clone(),
+        }
+    }
+
     fn set(&self, preset: &mut Preset, id: ParamId) -> Result<(), Error> {
+        if let Some(layer) = points::layer_of(&self.key) {
+            return points::change(preset, layer, &self.value);
+        }
         let set = preset.patch.set_text(id.param().key(), &self.value);
         set.map_err(|cause| Error::Change { cause: cause.into(), macros: None })
     }
@@ -59,7 +72,8 @@ fn find_or_suggest(preset: &Preset, key: &str) -> Result<ParamId, sough_synth::E
     }
     // `cutoff` lacks only its section, so it is no mistyped macro.
     let is_unqualified = params::named(&typed).next().is_some();
-    let candidates = names.iter().chain(&nearest_key).map(String::as_str);
+    let curves: [String; LAYERS] = std::array::from_fn(points::key);
+    let candidates = names.iter().chain(&nearest_key).chain(&curves).map(String::as_str);
     let closer = nearest(&typed, candidates).filter(|_| !is_unqualified).map(printable);
     Err(sough_synth::Error::Key { key, nearest: closer.or(nearest_key) })
 }

@@ -1,4 +1,4 @@
-//! What can go wrong with what users hand over.
+//! Errors in the names, files and changes that users give.
 
 use std::io;
 use std::path::PathBuf;

@@ -1,6 +1,6 @@
 //! Finds the settings that do nothing to a sound, and says why.
 
-use sough_synth::{Mode, Param, ParamId, Patch};
+use sough_synth::{Mode, Param, ParamId, Patch, Source};
 
 use crate::params::{choice, is_routed, named};
 
@@ -26,7 +26,7 @@ pub fn unused_settings(patch: &Patch, purpose: Purpose) -> Vec<ParamId> {
 }
 
 /// One sentence for each cause that keeps some of `settings` from having an effect, and one for
-/// each controller number that modulators share.
+/// each unused curve and each controller number that modulators share.
 pub fn warnings(patch: &Patch, settings: &[ParamId], purpose: Purpose) -> Vec<String> {
     let mut groups: Vec<(String, Vec<&Param>)> = Vec::new();
     for param in Param::all().iter().filter(|param| settings.contains(&param.id())) {
@@ -41,7 +41,18 @@ pub fn warnings(patch: &Patch, settings: &[ParamId], purpose: Purpose) -> Vec<St
         let verb = if keys.len() == 1 { "has" } else { "have" };
         format!("{} {verb} no effect, because {cause}", keys.join(", "))
     };
-    groups.into_iter().map(sentence).chain(shared_controllers(patch)).collect()
+    let others = unused_curves(patch).chain(shared_controllers(patch));
+    groups.into_iter().map(sentence).chain(others).collect()
+}
+
+fn unused_curves(patch: &Patch) -> impl Iterator<Item = String> {
+    let layers = patch.sources().into_iter().enumerate();
+    let unused =
+        layers.filter(|&(at, source)| source != Source::Spectrum && !patch.points(at).is_empty());
+    unused.map(|(at, _)| {
+        let cause = state(patch, &format!("layer{}.source", at + 1));
+        format!("`layer{}.points` has no effect, because {cause} and not spectrum", at + 1)
+    })
 }
 
 fn shared_controllers(patch: &Patch) -> impl Iterator<Item = String> {

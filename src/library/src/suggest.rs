@@ -7,8 +7,8 @@ use crate::{Entry, simplified};
 const MAX_SUGGESTIONS: usize = 4;
 /// Shorter words are the beginning of too many others.
 const MIN_PREFIX_CHARS: usize = 3;
-/// A slip of the hand changes one letter in this many. More would turn `ocean` into `organ`.
-const CHARS_PER_SLIP: usize = 4;
+/// A typo changes one letter in this many. More would turn `ocean` into `organ`.
+const CHARS_PER_TYPO: usize = 4;
 
 /// The presets with a typed word in their name; failing that, in their description, then in their
 /// category; failing that, the one whose name was mistyped.
@@ -36,10 +36,10 @@ pub(crate) fn suggestions(typed: &str, entries: &[Entry]) -> Vec<String> {
 }
 
 fn mistyped(typed: &str, entries: &[Entry]) -> Option<String> {
-    let slips = |entry: &Entry| strsim::osa_distance(typed, &simplified(&entry.name));
-    let nearest = entries.iter().min_by_key(|entry| slips(entry))?;
-    let most = (typed.chars().count() / CHARS_PER_SLIP).max(1);
-    (slips(nearest) <= most).then(|| nearest.name.clone())
+    let typos = |entry: &Entry| strsim::osa_distance(typed, &simplified(&entry.name));
+    let nearest = entries.iter().min_by_key(|entry| typos(entry))?;
+    let most = (typed.chars().count() / CHARS_PER_TYPO).max(1);
+    (typos(nearest) <= most).then(|| nearest.name.clone())
 }
 
 /// The words of `text`, in lower case and without a plural's ending.

@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
-use sough_analysis::{Comparison, Spectrum, color_name, decibels, power_law};
+use sough_analysis::{Comparison, Deviation, Spectrum, color_name, decibels, power_law};
 
 use crate::Error;
 
@@ -33,23 +33,25 @@ pub enum PlotFormat {
     Svg,
 }
 
-/// The spectrum that a plot holds a measurement against, at the gain that fits best.
+/// The spectrum that a plot compares a measurement with, at the gain that fits best.
 pub struct Reference<'a> {
     label: String,
     density: Box<dyn Fn(f64) -> f64 + 'a>,
+    is_slope: bool,
 }
 
 impl<'a> Reference<'a> {
     /// Any curve, given as the power per Hz at each frequency.
     pub fn curve(label: impl Into<String>, density: impl Fn(f64) -> f64 + 'a) -> Self {
-        Self { label: label.into(), density: Box::new(density) }
+        Self { label: label.into(), density: Box::new(density), is_slope: false }
     }
 
     /// A straight line, labeled with its slope and its color.
     pub fn slope(db_per_octave: f64) -> Self {
         let color = color_name(db_per_octave, 0.005).map(|name| format!(" ({name})"));
         let label = format!("{:.2} dB/octave", hundredths(db_per_octave));
-        Self::curve(label + &color.unwrap_or_default(), power_law(db_per_octave))
+        let line = Self::curve(label + &color.unwrap_or_default(), power_law(db_per_octave));
+        Self { is_slope: true, ..line }
     }
 }
 
@@ -102,7 +104,9 @@ impl<'a> Charts<'a> {
         let hz = band.start().clamp(0.1, 10.0).min(top_hz / 10.0)..top_hz;
         let density = spectrum.map_or(Vec::new(), |it| it.curve(hz.start..=hz.end, 24.0));
         let compared = reference.as_ref().zip(*spectrum).and_then(|(reference, spectrum)| {
-            Some((reference, spectrum.compare(band.clone(), &reference.density)?))
+            let compare =
+                if reference.is_slope { Spectrum::compare } else { Spectrum::compare_to_curve };
+            Some((reference, compare(spectrum, band.clone(), &reference.density)?))
         });
         let remark = if density.is_empty() { " (silent or too short for a spectrum)" } else { "" };
         let title =
@@ -200,12 +204,15 @@ impl<'a> Charts<'a> {
         scale: u32,
         comparison: &Comparison,
     ) -> Result<()> {
-        let reach = 1.3 * comparison.bands.iter().map(|band| band.db.abs()).fold(0.1, f64::max);
+        // A stopband may lie any distance below its limit.
+        let is_shown = |it: &&Deviation| it.db > 0.0 || it.interval_db.end().is_finite();
+        let shown = || comparison.bands.iter().filter(is_shown);
+        let reach = 1.3 * shown().map(|band| band.db.abs()).fold(0.1, f64::max);
         let mut chart =
             self.chart(area, scale, -reach..reach, "dB off the reference, with scatter")?;
         let zero = [(self.hz.start.log10(), 0.0), (self.hz.end.log10(), 0.0)];
         chart.draw_series(LineSeries::new(zero, EXPECTED.stroke_width(scale)))?;
-        for deviation in &comparison.bands {
+        for deviation in shown() {
             let x = deviation.band.hz.min(self.hz.end).log10();
             let (low, high) = deviation.interval_db.clone().into_inner();
             let whisker = [(x, low.max(-reach)), (x, high.min(reach))];

@@ -18,6 +18,7 @@ mod recipe;
 pub mod signal;
 mod song;
 mod status;
+mod steady;
 mod trace;
 mod transport;
 mod wavetable;

@@ -5,11 +5,11 @@
 
 use std::path::Path;
 
-use sough_library::params::{choice, named};
-use sough_synth::{Engine, ParamId, Patch, Preset, Setup, Source, preview};
+use sough_synth::{Preset, Source, preview};
 
 use crate::audio::{Chunk, Format, Layout, Recipe, Spec, Writer};
 use crate::error::{invalid, require};
+use crate::steady::steady;
 use crate::{OnStatus, Result, Status, seeded};
 
 const RATE: u32 = 44_100;
@@ -51,7 +51,7 @@ impl Wavetable {
         let (frames, step, most) = (self.frames, self.step, Self::MAX_FRAMES);
         require!((1..=most).contains(&frames), "frames", "--frames takes 1 to {most}");
         require!(step.is_finite(), "step", "--step must be a finite number");
-        let (layer, patch) = (self.chosen_layer()?, after_steady_routes(&self.preset.patch)?);
+        let (layer, patch) = (self.chosen_layer()?, steady(&self.preset.patch)?.patch);
         let cycle = |frame| preview::cycle(&patch, layer - 1, f64::from(frame) * step, SAMPLES);
         let mut samples: Vec<f32> = (0..frames).flat_map(cycle).collect();
         // One gain for the whole table keeps every frame equally loud.
@@ -103,19 +103,4 @@ impl Wavetable {
         };
         format!("all {} frames of layer {layer} are equal; {advice}", self.frames)
     }
-}
-
-/// The patch as macros and its other steady routes leave it, on middle C at full velocity.
-fn after_steady_routes(patch: &Patch) -> Result<Patch> {
-    let mut patch = patch.clone();
-    let moves = |signal: String| ["mod", "env", "input"].iter().any(|it| signal.starts_with(it));
-    for from in named("from") {
-        let via = ParamId::find(&format!("{}.via", from.section()))?.param();
-        if moves(choice(&patch, from.key())) || moves(choice(&patch, via.key())) {
-            patch.set_text(from.key(), "off")?;
-        }
-    }
-    let mut setup = Setup::new(RATE as f32);
-    (setup.voices, setup.live) = (0, false);
-    Ok(Engine::new(setup, &patch)?.readout().live)
 }

@@ -2,6 +2,7 @@
 
 mod period;
 mod report;
+mod target;
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -10,6 +11,7 @@ pub use report::{BandLevel, Expected, Report};
 use sough_analysis::{
     Levels, Loudness, Spectrum, TruePeak, WeightedLevels, Weighting, Welch, audible,
 };
+pub use target::Target;
 
 use crate::audio::Reader;
 use crate::error::require;

@@ -4,7 +4,7 @@ use serde::Serialize;
 use sough_analysis::{DB_PER_OCTAVE, Spectrum, decibels, power_law};
 use sough_library::units::{rounded, show_hz};
 
-use super::{Measurement, period};
+use super::{Measurement, Target, period};
 use crate::audio::Recipe;
 
 /// With more scatter than this, the next color lies within six deviations and might pass too.
@@ -73,8 +73,8 @@ pub struct Report {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Expected {
-    /// The slope that was expected.
-    pub slope_db_per_octave: f64,
+    /// The slope that was expected, unless it was another curve.
+    pub slope_db_per_octave: Option<f64>,
     /// The error that is allowed.
     pub tolerance_db: f64,
     /// The error that scatter cannot explain.
@@ -94,8 +94,8 @@ pub struct BandLevel {
 }
 
 impl Report {
-    /// The figures of `measurement`. `expectation` is a slope and its tolerance.
-    pub fn new(measurement: &Measurement, expectation: Option<(f64, f64)>) -> Self {
+    /// The figures of `measurement`. `expectation` is a spectrum and the error allowed, in dB.
+    pub fn new(measurement: &Measurement, expectation: Option<(&Target, f64)>) -> Self {
         let Measurement { reader, levels, lufs, spectrum, asked, band, .. } = measurement;
         let spectrum = spectrum.as_ref();
         let tidy = |value: f64| rounded(value, 4);
@@ -106,14 +106,18 @@ impl Report {
         let varying = spectrum.filter(|_| !is_constant || levels.correlation().is_some());
         let slope = varying.and_then(|spectrum| spectrum.slope(band.clone()));
         let error_from = |slope| Some(varying?.compare(band.clone(), power_law(slope))?.error_db);
-        let is_telling = slope.is_some_and(|slope| slope.scatter <= MAX_SLOPE_SCATTER);
-        let expected = expectation.map(|(slope, tolerance_db)| {
-            let error_db = error_from(slope);
+        let is_conclusive = slope.is_some_and(|slope| slope.scatter <= MAX_SLOPE_SCATTER);
+        let expected = expectation.map(|(target, tolerance_db)| {
+            let error_db = varying.and(target.compare(measurement)).map(|found| found.error_db);
             Expected {
-                slope_db_per_octave: tidy(slope),
+                slope_db_per_octave: if let Target::Slope(it) = *target {
+                    Some(tidy(it))
+                } else {
+                    None
+                },
                 tolerance_db,
                 error_db: error_db.map(tidy),
-                met: is_telling && error_db.is_some_and(|error_db| error_db <= tolerance_db),
+                met: is_conclusive && error_db.is_some_and(|error_db| error_db <= tolerance_db),
             }
         });
         let judged = spectrum.map_or(Vec::new(), |spectrum| spectrum.bands(band.clone()));
@@ -155,14 +159,14 @@ impl Report {
                 show_hz(*band.start())
             ));
         }
-        if expectation.is_some() && slope.is_some() && !is_telling {
+        if expectation.is_some() && slope.is_some() && !is_conclusive {
             report.notes.push("The file is too short to tell one color from another.".into());
         }
-        report.explain_gaps(varying.is_none() && spectrum.is_some());
+        report.explain_missing_figures(varying.is_none() && spectrum.is_some());
         report
     }
 
-    fn explain_gaps(&mut self, is_constant: bool) {
+    fn explain_missing_figures(&mut self, is_constant: bool) {
         let mut note = |text: &str| self.notes.push(text.to_owned());
         if self.frames == 0 {
             return note("The file holds no audio.");

@@ -165,15 +165,7 @@ impl Render {
         plan.gain = self.level.map(|level| level.gain(&plan, on_status)).transpose()?;
 
         let mut renderer = Renderer::new(&plan, input)?;
-        for (part, rounded) in self.mix.parts().iter().zip(renderer.rounded()) {
-            let named =
-                |text| if self.mix.is_mixed() { format!("{}: {text}", part.name) } else { text };
-            looping::report(rounded, plan.seconds(), &mut |status| match status {
-                Status::Warning(text) => on_status(Status::Warning(named(text))),
-                Status::Adjustment(text) => on_status(Status::Adjustment(named(text))),
-                status => on_status(status),
-            });
-        }
+        looping::report(&plan, renderer.rounded(), on_status);
         renderer.skip_to_start(on_status)?;
         let mut progress = Progress::new(Stage::Rendering, spec.frames, spec.rate);
         let mut is_silent = true;

@@ -1,4 +1,4 @@
-//! Holds a spectrum against an expected falloff, allowing for the scatter of a finite measurement.
+//! Compares a spectrum with an expected one, allowing for the scatter of a finite measurement.
 //!
 //! The power of Gaussian noise in a band of B Hz over T seconds follows a gamma distribution of
 //! shape B·T. Channels may be copies of each other, so several are trusted no more than one.
@@ -46,7 +46,7 @@ pub struct Deviation {
     pub interval_db: RangeInclusive<f64>,
 }
 
-/// A spectrum held against an expected density.
+/// A spectrum compared with an expected density.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -84,7 +84,7 @@ impl Spectrum {
     /// Fits a slope to the third octaves in `range`, each counting the same. `None` if fewer than
     /// two are resolved or all are silent.
     pub fn slope(&self, range: RangeInclusive<f64>) -> Option<Slope> {
-        let bands = self.sounding_bands(range)?;
+        let bands = self.usable_bands(range)?;
         let octaves: Vec<f64> = bands.iter().map(|b| (b.low_hz * b.high_hz).log2() / 2.0).collect();
         let center = octaves.iter().sum::<f64>() / octaves.len() as f64;
         let spread: f64 = octaves.iter().map(|octave| (octave - center).powi(2)).sum();
@@ -101,14 +101,14 @@ impl Spectrum {
         Some(Slope { db_per_octave, scatter: 10.0 / LN_10 * variance.sqrt() })
     }
 
-    /// Holds the third octaves in `range` against `density`, the expected power per Hz at each
+    /// Compares the third octaves in `range` with `density`, the expected power per Hz at each
     /// frequency. `None` if fewer than two are resolved or all are silent.
     pub fn compare(
         &self,
         range: RangeInclusive<f64>,
         density: impl Fn(f64) -> f64,
     ) -> Option<Comparison> {
-        let bands = self.sounding_bands(range)?;
+        let bands = self.usable_bands(range)?;
         let measure =
             |band| (band, self.excess(&band, &density), gamma_interval_db(self.shape(&band)));
         Some(Comparison::new(bands.into_iter().map(measure).collect()))
@@ -122,7 +122,7 @@ impl Spectrum {
         range: RangeInclusive<f64>,
         density: impl Fn(f64) -> f64,
     ) -> Option<Comparison> {
-        let bands = self.sounding_bands(range)?;
+        let bands = self.usable_bands(range)?;
         let powers: Vec<f64> = bands.iter().map(|band| self.expected(band, &density)).collect();
         let floor = STOPBAND_SHARE * powers.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         let measure = |(band, power): (Band, f64)| {
@@ -136,7 +136,7 @@ impl Spectrum {
         Some(Comparison::new(bands.into_iter().zip(powers).map(measure).collect()))
     }
 
-    fn sounding_bands(&self, range: RangeInclusive<f64>) -> Option<Vec<Band>> {
+    fn usable_bands(&self, range: RangeInclusive<f64>) -> Option<Vec<Band>> {
         let bands = self.bands(range);
         let sounds = bands.iter().any(|band| band.db > decibels(0.0));
         (sounds && bands.len() >= MIN_BANDS).then_some(bands)

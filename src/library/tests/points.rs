@@ -1,0 +1,69 @@
+//! Tables of points, as people and programs write them.
+
+use std::fmt::Write;
+
+use sough_library::read_points;
+use sough_synth::MAX_POINTS;
+
+fn read(text: &str) -> Result<Vec<[f32; 2]>, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(file.path(), text).unwrap();
+    read_points(file.path()).map_err(|error| error.to_string())
+}
+
+#[test]
+fn every_common_form_gives_the_same_points() {
+    let forms = [
+        "31.5,-12\n100,0\n1000,-6.5",
+        "\u{feff}Room 2\r\n\r\nHz,dB\r\n31.5, -12\r\n100, 0\r\n1000, -6.5\r\n,\r\n",
+        "Frequenz;Pegel\r31,5;-12\r100;0\r1000;-6,5\r",
+        "\"31,5\",\"-12\"\n\"100\",\"0\"\n\"1000\",\"-6,5\"",
+        "31,5 -12\n100 0\n1000 -6,5",
+        "  31.5 Hz   −12 dB\n  100 Hz    +0 dB # the reference\n  1 kHz   -6.5 dB",
+        "1000,-6.5\n100,0\n31.5,-12\n0,-inf",
+        ",Level (dB),Frequency (kHz)\n0,-12,0.0315\n1,0,0.1\n2,-6.5,1",
+        "* Measurement data measured by REW V5.19\n* Note: ; \n*\n* Freq(Hz), SPL(dB), \
+         Phase(degrees)\n31.500, -12.000, 64.2\n100.000, 0.000, 1.0\n1000.000, -6.500, -3.0\n",
+        "* Freq(Hz) SPL(dB) Phase(degrees)\n31,500 -12,000 64,2\n100,000 0,000 1,0\n1000,000 -6,500 0",
+        "Frequency (Hz)\tLevel (dB)\n31.500000\t-12.000000\n100.000000\t0.000000\n1000\t-6.5\n",
+        "FilterCurve:f0=\"31.5\" f1=\"100\" f2=\"1000\" FilterLength=\"8191\" InterpolateLin=\"0\" \
+         InterpolationMethod=\"B-spline\" v0=\"-12\" v1=\"0\" v2=\"-6.5\"",
+    ];
+    for form in forms {
+        assert_eq!(read(form), Ok(vec![[31.5, -12.0], [100.0, 0.0], [1000.0, -6.5]]), "{form}");
+    }
+}
+
+#[test]
+fn a_wrong_or_ambiguous_row_is_named() {
+    for (text, cause) in [
+        ("", "no row of two numbers"),
+        ("hz,db\n20,0\n100,loud", "line 3: `loud` is not a number"),
+        ("hz,db\nn/a,0\n100,0", "line 2: `n/a` is not a number"),
+        ("hz,db\n#REF!,0\n100,0", "line 2: `#ref!` is not a number"),
+        ("20,nan\n100,0", "line 1: the level is NaN"),
+        ("20,0\n100", "line 2: a row needs a frequency"),
+        ("2O,0\n100,0", "line 1: `2o` is not a number"),
+        ("-20,0", "line 1: -20 Hz is no frequency"),
+        ("31.5\t0\n1,250\t3", "line 2: the comma in `1,250` is ambiguous"),
+        ("500\t0\n\"1,000\"\t3", "line 2: the comma in `1,000` is ambiguous"),
+        ("hz,db\n500,0\n1,000,3", "line 3: this row has 3 columns"),
+    ] {
+        let message = read(text).unwrap_err();
+        assert!(message.contains(cause), "{text:?}: {message}");
+    }
+}
+
+#[test]
+fn pink_noise_in_audacitys_spectrum_is_a_level_curve_however_many_bins_it_has() {
+    for size in [128, 131_072] {
+        let mut text = "Frequency (Hz)\tLevel (dB)\n".to_owned();
+        for bin in 1..size / 2 {
+            let hz = f64::from(bin) * 44_100.0 / f64::from(size);
+            writeln!(text, "{hz:.6}\t{:.6}", -10.0 * hz.log10()).unwrap();
+        }
+        let points = read(&text).unwrap();
+        assert!((63..=MAX_POINTS).contains(&points.len()));
+        assert!(points.iter().all(|point| (point[1] + 30.0).abs() < 1e-4), "{size}");
+    }
+}
