@@ -147,12 +147,15 @@ fn layer_patch(source: Source, settings: &[(&str, f32)], more: &str) -> Patch {
 }
 
 /// The level that sparse drops keep is that of their peaks, and a tone may resonate. Both have
-/// tests of their own.
+/// tests of their own. A line that passes DC may be too slow to show its level in two seconds.
 fn without_exceptions(mut patch: Patch) -> Patch {
     let source = patch.sources()[0];
     if source == Source::Dust {
         patch.set(id("density"), patch.get(id("density")).max(2000.0));
         patch.set(id("ring"), patch.get(id("ring")).min(0.02));
+    }
+    if source == Source::Line {
+        patch.set(id("low_cut"), patch.get(id("low_cut")).max(10.0));
     }
     if source == Source::Dust || source == Source::Orbit {
         patch.set(id("resonance"), 0.0);
