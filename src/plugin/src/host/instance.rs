@@ -96,7 +96,7 @@ impl Host for Arc<Instance> {
     fn set(&self, id: ParamId, value: f32) {
         self.post(id, |parameter| {
             let position = parameter.position_of(value);
-            parameter.note(position);
+            parameter.set_known(position);
             Edit::Set(position)
         });
     }

@@ -103,7 +103,7 @@ impl Parameter {
         let host_id = host_id(param.map_or(BYPASS_KEY, Param::key));
         let mut this = Self { host_id, param, default: 0.0, steps, lowest, known: 0.0.into() };
         this.default = param.map_or(0.0, |param| this.position_of(sound.get(param.id())));
-        this.note(this.default);
+        this.set_known(this.default);
         this
     }
 
@@ -171,7 +171,7 @@ impl Parameter {
             return;
         }
         let position = self.nearest(position);
-        self.note(position);
+        self.set_known(position);
         if let Some(param) = self.param.filter(|_| !self.agrees(position, sound)) {
             sound.set(param.id(), self.value_at(position));
         }
@@ -187,7 +187,7 @@ impl Parameter {
     }
 
     /// Remembers that the host has, or is about to get, this position.
-    pub fn note(&self, position: f32) {
+    pub fn set_known(&self, position: f32) {
         self.known.store(self.nearest(position), Relaxed);
     }
 

@@ -16,6 +16,8 @@ const SHUTTLE_TOLERANCE: f64 = 0.1;
 const JITTER_FRAMES: f64 = 4.0;
 /// Ardour rounds its beats to 1920 ticks, and this allows for two such roundings.
 const ROUNDING_BEATS: f64 = 2.0 / 1920.0;
+/// Below the quarter of a beat that the engine takes for a jump.
+const LARGEST_CORRECTION_BEATS: f64 = 0.2;
 
 #[derive(Default)]
 pub struct Playhead {
@@ -45,12 +47,12 @@ impl Playhead {
     pub fn follow(&mut self, host: Transport) -> Transport {
         let was_playing = std::mem::replace(&mut self.is_playing, host.playing);
         self.bpm = host.bpm.or(self.bpm);
-        let no_news = Transport { frame: None, beats: None, ..host };
+        let without_position = Transport { frame: None, beats: None, ..host };
         let step = host.frame.zip(self.frame).filter(|_| was_playing && host.playing);
         let step = step.map(|(now, before)| now as f64 - before as f64);
         // Some hosts split a block and report its start for each part.
         if step == Some(0.0) {
-            return no_news;
+            return without_position;
         }
         let elapsed = std::mem::take(&mut self.elapsed) as f64;
         self.frame = host.frame;
@@ -58,13 +60,15 @@ impl Playhead {
             self.beats = host.beats;
             return host;
         }
-        match host.beats.zip(self.beats) {
-            Some((now, counted)) if (now - counted).abs() <= ROUNDING_BEATS => no_news,
-            _ => {
-                self.beats = host.beats;
-                Transport { frame: None, ..host }
+        let most = LARGEST_CORRECTION_BEATS;
+        self.beats = match host.beats.zip(self.beats) {
+            Some((now, counted)) if (now - counted).abs() <= ROUNDING_BEATS => {
+                return without_position;
             }
-        }
+            Some((now, counted)) => Some(counted + (now - counted).clamp(-most, most)),
+            None => host.beats,
+        };
+        Transport { beats: self.beats, ..without_position }
     }
 
     fn plays_on(&mut self, step: f64, elapsed: f64) -> bool {

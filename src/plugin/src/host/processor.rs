@@ -114,19 +114,26 @@ pub struct Block<'a, 'b, S> {
 }
 
 impl<S: Sink> Block<'_, '_, S> {
-    /// Takes the song's position at the present frame.
-    pub fn set_transport(&mut self, transport: Transport) {
+    /// Takes the song's position at the present frame, and says whether that has caused a reset.
+    pub fn set_transport(&mut self, transport: Transport) -> bool {
         // An empty block only delivers parameters, and need not say where the song is.
         if self.buffers.frames == 0 {
-            return;
+            return false;
         }
         let (processor, is_offline) = (&mut *self.processor, self.buffers.is_offline);
         let was_offline = std::mem::replace(&mut processor.was_offline, is_offline);
         // A bounce must not depend on what was played before it, or while it waited to start.
-        if is_offline && (!was_offline || transport.playing && !processor.playhead.is_playing()) {
+        let starts_bounce =
+            is_offline && (!was_offline || transport.playing && !processor.playhead.is_playing());
+        if starts_bounce {
             processor.reset();
         }
         processor.player.begin(processor.playhead.follow(transport));
+        starts_bounce
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.processor.playhead.is_playing()
     }
 
     pub fn play(&mut self, event: Event) {

@@ -103,7 +103,7 @@ fn apply(instance: &Instance, State { params, fields, .. }: &State) -> Result<()
     shared.host_loaded.store(true, Relaxed);
     for parameter in instance.parameters.all() {
         if let Some(value) = params.get(parameter.key()) {
-            parameter.note(value.position(parameter));
+            parameter.set_known(value.position(parameter));
         }
         // The host reads them all after a load, so none is left to report.
         parameter.take_change(&shared.sound);

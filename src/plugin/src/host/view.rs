@@ -20,6 +20,8 @@ pub struct View {
     geometry: Arc<Geometry>,
     /// Known once the host has set it or the window is open.
     size: Cell<Option<Size>>,
+    /// What the host was last told, and so has made its frame for.
+    reported: Cell<Option<Size>>,
     window: RefCell<Option<Window>>,
 }
 
@@ -35,8 +37,8 @@ impl View {
         // The editor brings the user's zoom, which the first size depends on.
         instance.editor();
         let geometry = Geometry { scale: window::system_scale().into(), request: Mutex::default() };
-        let (size, window) = Default::default();
-        Self { instance: instance.clone(), geometry: Arc::new(geometry), size, window }
+        let (size, reported, window) = Default::default();
+        Self { instance: instance.clone(), geometry: Arc::new(geometry), size, reported, window }
     }
 
     fn scaled(&self, points: [f32; 2], zoom: f32) -> Size {
@@ -46,7 +48,9 @@ impl View {
     pub fn size(&self) -> Size {
         let shared = &self.instance.shared;
         let stored = || self.scaled(Editor::opening_size(shared), Editor::zoom(shared));
-        self.size.get().unwrap_or_else(stored)
+        let size = self.size.get().unwrap_or_else(stored);
+        self.reported.set(Some(size));
+        size
     }
 
     /// The smallest size at any zoom.
@@ -90,9 +94,14 @@ impl View {
     /// `wake` is called from any thread when the main thread has something to tell the host.
     pub fn open(&self, parent: *mut c_void, wake: impl Fn() + Send + Sync + 'static) -> bool {
         self.close();
-        let size = self.size();
+        // The scale may have changed since the host asked for the size.
+        let (size, wanted) = (self.size.get().or(self.reported.get()), self.size());
+        let size = size.unwrap_or(wanted);
         self.size.set(Some(size));
-        let link = Link {
+        if size != wanted {
+            self.request_size(wanted);
+        }
+        let link = WindowLink {
             instance: self.instance.clone(),
             geometry: self.geometry.clone(),
             revision: AtomicU64::new(0),
@@ -130,7 +139,7 @@ impl View {
 }
 
 /// The window's way to the host.
-struct Link {
+struct WindowLink {
     instance: Arc<Instance>,
     geometry: Arc<Geometry>,
     /// The sound's revision at the last frame.
@@ -138,7 +147,7 @@ struct Link {
     wake: Box<dyn Fn() + Send + Sync>,
 }
 
-impl Embedder for Link {
+impl Embedder for WindowLink {
     fn host(&self) -> Box<dyn Host> {
         Box::new(self.instance.clone())
     }
@@ -152,7 +161,7 @@ impl Embedder for Link {
     }
 
     fn flush(&self) {
-        let has_mail = {
+        let has_edits = {
             let outbox = self.instance.outbox.lock();
             outbox.is_dirty || !outbox.edits.is_empty()
         };
@@ -160,7 +169,7 @@ impl Embedder for Link {
         let revision = self.instance.shared.sound.revision();
         let has_changed = self.revision.swap(revision, Relaxed) != revision;
         let wants_size = self.geometry.request.lock().is_some();
-        if has_mail || has_changed || wants_size {
+        if has_edits || has_changed || wants_size {
             (self.wake)();
         }
     }

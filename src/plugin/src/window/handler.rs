@@ -8,7 +8,9 @@ use baseview::{
     DamageArea, Event, EventStatus, HandlerError, MouseEvent, TimerHandle, WindowContext,
     WindowEvent, WindowHandler, WindowSize,
 };
-use egui::{Key, Modifiers, OutputCommand, RawInput, Rect, Vec2, ViewportCommand, ViewportId};
+use egui::{
+    CursorIcon, Key, Modifiers, OutputCommand, RawInput, Rect, Vec2, ViewportCommand, ViewportId,
+};
 use keyboard_types::KeyboardEvent;
 use parking_lot::Mutex;
 
@@ -20,8 +22,9 @@ use super::{Embedder, native, scaled};
 use crate::unwind::catch;
 use crate::{Devices, Editor, Shared};
 
-/// How often the app is asked whether it is done, which it may be while minimized.
-const APP_POLL: Duration = Duration::from_millis(100);
+/// How often the app is asked whether it is done, which it may be while minimized. Outside X11, a window
+/// also looks this often whether it has been hidden, since it then gets no frame in which to notice.
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 pub enum Owner {
     Plugin(Arc<dyn Embedder>),
@@ -32,8 +35,9 @@ pub struct Handler {
     window: WindowContext,
     native: Native,
     embedder: Option<Arc<dyn Embedder>>,
-    /// The app's, with the timer that asks it. On X11 a timer stops when its handle is dropped.
-    is_done: Option<(Box<dyn Fn() -> bool + Send>, TimerHandle)>,
+    is_done: Option<Box<dyn Fn() -> bool + Send>>,
+    /// On X11 a timer stops when its handle is dropped.
+    _timer: Option<TimerHandle>,
     /// The system may call back while this is in use, as when the focus moves.
     gui: RefCell<Gui>,
 }
@@ -44,6 +48,7 @@ struct Gui {
     devices: Option<Box<dyn Devices + Send>>,
     context: egui::Context,
     painter: Painter,
+    cursor: CursorIcon,
     pointer: Pointer,
     keyboard: Keyboard,
     events: Vec<egui::Event>,
@@ -77,18 +82,17 @@ impl Handler {
     ) -> Result<Self, HandlerError> {
         let (embedder, devices, is_done) = match owner {
             Owner::Plugin(embedder) => (Some(embedder), None, None),
-            Owner::App { devices, is_done } => {
-                (None, Some(devices), Some((is_done, window.create_timer(APP_POLL)?)))
-            }
+            Owner::App { devices, is_done } => (None, Some(devices), Some(is_done)),
         };
-        let context = egui::Context::default();
-        context.options_mut(|options| options.zoom_with_keyboard = false);
+        let needs_timer = is_done.is_some() || Native::DRAWS_WHEN_ASKED;
+        let _timer = needs_timer.then(|| window.create_timer(POLL_INTERVAL)).transpose()?;
         let gui = Gui {
             zoom: Editor::zoom(&shared),
             shared,
             editor,
             devices,
-            context,
+            context: egui::Context::default(),
+            cursor: CursorIcon::Default,
             painter: Painter::new(&window)?,
             pointer: Pointer::default(),
             keyboard: Keyboard::default(),
@@ -99,7 +103,14 @@ impl Handler {
             has_focus: false,
             was_clicked: false,
         };
-        Ok(Self { native: Native::new(&window)?, window, embedder, is_done, gui: gui.into() })
+        Ok(Self {
+            native: Native::new(&window)?,
+            window,
+            embedder,
+            is_done,
+            _timer,
+            gui: gui.into(),
+        })
     }
 
     /// The system's units to a point, before zoom.
@@ -115,6 +126,10 @@ impl Handler {
     fn frame(&self) -> Result<(), HandlerError> {
         let Ok(mut gui) = self.gui.try_borrow_mut() else { return Ok(()) };
         gui.set_showing(self.native.is_visible(), self.embedder.as_deref());
+        if self.native.has_lost_mouse() {
+            let Gui { pointer, events, .. } = &mut *gui;
+            pointer.release_all(events);
+        }
         let backing =
             if cfg!(target_os = "macos") { self.window.scale_factor() as f32 } else { 1.0 };
         let requests = gui.is_showing.then(|| gui.draw(&self.window, self.scale() * backing));
@@ -224,7 +239,11 @@ impl Gui {
         let primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
         let textures = &mut output.textures_delta;
         self.painter.paint(pixels, output.pixels_per_point, &primitives, textures)?;
-        window.set_mouse_cursor(pointer::cursor(output.platform_output.cursor_icon))?;
+        // On Windows this sets the cursor even while it is over the host.
+        let cursor = output.platform_output.cursor_icon;
+        if std::mem::replace(&mut self.cursor, cursor) != cursor {
+            window.set_mouse_cursor(pointer::cursor(cursor))?;
+        }
         for command in output.platform_output.commands {
             if let OutputCommand::CopyText(text) = command {
                 self.keyboard.copy(text);
@@ -278,8 +297,11 @@ impl WindowHandler for Handler {
     }
 
     fn on_timer(&self, _: &TimerHandle) {
-        if self.is_done.as_ref().is_some_and(|(is_done, _)| is_done()) {
+        if self.is_done.as_ref().is_some_and(|is_done| is_done()) {
             self.window.request_close();
+        } else if self.gui.try_borrow().is_ok_and(|gui| gui.is_showing != self.native.is_visible())
+        {
+            catch(|| self.frame());
         }
     }
 }

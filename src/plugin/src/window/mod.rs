@@ -12,11 +12,12 @@ use std::error::Error;
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use baseview::WindowSettings;
 use baseview::dpi::{LogicalSize, NativeSize};
 use baseview::gl::GlConfig;
+use baseview::{HandlerError, WindowSettings};
 use parking_lot::Mutex;
 
+use crate::unwind::catch;
 use crate::{Devices, Editor, Host, Shared};
 use handler::{Handler, Owner};
 pub(crate) use platform::{is_supported, system_scale};
@@ -81,7 +82,8 @@ impl Window {
         let settings = settings.with_title("Sough").with_gl_config(GlConfig::default());
         let window = baseview::Window::create(settings, move |window| {
             token.keep_until_thread_ends();
-            Handler::new(window, shared, editor, owner)
+            catch(|| Handler::new(window, shared, editor, owner))
+                .unwrap_or_else(|| Err(HandlerError::from_boxed("a panic".into())))
         })?;
         Ok(Self { window, _thread })
     }

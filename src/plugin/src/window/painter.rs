@@ -50,7 +50,7 @@ impl Painter {
 impl Drop for Painter {
     fn drop(&mut self) {
         // Under any other context, this would delete the host's textures.
-        let _ = with_current(&self.context, || self.painter.destroy());
+        crate::unwind::catch(|| with_current(&self.context, || self.painter.destroy()));
     }
 }
 

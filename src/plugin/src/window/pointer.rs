@@ -9,7 +9,7 @@ use super::keyboard;
 pub struct Pointer {
     /// In points. baseview gives no position with a click.
     position: Pos2,
-    buttons_down: usize,
+    held: Vec<PointerButton>,
 }
 
 impl Pointer {
@@ -29,8 +29,8 @@ impl Pointer {
                     MouseButton::Middle => PointerButton::Middle,
                     _ => return,
                 };
-                let change = if pressed { 1 } else { -1 };
-                self.buttons_down = self.buttons_down.saturating_add_signed(change);
+                self.held.retain(|&other| other != button);
+                self.held.extend(pressed.then_some(button));
                 let modifiers = keyboard::modifiers(held);
                 (held, Event::PointerButton { pos: self.position, button, pressed, modifiers })
             }
@@ -49,12 +49,18 @@ impl Pointer {
                 (modifiers, wheel)
             }
             // A drag goes on outside the window.
-            MouseEvent::CursorLeft if self.buttons_down == 0 => {
+            MouseEvent::CursorLeft if self.held.is_empty() => {
                 return events.push(Event::PointerGone);
             }
             _ => return,
         };
         events.extend([Event::ModifiersChanged(keyboard::modifiers(held)), event]);
+    }
+
+    pub fn release_all(&mut self, events: &mut Vec<Event>) {
+        let (pos, modifiers) = (self.position, egui::Modifiers::NONE);
+        let release = |button| Event::PointerButton { pos, button, pressed: false, modifiers };
+        events.extend(self.held.drain(..).map(release));
     }
 }
 

@@ -3,7 +3,6 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use clack_extensions::params::PluginAudioProcessorParams;
-use clack_extensions::tail::{PluginTailImpl, TailLength};
 use clack_plugin::events::event_types::{
     MidiEvent, NoteExpressionEvent, NoteExpressionType, ParamValueEvent, TransportEvent,
     TransportFlags,
@@ -33,6 +32,11 @@ impl<'a> PluginAudioProcessor<'a, AnyThread, MainThread<'a>> for AudioThread<'a>
     ) -> Result<Self, PluginError> {
         let processor = Processor::new(&shared.instance, sample_rate as f32)?;
         Ok(Self { shared, processor, sample_rate })
+    }
+
+    fn start_processing(&mut self) -> Result<(), PluginError> {
+        self.reset();
+        Ok(())
     }
 
     fn reset(&mut self) {
@@ -65,7 +69,9 @@ impl<'a> PluginAudioProcessor<'a, AnyThread, MainThread<'a>> for AudioThread<'a>
             for event in input {
                 block.play_to(event.header().time() as usize);
                 match event.as_core_event() {
-                    Some(CoreEventSpace::Transport(it)) => block.set_transport(transport(it, rate)),
+                    Some(CoreEventSpace::Transport(it)) => {
+                        _ = block.set_transport(transport(it, rate))
+                    }
                     Some(CoreEventSpace::Midi(it)) => block.play_midi(&it.data()),
                     Some(CoreEventSpace::MidiSysEx(it)) if !it.buffer_ptr().is_null() => {
                         // SAFETY: the host lends these bytes for the length of this call.
@@ -81,12 +87,6 @@ impl<'a> PluginAudioProcessor<'a, AnyThread, MainThread<'a>> for AudioThread<'a>
         });
         // Drones and modulators go on through silence, so the host must not put them to sleep.
         Ok(ProcessStatus::Continue)
-    }
-}
-
-impl PluginTailImpl for AudioThread<'_> {
-    fn get(&self) -> TailLength {
-        TailLength::Infinite
     }
 }
 

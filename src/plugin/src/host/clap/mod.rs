@@ -4,6 +4,7 @@ mod audio;
 mod gui;
 mod params;
 mod ports;
+mod tail;
 
 use std::cell::RefCell;
 use std::ffi::CStr;
@@ -21,7 +22,6 @@ use clack_extensions::params::{HostParams, ParamRescanFlags, PluginParams};
 use clack_extensions::remote_controls::PluginRemoteControls;
 use clack_extensions::render::{PluginRender, PluginRenderImpl, RenderMode};
 use clack_extensions::state::{HostState, PluginState, PluginStateImpl};
-use clack_extensions::tail::PluginTail;
 use clack_plugin::entry::prelude::*;
 use clack_plugin::plugin::features;
 use clack_plugin::prelude::*;
@@ -47,7 +47,7 @@ impl Plugin for Clap {
             .register::<PluginRemoteControls>()
             .register::<PluginRender>()
             .register::<PluginState>()
-            .register::<PluginTail>();
+            .register::<tail::EndlessTail>();
     }
 }
 

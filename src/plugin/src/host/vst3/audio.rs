@@ -116,8 +116,11 @@ impl IAudioProcessorTrait for Plugin {
                 return Some(());
             };
             processor.process(buffers, &mut Outputs::of(data), |block| {
-                block
-                    .set_transport(data.processContext.as_ref().map(transport).unwrap_or_default());
+                if block
+                    .set_transport(data.processContext.as_ref().map(transport).unwrap_or_default())
+                {
+                    self.controllers.reset();
+                }
                 events::deliver(self, data, automation, block);
             });
             Some(())

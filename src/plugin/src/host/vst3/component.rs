@@ -48,7 +48,8 @@ impl Plugin {
 impl IPluginBaseTrait for Plugin {
     unsafe fn initialize(&self, context: *mut FUnknown) -> tresult {
         guard(|| {
-            unsafe { ComRef::from_raw(context) }.inspect(|context| self.notifier.meet(*context));
+            unsafe { ComRef::from_raw(context) }
+                .inspect(|context| self.notifier.identify_host(*context));
             Some(())
         })
     }

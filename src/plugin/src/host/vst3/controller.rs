@@ -43,10 +43,10 @@ impl Plugin {
 }
 
 impl IEditControllerTrait for Plugin {
-    /// The component has loaded it already. But this call, unlike that one, is surely on the main thread.
+    /// The component has loaded it already. But that may have been on another thread than this.
     unsafe fn setComponentState(&self, _: *mut IBStream) -> tresult {
         guard(|| {
-            self.notifier.flush();
+            self.notifier.flush_if_on_main_thread();
             Some(())
         })
     }

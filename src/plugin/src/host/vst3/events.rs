@@ -67,7 +67,12 @@ pub unsafe fn deliver(
             }
             match plugin.instance.parameters.find(now.id) {
                 Some(parameter) => plugin.set_normalized(parameter, now.value),
-                None => plugin.controllers.receive(now.id, now.value, |it| block.play_midi(it)),
+                None => {
+                    let is_playing = block.is_playing();
+                    plugin
+                        .controllers
+                        .receive(now.id, now.value, is_playing, |it| block.play_midi(it));
+                }
             }
             let next = changes.and_then(|it| unsafe { cursor(it, now.queue, now.point + 1) });
             next.map(|next| *now = next).is_some()

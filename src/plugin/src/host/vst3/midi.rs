@@ -17,6 +17,8 @@ use super::{Plugin, guard, put};
 const PRESSURE: usize = 128;
 const PITCH_BEND: usize = 129;
 const PER_CHANNEL: usize = 130;
+const RESET_ALL: usize = 121;
+const CLEARED_BY_RESET: [usize; 10] = [1, 11, 64, 74, 98, 99, 100, 101, PRESSURE, PITCH_BEND];
 pub const COUNT: usize = 16 * PER_CHANNEL;
 /// They take the highest IDs that a plugin may use.
 const FIRST_ID: u32 = (1 << 31) - COUNT as u32;
@@ -119,13 +121,26 @@ impl Controllers {
     }
 
     /// Takes a change of a hidden parameter, and passes it to `play` as a MIDI message.
-    pub fn receive(&self, id: ParamID, normalized: f64, play: impl FnOnce(&[u8])) {
+    pub fn receive(
+        &self,
+        id: ParamID,
+        normalized: f64,
+        is_playing: bool,
+        play: impl FnOnce(&[u8]),
+    ) {
         let Some(controller) = Controller::find(id) else { return };
         let value = (normalized.clamp(0.0, 1.0) * controller.top()).round() as u16;
         let before = self.0[controller.0].swap(value, Relaxed);
-        // A host that only sends back the default must not move a knob that has learned it.
-        if [before, value] == [controller.default(); 2] && !controller.is_command() {
+        // A host that sends back the default as it loads must not move a knob that has learned it.
+        if !is_playing && [before, value] == [controller.default(); 2] && !controller.is_command() {
             return;
+        }
+        if controller.number() == RESET_ALL {
+            for other in
+                CLEARED_BY_RESET.map(|number| Controller(controller.0 - RESET_ALL + number))
+            {
+                self.0[other.0].store(other.default(), Relaxed);
+            }
         }
         let (channel, low, high) = (controller.channel(), (value & 127) as u8, (value >> 7) as u8);
         match controller.number() {
@@ -152,7 +167,7 @@ impl IMidiMappingTrait for Plugin {
 }
 
 /// A note expression that the engine plays.
-struct Expressive {
+struct ExpressionType {
     id: NoteExpressionTypeID,
     title: &'static str,
     /// The engine's values at the normalized 0 and 1.
@@ -162,7 +177,7 @@ struct Expressive {
     make: fn(f32) -> Expression,
 }
 
-const EXPRESSIONS: [Expressive; 5] = {
+const EXPRESSIONS: [ExpressionType; 5] = {
     use NoteExpressionTypeIDs_::*;
     const fn row(
         id: NoteExpressionTypeIDs,
@@ -170,8 +185,8 @@ const EXPRESSIONS: [Expressive; 5] = {
         range: [f64; 2],
         default: f64,
         make: fn(f32) -> Expression,
-    ) -> Expressive {
-        Expressive { id: id as NoteExpressionTypeID, title, range, default, make }
+    ) -> ExpressionType {
+        ExpressionType { id: id as NoteExpressionTypeID, title, range, default, make }
     }
     [
         row(kVolumeTypeID, "Volume", [0.0, 4.0], 0.25, Expression::Volume),
@@ -182,7 +197,7 @@ const EXPRESSIONS: [Expressive; 5] = {
     ]
 };
 
-impl Expressive {
+impl ExpressionType {
     fn find(id: NoteExpressionTypeID) -> Option<&'static Self> {
         EXPRESSIONS.iter().find(|it| it.id == id)
     }
@@ -193,7 +208,7 @@ impl Expressive {
 }
 
 pub fn expression(id: NoteExpressionTypeID, normalized: f64) -> Option<Expression> {
-    Expressive::find(id).map(|it| (it.make)(it.plain(normalized) as f32))
+    ExpressionType::find(id).map(|it| (it.make)(it.plain(normalized) as f32))
 }
 
 impl INoteExpressionControllerTrait for Plugin {
@@ -239,7 +254,7 @@ impl INoteExpressionControllerTrait for Plugin {
         text: *mut String128,
     ) -> tresult {
         guard(|| unsafe {
-            put(text, wide(&format!("{:.2}", Expressive::find(id)?.plain(normalized))))
+            put(text, wide(&format!("{:.2}", ExpressionType::find(id)?.plain(normalized))))
         })
     }
 
@@ -252,7 +267,7 @@ impl INoteExpressionControllerTrait for Plugin {
         normalized: *mut f64,
     ) -> tresult {
         guard(|| unsafe {
-            let [low, high] = Expressive::find(id)?.range;
+            let [low, high] = ExpressionType::find(id)?.range;
             let plain: f64 = text::read(typed)?.trim().parse().ok()?;
             put(normalized, ((plain - low) / (high - low)).clamp(0.0, 1.0))
         })

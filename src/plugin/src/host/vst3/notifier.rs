@@ -36,8 +36,7 @@ impl Notifier {
         }
     }
 
-    /// Learns which host this is.
-    pub fn meet(&self, context: ComRef<FUnknown>) {
+    pub fn identify_host(&self, context: ComRef<FUnknown>) {
         let mut name = [0; 128];
         context.cast::<IHostApplication>().map(|host| unsafe { host.getName(&mut name) });
         let name = unsafe { text::read(name.as_ptr()) }.unwrap_or_default();
@@ -56,6 +55,11 @@ impl Notifier {
     pub fn announce_load(&self) {
         // Ardour rereads them by itself. If asked to, version 7.3 waits for a lock that it is holding.
         self.has_loaded.store(!self.is_ardour(), Relaxed);
+        self.flush_if_on_main_thread();
+    }
+
+    /// For calls that some hosts make from a thread that loads projects.
+    pub fn flush_if_on_main_thread(&self) {
         let main = self.handler.lock().as_ref().map(|(_, thread)| *thread);
         if main.is_none_or(|main| main == thread::current().id()) {
             self.flush();

@@ -24,14 +24,14 @@ const PLATFORM: &CStr = if cfg!(windows) {
 };
 
 struct PlugView {
-    link: Rc<Link>,
+    link: Rc<HostLink>,
     wakeup: RefCell<Option<Wakeup>>,
     /// Ardour takes the first size that it reads after `attached` as the window's smallest.
     is_asked_for_minimum: Cell<bool>,
 }
 
 /// What it takes to tell the host of the editor's wishes.
-struct Link {
+struct HostLink {
     view: View,
     notifier: Arc<Notifier>,
     frame: RefCell<Option<ComPtr<IPlugFrame>>>,
@@ -44,7 +44,7 @@ impl Class for PlugView {
 }
 
 pub fn create(instance: &Arc<Instance>, notifier: &Arc<Notifier>) -> Option<ComPtr<IPlugView>> {
-    let link = Rc::new(Link {
+    let link = Rc::new(HostLink {
         view: window::is_supported().then(|| View::new(instance))?,
         notifier: notifier.clone(),
         frame: RefCell::default(),
@@ -64,7 +64,7 @@ fn size_of(rect: &ViewRect) -> Size {
     lengths.map(|length| length.max(1) as u32)
 }
 
-impl Link {
+impl HostLink {
     fn flush(&self) {
         self.notifier.flush();
         let Some(frame) = self.frame.borrow().clone() else { return };
@@ -99,7 +99,7 @@ impl IPlugViewTrait for PlugView {
             (unsafe { self.isPlatformTypeSupported(platform) } == kResultOk).then_some(())?;
             self.close();
             let (link, frame) = (self.link.clone(), self.link.frame.borrow().clone());
-            let wakeup = frame.and_then(|frame| Wakeup::new(&frame, move || link.clone().flush()));
+            let wakeup = Wakeup::new(frame, move || link.clone().flush());
             let trigger = wakeup.as_ref().map(Wakeup::trigger);
             self.wakeup.replace(wakeup);
             if cfg!(target_os = "linux") && self.link.notifier.is_ardour() {

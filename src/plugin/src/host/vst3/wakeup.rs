@@ -40,9 +40,9 @@ mod platform {
 
     impl Wakeup {
         /// Fails if the host has no run loop.
-        pub fn new(frame: &ComPtr<IPlugFrame>, work: impl Fn() + 'static) -> Option<Self> {
+        pub fn new(frame: Option<ComPtr<IPlugFrame>>, work: impl Fn() + 'static) -> Option<Self> {
             let (run_loop, (sender, receiver)) =
-                (frame.cast::<IRunLoop>()?, UnixStream::pair().ok()?);
+                (frame?.cast::<IRunLoop>()?, UnixStream::pair().ok()?);
             sender.set_nonblocking(true).and(receiver.set_nonblocking(true)).ok()?;
             let descriptor = receiver.as_raw_fd();
             let listener = ComWrapper::new(Listener { receiver, work: Box::new(work) });
@@ -82,7 +82,7 @@ mod platform {
     unsafe impl Sync for Wakeup {}
 
     impl Wakeup {
-        pub fn new(_: &ComPtr<IPlugFrame>, work: impl Fn() + 'static) -> Option<Self> {
+        pub fn new(_: Option<ComPtr<IPlugFrame>>, work: impl Fn() + 'static) -> Option<Self> {
             Some(Self(Rc::new(work)))
         }
 

@@ -1,4 +1,4 @@
-//! Windows. A hidden window is not painted, so it costs nothing by itself.
+//! Windows.
 
 use std::ffi::c_void;
 use std::ptr::NonNull;
@@ -10,7 +10,7 @@ use raw_window_handle::{HasWindowHandle, RawWindowHandle, Win32WindowHandle};
 use windows_sys::Win32::Foundation::HWND;
 use windows_sys::Win32::UI::HiDpi::GetDpiForSystem;
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::{
-    MAPVK_VSC_TO_VK_EX, MapVirtualKeyW, SetFocus,
+    GetCapture, MAPVK_VSC_TO_VK_EX, MapVirtualKeyW, SetFocus,
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     GetParent, IsWindowVisible, PostMessageW, WM_KEYDOWN, WM_KEYUP,
@@ -59,6 +59,11 @@ impl Native {
 
     pub fn is_visible(&self) -> bool {
         unsafe { IsWindowVisible(self.window) != 0 }
+    }
+
+    /// baseview sends no release when another window takes the mouse in the middle of a drag.
+    pub fn has_lost_mouse(&self) -> bool {
+        unsafe { GetCapture() != self.window }
     }
 
     /// Takes the keyboard's focus from the host, or gives it back. baseview can only take it.

@@ -44,7 +44,7 @@ pub struct Native {
     window: xproto::Window,
     clock: FrameClock,
     /// The window that the focus was taken from.
-    lender: Cell<Option<xproto::Window>>,
+    previous_focus: Cell<Option<xproto::Window>>,
 }
 
 impl Native {
@@ -66,7 +66,7 @@ impl Native {
         drop(x.xkb_use_extension(1, 0));
         drop(x.xkb_per_client_flags(KEYBOARD, repeat, repeat, none, none, none));
         let (window, clock) = (window.window.get(), FrameClock::new(context.waker())?);
-        Ok(Self { x, _handle: handle, window, clock, lender: Cell::default() })
+        Ok(Self { x, _handle: handle, window, clock, previous_focus: Cell::default() })
     }
 
     pub fn schedule_frame(&self, delay: Duration) {
@@ -85,9 +85,13 @@ impl Native {
         attributes.is_some_and(|it| it.map_state == xproto::MapState::VIEWABLE)
     }
 
+    pub fn has_lost_mouse(&self) -> bool {
+        false
+    }
+
     /// Takes the keyboard's focus from the host, or gives it back. baseview can only take it.
     pub fn hold_focus(&self, hold: bool) {
-        if !hold && self.lender.get().is_none() {
+        if !hold && self.previous_focus.get().is_none() {
             return;
         }
         let Some(now) = self.x.get_input_focus().ok().and_then(|it| it.reply().ok()) else {
@@ -96,10 +100,10 @@ impl Native {
         let next = match (hold, now.focus == self.window) {
             (true, true) => None,
             (true, false) => {
-                self.lender.set(Some(now.focus));
+                self.previous_focus.set(Some(now.focus));
                 Some(self.window)
             }
-            (false, has_focus) => self.lender.take().filter(|_| has_focus),
+            (false, has_focus) => self.previous_focus.take().filter(|_| has_focus),
         };
         if let Some(next) = next {
             let request =
