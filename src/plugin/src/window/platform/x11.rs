@@ -1,12 +1,12 @@
 //! Linux. Any request here may fail, since a host can destroy its window at any time.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::ptr::NonNull;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use baseview::{HandlerError, PlatformHandle, WindowContext};
-use keyboard_types::{Key, KeyState, KeyboardEvent, Modifiers};
+use keyboard_types::{Code, Key, KeyState, KeyboardEvent, Location, Modifiers};
 use raw_window_handle::{
     HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle, XcbWindowHandle,
 };
@@ -14,11 +14,14 @@ use x11rb::connection::Connection;
 use x11rb::protocol::xkb::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{self, ConnectionExt as _, EventMask, KeyButMask};
 use x11rb::xcb_ffi::XCBConnection;
+use xkeysym::Keysym;
 
 use super::frame_clock::FrameClock;
 use super::hardware_codes;
 
 const KEYBOARD: xkb::DeviceSpec = 0x100;
+/// Longer than a host takes to hand a key back, and shorter than a finger takes to strike twice.
+const ECHO_TIME: Duration = Duration::from_millis(120);
 
 pub fn is_supported() -> bool {
     true
@@ -45,6 +48,8 @@ pub struct Native {
     clock: FrameClock,
     /// The window that the focus was taken from.
     previous_focus: Cell<Option<xproto::Window>>,
+    /// The keys that were sent to the host lately.
+    forwarded: RefCell<Vec<((Code, KeyState), Instant)>>,
 }
 
 impl Native {
@@ -66,7 +71,7 @@ impl Native {
         drop(x.xkb_use_extension(1, 0));
         drop(x.xkb_per_client_flags(KEYBOARD, repeat, repeat, none, none, none));
         let (window, clock) = (window.window.get(), FrameClock::new(context.waker())?);
-        Ok(Self { x, _handle: handle, window, clock, previous_focus: Cell::default() })
+        Ok(Self { x, _handle: handle, window, clock, previous_focus: Cell::default(), forwarded: RefCell::default() })
     }
 
     pub fn schedule_frame(&self, delay: Duration) {
@@ -112,26 +117,48 @@ impl Native {
         }
     }
 
-    /// While Ctrl is down, baseview gives each key the letter of a US keyboard.
+    /// While Ctrl is down, baseview gives each key the letter of a US keyboard. And it tracks Shift by
+    /// the keys that it sees, so a release that went to the host leaves it typing capitals.
     pub fn correct_key(&self, event: &mut KeyboardEvent) {
-        if event.modifiers.ctrl()
-            && let Some(letter) = self.latin_letter(event)
-        {
-            event.key = Key::Character(letter.into());
+        let Some(characters @ [plain, _]) = self.characters(event) else { return };
+        let (held, given) = (event.modifiers, event.key.to_string());
+        if held.ctrl() {
+            event.key = Key::Character(plain.into());
+        } else if characters.iter().any(|it| given.chars().eq([*it])) {
+            let is_locked = held.contains(Modifiers::CAPS_LOCK) && plain.is_alphabetic();
+            event.key = Key::Character(characters[usize::from(held.shift() != is_locked)].into());
         }
     }
 
-    fn latin_letter(&self, event: &KeyboardEvent) -> Option<char> {
-        let keycode = hardware_codes(event.code)?.xkb.try_into().ok()?;
+    /// What a key of the main block types in the present layout, without and with Shift.
+    fn characters(&self, event: &KeyboardEvent) -> Option<[char; 2]> {
+        let is_typing = matches!(event.key, Key::Character(_)) && event.location == Location::Standard;
+        let keycode = hardware_codes(event.code).filter(|_| is_typing)?.xkb.try_into().ok()?;
         let symbols = self.x.get_keyboard_mapping(keycode, 1).ok()?.reply().ok()?.keysyms;
         let layout = u8::from(self.x.xkb_get_state(KEYBOARD).ok()?.reply().ok()?.group);
         // The list starts with the plain and the shifted symbol of each of the first two layouts.
-        let symbol = *symbols.get(2 * usize::from(layout == 1))?;
-        char::from_u32(symbol).filter(char::is_ascii_graphic)
+        let first = 2 * usize::from(layout == 1);
+        let character = |index: usize| Keysym::new(*symbols.get(index)?).key_char();
+        Some([character(first)?, character(first + 1)?])
+    }
+
+    /// Whether the host has just handed this key back, as GTK does with any that it has no use for.
+    fn is_echo(&self, event: &KeyboardEvent) -> bool {
+        let (mut forwarded, stroke) = (self.forwarded.borrow_mut(), (event.code, event.state));
+        forwarded.retain(|(_, time)| time.elapsed() < ECHO_TIME);
+        let sent = forwarded.iter().position(|(other, _)| *other == stroke);
+        match sent {
+            Some(index) => _ = forwarded.remove(index),
+            None => forwarded.push((stroke, Instant::now())),
+        }
+        sent.is_some()
     }
 
     /// Sends a key on to the host's window. baseview drops the ones that are ignored.
     pub fn forward_key(&self, event: &KeyboardEvent) -> Option<()> {
+        if self.is_echo(event) {
+            return None;
+        }
         let tree = self.x.query_tree(self.window).ok()?.reply().ok()?;
         let (response_type, mask) = match event.state {
             KeyState::Down => (xproto::KEY_PRESS_EVENT, EventMask::KEY_PRESS),
