@@ -40,6 +40,8 @@ pub struct Processor {
     playhead: Playhead,
     bypass: Bypass,
     was_offline: bool,
+    /// Whether a bounce has begun just before the song does, and nothing has been played in it.
+    is_pre_rolling: bool,
     /// The input, and what the engine makes of it.
     scratch: Box<[[[f32; CHUNK]; 2]; 2]>,
 }
@@ -56,6 +58,7 @@ impl Processor {
             playhead: Playhead::default(),
             bypass: Bypass::new(sample_rate),
             was_offline: false,
+            is_pre_rolling: false,
             scratch: Box::new([[[0.0; CHUNK]; 2]; 2]),
         })
     }
@@ -125,11 +128,17 @@ impl<S: Sink> Block<'_, '_, S> {
         // A bounce must not depend on what was played before it, or while it waited to start.
         let starts_bounce =
             is_offline && (!was_offline || transport.playing && !processor.playhead.is_playing());
-        if starts_bounce {
+        // Nor on the latency of the project, by which Ardour starts early.
+        let second_before = -processor.sample_rate as i64..0;
+        let is_early = transport.frame.is_some_and(|frame| second_before.contains(&frame));
+        let was_pre_rolling = processor.is_pre_rolling;
+        processor.is_pre_rolling = is_offline && is_early && (starts_bounce || was_pre_rolling);
+        let resets = starts_bounce || was_pre_rolling && transport.frame == Some(0);
+        if resets {
             processor.reset();
         }
         processor.player.begin(processor.playhead.follow(transport));
-        starts_bounce
+        resets
     }
 
     pub fn is_playing(&self) -> bool {
@@ -137,15 +146,18 @@ impl<S: Sink> Block<'_, '_, S> {
     }
 
     pub fn play(&mut self, event: Event) {
-        self.perform(|player| player.play(event));
+        self.perform(Some(event), |player| player.play(event));
     }
 
     /// Plays one MIDI 1.0 message, which may be SysEx.
     pub fn play_midi(&mut self, bytes: &[u8]) {
-        self.perform(|player| player.play_midi(bytes));
+        self.perform(Event::from_midi(bytes), |player| player.play_midi(bytes));
     }
 
-    fn perform(&mut self, play: impl FnOnce(&mut Player)) {
+    fn perform(&mut self, event: Option<Event>, play: impl FnOnce(&mut Player)) {
+        // Hosts send these to silence a track as they start. A reset would lose any other.
+        self.processor.is_pre_rolling &=
+            matches!(event, Some(Event::NoteOff(_) | Event::Controller { value: 0.0, .. }));
         self.processor.catch_up();
         let Processor { instance, player, .. } = &mut *self.processor;
         let (sound, revision) = (&instance.shared.sound, instance.shared.sound.revision());

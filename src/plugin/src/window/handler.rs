@@ -25,6 +25,9 @@ use crate::{Devices, Editor, Shared};
 /// How often the app is asked whether it is done, which it may be while minimized. Outside X11, a window
 /// also looks this often whether it has been hidden, since it then gets no frame in which to notice.
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
+/// A window manager answers a click by focusing the host's window, about this soon. That is not the user
+/// leaving, so the editor then takes the focus back.
+const CLICK_TO_FOCUS: Duration = Duration::from_millis(500);
 
 pub enum Owner {
     Plugin(Arc<dyn Embedder>),
@@ -59,8 +62,8 @@ struct Gui {
     /// Whether the editor has been told that it is open.
     is_showing: bool,
     has_focus: bool,
-    /// Whether the user has clicked since the focus last went elsewhere.
-    was_clicked: bool,
+    /// When the user last clicked, unless the focus has gone elsewhere since.
+    last_click: Option<Instant>,
 }
 
 /// What a frame asks of the window.
@@ -101,7 +104,7 @@ impl Handler {
             pixels_per_point: 1.0,
             is_showing: false,
             has_focus: false,
-            was_clicked: false,
+            last_click: None,
         };
         Ok(Self {
             native: Native::new(&window)?,
@@ -173,7 +176,10 @@ impl Handler {
         match event {
             Event::Keyboard(event) => return Some(self.key(gui, event)),
             Event::Mouse(event) => {
-                gui.was_clicked |= matches!(event, MouseEvent::ButtonPressed { .. });
+                if let MouseEvent::ButtonPressed { .. } | MouseEvent::ButtonReleased { .. } = event
+                {
+                    gui.last_click = Some(Instant::now());
+                }
                 gui.pointer.translate(event, gui.pixels_per_point, &mut gui.events);
             }
             Event::Window(WindowEvent::Focused) => gui.set_focus(true),
@@ -200,7 +206,7 @@ impl Gui {
         self.has_focus = has_focus;
         self.events.push(egui::Event::WindowFocused(has_focus));
         if !has_focus {
-            self.was_clicked = false;
+            self.last_click.take_if(|click| click.elapsed() > CLICK_TO_FOCUS);
             self.keyboard.release_all(&mut self.events);
         }
     }
@@ -232,8 +238,8 @@ impl Gui {
             editor.show(ui, self.devices.as_mut().map(|devices| &mut **devices as _));
         });
         // The editor takes Escape whenever a control or a dialog is waiting for keys.
-        let focus =
-            self.was_clicked && editor.wants_key(&self.context, Key::Escape, Modifiers::NONE);
+        let focus = self.last_click.is_some()
+            && editor.wants_key(&self.context, Key::Escape, Modifiers::NONE);
         drop(editor);
 
         let primitives = self.context.tessellate(output.shapes, output.pixels_per_point);

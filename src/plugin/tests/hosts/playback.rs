@@ -79,9 +79,21 @@ fn every_bounce_of_every_factory_preset_is_the_same_without_a_reset() {
 }
 
 #[test]
+fn a_bounce_that_starts_early_for_latency_is_still_the_commands() {
+    let mut plugin = Plugin::playing(Factory::find("glacier").unwrap().toml());
+    plugin.set("Seed", "7");
+    plugin.go_offline();
+    let mut track = plugin.start();
+    track.song.frame = -752;
+    track.midi([0xb0, 123, 0]).play(752);
+    let reference = render(&["glacier", "-d", "0.25", "--seed", "7"]);
+    assert!(difference_db(&track.play(RATE / 4), &reference) < SAME_DBFS);
+}
+
+#[test]
 fn varispeed_does_not_restart_a_drone() {
     let steady = pink().start().play(RATE / 2);
-    for speed in [0.5, 0.97, 1.05, 2.0] {
+    for speed in [0.5, 0.97, 1.05, 2.4] {
         let mut plugin = pink();
         let mut track = plugin.start();
         track.song.speed = speed;
@@ -113,7 +125,7 @@ fn the_noise_follows_the_song_position() {
     let mut plugin = pink();
     let mut track = plugin.start();
     track.play(1000);
-    track.song.frame = 3599 * RATE;
+    track.song.frame = 3599 * RATE as i64;
     // The 10 Hz low cut forgets at 200 dB a second.
     track.play(RATE);
     let reference = render(&["pink", "--start", "1:00:00", "-d", "0.5", "--seed", "7"]);

@@ -71,7 +71,14 @@ impl Native {
         drop(x.xkb_use_extension(1, 0));
         drop(x.xkb_per_client_flags(KEYBOARD, repeat, repeat, none, none, none));
         let (window, clock) = (window.window.get(), FrameClock::new(context.waker())?);
-        Ok(Self { x, _handle: handle, window, clock, previous_focus: Cell::default(), forwarded: RefCell::default() })
+        Ok(Self {
+            x,
+            _handle: handle,
+            window,
+            clock,
+            previous_focus: Cell::default(),
+            forwarded: RefCell::default(),
+        })
     }
 
     pub fn schedule_frame(&self, delay: Duration) {
@@ -132,7 +139,8 @@ impl Native {
 
     /// What a key of the main block types in the present layout, without and with Shift.
     fn characters(&self, event: &KeyboardEvent) -> Option<[char; 2]> {
-        let is_typing = matches!(event.key, Key::Character(_)) && event.location == Location::Standard;
+        let is_typing =
+            matches!(event.key, Key::Character(_)) && event.location == Location::Standard;
         let keycode = hardware_codes(event.code).filter(|_| is_typing)?.xkb.try_into().ok()?;
         let symbols = self.x.get_keyboard_mapping(keycode, 1).ok()?.reply().ok()?.keysyms;
         let layout = u8::from(self.x.xkb_get_state(KEYBOARD).ok()?.reply().ok()?.group);

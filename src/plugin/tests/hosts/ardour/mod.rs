@@ -122,6 +122,10 @@ fn in_its_window_a_drag_in_touch_is_recorded_and_plays_back() {
         // A fifth of the travel below 0 dB.
         recorded(&ardour).into_iter().find(|point| (point.1 - 0.6).abs() < 0.001)
     });
+    // The search field has to keep the keys from Ardour, though each click gives Ardour the focus.
+    let click = |x, y| format!("mousemove --window {editor} {x} {y} sleep 0.3 click 1 sleep 1");
+    screen.run("xdotool", &[click(400, 22), click(500, 52)].join(" "));
+    wait_for("the focus", || (screen.focus() == editor).then_some(()));
     drop(daw);
 
     ardour.script(&format!("bounce({}, {{ 'played' }})", seconds.ceil() + 1.0));

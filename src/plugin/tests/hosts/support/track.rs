@@ -14,7 +14,7 @@ pub type Stereo = [Vec<f32>; 2];
 
 pub struct Song {
     pub playing: bool,
-    pub frame: usize,
+    pub frame: i64,
     pub bpm: f64,
     /// Song frames for each frame played.
     pub speed: f64,
@@ -107,7 +107,7 @@ impl Track {
         self.events.clear();
         self.elapsed += frames;
         if self.song.playing {
-            self.song.frame += (frames as f64 * self.song.speed).round() as usize;
+            self.song.frame += (frames as f64 * self.song.speed).round() as i64;
         }
         output
     }
@@ -125,7 +125,7 @@ impl Track {
 impl Song {
     /// The position at this frame of the next block.
     pub fn event(&self, offset: u32) -> TransportEvent {
-        let seconds = (self.frame + offset as usize) as f64 / RATE as f64;
+        let seconds = (self.frame + i64::from(offset)) as f64 / RATE as f64;
         let mut flags = TransportFlags::HAS_TEMPO
             | TransportFlags::HAS_BEATS_TIMELINE
             | TransportFlags::HAS_SECONDS_TIMELINE;
