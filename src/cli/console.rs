@@ -49,6 +49,7 @@ fn new_bar(Progress { stage, total, rate, .. }: Progress) -> ProgressBar {
         Stage::Measuring => "Measuring",
         Stage::Seeking => "Playing up to --start",
         Stage::Analyzing => "Analyzing",
+        Stage::Learning => "Learning",
         _ => "Rendering",
     };
     let (bar, template) = match total {

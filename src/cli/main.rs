@@ -6,6 +6,7 @@ mod destination;
 mod field;
 #[cfg(test)]
 mod fuzz;
+mod learn;
 mod manual;
 mod params;
 mod parse;
@@ -41,6 +42,8 @@ enum Command {
     Render(Box<render::Args>),
     /// Measure the level, loudness and spectrum of an audio file
     Analyze(analyze::Args),
+    /// Learn a preset from a recording: a texture such as rain, or a room's tone
+    Match(learn::Args),
     /// Write a test signal with an exact spectrum
     Signal(signal::Args),
     /// Write a preset's modulators as CSV, MIDI controllers or control voltage
@@ -64,6 +67,7 @@ impl Command {
         match self {
             Self::Analyze(args) => return analyze::run(args),
             Self::Render(args) => render::run(*args),
+            Self::Match(args) => learn::run(args),
             Self::Signal(args) => signal::run(args),
             Self::Trace(args) => trace::run(args),
             Self::Field(args) => field::run(*args),

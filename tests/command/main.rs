@@ -10,6 +10,7 @@ mod hints;
 mod interface;
 mod keys;
 mod layouts;
+mod learn;
 mod library;
 mod loops;
 mod midi;

@@ -29,6 +29,8 @@ pub enum Stage {
     Rendering,
     /// Measuring a file.
     Analyzing,
+    /// Learning a preset from a file that has been read.
+    Learning,
 }
 
 /// How far one pass has come.

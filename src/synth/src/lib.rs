@@ -64,3 +64,10 @@ pub use source::generator::{Picture, SourceInfo};
 pub use source::spectrum::curve::MAX_POINTS;
 pub use source::spectrum::sliders::BAND_HZ;
 pub use tuning::Tuning;
+
+/// What the `texture` source stores. It is for `sough-learn`, and may change.
+#[doc(hidden)]
+pub mod texture {
+    pub use crate::source::texture::scale::*;
+    pub use crate::source::texture::statistics::*;
+}

@@ -8,6 +8,7 @@ use crate::setup::SAMPLE_RATES;
 use crate::source::data::Shared;
 use crate::source::registry::LayerData;
 use crate::source::spectrum::curve::Curve;
+use crate::source::texture::statistics::Statistics;
 use crate::tuning::Tuning;
 
 /// Names the data that one source has in one layer: `layer1.points`.
@@ -98,6 +99,15 @@ impl Patch {
         let key = DataKey { layer: layer % LAYERS, source: Source::Spectrum };
         let curve = Curve::new(points).map_err(|problem| key.error(problem))?;
         self.data[key.layer].spectrum = Shared::unless_default(curve);
+        Ok(())
+    }
+
+    /// Gives a layer's `texture` source these statistics. It allocates, and an error changes nothing.
+    #[doc(hidden)]
+    pub fn set_texture(&mut self, layer: usize, statistics: Statistics) -> Result<(), Error> {
+        let key = DataKey { layer: layer % LAYERS, source: Source::Texture };
+        statistics.check().map_err(|problem| key.error(problem))?;
+        self.data[key.layer].texture = Shared::unless_default(statistics);
         Ok(())
     }
 

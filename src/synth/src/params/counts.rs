@@ -10,4 +10,4 @@ pub const ROUTES: usize = 24;
 pub const MACROS: usize = 4;
 pub(crate) const ENVELOPES: usize = 2;
 /// Every parameter. The compiler checks it against the table.
-pub(crate) const COUNT: usize = 438;
+pub(crate) const COUNT: usize = 444;

@@ -129,7 +129,7 @@ section!(Global {
 });
 
 section!(Layer {
-    Source "source", choice(Source::NAMES, 16), 0.0, ANY, "What the layer plays: colored noise, noise read along a line, a tone, drops, the effect's input, or noise with any spectrum.";
+    Source "source", choice(Source::NAMES, 16), 0.0, ANY, "What the layer plays: colored noise, noise read along a line, a tone, drops, the effect's input, noise with any spectrum, or a texture learned from a recording.";
     Slope "slope", linear(-MAX_SLOPE, MAX_SLOPE, Unit::DecibelsPerOctave), -3.01, SOURCE, "Tilt of the spectrum: -6.02 is brown, -3.01 pink, 0 white, 3.01 blue and 6.02 violet.";
     Kind "kind", choice(Kind::NAMES, 32), 0.0, SOURCE, "The kind of noise in the field.";
     Curve "curve", choice(Curve::NAMES, 8), 3.0, SOURCE, "The blend between lattice points, from steps (bright) to quintic (smooth).";
@@ -156,8 +156,8 @@ section!(Layer {
     Chirp "chirp", linear(-2.0, 2.0, Unit::Octaves), 0.0, SOURCE, "How far a drop's pitch slides while it rings. Bubbles rise.";
     Clump "clump", SHARE, 0.0, SOURCE, "Gathers the drops into flurries with gaps between, as in rain or crackle.";
     Delay "delay", linear(0.0, MAX_DELAY_S, Unit::Seconds), 0.0, SOURCE, "Delays the input. Modulate it for wow and flutter.";
-    Tune "tune", linear(-48.0, 48.0, Unit::Semitones), 0.0, SOURCE, "Transposes the rate, freq or curve.";
-    Follow "follow", SHARE, 1.0, SOURCE, "How much the key moves the rate or freq.";
+    Tune "tune", linear(-48.0, 48.0, Unit::Semitones), 0.0, SOURCE, "Transposes the rate, freq, curve or texture.";
+    Follow "follow", SHARE, 1.0, SOURCE, "How much the key moves the rate, freq or texture.";
     Decay "decay", log(0.002, DECAY_OFF_S, Unit::Seconds), DECAY_OFF_S, SOUNDING, "Time for the layer to fall by 60 dB after a note starts. At the top it holds.";
     Drive "drive", linear(0.0, 36.0, Unit::Decibels), 0.0, SOUNDING, "Soft clipping that keeps the level. At 0 it is off.";
     Filter "filter", choice(Response::NAMES, 16), 0.0, SOUNDING, "The filter's response.";
@@ -185,6 +185,8 @@ section!(Layer {
     Band8 "band8", BAND, 0.0, SOURCE, "Raises or lowers the octave around 4 kHz, on top of the curve.";
     Band9 "band9", BAND, 0.0, SOURCE, "Raises or lowers the octave around 8 kHz, on top of the curve.";
     Band10 "band10", BAND, 0.0, SOURCE, "Raises or lowers the octave around 16 kHz, on top of the curve.";
+    Speed "speed", log(0.0625, 16.0, Unit::None), 1.0, SOURCE, "How fast the texture moves, with no change in pitch. At 1 it is as recorded.";
+    Contrast "contrast", linear(0.0, 2.0, Unit::None), 1.0, SOURCE, "From steady noise, through as recorded at 1, to exaggerated. The mean level stays.";
 });
 
 section!(Envelope {

@@ -12,6 +12,7 @@ macro_rules! with_sources {
             Dust "dust" in dust,
             Input "input" in input,
             Spectrum "spectrum" in spectrum,
+            Texture "texture" in texture,
         }
     };
 }

@@ -21,5 +21,6 @@ mod spectra;
 mod stimuli;
 mod support;
 mod sweeps;
+mod textures;
 mod tunings;
 mod variations;

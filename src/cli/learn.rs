@@ -1,0 +1,119 @@
+//! `sough match`: learns a preset from a recording.
+
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use sough_learn::{Learner, Match, Method};
+use sough_library::output::{self, Output};
+use sough_library::{paths, units};
+use sough_picture::{Reference, SpectrumPlot};
+use sough_render::audio::Reader;
+use sough_render::{OnStatus, Progress, Stage, Status};
+
+use crate::{analyze, console, say};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A WAV, FLAC, AIFF, CAF, MP3, Ogg Vorbis or M4A file, or - for standard input
+    file: PathBuf,
+    /// The preset to write, or - for standard output
+    #[arg(short, long, value_name = "FILE.toml")]
+    output: PathBuf,
+    /// Learn the steady floor under speech, music and bumps, in place of a texture
+    #[arg(long)]
+    steady: bool,
+    /// Learn that floor as a smooth curve of at most 32 points, to edit by hand
+    #[arg(long)]
+    density: bool,
+    /// Begin this far into the file
+    #[arg(long, value_name = "TIME", value_parser = units::time, allow_hyphen_values = true)]
+    start: Option<f64>,
+    /// Use only this much [default: all of it, or 40 s for a texture]
+    #[arg(short, long, value_name = "TIME", value_parser = units::length, allow_hyphen_values = true)]
+    duration: Option<f64>,
+    /// Draw the recording's spectrum and the preset's
+    #[arg(long, value_name = "FILE.png|.svg")]
+    plot: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let is_stream = output::is_special(&args.output);
+    ensure!(
+        is_stream || paths::extension(&args.output) == "toml",
+        "cannot write {}: a preset's name ends in .toml",
+        args.output.display()
+    );
+    let mut reader = Reader::open(&args.file)?;
+    let plot = args.plot.as_deref().map(analyze::create_plot).transpose()?;
+    let mut output = Output::create(&args.output)?;
+    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let name = units::printable(stem(if is_stream { &args.file } else { &args.output }));
+    let learned = console::run(None, |status| Ok(learn(&args, &mut reader, &name, status)))??;
+    if let Some((format, mut file)) = plot {
+        let mut plot = SpectrumPlot::new(name, reader.info.rate.into(), Some(&learned.recording));
+        let density = |hz: f64| {
+            let reach = (0.015 * hz).max(1.0);
+            learned.played.power_between(hz - reach, hz + reach) / (2.0 * reach)
+        };
+        plot.reference = Some(Reference::curve("the preset", density));
+        file.write_all(&plot.draw(format)?)?;
+        file.finish()?;
+    }
+    output.write_all(learned.preset.to_toml().as_bytes())?;
+    output.finish()?;
+    if let Some(notice) = &learned.notice {
+        say(format_args!("warning: {}: {notice}", reader.name));
+    }
+    if is_stream {
+        say(learned.summary());
+    } else {
+        writeln!(std::io::stdout(), "{}", learned.summary())?;
+    }
+    Ok(())
+}
+
+fn learn(args: &Args, reader: &mut Reader, name: &str, status: OnStatus) -> Result<Match> {
+    let (file, rate) = (reader.name.clone(), reader.info.rate);
+    let refusal = || format!("cannot learn from {file}");
+    let method = match (args.density, args.steady) {
+        (true, _) => Method::Density,
+        (_, true) => Method::Steady,
+        _ => Method::Texture,
+    };
+    let mut learner = Learner::new(method, rate.into(), reader.info.layout.channels.into())
+        .with_context(refusal)?;
+    let start = units::frames(args.start.unwrap_or(0.0), rate);
+    let end = args
+        .duration
+        .map_or(u64::MAX, |seconds| start.saturating_add(units::frames(seconds, rate)));
+    let mut read =
+        Progress::new(Stage::Analyzing, reader.info.frames.map(|all| all.min(end)), rate);
+    while read.frames < end && !learner.is_full() {
+        let Some(block) = reader.next()? else {
+            let length = read.frames as f64 / f64::from(rate);
+            ensure!(
+                start == 0 || read.frames > start,
+                "--start lies past the end of {file}, which lasts {length:.1} s"
+            );
+            reader
+                .flaws()
+                .into_iter()
+                .for_each(|flaw| status(Status::Warning(format!("{file}: {flaw}"))));
+            break;
+        };
+        let [from, to] = [start, end]
+            .map(|frame| frame.saturating_sub(read.frames).min(block[0].len() as u64) as usize);
+        learner.push(&block.iter().map(|channel| &channel[from..to]).collect::<Vec<_>>());
+        read.advance(block[0].len(), status);
+    }
+    let total = read.frames.min(end).saturating_sub(start);
+    let mut learning = Progress::new(Stage::Learning, Some(total), rate);
+    let report = |done: f32| {
+        learning.frames = (f64::from(done) * total as f64) as u64;
+        status(Status::Progress(learning));
+        ControlFlow::Continue(())
+    };
+    learner.finish(name, report).with_context(refusal)
+}

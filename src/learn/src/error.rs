@@ -1,0 +1,32 @@
+//! Why a recording gives no preset.
+
+/// The messages speak of the recording as "it", so that a caller can put its name in front.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The sample rate lies outside 8 to 384 kHz.
+    #[error("its sample rate is {0} Hz, and must lie from 8000 to 384000")]
+    Rate(f64),
+    /// There are no channels, or no sound in them.
+    #[error("it is silent")]
+    Silent,
+    /// There is sound, but too little.
+    #[error("it has only {seconds:.2} s of sound, and at least {least} s are needed")]
+    TooShort {
+        /// How much there is.
+        seconds: f64,
+        /// How much is needed.
+        least: f64,
+    },
+    /// Speech, music or bumps never leave the floor alone for a second in all.
+    #[error(
+        "it has less than a second of steady floor: its sounds never pause, or the pauses are digital silence"
+    )]
+    NoFloor,
+    /// The progress callback asked to stop.
+    #[error("learning was cancelled")]
+    Cancelled,
+    /// The engine refused what was learned.
+    #[error(transparent)]
+    Synth(#[from] sough_synth::Error),
+}

@@ -1,0 +1,56 @@
+//! What every method of learning hands back, and how it sets a layer and reports its progress.
+
+use std::ops::ControlFlow;
+
+use sough_analysis::{Spectrum, decibels};
+use sough_synth::{ParamId, Patch, Source};
+
+use crate::Error;
+use crate::periodogram::Stereo;
+use crate::stats::round;
+
+pub struct Fit {
+    pub patch: Patch,
+    pub used_seconds: f64,
+    pub recording: Spectrum,
+    pub played: Spectrum,
+    pub distance: Option<f64>,
+    pub notice: Option<String>,
+}
+
+pub struct Progress<'a>(pub &'a mut dyn FnMut(f32) -> ControlFlow<()>);
+
+impl Progress<'_> {
+    pub fn report(&mut self, done: f32) -> Result<(), Error> {
+        self.0(done).continue_value().ok_or(Error::Cancelled)
+    }
+}
+
+pub fn audible_power(spectrum: &Spectrum) -> f64 {
+    spectrum.power_between(20.0, 20_000.0).max(1e-30)
+}
+
+/// Makes a layer play `source` at a `gain` in power, and with the recording's width and balance.
+pub fn set_layer(
+    patch: &mut Patch,
+    layer: usize,
+    source: Source,
+    gain: f64,
+    stereo: Stereo,
+) -> Result<(), Error> {
+    let key = |name: &str| format!("layer{}.{name}", layer + 1);
+    patch.set_text(&key("source"), source.name())?;
+    // Up to these, a balance or an opposite phase is the measurement's own chance.
+    let pan = if stereo.pan.abs() > 0.02 { stereo.pan } else { 0.0 };
+    let correlation = if stereo.correlation < -0.05 { stereo.correlation } else { 0.0 };
+    for (name, value) in [
+        ("level", decibels(gain)),
+        ("width", stereo.width()),
+        ("correlation", correlation),
+        ("pan", pan),
+        ("low_cut", 0.0),
+    ] {
+        patch.set(ParamId::find(&key(name))?, round(value, 2) as f32);
+    }
+    Ok(())
+}

@@ -1,0 +1,92 @@
+//! Gathers the floor of a stream of any length, in constant memory.
+
+use super::floor;
+use crate::Error;
+use crate::periodogram::{Periodogram, mask};
+use crate::stats::SILENCE;
+
+/// The stream is searched in stretches this long. The last may be half as long again.
+const STRETCH_SECONDS: f64 = 30.0;
+/// Less floor than this gives no spectrum worth having.
+pub const LEAST_SECONDS: f64 = 1.0;
+/// Another stretch may add to the floor, so each need hold only this much of it.
+const LEAST_IN_STRETCH_SECONDS: f64 = 0.4;
+/// This much measures a third octave at 20 Hz to 0.1 dB, so more is not worth the time.
+const ENOUGH_SECONDS: f64 = 300.0;
+/// Floors this close in level are the same one.
+const SAME_DB: f32 = 1.5;
+/// The different floors that are kept, from the lowest up.
+const MOST_FLOORS: usize = 6;
+/// A lower floor is passed over if it lasts less than this share of the longest one.
+const LEAST_SHARE: f64 = 0.03;
+const FADE_SECONDS: f64 = 0.1;
+
+/// All that was found of one floor.
+pub struct Gathered {
+    pub spectrum: Periodogram,
+    pub seconds: f64,
+    level_db: f32,
+}
+
+pub struct Survey {
+    rate: f64,
+    pending: Vec<Vec<f32>>,
+    floors: Vec<Gathered>,
+    sounded: bool,
+}
+
+impl Survey {
+    pub fn new(rate: f64, channels: usize) -> Self {
+        Self { rate, pending: vec![Vec::new(); channels], floors: Vec::new(), sounded: false }
+    }
+
+    pub fn push(&mut self, channels: &[Vec<f32>]) {
+        self.pending.iter_mut().zip(channels).for_each(|(pending, block)| pending.extend(block));
+        let stretch = (STRETCH_SECONDS * self.rate) as usize;
+        if self.pending[0].len() >= stretch * 3 / 2 {
+            let rest: Vec<Vec<f32>> =
+                self.pending.iter_mut().map(|all| all.split_off(stretch)).collect();
+            self.search(LEAST_IN_STRETCH_SECONDS);
+            for (pending, rest) in self.pending.iter_mut().zip(rest) {
+                pending.clear();
+                pending.extend(rest);
+            }
+        }
+    }
+
+    fn search(&mut self, least_seconds: f64) {
+        self.sounded |= self.pending.iter().flatten().any(|sample| sample * sample > SILENCE);
+        let Some(floor) = floor::find(&self.pending, self.rate, least_seconds) else { return };
+        let same =
+            self.floors.iter().position(|known| (known.level_db - floor.level_db).abs() < SAME_DB);
+        let index = same.unwrap_or_else(|| {
+            let index = self.floors.partition_point(|known| known.level_db < floor.level_db);
+            let spectrum = Periodogram::new(self.rate);
+            self.floors
+                .insert(index, Gathered { spectrum, seconds: 0.0, level_db: floor.level_db });
+            index
+        });
+        self.floors.truncate(MOST_FLOORS);
+        if let Some(known) =
+            self.floors.get_mut(index).filter(|known| known.seconds < ENOUGH_SECONDS)
+        {
+            let mask =
+                mask(self.pending[0].len(), &floor.runs, (FADE_SECONDS * self.rate) as usize);
+            known.spectrum.add(&self.pending, &mask);
+            known.seconds += floor.runs.iter().map(|run| run.len() as f64 / self.rate).sum::<f64>();
+        }
+    }
+
+    /// The lowest floor that lasts.
+    pub fn finish(mut self) -> Result<Gathered, Error> {
+        let alone = self.floors.is_empty();
+        self.search(if alone { LEAST_SECONDS } else { LEAST_IN_STRETCH_SECONDS });
+        let longest = self.floors.iter().fold(0.0, |longest, floor| floor.seconds.max(longest));
+        let lasts = |floor: &Gathered| floor.seconds >= LEAST_SECONDS.max(LEAST_SHARE * longest);
+        self.floors.into_iter().find(lasts).ok_or(if self.sounded {
+            Error::NoFloor
+        } else {
+            Error::Silent
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! The steady floor of a room.
+
+use std::f64::consts::TAU;
+use std::ops::ControlFlow;
+
+use sough_analysis::decibels;
+use sough_learn::{Error, Learner, Method};
+
+use crate::support::*;
+
+const HUM: [(f64, f64); 3] = [(50.02, 1e-3), (150.06, 6e-4), (1234.5, 1e-4)];
+
+fn air(seed: u64, seconds: f64) -> Vec<f32> {
+    sum(&low_passed(&white(seed, seconds, 0.01), 120.0), &white(seed + 100, seconds, 2e-4))
+}
+
+fn room(seconds: f64) -> Vec<f32> {
+    let hum = signal(seconds, |t| HUM.iter().map(|(hz, peak)| peak * (TAU * hz * t).sin()).sum());
+    sum(&air(1, seconds), &hum)
+}
+
+/// Speech over half of it, in phrases and pauses of about a second.
+fn talk(seconds: f64) -> Vec<f32> {
+    let speaks = |t: f64| (TAU * 0.45 * t + (0.9 * t).sin()).sin() > 0.0;
+    let gate = signal(seconds, |t| f64::from(u8::from(speaks(t))));
+    voice(seconds).iter().zip(low_passed(&gate, 20.0)).map(|(voice, gate)| voice * gate).collect()
+}
+
+#[test]
+fn the_floor_under_speech_keeps_its_level_its_bands_and_its_hum() {
+    let (room, mut take) = (room(30.0), talk(30.0));
+    take[frames(11.0)..frames(11.02)].fill(0.5);
+    let learned = attempt(Method::Steady, &[sum(&room, &take)]).unwrap();
+    let [left, right] = play(&learned, 30.0);
+    assert!((8.0..15.5).contains(&learned.used_seconds), "{}", learned.summary());
+    assert_near(level_db(&left), level_db(&room), 0.7);
+    assert_same_bands(&left, &room, 1.5);
+    assert_eq!(left, right);
+    for (hz, peak) in HUM {
+        let line = spectrum(&left).power_between(hz - 1.0, hz + 1.0);
+        assert_near(decibels(line), decibels(peak * peak / 2.0), 2.0);
+    }
+}
+
+#[test]
+fn the_channels_keep_their_correlation_and_balance() {
+    let (shared, own) = (white(1, 6.0, 0.01), white(2, 6.0, 0.01));
+    for wanted in [-0.5f32, 0.0, 0.7] {
+        let blend = |(shared, own): (&f32, &f32)| {
+            0.5 * (wanted * shared + (1.0 - wanted * wanted).sqrt() * own)
+        };
+        let channels = [shared.clone(), shared.iter().zip(&own).map(blend).collect()];
+        let [left, right] = play(&attempt(Method::Steady, &channels).unwrap(), 4.0);
+        assert_near(correlation(&left, &right), wanted.into(), 0.03);
+        assert_near(level_db(&left), -40.0, 0.3);
+        assert_near(level_db(&right), -46.02, 0.3);
+    }
+}
+
+#[test]
+fn a_long_take_gives_its_lowest_floor_despite_silence_and_dc() {
+    let (loud, quiet) = (white(1, 60.0, 0.01), air(2, 35.0));
+    let take = [vec![0.0; frames(2.0)], loud, quiet.clone(), vec![0.0; frames(5.0)]].concat();
+    let learned =
+        attempt(Method::Density, &[take.iter().map(|sample| sample + 0.05).collect()]).unwrap();
+    assert!(learned.preset.patch.points(0).len() <= 32);
+    assert_same_bands(&play(&learned, 20.0)[0], &quiet, 1.5);
+}
+
+#[test]
+fn what_has_no_floor_is_refused_with_its_cause() {
+    let refusal = |samples: Vec<f32>| attempt(Method::Steady, &[samples]).unwrap_err();
+    assert!(matches!(refusal(vec![0.0; frames(3.0)]), Error::Silent));
+    assert!(matches!(refusal(vec![f32::NAN; frames(3.0)]), Error::Silent));
+    assert!(matches!(refusal(room(0.8)), Error::TooShort { .. }));
+    let swell = signal(4.0, |t| 10f64.powf(t - 4.0));
+    let rising = white(1, 4.0, 0.1).iter().zip(swell).map(|(noise, gain)| noise * gain).collect();
+    assert!(matches!(refusal(rising), Error::NoFloor));
+    assert!(matches!(Learner::new(Method::Steady, f64::NAN, 1), Err(Error::Rate(_))));
+}
+
+#[test]
+fn learning_stops_when_it_is_told_to() {
+    for method in [Method::Steady, Method::Texture] {
+        let mut learner = Learner::new(method, RATE, 1).unwrap();
+        learner.push(&[room(3.0)]);
+        let stop =
+            |done| if done > 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        assert!(matches!(learner.finish("", stop), Err(Error::Cancelled)));
+    }
+}

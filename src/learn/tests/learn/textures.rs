@@ -1,0 +1,98 @@
+//! Textures whose statistics are known.
+
+use std::f64::consts::TAU;
+
+use realfft::RealFftPlanner;
+use sough_learn::{Error, Method};
+
+use crate::support::*;
+
+/// The power of each stretch of so many frames, relative to their mean.
+fn envelope(samples: &[f32], length: usize) -> Vec<f32> {
+    let all = mean_product(samples, samples);
+    samples.chunks_exact(length).map(|part| (mean_product(part, part) / all) as f32).collect()
+}
+
+/// The largest correlation of `stretch` with any stretch of `samples`, at their overall level.
+fn best_match(stretch: &[f32], samples: &[f32]) -> f64 {
+    let (size, mut planner) =
+        ((samples.len() + stretch.len()).next_power_of_two(), RealFftPlanner::new());
+    let [ours, mut bins] = [stretch, samples].map(|samples| {
+        let (plan, mut padded) = (planner.plan_fft_forward(size), samples.to_vec());
+        let mut bins = plan.make_output_vec();
+        padded.resize(size, 0.0);
+        plan.process(&mut padded, &mut bins).unwrap();
+        bins
+    });
+    bins.iter_mut().zip(ours).for_each(|(bin, ours)| *bin *= ours.conj() / size as f32);
+    let mut sums = vec![0.0; size];
+    planner.plan_fft_inverse(size).process(&mut bins, &mut sums).unwrap();
+    let scale = (mean_product(stretch, stretch) * mean_product(samples, samples)).sqrt();
+    f64::from(sums.iter().fold(0.0, |most, sum| sum.abs().max(most))) / scale / stretch.len() as f64
+}
+
+#[test]
+fn a_pulsing_noise_keeps_its_pace_depth_spectrum_and_width_but_not_its_waveform() {
+    let pulse = signal(10.0, |t| 1.0 + 0.8 * (TAU * 2.5 * t).sin());
+    let (shared, own) = (white(1, 10.0, 0.05), white(2, 10.0, 0.05));
+    let right = shared.iter().zip(own).map(|(shared, own)| 0.6 * shared + 0.8 * own).collect();
+    let take = [shared, right].map(|noise: Vec<f32>| -> Vec<f32> {
+        low_passed(&noise, 3000.0).iter().zip(&pulse).map(|(noise, gain)| noise * gain).collect()
+    });
+    let learned = attempt(Method::Texture, &take).unwrap();
+    let [left, right] = play(&learned, 20.0);
+    assert_eq!(learned.notice, None);
+    assert_near(level_db(&left), level_db(&take[0]), 0.5);
+    assert_same_bands(&left, &take[0], 1.5);
+    assert_near(correlation(&left, &right), 0.6, 0.05);
+    // The power (1 + 0.8·sin)² has a mean of 1.32, and a mean square of 1 + 3·0.8² + 3/8·0.8⁴.
+    let swing: Vec<f32> = envelope(&left, 960).iter().map(|power| power - 1.0).collect();
+    assert_near(
+        mean_product(&swing, &swing).sqrt(),
+        (3.0736f64 / (1.32 * 1.32) - 1.0).sqrt(),
+        0.15,
+    );
+    assert!(correlation(&swing[20..], &swing[..swing.len() - 20]) > 0.7);
+    // Chance gives about 0.15 over so many places.
+    assert!(best_match(&take[0][frames(2.0)..frames(2.4)], &left) < 0.3);
+}
+
+#[test]
+fn sparse_clicks_stay_sparse_and_as_many() {
+    let (mut take, burst) = (white(1, 12.0, 0.002), white(2, 12.0, 0.2));
+    let mut random = fastrand::Rng::with_seed(3);
+    for start in (0..60).map(|_| random.usize(..frames(11.9))) {
+        for age in 0..480 {
+            take[start + age] += burst[start + age] * (-(age as f32) / 96.0).exp();
+        }
+    }
+    let learned = attempt(Method::Texture, std::slice::from_ref(&take)).unwrap();
+    assert!(learned.preset.to_toml().len() <= 100_000);
+    let [played, _] = play(&learned, 24.0);
+    let clicks = |samples: &[f32]| {
+        let loud: Vec<bool> = envelope(samples, 240).iter().map(|&power| power > 3.0).collect();
+        loud.windows(2).filter(|pair| !pair[0] && pair[1]).count() as f64 * RATE
+            / samples.len() as f64
+    };
+    assert_near(clicks(&played), 5.0, 1.25);
+    assert_near(level_db(&played), level_db(&take), 1.5);
+    // Between them lies the hiss alone.
+    let mut powers: Vec<f64> = played.chunks(240).map(level_db).collect();
+    powers.sort_by(f64::total_cmp);
+    assert_near(powers[powers.len() / 2], -54.0, 2.0);
+}
+
+#[test]
+fn a_voice_is_no_texture_but_still_gives_a_preset() {
+    let take = sum(&voice(5.0), &white(1, 5.0, 1e-4));
+    let learned = attempt(Method::Texture, std::slice::from_ref(&take)).unwrap();
+    assert!(learned.notice.as_ref().is_some_and(|notice| notice.contains("no texture")));
+    assert_near(level_db(&play(&learned, 10.0)[0]), level_db(&take), 1.5);
+}
+
+#[test]
+fn silence_and_a_short_sound_are_refused() {
+    assert!(matches!(attempt(Method::Texture, &[vec![0.0; frames(3.0)]]), Err(Error::Silent)));
+    let short = [white(1, 1.0, 0.1), vec![0.0; frames(3.0)]].concat();
+    assert!(matches!(attempt(Method::Texture, &[short]), Err(Error::TooShort { .. })));
+}

@@ -1,0 +1,157 @@
+//! The `texture` source: rain, fire or surf, played from the statistics of a recording.
+//!
+//! A bank of resonators and a few sinusoids make the recording's spectrum. Each band of it has a gain,
+//! which is a function of seed and time with the recording's statistics.
+
+mod bank;
+mod common;
+mod gains;
+mod model;
+mod partials;
+mod player;
+pub mod scale;
+pub mod statistics;
+
+use std::f32::consts::FRAC_PI_2;
+
+use self::common::{Channel, audible};
+use self::gains::SCRATCH;
+use self::model::Model;
+use self::player::{Player, Settings};
+use self::statistics::Statistics;
+use super::data::SourceData;
+use super::generator::{
+    Class, Controls, Density, Generator, LoopRate, Picture, Render, SourceInfo, Start,
+    transposition,
+};
+use super::streams::Streams;
+use crate::dsp::upsampling::Upsampling;
+use crate::dsp::{Stereo, TICK};
+use crate::params::Fields;
+use crate::params::table::Layer;
+
+impl SourceData for Statistics {
+    const KEY: Option<&str> = Some("texture");
+    const CROSSFADES: bool = false;
+    type Tables = Model;
+
+    fn read(value: &toml::Value) -> Result<Self, String> {
+        if !value.is_table() {
+            return Err("it takes a table of statistics, which `sough match` writes".into());
+        }
+        let statistics: Self = value
+            .clone()
+            .try_into()
+            .map_err(|error: toml::de::Error| error.to_string().trim().replace('\n', " "))?;
+        statistics.check().map(|()| statistics)
+    }
+
+    fn write(&self) -> toml::Value {
+        toml::Value::try_from(self).expect("numbers, text, lists and tables are all TOML")
+    }
+
+    fn prepare(&self, _: &Upsampling) -> Model {
+        Model::new(self)
+    }
+}
+
+pub struct Texture {
+    players: [Player; 2],
+}
+
+impl Generator for Texture {
+    const INFO: SourceInfo = SourceInfo {
+        has_pitch: true,
+        has_spectrum: true,
+        picture: Picture::Spectrum,
+        class: Class::Noise,
+        params: &[
+            Layer::Speed,
+            Layer::Contrast,
+            Layer::Tune,
+            Layer::Follow,
+            Layer::Correlation,
+            Layer::ChannelDelay,
+            Layer::Seed,
+        ],
+        restarts_on: &[],
+        rates: &[Layer::Speed, Layer::Tune, Layer::Follow],
+        corrected: &[],
+        allows_for_resonance: false,
+        has_offset: false,
+        buffer_samples: [2 * SCRATCH; 2],
+    };
+    type Data = Statistics;
+    type Scratch = ();
+
+    fn new(start: &Start) -> Self {
+        let rate = f64::from(start.band.upsampling.sample_rate);
+        let loop_seconds = start.voice.loop_frames.map(|frames| frames as f64 / rate);
+        Self { players: [Player::new(loop_seconds), Player::new(loop_seconds)] }
+    }
+
+    fn tune(&mut self, side: usize, controls: &Controls, _: &Model) {
+        self.players[side].settings = Settings {
+            speed: controls.layer[Layer::Speed],
+            pitch: transposition(controls.layer, controls.semitones),
+            contrast: controls.layer[Layer::Contrast],
+        };
+    }
+
+    fn render(&mut self, context: Render<Self>, out: &mut Stereo) {
+        let Render { block, streams, band, tables, buffer, .. } = context;
+        let sides = self.players.iter_mut().zip(streams).zip(buffer.chunks_exact_mut(SCRATCH));
+        for (((player, streams), scratch), out) in sides.zip(out) {
+            player.render(
+                tables,
+                &channel(streams),
+                block,
+                band.upsampling.base_rate,
+                scratch,
+                out,
+            );
+        }
+    }
+
+    fn density<'a>(controls: &Controls<'a>, model: &'a Model) -> Option<Density<'a>> {
+        let pitch = f64::from(transposition(controls.layer, controls.semitones));
+        let rate = controls.band.upsampling.base_rate;
+        Some(Box::new(move |cycles| {
+            let hz = cycles * f64::from(rate);
+            model.density(hz / pitch) / pitch * f64::from(rate * audible(hz as f32, rate).powi(2))
+        }))
+    }
+
+    /// The narrowest resonator forgets by 156 dB in 0.43 s.
+    fn memory_seconds(_: &dyn Fn(Layer) -> [f32; 2]) -> f32 {
+        0.0
+    }
+
+    /// The rhythm and the partials are no parameters, so the source fits them to a loop itself.
+    fn loop_rate(_: Fields<Layer>, _: f32) -> Option<LoopRate> {
+        None
+    }
+}
+
+fn channel(streams: &Streams) -> Channel {
+    let [shared, own] = streams.gains;
+    Channel {
+        seeds: streams.seeds,
+        index: streams.channel,
+        width: libm::atan2f(own, shared) / FRAC_PI_2,
+    }
+}
+
+impl Statistics {
+    /// At least the first `frames` of one channel, with no engine around it, for a learner's trials.
+    pub fn trial(&self, seed: u64, sample_rate: f32, frames: usize) -> Result<Vec<f32>, String> {
+        self.check()?;
+        let (model, channel) = (Model::new(self), channel(&Streams::new(seed, 0)));
+        let (mut player, mut scratch) = (Player::new(None), vec![0.0; SCRATCH]);
+        let mut blocks = vec![[0.0; TICK]; frames.div_ceil(TICK)];
+        for (block, out) in (0..).zip(&mut blocks) {
+            player.render(&model, &channel, block, sample_rate, &mut scratch, out);
+        }
+        Ok(blocks.into_flattened())
+    }
+}

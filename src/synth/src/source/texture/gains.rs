@@ -1,0 +1,228 @@
+//! The gain of each band of a texture, as a function of seed and time.
+//!
+//! Each band of modulation rates has a lattice. A cell holds Gaussian noise mixed by the factors of
+//! that rate's covariance, under a sine window two cells long, turning at the rate. The sum of all
+//! rates goes through the quantiles. The rhythm multiplies that, and the events add their power.
+
+use std::array::from_fn;
+
+use fearless_simd::prelude::*;
+use sough_noise::{Phase, hash};
+
+use super::common::{Channel, cycles, fit_to_loop};
+use super::model::{Event, Model, Rate, Rhythm, quantile};
+use super::scale::{BANDS, Bands};
+use super::statistics::{MAX_RANK, MAX_RATES, SLOTS, slot_start};
+use crate::dsp::white::gaussian;
+use crate::dsp::{halve, lerp, sine};
+
+/// The floats that hold two cells of each rate, as real and imaginary parts.
+pub const SCRATCH: usize = MAX_RATES * 4 * BANDS;
+/// The Gaussian numbers in a cell: a complex one for each band and each factor.
+const DRAWS: usize = 2 * (BANDS + MAX_RANK);
+
+/// The tags of the random streams. They are frozen.
+const RATE_TAG: u64 = 0x100;
+const EVENT_TAG: u64 = 0x200;
+const RHYTHM_TAG: u64 = 0x300;
+
+pub struct Gains {
+    /// Which cell each half of a rate's scratch holds.
+    held: [[i64; 2]; MAX_RATES],
+    /// How far this channel's envelopes lay from the first one's when those were drawn.
+    apart: f32,
+    contrast: f32,
+    /// What that contrast makes the mean of the gains, and of the share of them that events follow.
+    means: [Bands; 2],
+}
+
+impl Default for Gains {
+    fn default() -> Self {
+        Self {
+            held: [[i64::MIN; 2]; MAX_RATES],
+            apart: 0.0,
+            contrast: -1.0,
+            means: [[0.0; BANDS]; 2],
+        }
+    }
+}
+
+/// A stretch of the texture's own time.
+#[derive(Clone, Copy)]
+pub struct Span {
+    /// Its middle, for [`cycles`].
+    pub time: Phase,
+    pub seconds: f32,
+    /// How much of that time a loop takes.
+    pub loop_seconds: Option<f64>,
+}
+
+impl Gains {
+    /// The amplitudes over a span. Their mean square is 1 at any contrast.
+    #[inline(always)]
+    pub fn at(
+        &mut self,
+        simd: impl Simd,
+        model: &Model,
+        channel: &Channel,
+        span: Span,
+        contrast: f32,
+        scratch: &mut [f32],
+    ) -> Bands {
+        let followed = contrast * model.follow;
+        if std::mem::replace(&mut self.contrast, contrast) != contrast {
+            self.means = [model.mean_at(contrast), model.mean_at(followed)];
+        }
+        // A change redraws every cell, so a moving width takes it in steps.
+        let apart = (channel.independence() * model.spread * 32.0 + 0.5) as i32 as f32 / 32.0;
+        if std::mem::replace(&mut self.apart, apart) != apart {
+            self.held = [[i64::MIN; 2]; MAX_RATES];
+        }
+        let mut levels = self.modulation(simd, &model.rates, channel, span.time, scratch);
+        for (level, quantiles) in levels.iter_mut().zip(&model.quantiles) {
+            *level = quantile(quantiles, *level);
+        }
+        if let Some(rhythm) = &model.rhythm {
+            add_rhythm(rhythm, hash::mix(channel.seeds[0], RHYTHM_TAG), span, &mut levels);
+        }
+        let mut events = [0.0; BANDS];
+        for (index, event) in model.events.iter().enumerate() {
+            let seed = hash::mix(channel.seeds[0], EVENT_TAG + index as u64);
+            add_events(event, seed, channel, apart, span, &mut events);
+        }
+        let weight = contrast * contrast;
+        let mut gains = [0.0; BANDS];
+        for band in 0..BANDS {
+            let power = double(contrast * levels[band] - self.means[0][band])
+                + double(followed * levels[band] - self.means[1][band]) * weight * events[band];
+            gains[band] = (power / (1.0 + weight * model.event_power[band])).sqrt();
+        }
+        gains
+    }
+
+    /// For each band, a Gaussian process with a variance of 1.
+    #[inline(always)]
+    fn modulation(
+        &mut self,
+        simd: impl Simd,
+        rates: &[Rate],
+        channel: &Channel,
+        time: Phase,
+        scratch: &mut [f32],
+    ) -> Bands {
+        let mut sum = [0.0; BANDS];
+        let rooms =
+            scratch.as_chunks_mut::<BANDS>().0.as_chunks_mut::<2>().0.as_chunks_mut::<2>().0;
+        for ((index, room), rate) in rooms.iter_mut().enumerate().zip(rates) {
+            // The offset keeps the rates' cells from ever beginning together.
+            let place = cycles(time, rate.cell_hz) + Phase(0x9e37_79b9_7f4a_7c15 * index as i128);
+            let turns = cycles(time, rate.hz).fraction();
+            let quarter = place.fraction() / 4.0;
+            let [cos, sin, leaving, coming] =
+                [turns + 0.25, turns, quarter + 0.25, quarter].map(sine);
+            for (cell, window) in [(place.cell(), leaving), (place.cell().wrapping_add(1), coming)]
+            {
+                let half = (cell & 1) as usize;
+                if std::mem::replace(&mut self.held[index][half], cell) != cell {
+                    let seeds = channel.seeds.map(|seed| hash::mix(seed, RATE_TAG + index as u64));
+                    room[half] = draw(simd, rate, seeds, self.apart, cell);
+                }
+                let ([real, imaginary], cos, sin) = (&room[half], cos * window, sin * window);
+                for band in 0..BANDS {
+                    sum[band] += real[band] * cos - imaginary[band] * sin;
+                }
+            }
+        }
+        sum
+    }
+}
+
+/// 2ˣ, held between 2⁻⁶⁰ and 2⁴⁰.
+#[inline(always)]
+fn double(x: f32) -> f32 {
+    halve((40.0 - x).clamp(0.0, 100.0)) * (1u64 << 40) as f32
+}
+
+/// The complex amplitude of each band in one cell.
+#[inline(always)]
+fn draw(simd: impl Simd, rate: &Rate, seeds: [u64; 2], apart: f32, cell: i64) -> [Bands; 2] {
+    let mut noise = [0.0; DRAWS];
+    for (seed, gain) in [(seeds[0], sine(0.25 + apart / 4.0)), (seeds[1], sine(apart / 4.0))] {
+        if gain == 0.0 {
+            continue;
+        }
+        let mut run = hash::Run::new(simd, hash::mix(seed, cell as u64), 0);
+        for noise in noise.as_chunks_mut::<8>().0 {
+            let drawn = gaussian(run.draw(), gain);
+            *noise = from_fn(|lane| noise[lane] + drawn[lane]);
+        }
+    }
+    let (own, shared) = noise.split_at(2 * BANDS);
+    let mut real: Bands = from_fn(|band| rate.factors[0][band] * own[band]);
+    let mut imaginary: Bands = from_fn(|band| rate.factors[0][band] * own[BANDS + band]);
+    let factors = rate.factors[1..].as_chunks::<2>().0;
+    for ([a, b], &[x, y]) in factors.iter().zip(shared.as_chunks::<2>().0) {
+        for band in 0..BANDS {
+            real[band] += a[band] * x - b[band] * y;
+            imaginary[band] += a[band] * y + b[band] * x;
+        }
+    }
+    [real, imaginary]
+}
+
+#[inline(always)]
+fn add_rhythm(rhythm: &Rhythm, seed: u64, span: Span, levels: &mut Bands) {
+    let place =
+        cycles(span.time, fit_to_loop(rhythm.hz, span.loop_seconds, 0.0)) + Phase(seed.into());
+    // Each cycle starts somewhere in its cell, and is stretched to meet the next.
+    let start = |cell: i64| rhythm.jitter * hash::unit(seed, place.cell().wrapping_add(cell));
+    let (from, to) = if place.fraction() < start(0) {
+        (start(-1) - 1.0, start(0))
+    } else {
+        (start(0), start(1) + 1.0)
+    };
+    let steps = rhythm.shape.len();
+    let step = (place.fraction() - from) / (to - from) * steps as f32;
+    let [below, above] = [0, 1].map(|next| &rhythm.shape[(step as usize + next) % steps]);
+    let share = step - (step as usize) as f32;
+    for band in 0..BANDS {
+        levels[band] += lerp(below[band], above[band], share);
+    }
+}
+
+/// One event falls somewhere in each cell of its kind's lattice. This adds their mean power over
+/// the span, so one that is shorter than a block keeps its energy.
+#[inline(always)]
+fn add_events(
+    event: &Event,
+    seed: u64,
+    channel: &Channel,
+    apart: f32,
+    span: Span,
+    power: &mut Bands,
+) {
+    let place = cycles(span.time, event.hz) + Phase(seed.into());
+    let half = span.seconds * event.hz as f32 / 2.0;
+    let first = -((event.cells + half + 1.0 - place.fraction()) as i64);
+    for offset in first..=(place.fraction() + half) as i64 {
+        let bits = hash::mix(seed, place.cell().wrapping_add(offset) as u64);
+        let age = place.fraction() - (offset as f32 + (bits >> 40) as i32 as f32 / 16_777_216.0);
+        let [from, to] = [age - half, age + half].map(|age| age / event.cells);
+        if to <= 0.0 || from >= 1.0 {
+            continue;
+        }
+        // The other channels hear it louder or softer than the first, and as loud on average.
+        let side = 2.0 * hash::unit(bits, channel.index.into()) - 1.0;
+        let size = halve(f32::from(bits as u16) / 65_536.0 * event.variety)
+            * (1.0 + side * apart.sqrt())
+            / (to - from).max(1e-9);
+        let slot_at = |share: f32| (share.max(0.0).sqrt() * SLOTS as f32) as usize;
+        for slot in slot_at(from)..SLOTS.min(slot_at(to) + 1) {
+            let covered = to.min(slot_start(slot + 1)) - from.max(slot_start(slot));
+            let (row, level) = (&event.shape[slot], size * covered.max(0.0));
+            for band in 0..BANDS {
+                power[band] += level * row[band];
+            }
+        }
+    }
+}

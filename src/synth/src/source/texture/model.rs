@@ -1,0 +1,207 @@
+//! A texture's statistics, worked into the tables that the audio thread reads.
+
+use std::array::from_fn;
+
+use super::scale::{BANDS, Bands, RESONATORS, band_at, half_width_hz, resonator_hz, response};
+use super::statistics::{Modulation, QUANTILE_STEP, QUANTILES, SILENT_DB, Statistics, slot_start};
+use crate::dsp::{NOMINAL_RMS, db_to_gain, lerp};
+
+/// Doublings of power in a decibel.
+const LOG2_PER_DB: f32 = std::f32::consts::LOG2_10 / 10.0;
+/// The contrasts at which the mean gain is tabulated: 0 to 2, in eighths.
+const CONTRASTS: usize = 17;
+/// Cells of a rate's lattice in a second, over its bandwidth. The windows' spectra then just meet.
+const CELLS_PER_HZ: f64 = 1.6;
+
+/// The statistics of a sound texture, ready to play at any sample rate.
+pub struct Model {
+    pub(super) spread: f32,
+    pub(super) follow: f32,
+    /// Each resonator's center and half bandwidth, in Hz.
+    pub(super) resonators: [[f32; RESONATORS]; 2],
+    pub(super) rms: [f32; RESONATORS],
+    pub(super) partials: Vec<Partial>,
+    pub(super) width_exponents: Bands,
+    /// For each band, in doublings of power.
+    pub(super) quantiles: [[f32; QUANTILES]; BANDS],
+    pub(super) rates: Vec<Rate>,
+    pub(super) events: Vec<Event>,
+    /// The mean power of all events, where that of the rest is 1.
+    pub(super) event_power: Bands,
+    pub(super) rhythm: Option<Rhythm>,
+    /// For each contrast, the mean power that the quantiles and the rhythm give, in doublings.
+    means: Vec<Bands>,
+}
+
+pub struct Partial {
+    pub hz: f64,
+    pub peak: f32,
+    pub width_hz: f64,
+    pub band: usize,
+}
+
+pub struct Rate {
+    pub hz: f64,
+    pub cell_hz: f64,
+    /// As stored, but scaled so that all rates together give each band a variance of 1.
+    pub factors: Vec<Bands>,
+}
+
+pub struct Event {
+    pub hz: f64,
+    /// Its length in cells of its lattice.
+    pub cells: f32,
+    /// The range of its levels, in doublings of power.
+    pub variety: f32,
+    /// The power of the loudest one, in each slot.
+    pub shape: Vec<Bands>,
+}
+
+pub struct Rhythm {
+    pub hz: f64,
+    pub jitter: f32,
+    /// In doublings of power.
+    pub shape: Vec<Bands>,
+}
+
+fn power(db: f64) -> f32 {
+    db_to_gain(2.0 * db as f32)
+}
+
+impl Model {
+    /// The statistics must have passed their check.
+    pub fn new(statistics: &Statistics) -> Self {
+        let centers: [f64; RESONATORS] = from_fn(|index| resonator_hz(index as f64));
+        let powers: [f32; RESONATORS] = from_fn(|index| match statistics.spectrum.get(index) {
+            Some(&db) => power(db),
+            None if statistics.partials.is_empty() => pink(centers[index]),
+            None => 0.0,
+        });
+        let total = powers.iter().sum::<f32>()
+            + statistics.partials.iter().map(|partial| power(partial[1])).sum::<f32>();
+        let rms = |power: f32| NOMINAL_RMS * (power / total).sqrt();
+        let partial = |&[hz, db, width_hz]: &[f64; 3]| Partial {
+            hz,
+            peak: rms(2.0 * power(db)),
+            width_hz,
+            band: band_at(hz),
+        };
+        // With no modulation the gains stand still, and their distribution has no meaning.
+        let rows =
+            if statistics.modulation.is_empty() { Vec::new() } else { statistics.quantiles.rows() };
+        let quantiles =
+            from_fn(|band| from_fn(|at| rows.get(at).map_or(0.0, |row| row[band] * LOG2_PER_DB)));
+        let rhythm = statistics.rhythm.as_ref().map(|rhythm| Rhythm {
+            hz: 1.0 / rhythm.seconds,
+            jitter: rhythm.jitter as f32,
+            shape: rhythm.shape.rows().iter().map(|row| row.map(|db| db * LOG2_PER_DB)).collect(),
+        });
+        let (events, event_power) = events(statistics);
+        Self {
+            resonators: [centers.map(|hz| hz as f32), centers.map(|hz| half_width_hz(hz) as f32)],
+            rms: powers.map(rms),
+            partials: statistics.partials.iter().map(partial).collect(),
+            width_exponents: from_fn(|band| statistics.width.get(band).map_or(1.0, |&x| x as f32)),
+            means: means(&quantiles, rhythm.as_ref()),
+            rates: rates(&statistics.modulation),
+            quantiles,
+            events,
+            event_power,
+            rhythm,
+            spread: statistics.spread as f32,
+            follow: statistics.follow as f32,
+        }
+    }
+
+    /// The mean power in one hertz at `hz`. A partial is drawn as wide as a resonator.
+    pub(super) fn density(&self, hz: f64) -> f64 {
+        let noise = self.resonators[0].iter().zip(self.rms);
+        let noise = noise.map(|(&center, rms)| (f64::from(center), rms * rms));
+        let tones = self.partials.iter().map(|tone| (tone.hz, tone.peak * tone.peak / 2.0));
+        noise.chain(tones).map(|(center, power)| f64::from(power) * response(center, hz)).sum()
+    }
+
+    /// What must be taken from each band's gain, in doublings of power, to keep its mean at 1.
+    pub(super) fn mean_at(&self, contrast: f32) -> Bands {
+        let place = contrast * ((CONTRASTS - 1) / 2) as f32;
+        let below = (place as usize).min(CONTRASTS - 2);
+        let (from, to) = (&self.means[below], &self.means[below + 1]);
+        from_fn(|band| lerp(from[band], to[band], place - below as f32))
+    }
+}
+
+/// With no statistics the source plays steady pink noise.
+fn pink(center_hz: f64) -> f32 {
+    (half_width_hz(center_hz) / center_hz) as f32
+}
+
+/// The value that lies `deviations` from the median of a Gaussian.
+#[inline(always)]
+pub fn quantile(quantiles: &[f32; QUANTILES], deviations: f32) -> f32 {
+    let last = (QUANTILES - 1) as f32;
+    let place = (deviations / QUANTILE_STEP + last / 2.0).clamp(0.0, last);
+    let below = (place as i32).min(QUANTILES as i32 - 2);
+    lerp(quantiles[below as usize], quantiles[below as usize + 1], place - below as f32)
+}
+
+fn means(quantiles: &[[f32; QUANTILES]; BANDS], rhythm: Option<&Rhythm>) -> Vec<Bands> {
+    let gaussian: Vec<(f32, f32)> =
+        (-32..=32).map(|n| n as f32 / 8.0).map(|z| (z, libm::expf(-z * z / 2.0))).collect();
+    let mut means = vec![[0.0; BANDS]; CONTRASTS];
+    let mut add = |band: usize, gains: Vec<(f32, f32)>| {
+        let total: f64 = gains.iter().map(|&(_, weight)| f64::from(weight)).sum();
+        let mut sums = [0.0; CONTRASTS];
+        for (gain, weight) in gains {
+            let step = libm::exp2(f64::from(gain) * 2.0 / (CONTRASTS - 1) as f64);
+            sums.iter_mut().fold(f64::from(weight), |power, sum| {
+                *sum += power;
+                power * step
+            });
+        }
+        for (row, sum) in means.iter_mut().zip(sums) {
+            row[band] += libm::log2(sum / total) as f32;
+        }
+    };
+    for (band, quantiles) in quantiles.iter().enumerate() {
+        add(band, gaussian.iter().map(|&(z, weight)| (quantile(quantiles, z), weight)).collect());
+        if let Some(rhythm) = rhythm {
+            add(band, rhythm.shape.iter().map(|step| (step[band], 1.0)).collect());
+        }
+    }
+    means
+}
+
+fn rates(modulation: &[Modulation]) -> Vec<Rate> {
+    let mut rates: Vec<Rate> = (modulation.iter())
+        .map(|rate| Rate {
+            hz: (rate.hz[0] + rate.hz[1]) / 2.0,
+            cell_hz: (rate.hz[1] - rate.hz[0]) * CELLS_PER_HZ,
+            factors: rate.factors.rows(),
+        })
+        .collect();
+    for band in 0..BANDS {
+        let rows = rates.iter().flat_map(|rate| &rate.factors);
+        let deviation = rows.map(|row| row[band] * row[band]).sum::<f32>().sqrt().max(1e-9);
+        rates.iter_mut().flat_map(|rate| &mut rate.factors).for_each(|row| row[band] /= deviation);
+    }
+    rates
+}
+
+fn events(statistics: &Statistics) -> (Vec<Event>, Bands) {
+    let mut total = [0.0; BANDS];
+    let prepare = |event: &super::statistics::Event| {
+        let mean = |db: f32| if db > SILENT_DB + 1.0 { power(db.into()) } else { 0.0 };
+        let shape: Vec<Bands> = event.shape.rows().iter().map(|row| row.map(mean)).collect();
+        let cells = (event.hz * event.seconds) as f32;
+        for (slot, row) in shape.iter().enumerate() {
+            let duty = cells * (slot_start(slot + 1) - slot_start(slot));
+            total.iter_mut().zip(row).for_each(|(total, power)| *total += duty * power);
+        }
+        let variety = event.variety as f32 * LOG2_PER_DB;
+        let nepers = (variety * std::f32::consts::LN_2).max(1e-3);
+        let loudest = nepers / -libm::expm1f(-nepers);
+        let shape = shape.iter().map(|row| row.map(|power| power * loudest)).collect();
+        Event { hz: event.hz, cells, variety, shape }
+    };
+    (statistics.events.iter().map(prepare).collect(), total)
+}
