@@ -56,8 +56,11 @@ impl Output {
         })
     }
 
-    /// Puts the finished file in place.
+    /// Puts the finished file in place. It reaches the disk before an old file goes.
     pub fn finish(self) -> io::Result<()> {
+        if self.replacement.as_ref().is_some_and(|it| it.destination.exists()) {
+            sync(&self.file).map_err(|error| named(&self.name, error))?;
+        }
         drop(self.file);
         commit(self.replacement).map_err(|error| named(&self.name, error))
     }
@@ -90,7 +93,7 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (mut file, replacement) = open(path)?;
     file.write_all(bytes)?;
     if replacement.is_some() {
-        file.sync_all()?;
+        sync(&file)?;
     }
     drop(file);
     commit(replacement)
@@ -153,6 +156,16 @@ fn open(path: &Path) -> io::Result<(File, Option<Replacement>)> {
         let _ = file.set_permissions(permissions);
     }
     Ok((file, Some(Replacement { temporary, destination })))
+}
+
+/// Waits for the disk. Some network shares cannot, so only a sign of lost data is an error.
+fn sync(file: &File) -> io::Result<()> {
+    const EIO: i32 = 5;
+    file.sync_all().or_else(|error| match error.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Err(error),
+        _ if error.raw_os_error() == Some(EIO) => Err(error),
+        _ => Ok(()),
+    })
 }
 
 fn commit(replacement: Option<Replacement>) -> io::Result<()> {

@@ -2,8 +2,6 @@
 
 use std::io;
 
-use crate::audio::ReadError;
-
 /// Why a job could not be done. Each message is complete, and calls a job's settings by the
 /// command's flags.
 #[derive(Debug, thiserror::Error)]
@@ -31,6 +29,24 @@ pub enum Error {
     /// The engine refused the patch or its setup.
     #[error(transparent)]
     Engine(#[from] sough_synth::Error),
+}
+
+/// What is wrong with a file that cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// The system could not read it.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// It is audio that Sough has no decoder for, or no audio at all.
+    #[error(
+        "{0}; convert it on the way in with `ffmpeg -i FILE -f wav - | sough …`, naming `-` as \
+         the file"
+    )]
+    Unsupported(String),
+    /// It is damaged, or passes one of Sough's limits.
+    #[error("{0}")]
+    Invalid(String),
 }
 
 /// The result of a job.

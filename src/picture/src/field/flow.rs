@@ -4,9 +4,9 @@ use std::f32::consts::PI;
 
 use sough_noise::hash;
 
-use super::frame::{Frame, blend};
+use super::colormap::{SEA_TO_SUN, along, blend};
+use super::frame::Frame;
 use super::grid::Grid;
-use super::views::{SEA_TO_SUN, along};
 
 /// One line starts in each square of this many pixels on a side.
 const SPACING: usize = 7;

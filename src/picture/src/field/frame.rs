@@ -5,18 +5,9 @@ use std::io::Write;
 use png::{BitDepth, ColorType};
 use sough_noise::Pattern;
 
-use super::Style;
+use super::colormap::Color;
 use super::grid::Grid;
-use super::views::View;
 use crate::Result;
-
-/// Red, green and blue, each 0…1 as it is stored.
-pub type Color = [f32; 3];
-
-/// The color that is `share` of the way from one to another.
-pub fn blend(from: Color, to: Color, share: f32) -> Color {
-    std::array::from_fn(|channel| from[channel] + (to[channel] - from[channel]) * share)
-}
 
 pub struct Frame {
     /// The frame being painted, from 0.
@@ -31,10 +22,9 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(grid: &Grid, style: &Style) -> Self {
-        let (frames, Style { levels, dither, view, .. }) = (grid.frames, *style);
-        let (width, height, channels) =
-            (grid.width, grid.height, if view == View::Gray { 1 } else { 3 });
+    pub fn new(grid: &Grid, is_gray: bool, levels: u32, dither: Option<Pattern>) -> Self {
+        let frames = grid.frames;
+        let (width, height, channels) = (grid.width, grid.height, if is_gray { 1 } else { 3 });
         let bytes = vec![0; width * height * channels * if levels > 256 { 2 } else { 1 }];
         Self {
             index: 0,

@@ -1,8 +1,8 @@
 //! A 1D field as a line plot, one value per column, with rules at −1, 0 and 1 and at whole cells.
 
-use super::frame::{Color, Frame, blend};
+use super::colormap::{Color, SEA_TO_SUN, along, blend};
+use super::frame::Frame;
 use super::grid::Grid;
-use super::views::{SEA_TO_SUN, along};
 
 const PAPER: Color = [1.0; 3];
 const RULE: Color = [0.85; 3];

@@ -1,5 +1,6 @@
 //! Writes noise or a pixel pattern as a picture or as numbers.
 
+mod colormap;
 mod flow;
 mod frame;
 mod grid;
@@ -78,7 +79,7 @@ impl Grid {
                     .into(),
             ));
         }
-        let mut frame = Frame::new(self, style);
+        let mut frame = Frame::new(self, style.view == View::Gray, style.levels, style.dither);
         let mut png = frame.encoder(sink, style.fps)?;
         for index in 0..self.frames {
             frame.index = index.into();

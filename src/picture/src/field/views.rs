@@ -1,6 +1,7 @@
 //! The ways to turn values into colors.
 
-use super::frame::{Color, Frame, blend};
+use super::colormap::{Color, SEA_TO_SUN, VALLEY_TO_SNOW, along};
+use super::frame::Frame;
 use super::grid::Grid;
 use super::{flow, line};
 
@@ -17,22 +18,6 @@ pub enum View {
     /// Streamlines that head at an angle of π times the value.
     Flow,
 }
-
-/// Lightness rises all the way, so the order of values survives color blindness and gray print.
-pub const SEA_TO_SUN: [Color; 5] = [
-    [0.04, 0.04, 0.16],
-    [0.11, 0.22, 0.48],
-    [0.10, 0.55, 0.58],
-    [0.66, 0.80, 0.48],
-    [1.0, 0.97, 0.80],
-];
-const VALLEY_TO_SNOW: [Color; 5] = [
-    [0.15, 0.33, 0.30],
-    [0.33, 0.53, 0.35],
-    [0.72, 0.70, 0.47],
-    [0.70, 0.56, 0.44],
-    [1.0, 1.0, 1.0],
-];
 
 /// The height of a value of 1, in cells.
 const RELIEF: f64 = 0.45;
@@ -75,13 +60,6 @@ impl View {
             Self::Flow => flow::paint(grid, frame),
         }
     }
-}
-
-/// The color of a value within −1…1, along evenly spaced `stops`.
-pub fn along(stops: &[Color], value: f32) -> Color {
-    let position = (value + 1.0) / 2.0 * (stops.len() - 1) as f32;
-    let stop = (position as usize).min(stops.len() - 2);
-    blend(stops[stop], stops[stop + 1], position - stop as f32)
 }
 
 fn flat(grid: &Grid, frame: &mut Frame, color: impl Fn(f32) -> Color) {

@@ -4,7 +4,9 @@ use serde::Serialize;
 use sough_analysis::{DB_PER_OCTAVE, Spectrum, decibels, power_law};
 use sough_library::units::{rounded, show_hz};
 
-use super::{Measurement, Target, period};
+use super::measurement::Measurement;
+use super::period;
+use super::target::Target;
 use crate::audio::Recipe;
 
 /// With more scatter than this, the next color lies within six deviations and might pass too.

@@ -4,7 +4,7 @@ use sough_analysis::{Comparison, Spectrum, power_law};
 use sough_library::params::{choice, named};
 use sough_synth::{Mix, Part, Patch, Source, preview};
 
-use super::Measurement;
+use super::measurement::Measurement;
 use crate::error::require;
 use crate::steady::{SteadyPatch, steady};
 use crate::{OnStatus, Result, Status};

@@ -1,8 +1,7 @@
 //! What the decoders of all formats have in common.
 
-use std::io;
-
 use super::{Block, Layout, MAX_CHANNELS, Recipe};
+use crate::error::ReadError;
 
 const MAX_RATE: u32 = 768_000;
 
@@ -20,24 +19,6 @@ pub struct Info {
     pub integer_bits: Option<u32>,
     /// How the file was made, if Sough made it.
     pub recipe: Option<Recipe>,
-}
-
-/// What is wrong with a file that cannot be read.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum ReadError {
-    /// The system could not read it.
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    /// It is audio that Sough has no decoder for, or no audio at all.
-    #[error(
-        "{0}; convert it on the way in with `ffmpeg -i FILE -f wav - | sough …`, naming `-` as \
-         the file"
-    )]
-    Unsupported(String),
-    /// It is damaged, or passes one of Sough's limits.
-    #[error("{0}")]
-    Invalid(String),
 }
 
 /// Returns a [`ReadError::Invalid`] unless the condition holds.
@@ -58,12 +39,12 @@ pub trait Decoder: Send {
     fn decode(&mut self, block: &mut Block) -> Result<bool, ReadError>;
 
     /// The damage that decoding has passed over so far.
-    fn damage(&self) -> Damage;
+    fn faults(&self) -> DecodeFaults;
 }
 
 /// What a file has lost, apart from what its header's length shows.
 #[derive(Clone, Copy, Default)]
-pub struct Damage {
+pub struct DecodeFaults {
     /// The frames that could not be decoded, and were left out.
     pub skipped_frames: u64,
     /// Whether the file ends in the middle of a frame or a packet.

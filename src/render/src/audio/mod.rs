@@ -17,8 +17,8 @@ use std::ops::RangeInclusive;
 
 pub use broadcast::Broadcast;
 pub use container::{Container, FileOptions};
+pub use decoder::Info;
 pub(crate) use decoder::require_valid;
-pub use decoder::{Info, ReadError};
 pub use layout::Layout;
 pub use reader::Reader;
 use sough_synth::Preset;
@@ -26,6 +26,7 @@ pub use wav::{Chunk, WavWriter};
 pub use writer::Writer;
 
 use crate::Result;
+pub use crate::error::ReadError;
 use crate::error::require;
 
 /// The most channels that are read or written.

@@ -59,8 +59,8 @@ impl Reader {
 
     /// One sentence for each thing that is wrong with the file, as far as it has been read.
     pub fn flaws(&self) -> Vec<String> {
-        let (frames, damage) = (self.frames, self.decoder.damage());
-        let skipped = damage.skipped_frames;
+        let (frames, faults) = (self.frames, self.decoder.faults());
+        let skipped = faults.skipped_frames;
         let mut flaws = Vec::new();
         if let count @ 1.. = self.non_finite {
             flaws.push(format!("{count} samples are not finite numbers, and were taken as 0."));
@@ -71,7 +71,7 @@ impl Reader {
         match self.info.frames {
             Some(promised) if self.has_ended && promised > frames.saturating_add(skipped) => flaws
                 .push(format!("The file is cut short: it has {frames} of its {promised} frames.")),
-            _ if damage.is_truncated => {
+            _ if faults.is_truncated => {
                 flaws.push(format!("The file is cut short: it breaks off after {frames} frames."))
             }
             _ => {}

@@ -12,7 +12,7 @@ use symphonia::core::formats::well_known::{
 use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 
-use super::decoder::{Damage, Decoder, Opened, check_shape, require_valid};
+use super::decoder::{DecodeFaults, Decoder, Opened, check_shape, require_valid};
 use super::{Block, Info, Layout, ReadError, tags};
 
 const FORMATS: &str = "WAV, RF64, FLAC, AIFF, CAF, MP3, Ogg Vorbis or M4A";
@@ -104,8 +104,8 @@ fn open(source: Box<dyn MediaSource>, is_open_ended: bool) -> Result<Opened, Rea
         integer_bits: params.bits_per_sample.filter(|&bits| bits < 32),
         recipe: tag(&mut *format, tags::RECIPE).and_then(|json| serde_json::from_str(&json).ok()),
     };
-    let (track, damage) = (track.id, Damage::default());
-    Ok((info, Box::new(Packets { format, decoder, track, spec, next_frame: None, damage })))
+    let (track, faults) = (track.id, DecodeFaults::default());
+    Ok((info, Box::new(Packets { format, decoder, track, spec, next_frame: None, faults })))
 }
 
 fn tag(format: &mut dyn FormatReader, name: &str) -> Option<String> {
@@ -133,7 +133,7 @@ struct Packets {
     spec: AudioSpec,
     /// Where the next packet should begin.
     next_frame: Option<i64>,
-    damage: Damage,
+    faults: DecodeFaults,
 }
 
 impl Decoder for Packets {
@@ -146,7 +146,7 @@ impl Decoder for Packets {
                 Ok(None) => return Ok(false),
                 Err(error) if is_early_end(&error) => {
                     // An AIFF from a pipe always ends before its header says.
-                    self.damage.is_truncated = container != FORMAT_ID_AIFF;
+                    self.faults.is_truncated = container != FORMAT_ID_AIFF;
                     return Ok(false);
                 }
                 Err(error) => return Err(failure(error)),
@@ -174,14 +174,14 @@ impl Decoder for Packets {
         }
     }
 
-    fn damage(&self) -> Damage {
-        self.damage
+    fn faults(&self) -> DecodeFaults {
+        self.faults
     }
 }
 
 impl Packets {
     fn skip(&mut self, frames: u64) {
-        self.damage.skipped_frames = self.damage.skipped_frames.saturating_add(frames);
+        self.faults.skipped_frames = self.faults.skipped_frames.saturating_add(frames);
     }
 }
 

@@ -2,9 +2,9 @@
 
 use sough_library::params::{choice, named};
 use sough_library::units::{frames, show_time};
-use sough_synth::{Mode, ParamId, Patch, Source};
+use sough_synth::{Mode, ParamId, Patch};
 
-use super::plan::{Plan, count_frames};
+use super::plan::{Plan, count_frames, only_passes_input};
 use super::renderer::Renderer;
 use crate::error::{invalid, require};
 use crate::{OnStatus, Progress, Result, Stage};
@@ -61,10 +61,6 @@ pub fn find(plan: &Plan, on_status: OnStatus) -> Result<u64> {
     // One more frame, so that the file ends on a silent one.
     let length = (end + 1).checked_sub(plan.start).filter(|&frames| frames > 1);
     length.ok_or_else(|| invalid!("start", "there is nothing to render: the sound ends at {lasts}"))
-}
-
-pub fn only_passes_input(patch: &Patch) -> bool {
-    patch.sources().iter().all(|source| matches!(source, Source::Input | Source::Off))
 }
 
 /// Whether a note surely goes on for as long as its key is down.

@@ -154,6 +154,10 @@ impl Render {
     pub fn write(&self, path: impl AsRef<Path>, on_status: OnStatus) -> Result<()> {
         let path = path.as_ref();
         let (mut plan, input) = Plan::new(self, Container::of(path), on_status)?;
+        if self.length == Some(Length::Auto) {
+            plan.spec.frames = Some(ending::find(&plan, on_status)?);
+        }
+        plan.check_length()?;
         let spec = plan.spec;
         let mut recipe = Recipe::new(plan.command(), self.mix.seed());
         recipe.preset = Some(self.mix.to_toml());
@@ -186,6 +190,8 @@ impl Render {
         if !plan.is_scaled() {
             writer.note_peak(renderer.peak());
         }
+        // The output may replace the input, which Windows can refuse while that is open.
+        drop(renderer);
         writer.finish(on_status)
     }
 }

@@ -8,7 +8,7 @@ use sough_library::paths::is_dash;
 use sough_library::units::{self, frames, show_time};
 use sough_synth::{Mode, Patch, Source};
 
-use super::{NamedLayout, Render, ending, keys};
+use super::{NamedLayout, Render, keys};
 use crate::audio::{Container, Format, Layout, Reader, Spec};
 use crate::error::{invalid, require};
 use crate::song::Song;
@@ -41,17 +41,15 @@ impl<'a> Plan<'a> {
         check_combination(job)?;
         let song = song(job, on_status)?;
         let input = job.input.as_deref().map(Reader::open).transpose()?;
-        input_warning(job).into_iter().for_each(|warning| on_status(Status::Warning(warning)));
+        if let Some(warning) = input_warning(job) {
+            on_status(Status::Warning(warning));
+        }
         let spec = input
             .as_ref()
             .map_or_else(|| plain_spec(job), |input| input_spec(job, input, container))?;
         let (start, fade) = (frames(job.start, spec.rate), frames(job.fade, spec.rate));
         let spec = spec.with_frames(length(job, &song, spec.rate, on_status)?);
-        let mut plan = Self { job, spec, start, fade, song, noise_gain: None, gain: None };
-        if job.length == Some(Length::Auto) {
-            plan.spec.frames = Some(ending::find(&plan, on_status)?);
-        }
-        plan.check_length().map(|()| (plan, input))
+        Ok((Self { job, spec, start, fade, song, noise_gain: None, gain: None }, input))
     }
 
     /// The length, or 0 if it is not known.
@@ -78,7 +76,8 @@ impl<'a> Plan<'a> {
         self.job.input.as_deref().map(Reader::open).transpose()
     }
 
-    fn check_length(&self) -> Result<()> {
+    /// Refuses a loop or a fade that does not fit the length. Call it once that is final.
+    pub fn check_length(&self) -> Result<()> {
         let (frames, longest) = (self.spec.frames, f64::from(u32::MAX / self.spec.rate));
         require!(
             !self.job.looped || frames.is_some_and(|frames| frames <= 1 << u32::BITS),
@@ -186,7 +185,9 @@ fn check_combination(job: &Render) -> Result<()> {
 }
 
 fn song(job: &Render, on_status: OnStatus) -> Result<Song> {
-    keys::no_effect_warning(job).into_iter().for_each(|text| on_status(Status::Warning(text)));
+    if let Some(warning) = keys::no_effect_warning(job) {
+        on_status(Status::Warning(warning));
+    }
     let Some(path) = &job.midi else { return keys::song(job, on_status) };
     let song = Song::read(path, job.bpm)?;
     require!(
@@ -211,7 +212,7 @@ fn input_warning(job: &Render) -> Option<String> {
                 .into(),
         ),
         (None, true) => {
-            let is_only_input = job.patches().all(ending::only_passes_input);
+            let is_only_input = job.patches().all(only_passes_input);
             let silent = if is_only_input { "the result" } else { "that layer" };
             Some(format!("this preset is an effect, and without --input {silent} is silent"))
         }
@@ -221,6 +222,10 @@ fn input_warning(job: &Render) -> Option<String> {
 
 fn asked_layout(job: &Render) -> Option<Layout> {
     job.named_layout.map(NamedLayout::layout).or(job.layout)
+}
+
+pub fn only_passes_input(patch: &Patch) -> bool {
+    patch.sources().iter().all(|source| matches!(source, Source::Input | Source::Off))
 }
 
 fn plain_spec(job: &Render) -> Result<Spec> {

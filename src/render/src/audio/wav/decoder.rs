@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, ErrorKind, Read};
 
 use super::header::{EXTENSIBLE, FLOAT, NO_SIZE, PCM, RECIPE_LIST};
-use crate::audio::decoder::{Damage, Decoder, Opened, check_shape};
+use crate::audio::decoder::{DecodeFaults, Decoder, Opened, check_shape};
 use crate::audio::{BLOCK_FRAMES, Block, Info, Layout, ReadError};
 
 type Result<T> = std::result::Result<T, ReadError>;
@@ -34,7 +34,7 @@ struct Wav {
     coding: Coding,
     frame_bytes: usize,
     bytes: Vec<u8>,
-    damage: Damage,
+    faults: DecodeFaults,
 }
 
 /// Reads the header, up to the first sample.
@@ -129,7 +129,7 @@ impl Wav {
                 coding,
                 frame_bytes: frame_bytes.into(),
                 bytes: Vec::new(),
-                damage: Damage::default(),
+                faults: DecodeFaults::default(),
             },
         ))
     }
@@ -174,13 +174,13 @@ impl Decoder for Wav {
             Coding::F64 => self.unpack(block, |bytes| f64::from_le_bytes(bytes) as f32),
         }
         // One byte more than whole frames is the padding of an odd size.
-        self.damage.is_truncated |=
+        self.faults.is_truncated |=
             self.data.limit() > 0 && self.bytes.len() % self.frame_bytes > 1;
         Ok(self.bytes.len() >= self.frame_bytes)
     }
 
-    fn damage(&self) -> Damage {
-        self.damage
+    fn faults(&self) -> DecodeFaults {
+        self.faults
     }
 }
 
