@@ -81,5 +81,7 @@ fn license_files(folder: &Path) -> Vec<PathBuf> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_uppercase();
         path.is_file() && NAMES.iter().any(|start| name.starts_with(start))
     };
-    paths(folder.to_owned()).chain(paths(folder.join("fonts"))).filter(is_license).collect()
+    // Fonts and bundled C libraries have licenses of their own.
+    let folders = ["", "fonts", "ogg_vendor", "vorbis_vendor"].map(|name| folder.join(name));
+    folders.into_iter().flat_map(paths).filter(is_license).collect()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use egui::{Button, ComboBox, Grid, Label, ScrollArea, Slider, TextEdit, Ui};
-use sough_library::{Library, read_mix};
+use sough_library::{Library, read_mix, simplified};
 use sough_plugin::Shared;
 use sough_synth::{MAX_PARTS, Part, Source};
 
@@ -39,6 +39,8 @@ impl MixerPanel {
             self.scan();
             (self.warned_of, self.message) = Default::default();
         }
+        // Rows as high as their buttons keep the labels level with them.
+        ui.spacing_mut().interact_size.y = 25.0;
         ScrollArea::vertical().max_height(230.0).show(ui, |ui| self.faders(ui));
         let chosen = ui.horizontal(|ui| self.menus(ui)).inner;
         let saved = ui.horizontal(|ui| self.save_row(ui)).inner;
@@ -63,7 +65,7 @@ impl MixerPanel {
     fn faders(&self, ui: &mut Ui) {
         ui.spacing_mut().slider_width = 210.0;
         Grid::new("parts").num_columns(3).spacing([12.0, 8.0]).show(ui, |ui| {
-            self.fader(ui, &self.shared.sound.preset().name, &self.mixer.first);
+            self.fader(ui, &simplified(&self.shared.sound.preset().name), &self.mixer.first);
             ui.weak("In the editor");
             ui.end_row();
             for (name, fader) in self.mixer.others() {
