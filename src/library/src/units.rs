@@ -6,9 +6,6 @@ use std::str::FromStr;
 
 use sough_synth::key_from_name;
 
-#[doc(inline)]
-pub use sough_synth::printable;
-
 /// Ten years. Frame counts stay exact in an `f64` up to here at every sample rate.
 const MAX_SECONDS: f64 = 3650.0 * 86_400.0;
 const TIME_FORMS: &str = "write a time as 90, 1.5s, 250ms, 10m, 8h, 30d or 1:30:00";
@@ -71,6 +68,12 @@ pub fn show_bytes(bytes: u64) -> String {
     let thousands = bytes.max(1).ilog10() / 3;
     let unit = ["B", "kB", "MB", "GB", "TB", "PB", "EB"][thousands as usize];
     format!("{} {unit}", rounded(bytes as f64 / 1000f64.powi(thousands as i32), 2))
+}
+
+/// Text with its control characters escaped, so that a terminal shows it and does not obey it.
+// A function of its own, since the check of the API does not see another crate's re-exported ones.
+pub fn printable(text: impl Display) -> String {
+    sough_synth::printable(text)
 }
 
 /// `value` to so many decimals, and never −0.

@@ -27,7 +27,7 @@ pub struct Writer {
 }
 
 enum Encoder {
-    Wav(WavWriter<Output>),
+    Wav(Box<WavWriter<Output>>),
     Flac(Box<FlacWriter>),
     #[cfg(feature = "ogg")]
     Ogg(Box<super::ogg::OggWriter>),
@@ -44,7 +44,7 @@ impl Writer {
     ) -> Result<Self> {
         let wav = WavWriter::new(Output::create(path)?, spec, recipe, extra);
         wav.file_bytes().map_or(Ok(()), |bytes| wav.sink().reserve(bytes))?;
-        Ok(Self::with(Encoder::Wav(wav), spec.format == Format::F32))
+        Ok(Self::with(Encoder::Wav(Box::new(wav)), spec.format == Format::F32))
     }
 
     /// Starts the [kind of file](Container::of) that `path` asks for. One that `is_loop` is marked
