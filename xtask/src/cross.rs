@@ -17,11 +17,10 @@ const CONDA_RUST: &str = "1.96.0";
 const CONDA_RUST_FOR_ARM: &str = "1.94.0";
 const DEBIAN_PACKAGES: &[&str] = &["qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"];
 
-/// Each package, its test program, and the tests there that hold the frozen sound.
-const FINGERPRINTS: [(&str, &str, &str); 2] = [
-    ("sough-noise", "core", "frozen::the_noise_of_a_seed_never_changes"),
-    ("sough-synth", "sound", "frozen::"),
-];
+/// The tests that hold the frozen sound of the noise and of the engine. The one that is skipped
+/// starts programs of its own, which would not run under QEMU.
+const FINGERPRINTS: &str = "--package sough-noise --test core --package sough-synth --test sound \
+    --no-fail-fast -- frozen:: --skip every_instruction_set";
 
 pub fn run() -> Result<()> {
     tools::debian(&[DEBIAN_PACKAGES, tools::APP_PACKAGES].concat())?;
@@ -39,18 +38,13 @@ pub fn run() -> Result<()> {
 
 fn check_neon() -> Result<()> {
     let toolchain = Toolchain::with(&[ARM_LINUX], CONDA_RUST_FOR_ARM)?;
-    for (package, program, tests) in FINGERPRINTS {
-        let mut test = toolchain.cargo(&format!(
-            "test --locked --ignore-rust-version --target {ARM_LINUX} --package {package} \
-            --test {program} -- {tests}"
-        ))?;
-        let key = ARM_LINUX.to_uppercase().replace('-', "_");
-        test.env(format!("CARGO_TARGET_{key}_LINKER"), "aarch64-linux-gnu-gcc")
-            .env(format!("CARGO_TARGET_{key}_RUNNER"), "qemu-aarch64 -L /usr/aarch64-linux-gnu")
-            .env_remove("SOUGH_SIMD");
-        let report = shell::read_shown(&mut test)?;
-        ensure!(!report.contains("ok. 0 passed"), "{package} has no test called {tests}");
-    }
+    let words = format!("test --locked --ignore-rust-version --target {ARM_LINUX} {FINGERPRINTS}");
+    let (mut test, key) = (toolchain.cargo(&words)?, ARM_LINUX.to_uppercase().replace('-', "_"));
+    test.env(format!("CARGO_TARGET_{key}_LINKER"), "aarch64-linux-gnu-gcc")
+        .env(format!("CARGO_TARGET_{key}_RUNNER"), "qemu-aarch64 -L /usr/aarch64-linux-gnu")
+        .env_remove("SOUGH_SIMD");
+    let report = shell::read_shown(&mut test)?;
+    ensure!(!report.contains("ok. 0 passed"), "no test's name begins with `frozen::` any more");
     Ok(())
 }
 
