@@ -14,6 +14,7 @@ const DEBIAN_PACKAGES: &[&str] = &["ffmpeg", "sox"];
 pub fn run() -> Result<()> {
     tools::debian(&[DEBIAN_PACKAGES, tools::APP_PACKAGES, hosts::DEBIAN_PACKAGES].concat())?;
     shell::run(&mut cargo("fmt --all --check"))?;
+    check_format_of_sources()?;
     lint_python()?;
     shell::run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
     let bundles = bundle::for_tests()?;
@@ -36,6 +37,16 @@ fn lint_python() -> Result<()> {
         shell::run(ruff.args(["-m", "ruff"]).args(check).arg("--no-cache").args(&scripts))?;
     }
     Ok(())
+}
+
+/// A macro declares the synth's sources, and `cargo fmt` does not look into macros.
+fn check_format_of_sources() -> Result<()> {
+    let mut rustfmt = Command::new("rustfmt");
+    rustfmt.args(["--edition", "2024", "--check"]);
+    for entry in Path::new("src/synth/src/source").read_dir()? {
+        rustfmt.args(Some(entry?.path()).filter(|path| path.is_file()));
+    }
+    shell::run(&mut rustfmt)
 }
 
 fn find_python(folder: &Path, found: &mut Vec<PathBuf>) {

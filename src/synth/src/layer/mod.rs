@@ -188,10 +188,11 @@ impl Layer {
         let (config, is_input) = (&context.config, info.class == Class::Input);
         let shaping =
             self.shaping.get(layer, structure.filter, voice.semitones, config.sample_rate);
+        let correlation = if structure.correlates { layer[Key::Correlation] } else { 0.0 };
         let controls = Controls {
             layer,
             semitones: voice.semitones,
-            streams: self.source.streams(side, layer),
+            streams: self.source.streams(side, layer[Key::Width], correlation),
             band: config.band(structure.wideband),
             shaping: &shaping,
             input_rms: context.input.rms(),

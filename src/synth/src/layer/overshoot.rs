@@ -13,7 +13,7 @@ use crate::dsp::limiter::{Limiter, PowerMeter};
 use crate::dsp::spline::Spline;
 use crate::dsp::{Block, NOMINAL_RMS, TICK, gain_to_db, smoothstep};
 use crate::params::table::Layer as Key;
-use crate::source::generator::{Controls, SourceInfo};
+use crate::source::generator::{Controls, MOST_CORRECTED, SourceInfo};
 use crate::source::slot::Levels;
 
 const NOMINAL_POWER: f32 = NOMINAL_RMS * NOMINAL_RMS;
@@ -34,7 +34,6 @@ const SAFE_MAKEUP_DB: [f32; 2] = [6.0, 12.0];
 const MARGIN: f32 = 1.78;
 /// The most that resonance may add, margin included: 7 dB. Factory presets use 6.5.
 const MOST_BOOST: f32 = 5.0;
-const MOST_CORRECTED: usize = 10;
 
 /// The range of a value in dB over the time that a filter remembers.
 #[derive(Clone, Copy, Default)]

@@ -22,6 +22,8 @@ pub struct Structure {
     pub seed: u64,
     /// Whether one channel may be delayed, which makes both half a tick late.
     pub delays_channels: bool,
+    /// Whether the source reads `correlation`.
+    pub correlates: bool,
     /// A hash of the choices and the data that the source reads when it starts.
     source_tag: u64,
     matrix_version: u64,
@@ -41,7 +43,9 @@ impl Structure {
             wideband: is_wideband(layer),
             seed: if source.declares(Key::Seed) { seeds::layer(values, index) } else { 0 },
             delays_channels: may_delay && source.declares(Key::ChannelDelay),
-            source_tag: choices.fold(data_tag, |tag, &key| hash::mix(tag, layer[key] as u64)),
+            correlates: source.declares(Key::Correlation),
+            source_tag: choices
+                .fold(data_tag, |tag, &key| hash::mix(tag, layer[key].to_bits().into())),
             matrix_version: context.matrix.version,
         }
     }

@@ -71,9 +71,19 @@ impl<D: SourceData> Shared<D> {
         Self(entry)
     }
 
-    /// `None` for the default, which a preset leaves out.
+    /// `None` for the default, which a preset leaves out. Equal data shares one piece, so it is
+    /// prepared once, and the audio thread need not compare it in full.
     pub fn unless_default(data: D) -> Option<Self> {
-        (data != D::default()).then(|| Self::new(data))
+        if data == D::default() {
+            return None;
+        }
+        let kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_equal = |entry: &&Arc<dyn Any + Send + Sync>| {
+            entry.downcast_ref::<Entry<D>>().is_some_and(|entry| entry.data == data)
+        };
+        let equal = kept.iter().find(is_equal).and_then(|entry| entry.clone().downcast().ok());
+        drop(kept);
+        Some(equal.map_or_else(|| Self::new(data), Self))
     }
 
     pub fn data(&self) -> &D {

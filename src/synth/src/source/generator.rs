@@ -11,6 +11,9 @@ use crate::input::InputHistory;
 use crate::params::table::Layer;
 use crate::params::{Fields, Section};
 
+/// The most entries in [`SourceInfo::corrected`].
+pub const MOST_CORRECTED: usize = 10;
+
 /// The display that suits a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -39,7 +42,7 @@ pub enum Class {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct SourceInfo {
-    /// Whether `tune` and the key move it.
+    /// Whether the key moves it, by as much as `follow` says.
     pub has_pitch: bool,
     /// Whether [`ExpectedSpectrum`](crate::preview::ExpectedSpectrum) covers it.
     pub has_spectrum: bool,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use toml::Value;
 
 use super::data::{Shared, SourceData};
-use super::generator::{Controls, Density, Generator, LoopRate, SourceInfo};
+use super::generator::{Controls, Density, Generator, LoopRate, MOST_CORRECTED, SourceInfo};
 use super::list::with_sources;
 use crate::dsp::upsampling::Upsampling;
 use crate::params::Fields;
@@ -59,6 +59,8 @@ macro_rules! registry {
                 }
             }
         }
+
+        $(const _: () = assert!(super::$module::$source::INFO.corrected.len() <= MOST_CORRECTED);)*
 
         /// One layer's data for each source. It is kept while the layer plays another.
         #[derive(Clone, Debug, Default, PartialEq)]

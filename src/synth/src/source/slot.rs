@@ -11,8 +11,7 @@ use super::streams::Streams;
 use crate::dsp::upsampling::Upsampler;
 use crate::dsp::{NOMINAL_RMS, Stereo};
 use crate::input::InputHistory;
-use crate::params::Fields;
-use crate::params::table::{Layer, Source};
+use crate::params::table::Source;
 
 /// What a layer asks its source to render.
 pub struct Request<'a> {
@@ -87,8 +86,8 @@ impl SourceSlot {
     }
 
     /// One channel's streams, at the width and the correlation of its next control point.
-    pub fn streams(&mut self, side: usize, layer: Fields<Layer>) -> Streams {
-        self.streams[side].tune(layer[Layer::Width], layer[Layer::Correlation]);
+    pub fn streams(&mut self, side: usize, width: f32, correlation: f32) -> Streams {
+        self.streams[side].tune(width, correlation);
         self.streams[side]
     }
 

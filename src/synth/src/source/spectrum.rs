@@ -6,7 +6,7 @@ mod synthesis;
 mod tables;
 
 use self::curve::Curve;
-use self::sliders::{BANDS, Cells, Equalizer};
+use self::sliders::{BANDS, BandPowers, Equalizer};
 use self::synthesis::{FRAME_SIZES, FftBuffers, NoiseStream};
 use self::tables::CurveTables;
 use super::data::SourceData;
@@ -54,9 +54,9 @@ pub struct Spectrum {
     /// Which of the frame sizes it uses.
     size: usize,
     wanted_semitones: f32,
-    /// The transposition that sounds, and unless it is 0, where it has put the power.
+    /// The transposition that sounds, and its band powers, or `None` at 0 semitones.
     semitones: f32,
-    transposed: Option<Cells>,
+    transposed: Option<BandPowers>,
 }
 
 impl Generator for Spectrum {
@@ -150,7 +150,7 @@ impl Generator for Spectrum {
         let mut noise = [[0.0; TICK]; STREAMS];
         let buffers = buffer.chunks_exact_mut(frame_size);
         for (index, (stream, buffer)) in self.streams.iter_mut().zip(buffers).enumerate() {
-            let old = if changed { stream.forget(block, buffer) } else { None };
+            let old = if changed { stream.invalidate(block, buffer) } else { None };
             if !heard[index] {
                 continue;
             }

@@ -87,6 +87,54 @@ fn level_correction_never_runs_ahead_of_the_signal() {
     }
 }
 
+/// The loudest 100 ms while two curves and transpositions take turns under these sliders.
+fn switched_db(sliders: &[f32], turns: [([f32; 2], f32); 2]) -> f64 {
+    let patches = turns.map(|([low, high], tune)| {
+        let mut patch = patch(&format!("source=spectrum tune={tune}"));
+        patch.set_points(0, &[[low, -150.0], [low, 0.0], [high, 0.0], [high, -150.0]]).unwrap();
+        (1..).zip(sliders).for_each(|(band, &db)| patch.set(id(&format!("band{band}")), db));
+        patch
+    });
+    let mut setup = Setup::new(RATE);
+    (setup.voices, setup.live, setup.limits) = (0, false, false);
+    let mut engine = Engine::new(setup, &patches[0]).unwrap();
+    let turn = |patch: &Patch| {
+        engine.set_patch(patch);
+        left(&mut engine, 24_000)
+    };
+    loudest_db(&patches.iter().cycle().take(3).flat_map(turn).collect::<Vec<_>>(), RATE)
+}
+
+/// The power of a narrow band is exponentially distributed, and exceeds 10 times its mean once in
+/// 22,000 windows. No Gaussian noise at −20 dBFS is likely to be louder.
+const NARROW_BAND_DB: f64 = -10.0;
+
+#[test]
+fn a_new_curve_under_uneven_sliders_is_no_blast() {
+    let (mut sliders, bass) = ([-24.0; 10], [20.0, 30.0]);
+    sliders[0] = 24.0;
+    below!(
+        switched_db(&sliders, [(bass, 0.0), ([320.0, 480.0], 0.0)]),
+        NARROW_BAND_DB,
+        "new points"
+    );
+    below!(switched_db(&sliders, [(bass, 0.0), (bass, 48.0)]), NARROW_BAND_DB, "a jump of tune");
+}
+
+proptest! {
+    #![proptest_config(seeded(32))]
+
+    #[test]
+    fn no_change_of_curve_under_any_sliders_is_a_blast(
+        sliders in proptest::collection::vec(select(vec![0f32, -24.0, 24.0]), 10),
+        turns in proptest::array::uniform2((0f32..7.0, 0.5f32..2.0, select(vec![0f32, 12.0]))),
+    ) {
+        let band = |(low, width, tune): (f32, f32, f32)| ([low, low + width].map(|octave| 20.0 * octave.exp2()), tune);
+        let loudest = switched_db(&sliders, turns.map(band));
+        prop_assert!(loudest < NARROW_BAND_DB, "{loudest} dBFS");
+    }
+}
+
 #[test]
 fn the_check_catches_a_burst() {
     let mut audio = render("", RATE, SECONDS);

@@ -2,11 +2,12 @@
 
 use std::array::from_fn;
 
+use crate::dsp::limiter::{Limiter, PowerMeter};
 use crate::dsp::memo::Memo;
 use crate::dsp::shelf::Shelf;
 use crate::dsp::spline::Spline;
 use crate::dsp::svf::prewarp;
-use crate::dsp::{Stereo, db_to_gain, sum_lanes, vectorized};
+use crate::dsp::{NOMINAL_RMS, Stereo, TICK, db_to_gain, smoothstep, sum_lanes, vectorized};
 use crate::params::table::Layer;
 
 pub const BANDS: [Layer; 10] = [
@@ -26,13 +27,21 @@ pub const BAND_HZ: [f32; 10] = [31.25, 62.5, 125.0, 250.0, 500.0, 1e3, 2e3, 4e3,
 const SHELVES: usize = BANDS.len() - 1;
 /// Eighths of an octave, down from half the base rate to below the lowest shelf.
 pub const CELLS: usize = 96;
+/// A new curve may move the makeup gain by this factor, 2 dB, before it needs the limiter.
+const SAFE_JUMP: f32 = 1.26;
+/// An octave may be lifted by this factor, 12 dB, before a sudden start would ring loudly in it.
+const SAFE_LIFT: f32 = 4.0;
+/// The lowest shelf's ringing falls by over 100 dB in this time.
+const LIMITED_S: f32 = 0.4;
+/// 3 dB above the level.
+const LIMITED_POWER: f32 = 2.0 * NOMINAL_RMS * NOMINAL_RMS;
 
 /// Where a curve has its power.
-pub struct Cells {
+pub struct BandPowers {
     /// They add up to 1.
-    pub shares: [f32; CELLS],
+    pub fractions: [f32; CELLS],
     /// The prewarped frequency of each cell's center of power.
-    pub places: [f32; CELLS],
+    pub centroids: [f32; CELLS],
 }
 
 pub struct Equalizer {
@@ -42,6 +51,13 @@ pub struct Equalizer {
     steps_db: [[f32; SHELVES]; 2],
     makeup: [Memo<[f32; SHELVES], f32>; 2],
     gain: [Spline; 2],
+    /// The last point of each.
+    last_gain: [Option<f32>; 2],
+    /// After a new curve, the shelves still ring with the old one while the gain suits the new.
+    /// So a limiter runs, for the share of [`LIMITED_S`] that is left.
+    limiters: [Option<(Limiter, f32)>; 2],
+    base_rate: f32,
+    meter_speed: f32,
 }
 
 impl Equalizer {
@@ -53,6 +69,10 @@ impl Equalizer {
             steps_db: [[0.0; SHELVES]; 2],
             makeup,
             gain,
+            last_gain: [None; 2],
+            limiters: [None; 2],
+            base_rate,
+            meter_speed: PowerMeter::speed(base_rate),
         }
     }
 
@@ -60,8 +80,8 @@ impl Equalizer {
         self.steps_db[side] = steps_db(levels_db);
     }
 
-    /// `cells_changed` says that the curve is another than in the last block.
-    pub fn process(&mut self, audio: &mut Stereo, cells: &Cells, cells_changed: bool) {
+    /// `cells_changed` says that the curve has changed since the last block.
+    pub fn process(&mut self, audio: &mut Stereo, cells: &BandPowers, cells_changed: bool) {
         if cells_changed {
             self.makeup = Default::default();
         }
@@ -69,9 +89,21 @@ impl Equalizer {
             let gain =
                 self.makeup[side].get(steps_db, |steps_db| makeup(steps_db, &self.corners, cells));
             self.gain[side].push(*gain);
+            let last = self.last_gain[side].replace(*gain);
+            if (cells_changed || last.is_none()) && may_overshoot(last, *gain, steps_db) {
+                self.limiters[side].get_or_insert_default().1 = 1.0;
+            }
             self.shelves.iter_mut().zip(steps_db).for_each(|(shelf, db)| shelf.tune(side, db));
         }
         self.shelves.iter_mut().for_each(|shelf| shelf.process(audio));
+        for ((slot, audio), gain) in self.limiters.iter_mut().zip(&mut *audio).zip(&self.gain) {
+            if let Some((limiter, left)) = slot {
+                let threshold = LIMITED_POWER / smoothstep(8.0 * *left).max(1e-6);
+                limiter.process(audio, gain, threshold, self.meter_speed);
+                *left -= TICK as f32 / (LIMITED_S * self.base_rate);
+            }
+            slot.take_if(|(_, left)| *left <= 0.0);
+        }
         for (audio, gain) in
             audio.iter_mut().zip(self.gain).filter(|(_, gain)| gain.steady() != Some(1.0))
         {
@@ -83,7 +115,7 @@ impl Equalizer {
 /// The power that the sliders and their makeup gain pass, by cycles per frame.
 pub fn response(
     levels_db: [f32; BANDS.len()],
-    cells: &Cells,
+    cells: &BandPowers,
     base_rate: f32,
 ) -> impl Fn(f32) -> f32 + use<> {
     let (steps_db, corners) = (steps_db(levels_db), corners(base_rate));
@@ -92,6 +124,15 @@ pub fn response(
         let shelf = |(db, corner)| Shelf::power(db_to_gain(db), prewarp(cycles, 1.0) / corner);
         gain * gain * steps_db.into_iter().zip(corners).map(shelf).product::<f32>()
     }
+}
+
+/// Whether the start of a curve needs the limiter. `last_gain` is the makeup gain of the one before.
+fn may_overshoot(last_gain: Option<f32>, gain: f32, steps_db: [f32; SHELVES]) -> bool {
+    let jump = last_gain.map_or(1.0, |last| (gain / last).max(last / gain));
+    let (_, highest_db) = steps_db
+        .iter()
+        .fold((0.0, 0f32), |(db, highest), step| (db + step, highest.max(db + step)));
+    jump > SAFE_JUMP || gain * db_to_gain(highest_db) > SAFE_LIFT
 }
 
 fn corners(base_rate: f32) -> [f32; SHELVES] {
@@ -103,13 +144,13 @@ fn steps_db(levels_db: [f32; BANDS.len()]) -> [f32; SHELVES] {
 }
 
 /// The gain that brings the curve back to its level behind the shelves.
-fn makeup(steps_db: [f32; SHELVES], corners: &[f32; SHELVES], cells: &Cells) -> f32 {
+fn makeup(steps_db: [f32; SHELVES], corners: &[f32; SHELVES], cells: &BandPowers) -> f32 {
     if steps_db == [0.0; SHELVES] {
         return 1.0;
     }
-    let mut powers = cells.shares;
+    let mut powers = cells.fractions;
     for (db, corner) in steps_db.into_iter().zip(corners).filter(|&(db, _)| db != 0.0) {
-        vectorized!(weigh(&mut powers, &cells.places, db_to_gain(db), 1.0 / corner));
+        vectorized!(weigh(&mut powers, &cells.centroids, db_to_gain(db), 1.0 / corner));
     }
     let power: f32 = powers.as_chunks().0.iter().map(|&powers| sum_lanes(powers)).sum();
     // The sliders span 48 dB, so only a curve with no power at all comes below this.
@@ -117,8 +158,8 @@ fn makeup(steps_db: [f32; SHELVES], corners: &[f32; SHELVES], cells: &Cells) -> 
 }
 
 #[inline(always)]
-fn weigh(powers: &mut [f32; CELLS], places: &[f32; CELLS], gain: f32, per_corner: f32) {
-    for (power, place) in powers.iter_mut().zip(places) {
-        *power *= Shelf::power(gain, place * per_corner);
+fn weigh(powers: &mut [f32; CELLS], centroids: &[f32; CELLS], gain: f32, per_corner: f32) {
+    for (power, centroid) in powers.iter_mut().zip(centroids) {
+        *power *= Shelf::power(gain, centroid * per_corner);
     }
 }

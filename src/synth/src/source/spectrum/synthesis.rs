@@ -86,7 +86,7 @@ impl NoiseStream {
 
     /// Gives up what was made with the last amplitudes, and returns this block of it if it has any.
     /// Where a hop begins, the last frame's second half stands nearly alone.
-    pub fn forget(&mut self, block: i64, buffer: &[f32]) -> Option<Block> {
+    pub fn invalidate(&mut self, block: i64, buffer: &[f32]) -> Option<Block> {
         let (hop, first) = self.locate(block);
         let start = match hop - self.hop.take()? {
             0 => first,

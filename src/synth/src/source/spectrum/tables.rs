@@ -1,7 +1,7 @@
 //! A curve as the amplitudes of FFT bins, at one sample rate and the nominal level.
 
 use super::curve::{Curve, curve_db};
-use super::sliders::{CELLS, Cells};
+use super::sliders::{BandPowers, CELLS};
 use super::synthesis::{FRAME_SIZES, WINDOW_VARIANCE};
 use crate::dsp::cuts::DEFAULT_LOW_CUT_HZ;
 use crate::dsp::svf::prewarp;
@@ -18,7 +18,7 @@ const BINS_PER_READING: usize = 64;
 pub struct CurveTables {
     /// The standard deviation of each bin's real and imaginary part, for each size of frame.
     pub amplitudes: [Vec<f32>; 2],
-    pub cells: Cells,
+    pub cells: BandPowers,
     base_rate: f64,
 }
 
@@ -51,7 +51,7 @@ impl CurveTables {
 
     /// Fills `out` with the amplitudes for one size of frame, with the curve moved up by `ratio`
     /// and the same power. It does not allocate.
-    pub fn transpose(&self, size: usize, ratio: f32, out: &mut [f32]) -> Cells {
+    pub fn transpose(&self, size: usize, ratio: f32, out: &mut [f32]) -> BandPowers {
         let (amplitudes, bin_hz) =
             (&self.amplitudes[size], self.base_rate / FRAME_SIZES[size] as f64);
         let last = (amplitudes.len() - 2) as f32;
@@ -117,20 +117,20 @@ fn heard_powers(powers: &[f64], bin_hz: f64, upsampling: &Upsampling) -> Vec<f64
 }
 
 /// Sums the bins in eighths of an octave from the top down. The last cell takes all that is left.
-fn cells(count: usize, power_of: impl Fn(usize) -> f64) -> Cells {
+fn cells(count: usize, power_of: impl Fn(usize) -> f64) -> BandPowers {
     let total = (0..count).map(&power_of).sum::<f64>().max(f64::MIN_POSITIVE);
     let edge = |cell: usize| match cell {
         CELLS => 0,
         _ => (count as f64 * libm::exp2(cell as f64 / -8.0)) as usize,
     };
-    let mut cells = Cells { shares: [0.0; CELLS], places: [1.0; CELLS] };
+    let mut cells = BandPowers { fractions: [0.0; CELLS], centroids: [1.0; CELLS] };
     for cell in 0..CELLS {
         let bins = edge(cell + 1)..edge(cell);
         let power: f64 = bins.clone().map(&power_of).sum();
         if power > 0.0 {
             let center = bins.map(|bin| bin as f64 * power_of(bin)).sum::<f64>() / power;
-            cells.shares[cell] = (power / total) as f32;
-            cells.places[cell] = prewarp(center as f32, 2.0 * count as f32);
+            cells.fractions[cell] = (power / total) as f32;
+            cells.centroids[cell] = prewarp(center as f32, 2.0 * count as f32);
         }
     }
     cells
