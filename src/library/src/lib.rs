@@ -20,7 +20,6 @@ mod time;
 pub mod units;
 
 use std::collections::HashSet;
-use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -145,15 +144,6 @@ impl Library {
         let name = path.to_string_lossy();
         let factory = Factory::find(&name).map(Location::Factory);
         let asked = simplified(&name).strip_prefix(FACTORY_PREFIX).and_then(Factory::find);
-        let file = || {
-            let spellings = [
-                path.into(),
-                String::from_iter(name.nfd()).into(),
-                String::from_iter(name.nfc()).into(),
-            ];
-            let is_there = |path: &OsString| fs::metadata(path).is_ok_and(|found| !found.is_dir());
-            spellings.into_iter().find(is_there).map(PathBuf::from)
-        };
         let own = || {
             let wanted = normalized(name.strip_suffix(".toml").unwrap_or(&name));
             let found = self.files().into_iter().find(|(own, _)| normalized(own) == wanted);
@@ -161,13 +151,13 @@ impl Library {
         };
         let found = (asked.map(Location::Factory))
             .or_else(|| factory.clone().filter(|_| is_reserved(&name)))
-            .or_else(|| file().or_else(own).map(Location::File))
+            .or_else(|| existing_file(path).or_else(own).map(Location::File))
             .or(factory);
         if let Some(location) = found {
             return Ok(location);
         }
         let file = format!("{name}.toml");
-        if Path::new(&file).is_file() {
+        if existing_file(Path::new(&file)).is_some() {
             return Err(Error::Unknown { name: name.into(), suggestions: vec![file] });
         }
         if path.extension().is_some() || path.components().count() > 1 {
@@ -229,6 +219,13 @@ impl Library {
 /// A seed for a sound whose own is 0.
 pub fn draw_seed() -> u32 {
     fastrand::u32(1..=MAX_SEED)
+}
+
+/// The file at `path`, whichever way the accents in its name are encoded.
+fn existing_file(path: &Path) -> Option<PathBuf> {
+    let name = path.to_string_lossy();
+    let others = [String::from_iter(name.nfd()), String::from_iter(name.nfc())].map(PathBuf::from);
+    [path.to_owned()].into_iter().chain(others).find(|path| path.exists() && !path.is_dir())
 }
 
 fn with_labels(mut preset: Preset, path: &Path) -> Preset {

@@ -105,6 +105,8 @@ fn an_accent_matches_whether_it_is_composed_or_not() {
             assert_eq!(library.load(typed).unwrap().name, "Mine");
             let path = root.path().join(format!("{typed}.toml"));
             assert_eq!(library.load(path).unwrap().name, "Mine");
+            let hint = library.load(root.path().join(typed)).unwrap_err().to_string();
+            assert!(hint.contains(&format!("{typed}.toml`?")), "{hint}");
         }
         assert_eq!(library.path_for(stored), root.path().join("caf\u{e9}.toml"));
     }
