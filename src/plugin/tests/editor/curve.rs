@@ -73,3 +73,17 @@ fn a_band_slider_is_dragged_routed_and_reset() {
     ui.click("Reset the bands");
     assert_eq!(ui.number("layer1.band3"), 0.0);
 }
+
+#[test]
+fn a_table_becomes_the_layers_curve_and_a_broken_one_changes_nothing() {
+    let mut ui = Fixture::new("");
+    std::fs::write(ui.folder.path().join("bad.csv"), "100,0\n200,nan\n").unwrap();
+    std::fs::write(ui.folder.path().join("room.CSV"), "Hz,dB\r\n100,3\r\n2000,-9\r\n").unwrap();
+    ui.click("Browse presets");
+    ui.click("Tunings and files");
+    ui.click("bad.csv");
+    assert!(ui.shows("Dismiss") && !ui.shows("edited"));
+    ui.click("room.CSV");
+    assert_eq!(points(&ui), [[100.0, 3.0], [2000.0, -9.0]]);
+    assert!(ui.shows("Layer 1 Band 1"));
+}

@@ -1,24 +1,26 @@
-//! A file browser for Scala tunings and presets that lie outside the library.
+//! A file browser for Scala tunings, tables of curves, and presets that lie outside the library.
 
 use std::env::home_dir;
 use std::path::{Path, PathBuf};
 
 use egui::{Align2, Key, Rect, Ui};
-use sough_library::{Error, Library, load_keymap, load_scale, read_preset};
-use sough_synth::Preset;
+use sough_library::{Error, Library, load_keymap, load_points, load_scale, read_preset};
+use sough_synth::{Preset, Source};
 
-use super::State;
 use super::browser::{LINE_HEIGHT, line, list};
+use super::{Page, State};
 use crate::editor::layout::{Cut, GAP};
 use crate::editor::session::Session;
 use crate::editor::theme;
 use crate::editor::widgets::{button, caption, text, text_field};
+use crate::sound::id_of;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     Folder,
     Scale,
     Keymap,
+    Table,
     Preset,
 }
 
@@ -28,13 +30,14 @@ impl Kind {
             _ if path.is_dir() => Some(Self::Folder),
             Some("scl") => Some(Self::Scale),
             Some("kbm") => Some(Self::Keymap),
+            Some("csv" | "tsv" | "txt" | "frd") => Some(Self::Table),
             Some("toml") => Some(Self::Preset),
             _ => None,
         }
     }
 
     fn label(self) -> &'static str {
-        ["folder", "scale", "keyboard map", "preset"][self as usize]
+        ["folder", "scale", "keyboard map", "table of a curve", "preset"][self as usize]
     }
 }
 
@@ -69,7 +72,7 @@ pub fn show(
 
     let listing = listing.get_or_insert_default();
     if listing.len() <= 1 {
-        let label = "No tunings or presets in this folder.";
+        let label = "No tunings, tables or presets in this folder.";
         text(ui, rect, Align2::CENTER_CENTER, label, theme::font(13.0), theme::DIM);
     }
     list(ui, rect, "files", listing.len(), None, |ui, index| {
@@ -95,9 +98,22 @@ fn open(path: &Path, session: &mut Session, state: &mut State) {
         }
         Some(Kind::Scale) => session.edit(|preset| load_scale(preset, path)),
         Some(Kind::Keymap) => session.edit(|preset| load_keymap(preset, path)),
+        Some(Kind::Table) => {
+            session.edit(|preset| load_table(preset, state.layer, path)).map(|()| {
+                (state.browsing, state.page) = (false, Page::Layer);
+            })
+        }
         Some(Kind::Preset) => read_preset(path).map(|preset| session.load(preset)),
     };
     outcome.map_or_else(|error| session.report(error), |()| session.dismiss_notice());
+}
+
+/// Makes the layer play the curve in a table.
+fn load_table(preset: &mut Preset, layer: usize, path: &Path) -> Result<(), Error> {
+    load_points(preset, layer, path)?;
+    let source = id_of(&format!("layer{}.source", layer + 1));
+    preset.patch.set(source, f32::from(Source::Spectrum as u8));
+    Ok(())
 }
 
 impl Files {

@@ -81,13 +81,17 @@ fn named_slopes(row: &mut Row) {
     }
 }
 
-fn curve_buttons(row: &mut Row, state: &State) {
+fn curve_buttons(row: &mut Row, state: &mut State) {
     let count = row.session.patch().points(state.layer).len();
     let title = format!("Curve of {count} point{}", if count == 1 { "" } else { "s" });
-    let mut cells = grid(row.titled(&title, 3.6), 2, 1, 3.0);
+    let mut cells = grid(row.titled(&title, 5.4), 3, 1, 3.0);
     let mut clicked =
         |name| cells.next().is_some_and(|cell| button(row.ui, cell, name, name, false).clicked());
-    let [clears, resets] = ["Clear the curve", "Reset the bands"].map(&mut clicked);
+    let [loads, clears, resets] =
+        ["Load a table", "Clear the curve", "Reset the bands"].map(&mut clicked);
+    if loads {
+        state.browse_files();
+    }
     if clears && let Err(error) = row.session.edit(|it| it.patch.set_points(state.layer, &[])) {
         row.session.report(error);
     }
