@@ -5,6 +5,7 @@ mod catalog;
 mod display_data;
 mod history;
 mod layout;
+mod matching;
 mod preferences;
 mod routing;
 mod session;
@@ -26,7 +27,7 @@ use display_data::DisplayData;
 use layout::Layout;
 use preferences::Preferences;
 use session::Session;
-use views::{Overlay, Page};
+use views::{Banner, Overlay, Page};
 
 const ZOOMS: [f32; 8] = [0.75, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0];
 
@@ -125,7 +126,7 @@ impl Editor {
         self.session.open(host);
     }
 
-    /// Call when the window is gone. It lets go of any knob and key.
+    /// Call when the window is gone. It releases any knob and key, and cancels background work.
     pub fn close(&mut self) {
         self.session.close();
         self.displays = DisplayData::default();
@@ -140,9 +141,8 @@ impl Editor {
         self.run_shortcuts(ui, devices.is_some());
 
         let Self { session, catalog, displays, state, .. } = self;
-        let notice = session.notice();
-        let trouble = devices.as_ref().and_then(|devices| devices.trouble());
-        let layout = Layout::new(window, notice.is_some() || trouble.is_some());
+        let banner = Banner::new(session, devices.as_ref().and_then(|devices| devices.trouble()));
+        let layout = Layout::new(window, banner.is_some());
         ui.painter().rect_filled(window, 0, theme::BACKGROUND);
         views::header(
             ui,
@@ -153,7 +153,9 @@ impl Editor {
             state,
             devices.as_deref(),
         );
-        views::banner(ui, layout.banner, session, notice, trouble);
+        if let Some(banner) = banner {
+            banner.show(ui, layout.banner, session);
+        }
         if state.browsing {
             views::browser(ui, layout.browser(), session, catalog, state);
         } else {
@@ -169,6 +171,11 @@ impl Editor {
 
         let stays = match (&mut state.overlay, devices) {
             (Some(Overlay::Save(form)), _) => form.show(ui, session, catalog),
+            (Some(Overlay::Match(path)), _) => {
+                let stays = views::match_recording(ui, path, session);
+                state.browsing &= session.matching.is_none();
+                stays
+            }
             (Some(Overlay::Devices { opened }), Some(devices)) => {
                 views::devices(ui, devices, std::mem::take(opened))
             }

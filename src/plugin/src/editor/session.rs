@@ -8,6 +8,7 @@ use sough_synth::{Param, ParamId, Patch, Preset};
 
 use super::Host;
 use super::history::{History, Snapshot};
+use super::matching::Matching;
 use crate::Shared;
 use crate::sound::id_of;
 
@@ -25,6 +26,10 @@ pub struct Session {
     pub has_input: bool,
     /// The patch after modulation, while the engine is running.
     pub modulated: Option<Patch>,
+    /// The recording that is being matched. Its result becomes the sound.
+    pub matching: Option<Matching>,
+    /// A message that is no problem.
+    pub status: Option<String>,
     host: Box<dyn Host>,
     history: History,
     gesture: Option<Gesture>,
@@ -40,6 +45,8 @@ impl Session {
             shared,
             has_input,
             modulated: None,
+            matching: None,
+            status: None,
             host: Box::new(()),
             history: History::default(),
             gesture: None,
@@ -56,6 +63,7 @@ impl Session {
 
     pub fn close(&mut self) {
         self.end_gesture();
+        self.matching = None;
         self.host = Box::new(());
         self.shared.keys.hold(0, 0);
         self.shared.midi_map.learn(None);
@@ -66,14 +74,31 @@ impl Session {
         // The steps were taken on another sound, and undoing them would mix the two.
         if self.shared.host_loaded.swap(false, Relaxed) {
             self.end_gesture();
-            self.history = History::default();
+            (self.history, self.matching) = (History::default(), None);
             self.midi_map = self.shared.midi_map.to_text();
         }
         self.refresh();
+        self.finish_matching();
         let midi_map = self.shared.midi_map.to_text();
         if midi_map != self.midi_map {
             self.midi_map = midi_map;
             self.mark_dirty();
+        }
+    }
+
+    fn finish_matching(&mut self) {
+        // A new sound must not arrive under a control that is being dragged.
+        let matching = self.matching.as_mut().filter(|_| self.gesture.is_none());
+        let Some(outcome) = matching.and_then(Matching::take_outcome) else { return };
+        self.matching = None;
+        match outcome {
+            Ok((preset, summary)) => {
+                // With no original, it shows as edited until it is saved.
+                self.step(|snapshot| *snapshot = Snapshot { preset, original: None });
+                self.dismiss_notice();
+                self.status = Some(summary);
+            }
+            Err(problem) => self.report(problem),
         }
     }
 
@@ -179,7 +204,8 @@ impl Session {
         *self.shared.notice.lock() = Some(problem.to_string());
     }
 
-    pub fn dismiss_notice(&self) {
+    pub fn dismiss_notice(&mut self) {
+        self.status = None;
         *self.shared.notice.lock() = None;
     }
 

@@ -80,7 +80,7 @@ fn a_table_becomes_the_layers_curve_and_a_broken_one_changes_nothing() {
     std::fs::write(ui.folder.path().join("bad.csv"), "100,0\n200,nan\n").unwrap();
     std::fs::write(ui.folder.path().join("room.CSV"), "Hz,dB\r\n100,3\r\n2000,-9\r\n").unwrap();
     ui.click("Browse presets");
-    ui.click("Tunings and files");
+    ui.click("Recordings and files");
     ui.click("bad.csv");
     assert!(ui.shows("Dismiss") && !ui.shows("edited"));
     ui.click("room.CSV");

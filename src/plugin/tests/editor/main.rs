@@ -5,6 +5,7 @@ mod curve;
 mod fixture;
 mod keys;
 mod layout;
+mod matching;
 mod midi_learn;
 mod presets;
 mod routes;

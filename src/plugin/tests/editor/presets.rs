@@ -95,7 +95,7 @@ fn a_tuning_loads_from_the_browser_and_a_broken_one_leaves_it() {
     fs::write(ui.folder.path().join("bad.scl"), "Bad\n2\n3/2\n").unwrap();
     let key_61 = |ui: &Fixture| ui.shared.sound.preset().patch.tuning().semitones(61);
     ui.click("Browse presets");
-    ui.click("Tunings and files");
+    ui.click("Recordings and files");
     ui.click("fifths.SCL");
     assert_eq!(key_61(&ui), Some(7.0));
     ui.click("bad.scl");

@@ -116,7 +116,9 @@ fn sidebar(
             (catalog.filter, state.shows_files) = (filter.clone(), false);
         }
     });
-    if button(ui, files, "Tunings and files", "Tunings and files", state.shows_files).clicked() {
+    if button(ui, files, "Recordings and files", "Recordings and files", state.shows_files)
+        .clicked()
+    {
         state.browse_files();
     }
     if button(ui, new, "Start a new sound", "Start a new sound", false).clicked() {

@@ -1,9 +1,13 @@
-//! The dialogs for saving a preset and for the app's devices and mixer.
+//! The dialogs for saving a preset, for matching a recording, and for the app's devices and mixer.
+
+use std::path::Path;
 
 use egui::{Button, Frame, Grid, Id, Key, Modal, RichText, TextEdit, Ui};
+use sough_learn::Method;
 use sough_synth::{Factory, Preset};
 
 use crate::editor::catalog::Catalog;
+use crate::editor::matching::Matching;
 use crate::editor::session::Session;
 use crate::editor::{Devices, theme};
 
@@ -43,6 +47,34 @@ pub fn mixer(ui: &Ui, devices: &mut dyn Devices, opened: bool) -> bool {
     dialog(ui, "Mix sounds", MIXER_WIDTH, |ui| {
         devices.show_mixer(ui, opened);
         ui.add(main_button("Close")).clicked()
+    })
+}
+
+/// Returns whether the dialog stays open.
+pub fn match_recording(ui: &Ui, path: &Path, session: &mut Session) -> bool {
+    let methods = [
+        (Method::Texture, "Texture", "Its movement too: rain, fire, surf, machines."),
+        (Method::Steady, "Steady floor", "The room tone under any speech or bumps."),
+        (Method::Density, "Smooth curve", "That floor as a few points to edit."),
+    ];
+    dialog(ui, "Match a recording", WIDTH, |ui| {
+        ui.weak(path.file_name().unwrap_or_default().to_string_lossy());
+        let mut chosen = None;
+        for (method, name, help) in methods {
+            ui.horizontal(|ui| {
+                if ui.add_sized([110.0, 26.0], main_button(name)).clicked() {
+                    chosen = Some(method);
+                }
+                ui.label(help);
+            });
+        }
+        ui.weak("The result replaces the present sound. Undo brings that back.");
+        match chosen.map(|method| Matching::start(path.into(), method)) {
+            Some(Ok(matching)) => session.matching = Some(matching),
+            Some(Err(error)) => session.report(format!("Cannot start matching: {error}")),
+            None => {}
+        }
+        ui.button("Cancel").clicked() || chosen.is_some()
     })
 }
 

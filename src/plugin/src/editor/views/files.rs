@@ -1,4 +1,4 @@
-//! A file browser for Scala tunings, tables of curves, and presets that lie outside the library.
+//! A file browser for recordings, Scala tunings, tables of curves, and presets that lie outside the library.
 
 use std::env::home_dir;
 use std::path::{Path, PathBuf};
@@ -8,12 +8,16 @@ use sough_library::{Error, Library, load_keymap, load_points, load_scale, read_p
 use sough_synth::{Preset, Source};
 
 use super::browser::{LINE_HEIGHT, line, list};
-use super::{Page, State};
+use super::{Overlay, Page, State};
 use crate::editor::layout::{Cut, GAP};
 use crate::editor::session::Session;
 use crate::editor::theme;
 use crate::editor::widgets::{button, caption, text, text_field};
 use crate::sound::id_of;
+
+const RECORDINGS: &[&str] = &[
+    "wav", "wave", "bwf", "rf64", "aif", "aiff", "aifc", "caf", "flac", "m4a", "mp3", "oga", "ogg",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
@@ -21,6 +25,7 @@ enum Kind {
     Scale,
     Keymap,
     Table,
+    Recording,
     Preset,
 }
 
@@ -31,13 +36,17 @@ impl Kind {
             Some("scl") => Some(Self::Scale),
             Some("kbm") => Some(Self::Keymap),
             Some("csv" | "tsv" | "txt" | "frd") => Some(Self::Table),
+            Some(extension) if RECORDINGS.contains(&extension) && path.is_file() => {
+                Some(Self::Recording)
+            }
             Some("toml") => Some(Self::Preset),
             _ => None,
         }
     }
 
     fn label(self) -> &'static str {
-        ["folder", "scale", "keyboard map", "table of a curve", "preset"][self as usize]
+        ["folder", "scale", "keyboard map", "table of a curve", "recording", "preset"]
+            [self as usize]
     }
 }
 
@@ -72,7 +81,7 @@ pub fn show(
 
     let listing = listing.get_or_insert_default();
     if listing.len() <= 1 {
-        let label = "No tunings, tables or presets in this folder.";
+        let label = "No recordings, tunings, tables or presets in this folder.";
         text(ui, rect, Align2::CENTER_CENTER, label, theme::font(13.0), theme::DIM);
     }
     list(ui, rect, "files", listing.len(), None, |ui, index| {
@@ -102,6 +111,10 @@ fn open(path: &Path, session: &mut Session, state: &mut State) {
             session.edit(|preset| load_table(preset, state.layer, path)).map(|()| {
                 (state.browsing, state.page) = (false, Page::Layer);
             })
+        }
+        Some(Kind::Recording) => {
+            state.overlay = Some(Overlay::Match(path.into()));
+            Ok(())
         }
         Some(Kind::Preset) => read_preset(path).map(|preset| session.load(preset)),
     };

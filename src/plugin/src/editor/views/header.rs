@@ -1,7 +1,6 @@
-//! The top of the window: the preset, undo, the seed and the meter, and messages below them.
+//! The top of the window: the preset, undo, the seed and the meter.
 
-use egui::text::LayoutJob;
-use egui::{Align2, Key, Popup, Pos2, Rect, Stroke, Ui, remap_clamp, vec2};
+use egui::{Align2, Popup, Pos2, Rect, Stroke, Ui, remap_clamp, vec2};
 use sough_library::Library;
 
 use super::{Overlay, State};
@@ -220,35 +219,4 @@ fn level(ui: &Ui, rect: Rect, meter: &mut Meter) {
     if response.on_hover_text("The highest peak so far, in dBFS. Click to clear it.").clicked() {
         meter.clear();
     }
-}
-
-/// A `notice` can be dismissed. `trouble` with a device stays for as long as it lasts.
-pub fn banner(
-    ui: &Ui,
-    rect: Rect,
-    session: &Session,
-    notice: Option<String>,
-    trouble: Option<String>,
-) {
-    let both = notice.iter().chain(&trouble).cloned().reduce(|first, next| first + "\n" + &next);
-    let Some(message) = &both else { return };
-    ui.painter().rect_filled(rect, theme::ROUND, theme::PANEL.lerp_to_gamma(theme::ALERT, 0.2));
-    let mut rest = rect.shrink(3.0);
-    let mark = rest.cut_left(30.0, 0.0);
-    ui.painter().circle_filled(mark.center(), 8.0, theme::ALERT);
-    text(ui, mark, Align2::CENTER_CENTER, "!", theme::bold(12.0), theme::BACKGROUND);
-    if notice.is_some()
-        && (icon_button(ui, rest.cut_right(30.0, 0.0), Icon::Close, "Dismiss", true)
-            || ui.input(|input| input.key_pressed(Key::Escape)))
-    {
-        session.dismiss_notice();
-    }
-    let mut job = LayoutJob::simple(message.clone(), theme::font(12.0), theme::TEXT, rest.width());
-    job.wrap.max_rows = 2;
-    let galley = ui.painter().layout_job(job);
-    let bounds = Align2::LEFT_CENTER.align_size_within_rect(galley.size(), rest);
-    ui.painter().galley(bounds.min, galley, theme::TEXT);
-    let response = ui.interact(bounds, ui.scope_id().with("banner"), egui::Sense::hover());
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, message));
-    response.on_hover_text(message);
 }

@@ -45,6 +45,12 @@ pub fn layer(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, stat
     if info.picture == Picture::Curve {
         curve_buttons(&mut row, state);
     }
+    if source.data_key().is_some() {
+        let space = row.titled("Recording", 2.2);
+        if button(row.ui, space, "Match a recording", "Match a recording", false).clicked() {
+            state.browse_files();
+        }
+    }
     placed.extend([PITCH, STEREO].into_iter().flat_map(|names| row.group(names)));
     if source == Source::Input && !row.session.has_input {
         row.hint("Only Sough FX has an audio input.");

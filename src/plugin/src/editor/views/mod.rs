@@ -1,5 +1,6 @@
 //! The parts of the window, and what the user has opened in them.
 
+mod banner;
 mod browser;
 mod curve;
 mod dialogs;
@@ -17,11 +18,12 @@ mod spectrum;
 
 use sough_synth::{Preset, Signal};
 
+pub use banner::Banner;
 pub use browser::browser;
-pub use dialogs::{devices, mixer};
+pub use dialogs::{devices, match_recording, mixer};
 pub use displays::displays;
 pub use footer::footer;
-pub use header::{banner, header};
+pub use header::header;
 pub use keyboard::keyboard_id;
 pub use modulators::modulators;
 pub use pages::pages;
@@ -36,8 +38,14 @@ pub enum Page {
 
 pub enum Overlay {
     Save(dialogs::SaveForm),
-    Devices { opened: bool },
-    Mixer { opened: bool },
+    /// Asks what to learn from this recording.
+    Match(std::path::PathBuf),
+    Devices {
+        opened: bool,
+    },
+    Mixer {
+        opened: bool,
+    },
 }
 
 pub struct State {
