@@ -69,9 +69,9 @@ fn keys_go_to_the_host_unless_a_control_with_the_focus_uses_them() {
     ui.drag("Layer 1 Pan", vec2(0.0, 30.0));
     assert_eq!(wanted(&mut ui), [false; 5]);
     ui.click("Browse presets");
-    assert_eq!(wanted(&mut ui), [false; 5]);
-    ui.click("Search presets");
     assert_eq!(wanted(&mut ui), [true; 5]);
+    ui.click("Category Colors");
+    assert_eq!(wanted(&mut ui), [false; 5]);
 }
 
 #[test]

@@ -8,7 +8,6 @@ use crate::fixture::Fixture;
 
 fn search(ui: &mut Fixture, words: &str) {
     ui.click("Browse presets");
-    ui.click("Search presets");
     ui.type_text(words);
 }
 
@@ -191,4 +190,17 @@ fn a_preset_saved_without_its_seed_has_none_and_the_sound_keeps_it() {
     ui.click("Save");
     assert_eq!(read_preset(&ui.folder.path().join("mine.toml")).unwrap().patch.seed(), 0);
     assert_eq!(ui.number("seed"), 5.0);
+}
+
+#[test]
+fn a_new_search_shows_its_best_match_wherever_the_present_preset_is() {
+    let mut ui = Fixture::new("name = 'Last'");
+    fs::write(ui.folder.path().join("last.toml"), "name = 'Last'\ndescription = 'e'").unwrap();
+    fs::write(ui.folder.path().join("e.toml"), "name = 'E'").unwrap();
+    ui.click("Browse presets");
+    ui.harness.run_steps(30);
+    ui.type_text("e");
+    ui.harness.run_steps(30);
+    ui.click("E");
+    assert_eq!(ui.shared.sound.preset().name, "E");
 }

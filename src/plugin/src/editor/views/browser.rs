@@ -33,8 +33,12 @@ pub fn browser(
         super::files::show(ui, [top, rest], session, &catalog.library, state);
     } else {
         let search = text_field(ui, top, "Search presets", &mut catalog.search);
+        if std::mem::take(&mut state.starts_search) {
+            search.request_focus();
+        }
         if search.changed() {
             catalog.filter = Filter::All;
+            ui.data_mut(|data| data.insert_temp(rewind_id("presets"), ()));
         }
         for (key, direction) in [(Key::ArrowUp, -1), (Key::ArrowDown, 1)] {
             if search.has_focus() && ui.input(|input| input.key_pressed(key)) {
@@ -59,16 +63,24 @@ pub fn list(
 ) {
     let mut ui = ui.new_child(UiBuilder::new().max_rect(rect).id_salt(name));
     ui.spacing_mut().item_spacing.y = 0.0;
-    ScrollArea::vertical().auto_shrink(false).show_rows(&mut ui, LINE_HEIGHT, count, |ui, rows| {
+    let rewinds = ui.data_mut(|data| data.remove_temp::<()>(rewind_id(name))).is_some();
+    let area = ScrollArea::vertical().auto_shrink(false);
+    let area = if rewinds { area.vertical_scroll_offset(0.0) } else { area };
+    area.show_rows(&mut ui, LINE_HEIGHT, count, |ui, rows| {
         let before = ui.data_mut(|data| {
             std::mem::replace(data.get_temp_mut_or(Id::unique(name).with("current"), None), current)
         });
-        if let Some(index) = current.filter(|_| before != current) {
+        if let Some(index) = current.filter(|_| before != current && !rewinds) {
             let top = ui.cursor().top() + (index as f32 - rows.start as f32) * LINE_HEIGHT;
             ui.scroll_to_rect(Rect::from_x_y_ranges(rect.x_range(), top..=top + LINE_HEIGHT), None);
         }
         rows.for_each(|index| line(ui, index));
     });
+}
+
+/// Storing `()` under this ID scrolls the [`list`] of that name to its top.
+fn rewind_id(name: &str) -> Id {
+    Id::unique(name).with("rewind")
 }
 
 /// One line of a [`list`], called `name`. Returns the space for its text too.

@@ -158,7 +158,7 @@ fn preset(
     }
     if response.clicked() {
         state.browsing = !state.browsing;
-        state.shows_files = false;
+        (state.shows_files, state.starts_search) = (false, true);
         catalog.rescan();
     }
     if !preset.description.is_empty() {

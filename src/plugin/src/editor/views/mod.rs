@@ -56,6 +56,8 @@ pub struct State {
     /// The modulator or envelope whose controls are shown.
     pub source: Signal,
     pub browsing: bool,
+    /// Set until the browser has given its search field the focus.
+    pub starts_search: bool,
     /// Whether the browser shows `files` in place of the presets.
     pub shows_files: bool,
     pub files: files::Files,
@@ -72,6 +74,7 @@ impl Default for State {
             shows_more: false,
             source: Signal::Mod1,
             browsing: false,
+            starts_search: false,
             shows_files: false,
             files: files::Files::default(),
             curve: curve::CurveEditor::default(),
