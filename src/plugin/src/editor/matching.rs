@@ -82,7 +82,8 @@ fn run(
     let reading_share = if method == Method::Texture { 0.1 } else { 0.7 };
     let mut reader = Reader::open(path)?;
     let (total, mut frames) = (reader.info.frames.unwrap_or(u64::MAX).max(1), 0);
-    let mut learner = Learner::new(method, reader.info.rate.into(), reader.info.layout.channels)?;
+    let mut learner =
+        Learner::new(method, reader.info.rate.into(), reader.info.layout.channels.into())?;
     while !learner.is_full()
         && let Some(block) = reader.next()?
     {

@@ -7,11 +7,11 @@ use egui::{Align2, Key, Rect, Ui};
 use sough_library::{Error, Library, load_keymap, load_points, load_scale, read_preset};
 use sough_synth::{Preset, Source};
 
-use super::browser::{LINE_HEIGHT, line, list};
 use super::{Overlay, Page, State};
 use crate::editor::layout::{Cut, GAP};
 use crate::editor::session::Session;
 use crate::editor::theme;
+use crate::editor::widgets::list::{LINE_HEIGHT, line, list};
 use crate::editor::widgets::{button, caption, text, text_field};
 use crate::sound::id_of;
 
@@ -118,7 +118,10 @@ fn open(path: &Path, session: &mut Session, state: &mut State) {
         }
         Some(Kind::Preset) => read_preset(path).map(|preset| session.load(preset)),
     };
-    outcome.map_or_else(|error| session.report(error), |()| session.dismiss_notice());
+    match outcome {
+        Ok(()) => session.dismiss_notice(),
+        Err(error) => session.report(error),
+    }
 }
 
 /// Makes the layer play the curve in a table.

@@ -6,11 +6,10 @@ use std::sync::Arc;
 use egui::{Align2, Color32, Id, Pos2, Rect, Stroke, Ui, Vec2, lerp, pos2, vec2};
 use sough_synth::{Patch, Readout};
 
-use super::displays::{framed, heat_map};
 use crate::editor::display_data::orbit::{Orbit, PIXELS};
 use crate::editor::layout::Cut;
 use crate::editor::theme;
-use crate::editor::widgets::{area, caption, text};
+use crate::editor::widgets::{area, caption, framed, heat_map, text};
 
 /// The real trip takes one period of the note. The dot shows it slowed down to this.
 const TRIP_SECONDS: f64 = 5.0;

@@ -4,13 +4,12 @@ use egui::{Align2, Color32, Pos2, Rect, Shape, Stroke, Ui, pos2};
 use sough_synth::{Patch, Source};
 
 use super::curve::{CurveEditor, GRID_DB};
-use super::displays::framed;
 use crate::editor::display_data::plot::Plot;
 use crate::editor::display_data::spectrum::{HIGH_HZ, LOW_HZ, LiveSpectrum, Point};
 use crate::editor::layout::Cut;
 use crate::editor::session::Session;
 use crate::editor::theme;
-use crate::editor::widgets::{area, text};
+use crate::editor::widgets::{area, framed, text};
 
 /// In dBFS per Hz, with the spectrum that the `live` patch should have, and the measured slope.
 pub fn density(ui: &Ui, rect: Rect, spectrum: &LiveSpectrum, live: &Patch) {

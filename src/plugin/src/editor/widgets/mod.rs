@@ -3,7 +3,9 @@
 
 mod button;
 mod choice;
+mod display;
 mod knob;
+pub mod list;
 mod menu;
 mod modulation;
 mod paint;
@@ -16,6 +18,7 @@ pub mod wheel;
 
 pub use button::{Icon, button, icon_button, resize_grip, sense_click, tab};
 pub use choice::{Choice, dropdown, segments, switch};
+pub use display::{framed, heat_map};
 pub use knob::knob;
 pub use paint::{area, caption, focus_ring, panel, text};
 pub use row::Row;
