@@ -34,7 +34,7 @@ fn an_unknown_preset_brings_up_related_ones() {
         folder.refuses(&format!("sough render {name} -o a.wav"), hint);
         folder.refuses(&format!("sough render {name} -o a.wav"), "`sough presets`");
     }
-    assert!(!text(&folder.attempt("sough presets ocean").stderr).contains("organ"));
+    assert!(!text(&folder.attempt("sough presets argon").stderr).contains("organ"));
 }
 
 #[test]

@@ -15,6 +15,7 @@ const NAMES: [&str; 8] =
     ["LICENSE", "LICENCE", "COPYING", "COPYRIGHT", "NOTICE", "UNLICENSE", "OFL", "UFL"];
 
 const EDITOR_FONT_LICENSE: &str = "src/plugin/assets/Inter-LICENSE.txt";
+const RECORDING_CREDIT: &str = "# Learned from a recording by ";
 
 /// A list of what `packages` depend on, followed by each license text once.
 pub fn notices(packages: &[&str]) -> Result<String> {
@@ -55,10 +56,33 @@ pub fn notices(packages: &[&str]) -> Result<String> {
             texts.entry(text).or_default().push(name.to_owned());
         }
     }
+    notices += &recordings()?;
     let font = fs::read_to_string(EDITOR_FONT_LICENSE)?;
     texts.entry(font).or_default().push("the editor's font, Inter".to_owned());
     for (text, names) in texts {
         writeln!(notices, "\n{}\nFor {}:\n\n{text}", "=".repeat(80), names.join(", "))?;
+    }
+    Ok(notices)
+}
+
+/// The credits of the recordings that presets were learned from, which open their files.
+fn recordings() -> Result<String> {
+    let mut credits: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for entry in fs::read_dir("presets")? {
+        let path = entry?.path();
+        let text = fs::read_to_string(&path)?;
+        let credit = text.lines().next().and_then(|line| line.strip_prefix(RECORDING_CREDIT));
+        if let Some((credit, name)) = credit.zip(path.file_stem()) {
+            credits.entry(credit.to_owned()).or_default().insert(name.display().to_string());
+        }
+    }
+    let mut notices =
+        "\nThese presets hold statistics that were taken from recordings, and none of \
+        their audio.\nCC BY is the Creative Commons Attribution license: \
+        https://creativecommons.org/licenses/\n\n"
+            .to_owned();
+    for (credit, names) in credits {
+        writeln!(notices, "{}: recorded by {credit}", Vec::from_iter(names).join(", "))?;
     }
     Ok(notices)
 }

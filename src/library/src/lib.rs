@@ -43,6 +43,18 @@ const FOLDER_VARIABLE: &str = "SOUGH_PRESETS";
 const MAX_DEPTH: usize = 4;
 /// With four bytes to a character, the file's name stays within every system's limit.
 const MAX_NAME_CHARS: usize = 60;
+/// The factory presets that lead their categories, in this order.
+const FEATURED: [&str; 9] = [
+    "downpour",
+    "ocean",
+    "thunderstorm",
+    "campfire",
+    "summer-night",
+    "brook",
+    "gale",
+    "beehive",
+    "railway",
+];
 
 /// The factory presets, and the user's own in one folder.
 #[derive(Clone, Debug)]
@@ -103,8 +115,8 @@ impl Library {
         &self.folder
     }
 
-    /// Every preset, sorted by category and name. The factory's categories come first, and files
-    /// that cannot be read come last.
+    /// Every preset, sorted by category and name. The factory's categories come first, led by its
+    /// most lifelike sounds, and files that cannot be read come last.
     pub fn entries(&self) -> Vec<Entry> {
         let files = self.files();
         let taken: HashSet<String> = files.iter().map(|(name, _)| normalized(name)).collect();
@@ -124,7 +136,8 @@ impl Library {
             let rank = Factory::CATEGORIES.iter().position(|known| *known == category);
             let rank = rank.unwrap_or(usize::MAX);
             let name = simplified(entry.name.trim_start_matches(FACTORY_PREFIX));
-            (entry.preset.is_err(), rank, category.to_owned(), name)
+            let place = FEATURED.iter().position(|known| *known == name).unwrap_or(usize::MAX);
+            (entry.preset.is_err(), rank, category.to_owned(), place, name)
         });
         entries
     }

@@ -7,7 +7,7 @@ use crate::{Entry, simplified};
 const MAX_SUGGESTIONS: usize = 4;
 /// Shorter words are the beginning of too many others.
 const MIN_PREFIX_CHARS: usize = 3;
-/// A typo changes one letter in this many. More would turn `ocean` into `organ`.
+/// A typo changes one letter in this many. More would turn `argon` into `organ`.
 const CHARS_PER_TYPO: usize = 4;
 
 /// The presets with a typed word in their name; failing that, in their description, then in their

@@ -38,7 +38,7 @@ use playback::Playback;
 use settings::{MidiInput, Settings};
 
 /// What plays the very first time.
-const FIRST_PRESET: &str = "trees";
+const FIRST_PRESET: &str = "ocean";
 
 /// Play Sough through a sound card or JACK
 #[derive(Parser)]
