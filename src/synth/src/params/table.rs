@@ -129,7 +129,7 @@ section!(Global {
 });
 
 section!(Layer {
-    Source "source", choice(Source::NAMES, 16), 0.0, ANY, "What the layer plays: colored noise, noise read along a line, a tone, drops, the effect's input, noise with any spectrum, or a texture learned from a recording.";
+    Source "source", choice(Source::NAMES, 16), 0.0, ANY, "What the layer plays.";
     Slope "slope", linear(-MAX_SLOPE, MAX_SLOPE, Unit::DecibelsPerOctave), -3.01, SOURCE, "Tilt of the spectrum: -6.02 is brown, -3.01 pink, 0 white, 3.01 blue and 6.02 violet.";
     Kind "kind", choice(Kind::NAMES, 32), 0.0, SOURCE, "The kind of noise in the field.";
     Curve "curve", choice(Curve::NAMES, 8), 3.0, SOURCE, "The blend between lattice points, from steps (bright) to quintic (smooth).";

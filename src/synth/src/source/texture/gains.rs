@@ -21,6 +21,10 @@ pub const SCRATCH: usize = MAX_RATES * 4 * BANDS;
 /// The Gaussian numbers in a cell: a complex one for each band and each factor.
 const DRAWS: usize = 2 * (BANDS + MAX_RANK);
 
+/// The rates that join in each block after a start, the slowest first. Drawing the cells of all at
+/// once would take a chord of 16 notes past its deadline. All are there within 15 ms.
+const RATES_JOINING: usize = 3;
+
 /// The tags of the random streams. They are frozen.
 const RATE_TAG: u64 = 0x100;
 const EVENT_TAG: u64 = 0x200;
@@ -31,6 +35,8 @@ pub struct Gains {
     held: [[i64; 2]; MAX_RATES],
     /// How far this channel's envelopes lay from the first one's when those were drawn.
     apart: f32,
+    /// How many of the rates have joined in.
+    joined: usize,
     contrast: f32,
     /// What that contrast makes the mean of the gains, and of the share of them that events follow.
     means: [Bands; 2],
@@ -41,6 +47,7 @@ impl Default for Gains {
         Self {
             held: [[i64::MIN; 2]; MAX_RATES],
             apart: 0.0,
+            joined: 0,
             contrast: -1.0,
             means: [[0.0; BANDS]; 2],
         }
@@ -78,7 +85,9 @@ impl Gains {
         if std::mem::replace(&mut self.apart, apart) != apart {
             self.held = [[i64::MIN; 2]; MAX_RATES];
         }
-        let mut levels = self.modulation(simd, &model.rates, channel, span.time, scratch);
+        self.joined = model.rates.len().min(self.joined + RATES_JOINING);
+        let mut levels =
+            self.modulation(simd, &model.rates[..self.joined], channel, span.time, scratch);
         for (level, quantiles) in levels.iter_mut().zip(&model.quantiles) {
             *level = quantile(quantiles, *level);
         }
