@@ -9,7 +9,7 @@ use sough_library::{
     Automation, Time, load_keymap, load_scale, output, paths, units, with_level, write_mix,
 };
 use sough_render::audio::{Format, Layout};
-use sough_render::{Length, Level, NamedLayout, Recalled, Render, Status, numbered_path};
+use sough_render::{Length, Level, NamedLayout, RecipeJob, Render, Status, numbered_path};
 
 use crate::destination::FileArgs;
 use crate::role::Role;
@@ -45,7 +45,7 @@ pub struct Args {
     /// Nudge the knobs by the seed, from 0 to 1, for a related sound
     #[arg(long, value_name = "AMOUNT", value_parser = units::number(0.0..=1.0, &[]))]
     vary: Option<f64>,
-    /// Write this many files on successive seeds, with {n} in their name
+    /// Write this many files on successive seeds; an n in braces in their name becomes the number
     #[arg(long, value_name = "N", value_parser = units::whole(1..=MAX_COUNT))]
     count: Option<u32>,
     /// Keep the preset or the mix, with every change and the seed
@@ -142,32 +142,53 @@ pub fn run(args: Args) -> Result<()> {
     let is_toml = |path: &PathBuf| paths::extension(path) == "toml";
     ensure!(args.save.iter().all(is_toml), "--save takes a name that ends in .toml");
 
+    let folder =
+        args.save.as_deref().and_then(Path::parent).filter(|it| !it.as_os_str().is_empty());
+    if let Some(folder) = folder.filter(|folder| name(folder, 1).is_none()) {
+        ensure!(folder.is_dir(), "--save: there is no folder {}", folder.display());
+    }
+    ensure!(
+        count == 1 || !args.input.as_deref().is_some_and(output::is_special),
+        "--count reads the input once for each file, so it must be a file"
+    );
+    if args.count.is_none() && numbered_path(written, 1, 1).is_some() {
+        say("warning: without --count, {n} stays in the name as it is");
+    }
+
     let (first, mut drawn_seed) = args.job(written)?;
-    args.output.iter().try_for_each(|path| destination::check_audio(path, first.length))?;
+    if let Some(path) = &args.output {
+        destination::check_audio(path, first.length)?;
+    }
     let mut said = HashSet::new();
     for number in 1..=count {
         let mut job = first.with_later_seed(number - 1);
-        args.vary.into_iter().for_each(|amount| job.vary(amount as f32));
+        if let Some(amount) = args.vary {
+            job.vary(amount as f32)?;
+        }
         // Where its name has no number, the first sound is the one that is saved.
-        let saved = args
+        let mut unsaved = args
             .save
             .as_ref()
             .and_then(|path| name(path, number).or((number == 1).then(|| path.clone())));
-        let mut save = saved.into_iter().map(|path| write_mix(&path, &job.mix));
+        let mut save = || unsaved.take().map_or(Ok(()), |path| write_mix(&path, &job.mix));
         let path = args.output.as_ref().map(|path| name(path, number).unwrap_or(path.clone()));
-        // Someone who listens through a pipe may never let the render end.
-        if path.as_deref().is_none_or(output::is_special) {
-            save.next().transpose()?;
-        }
-        console::run(drawn_seed.take(), |show| {
+        let (is_stream, mut saved) = (path.as_deref().is_some_and(output::is_special), Ok(()));
+        let written = console::run(drawn_seed.take(), |show| {
             let mut show_once = |status: Status| match &status {
                 Status::Warning(text) | Status::Note(text) | Status::Adjustment(text)
                     if !said.insert(text.clone()) => {}
+                // Someone who listens through a pipe may never let the render end.
+                Status::Progress(_) if is_stream && saved.is_ok() => {
+                    saved = save();
+                    show(status)
+                }
                 _ => show(status),
             };
             path.map_or(Ok(()), |path| job.write(path, &mut show_once))
-        })?;
-        save.next().transpose()?;
+        });
+        saved?;
+        written?;
+        save()?;
     }
     Ok(())
 }
@@ -212,6 +233,12 @@ impl Args {
         job.automation.retain(|lane| !sound.settings.contains(&(lane.part, lane.id)));
         job.automation.extend(lanes);
         sound.warn(Purpose::Audio);
+        let sets_later_seed =
+            sound.settings.iter().any(|(part, id)| *part > 0 && id.param().key() == "seed");
+        ensure!(
+            self.count.is_none() || !sets_later_seed,
+            "--count gives every part a new seed for each file; to keep a noise, set a layer's `seed`"
+        );
         if self.save.is_some() && !job.automation.is_empty() {
             say("note: --save keeps no automation; the audio file's recipe does, for --from");
         }
@@ -219,11 +246,18 @@ impl Args {
     }
 
     fn recall(&self, path: &Path, destination: &Path) -> Result<Render> {
-        let Recalled::Render { job, had_song, had_input } = Recalled::read(path, destination)?
+        let RecipeJob::Render { job, had_song, had_input } = RecipeJob::read(path, destination)?
         else {
             bail!("{} holds a test signal; use `sough signal --from`", path.display())
         };
         let (name, is_played) = (path.display(), self.midi.is_some() || !self.note.is_empty());
+        let cannot_loop =
+            is_played || self.fade.or(self.start).is_some() || !self.automate.is_empty();
+        ensure!(
+            !job.looped || !cannot_loop,
+            "{name} is a loop, which a fade, a start, notes or automation would break; keep its sound \
+             with `--from {name} --save FILE.toml`, and render that"
+        );
         ensure!(!had_song || is_played, "the recipe of {name} lacks its song; add --midi FILE");
         ensure!(
             !had_input || self.input.is_some(),

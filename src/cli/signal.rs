@@ -8,7 +8,7 @@ use clap::builder::PossibleValue;
 use sough_library::units;
 use sough_render::audio::{Format, Layout};
 use sough_render::signal::{Kind, PERIODS, Signal, Speakers};
-use sough_render::{Length, Recalled};
+use sough_render::{Length, RecipeJob};
 
 use crate::destination::FileArgs;
 use crate::{console, destination, parse};
@@ -63,8 +63,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut signal = match args.from.map(|path| Recalled::read(&path, &args.output)).transpose()? {
-        Some(Recalled::Signal(signal)) => signal,
+    let mut signal = match args.from.map(|path| RecipeJob::read(&path, &args.output)).transpose()? {
+        Some(RecipeJob::Signal(signal)) => signal,
         Some(_) => bail!("that file holds a preset and no test signal; use `sough render --from`"),
         None => Signal::new(args.name.context("name a signal")?),
     };

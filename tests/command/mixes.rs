@@ -72,6 +72,10 @@ fn what_is_saved_plays_the_same_wherever_a_preset_is_taken() {
     let listed = folder.run("sough presets");
     assert!(text(&listed.stdout).contains("Mixes\n  camp\n") && listed.stderr.is_empty());
     assert!(text(&folder.run("sough trace camp -d 0.1 -o -").stderr).contains("first part"));
+    folder.refuses("sough render snare --loop --save new.toml -o -", "drone");
+    folder.refuses("sough render rain --save none/new.toml -o c.wav", "no folder none");
+    folder.run("sough render rain -d 10ms --save piped.toml -o -");
+    assert!(folder.path("piped.toml").exists());
     folder.refuses("sough render rain --save a.wav", ".toml");
     folder.refuses("sough render snare --loop --save new.toml -o c.wav", "drone");
 }

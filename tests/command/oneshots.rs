@@ -1,6 +1,6 @@
 //! `-d auto`, `--count` and `--vary`.
 
-use crate::support::{Folder, peak_db, text};
+use crate::support::{Folder, floats, peak_db, rms_db, text};
 
 #[test]
 fn auto_ends_where_the_tail_has_fallen_silent() {
@@ -41,25 +41,19 @@ fn count_writes_successive_seeds_under_names_that_sort() {
 }
 
 #[test]
-fn vary_gives_a_family_of_sounds_with_the_same_level_knobs() {
+fn vary_gives_a_family_of_sounds_at_one_level() {
     let folder = Folder::new();
-    folder.run("sough render fan --vary 0.5 --count 3 --seed 6 --save {n}.toml");
-    let varied = folder.audio("render fan --vary 0.5 -d 2");
-    assert!(varied == folder.audio("render 2.toml -d 2"));
-    let plain = folder.audio("render fan -d 2");
-    assert!(plain != varied && plain == folder.audio("render fan --vary 0 -d 2"));
-    let levels = |preset: &str| -> Vec<String> {
-        let toml = text(&folder.run(&format!("sough presets {preset}")).stdout);
-        toml.lines()
-            .filter(|line| line.starts_with("level") || line.starts_with("volume"))
-            .map(Into::into)
-            .collect()
+    folder.run("sough render rain --vary 1 --count 3 --seed 5 --save {n}.toml");
+    assert!(folder.audio("render rain --vary 1 -d 0.2") == folder.audio("render 3.toml -d 0.2"));
+    assert!(folder.audio("render rain --vary 0 -d 0.2") == folder.audio("render rain -d 0.2"));
+    let level = |sound: String| {
+        let line = format!("sough render {sound} --format f32 -o -");
+        rms_db(&floats(&folder.run(&line).stdout).concat())
     };
-    folder.run("sough render fan --save 0.toml");
     for number in 1..=3 {
-        assert!(
-            !levels("0.toml").is_empty() && levels(&format!("{number}.toml")) == levels("0.toml")
-        );
+        // Each is held against the preset on its own seed, since gusts differ between seeds.
+        let change = level(format!("{number}.toml")) - level(format!("rain --seed {}", 4 + number));
+        assert!(change != 0.0 && change.abs() < 0.1, "{change} dB");
         assert!(folder.run(&format!("sough render {number}.toml -d 10ms -o -")).stderr.is_empty());
     }
 }

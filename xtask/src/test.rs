@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::shell::{self, cargo};
-use crate::{bundle, hosts, tools};
+use crate::{api, bundle, hosts, tools};
 
 /// The programs that the tests compare the command with.
 const DEBIAN_PACKAGES: &[&str] = &["ffmpeg", "sox"];
@@ -20,7 +20,8 @@ pub fn run() -> Result<()> {
     let bundles = bundle::for_tests()?;
     shell::run(hosts::prepare(&mut cargo("test --workspace --locked"), &bundles))?;
     hosts::validate_clap(&bundles)?;
-    hosts::test_vst3(&bundles)
+    hosts::test_vst3(&bundles)?;
+    api::run()
 }
 
 fn lint_python() -> Result<()> {

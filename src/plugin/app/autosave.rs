@@ -4,23 +4,32 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use sough_plugin::Shared;
 
-use crate::playback::{POLL, Playback};
+use crate::callback::Control;
+use crate::mixer::Mixer;
 use crate::say;
 use crate::settings::Settings;
 
 const INTERVAL: Duration = Duration::from_millis(500);
+/// How soon a request to stop is seen.
+const POLL: Duration = Duration::from_millis(10);
 
 /// Runs until the app is asked to stop, and saves once more then.
-pub fn run(playback: &Playback, shared: &Shared) -> Result<()> {
+pub fn run(
+    control: &Control,
+    settings: &Mutex<Settings>,
+    shared: &Shared,
+    mixer: &Mixer,
+) -> Result<()> {
     let (mut saved, mut has_warned) = (None::<([u64; 2], Settings)>, false);
     loop {
-        let is_last = playback.control.is_stopping();
-        let revisions = [shared.sound.revision(), playback.mixer.revision()];
-        let now = (revisions, playback.settings.lock().clone().with_state_of(shared));
+        let is_last = control.is_stopping();
+        let revisions = [shared.sound.revision(), mixer.revision()];
+        let now = (revisions, settings.lock().clone().with_state_of(shared));
         if saved.as_ref() != Some(&now) {
-            match now.1.save(&playback.mixer.mix(shared.sound.preset())) {
+            match now.1.save(&mixer.mix(shared.sound.preset())) {
                 Ok(()) => saved = Some(now),
                 Err(error) if is_last => return Err(error),
                 Err(_) if has_warned => {}
@@ -35,7 +44,7 @@ pub fn run(playback: &Playback, shared: &Shared) -> Result<()> {
             return Ok(());
         }
         let since = Instant::now();
-        while since.elapsed() < INTERVAL && !playback.control.is_stopping() {
+        while since.elapsed() < INTERVAL && !control.is_stopping() {
             std::thread::sleep(POLL);
         }
     }

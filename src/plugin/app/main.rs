@@ -95,7 +95,8 @@ fn open_settings(args: &Args) -> Result<Settings> {
     let is_there = |name: &str| DeviceList::scan().outputs.iter().any(|(output, _)| output == name);
     if args.device.is_none() && settings.output != settings::AUTO && !is_there(&settings.output) {
         say(format!("`{}` is not there, so the default output plays.", settings.output));
-        settings.output = settings::AUTO.into();
+        settings.missing_output =
+            Some(std::mem::replace(&mut settings.output, settings::AUTO.into()));
     }
     if let Some(input) = &args.midi_in {
         if let MidiInput::Port(name) = input {

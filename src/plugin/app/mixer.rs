@@ -222,6 +222,12 @@ impl MixBus {
                 }
             }
         }
+        // Each engine stays under +6 dBFS, and so must their sum.
+        if !self.channels.is_empty() || self.first.now > 1.0 {
+            for sample in left.iter_mut().chain(right).filter(|sample| sample.abs() > 1.0) {
+                *sample = (2.0 - sample.abs().recip()).copysign(*sample);
+            }
+        }
     }
 }
 

@@ -23,21 +23,37 @@ pub struct MixerPanel {
     sounds: Vec<(String, String)>,
     mixes: Vec<(String, PathBuf)>,
     name: String,
-    /// What the user has been warned of, and may now do by asking again.
-    warned_of: Option<PathBuf>,
+    /// The file that the user has been warned of replacing, and may now replace by asking again.
+    may_replace: Option<PathBuf>,
+    /// The same for a mix that would take the place of unsaved work.
+    may_open: Option<PathBuf>,
+    /// The mixer's revision when it was last opened or saved.
+    stored_revision: Option<u64>,
     message: String,
 }
 
 impl MixerPanel {
     pub fn new(shared: Arc<Shared>, mixer: Arc<Mixer>, library: Library) -> Self {
-        let (sounds, mixes, name, warned_of, message) = Default::default();
-        Self { shared, mixer, library, sounds, mixes, name, warned_of, message }
+        let (sounds, mixes, name, may_replace, may_open, stored_revision, message) =
+            Default::default();
+        Self {
+            shared,
+            mixer,
+            library,
+            sounds,
+            mixes,
+            name,
+            may_replace,
+            may_open,
+            stored_revision,
+            message,
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui, opened: bool) {
         if opened {
             self.scan();
-            (self.warned_of, self.message) = Default::default();
+            (self.may_replace, self.may_open, self.message) = Default::default();
         }
         // Rows as high as their buttons keep the labels level with them.
         ui.spacing_mut().interact_size.y = 25.0;
@@ -123,16 +139,20 @@ impl MixerPanel {
     }
 
     fn open(&mut self, name: String, path: PathBuf) -> Result<()> {
-        if self.shared.sound.is_edited() && self.is_first_warning(&path) {
-            self.message =
-                "The editor's sound has unsaved changes. Open the mix again to drop them.".into();
+        let is_stored =
+            self.mixer.others().is_empty() || self.stored_revision == Some(self.mixer.revision());
+        if (self.shared.sound.is_edited() || !is_stored) && is_first_try(&mut self.may_open, &path)
+        {
+            self.message = "There are unsaved changes. Open the mix again to drop them.".into();
             return Ok(());
         }
         let mut mix = read_mix(&path)?;
         self.shared.load(mix.first());
         mix.parts_mut()[0].preset = self.shared.sound.preset();
-        (self.name, self.message, self.warned_of) = (name, String::new(), None);
-        self.mixer.load(mix)
+        (self.name, self.message, self.may_open) = (name, String::new(), None);
+        self.mixer.load(mix)?;
+        self.stored_revision = Some(self.mixer.revision());
+        Ok(())
     }
 
     fn save_row(&mut self, ui: &mut Ui) -> Result<()> {
@@ -140,25 +160,26 @@ impl MixerPanel {
         ui.add(TextEdit::singleline(&mut self.name).desired_width(260.0)).labelled_by(label.id);
         let (path, mix) =
             (self.library.path_for(&self.name), self.mixer.mix(self.shared.sound.preset()));
-        let verb = if self.warned_of.as_ref() == Some(&path) { "Replace" } else { "Save mix" };
+        let verb = if self.may_replace.as_ref() == Some(&path) { "Replace" } else { "Save mix" };
         if !ui
             .add_enabled(mix.is_mixed() && !self.name.trim().is_empty(), Button::new(verb))
             .clicked()
         {
             return Ok(());
         }
-        if path.exists() && self.is_first_warning(&path) {
+        if path.exists() && is_first_try(&mut self.may_replace, &path) {
             self.message = format!("{} exists already.", path.display());
             return Ok(());
         }
         self.library.save_mix(&self.name, &mix)?;
         self.shared.sound.set_original(Some(mix.first().clone()));
-        (self.warned_of, self.message) = (None, format!("Saved as {}.", path.display()));
+        self.stored_revision = Some(self.mixer.revision());
+        (self.may_replace, self.message) = (None, format!("Saved as {}.", path.display()));
         self.scan();
         Ok(())
     }
+}
 
-    fn is_first_warning(&mut self, path: &PathBuf) -> bool {
-        self.warned_of.replace(path.clone()).as_ref() != Some(path)
-    }
+fn is_first_try(tried: &mut Option<PathBuf>, path: &PathBuf) -> bool {
+    tried.replace(path.clone()).as_ref() != Some(path)
 }

@@ -16,8 +16,8 @@ use crate::settings::{AUTO, Settings};
 use crate::system_output::SystemOutput;
 use crate::{autosave, say};
 
-/// How often the threads that wait look at what has changed.
-pub const POLL: Duration = Duration::from_millis(10);
+/// How often the playback thread looks at what has changed.
+const POLL: Duration = Duration::from_millis(10);
 /// How often a lost device is tried again, and MIDI ports are looked for.
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 /// A device that asks for no audio for this long is lost, even if its driver says nothing.
@@ -78,7 +78,8 @@ impl Playback {
         std::thread::scope(|scope| {
             let stop = StopOnDrop(&self.control);
             scope.spawn(|| self.run(Retry::Forever));
-            let saving = scope.spawn(|| autosave::run(self, &self.shared));
+            let saving = scope
+                .spawn(|| autosave::run(&self.control, &self.settings, &self.shared, &self.mixer));
             let shown = show_window();
             drop(stop);
             saving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(|()| shown)

@@ -50,6 +50,9 @@ pub struct Settings {
     #[serde(default)]
     version: u32,
     pub output: String,
+    /// The remembered output, while it is unplugged and `auto` stands in for it.
+    #[serde(skip)]
+    pub missing_output: Option<String>,
     /// A port's name, or none for every port.
     midi_in: Option<String>,
     #[serde(default)]
@@ -69,6 +72,7 @@ impl Default for Settings {
         Self {
             version: VERSION,
             output: AUTO.into(),
+            missing_output: None,
             midi_in: None,
             // On Windows only one program at a time can have a port.
             midi_in_off: cfg!(windows),
@@ -129,6 +133,11 @@ impl Settings {
     /// Takes over what the editor holds: the window's size, and what is known of the sound.
     pub fn with_state_of(self, shared: &Shared) -> Self {
         Self {
+            output: self
+                .missing_output
+                .clone()
+                .filter(|_| self.output == AUTO)
+                .unwrap_or(self.output),
             window: *shared.window_size.lock(),
             edited: shared.sound.is_edited(),
             midi_learn: shared.midi_map.to_text(),

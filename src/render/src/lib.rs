@@ -26,7 +26,7 @@ mod wavetable;
 pub use error::{Error, Result};
 pub use job::{Level, NamedLayout, Render, numbered_path};
 pub use length::Length;
-pub use recipe::Recalled;
+pub use recipe::RecipeJob;
 pub use status::{OnStatus, Progress, Stage, Status};
 pub use trace::Trace;
 pub use transport::DEFAULT_BPM;

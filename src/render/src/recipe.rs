@@ -16,7 +16,7 @@ use crate::{Error, Length, Level, NamedLayout, Render, Result};
 /// The job that made a file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub enum Recalled {
+pub enum RecipeJob {
     /// A render.
     Render {
         /// All of it but its files, which a recipe never names.
@@ -32,7 +32,7 @@ pub enum Recalled {
 
 type Parsed<T> = std::result::Result<T, String>;
 
-impl Recalled {
+impl RecipeJob {
     /// Reads the recipe in the file at `path`, for a file to be written to `destination`. What that
     /// kind of file cannot take, a quality or a sample format, is left at its default.
     pub fn read(path: &Path, destination: &Path) -> Result<Self> {
@@ -76,7 +76,7 @@ impl Recalled {
     }
 }
 
-fn render(recipe: &Recipe, options: &[(&str, &str)]) -> Parsed<Recalled> {
+fn render(recipe: &Recipe, options: &[(&str, &str)]) -> Parsed<RecipeJob> {
     let mix = Mix::from_toml(recipe.preset.as_deref().ok_or("it has no preset")?);
     let mut job = Box::new(Render::new(mix.map_err(|error| error.to_string())?));
     let (mut had_song, mut had_input) = (false, false);
@@ -87,7 +87,7 @@ fn render(recipe: &Recipe, options: &[(&str, &str)]) -> Parsed<Recalled> {
             "--layout" => job.named_layout = Some(one_of(NamedLayout::ALL.iter().copied(), value)?),
             "--format" => job.format = Some(format(value)?),
             "--quality" => job.file.quality = Some(FileOptions::parse_quality(value)?),
-            "-d" => job.length = Some(Length::parse(value)?),
+            "-d" => job.length = Some(Length::parse_for_render(value)?),
             "--start" => job.start = units::time(value)?,
             "--fade" => job.fade = units::time(value)?,
             "--rms" => job.level = Some(Level::Rms(units::level(value)?)),
@@ -109,7 +109,7 @@ fn render(recipe: &Recipe, options: &[(&str, &str)]) -> Parsed<Recalled> {
         let lane = Automation::parse(text, &job.mix, None);
         job.automation.push(lane.map_err(|error| error.to_string())?);
     }
-    Ok(Recalled::Render { job, had_song, had_input })
+    Ok(RecipeJob::Render { job, had_song, had_input })
 }
 
 fn signal(recipe: &Recipe, kind: &str, options: &[(&str, &str)]) -> Parsed<Signal> {

@@ -30,6 +30,13 @@ impl Patch {
                 }
                 _ => domain.shift(value, MAX_TRAVEL * nudge),
             };
+            // A knob stops halfway to an end of its range, where it might be off.
+            let (min, max) = domain.range();
+            let varied = if varied <= min || varied >= max {
+                (value + domain.clamp(varied)) / 2.0
+            } else {
+                varied
+            };
             if amount > 0.0 {
                 self.set(param.id(), varied);
             }

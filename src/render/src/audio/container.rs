@@ -12,6 +12,8 @@ use crate::error::require;
 /// FLAC holds no more, and Vorbis gives no more an order.
 const MAX_COMPRESSED_CHANNELS: u16 = 8;
 const MAX_VORBIS_RATE: u32 = 192_000;
+/// No speakers, and the one set that Vorbis has for each count from 3 on, with a back or a side pair.
+const VORBIS_MASKS: [u32; 10] = [0, 0x7, 0x33, 0x603, 0x37, 0x607, 0x3f, 0x60f, 0x70f, 0x63f];
 
 /// A kind of file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +67,12 @@ impl Container {
             self != Self::Ogg || rate <= MAX_VORBIS_RATE,
             "rate",
             "Ogg Vorbis takes a --rate of up to {MAX_VORBIS_RATE}, not {rate}"
+        );
+        require!(
+            self != Self::Ogg || layout.channels <= 2 || VORBIS_MASKS.contains(&layout.mask),
+            "layout",
+            "Ogg Vorbis has other speakers for {} channels than these; write a .flac or .wav file",
+            layout.channels
         );
         Ok(())
     }

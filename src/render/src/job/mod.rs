@@ -164,6 +164,11 @@ impl Render {
         recipe.automation = self.automation.iter().map(Automation::to_string).collect();
         let mut writer =
             Writer::create_by_name(path, spec, &recipe, self.looped, &self.file, &self.title())?;
+        if self.named_layout == Some(NamedLayout::Ambix) && Container::of(path) != Container::Wav {
+            let warning =
+                "players take four channels of FLAC or Ogg for quad, so import this as ambiX";
+            on_status(Status::Warning(warning.into()));
+        }
         plan.noise_gain =
             self.snr_db.map(|db| level::noise_gain(db, &plan, on_status)).transpose()?;
         plan.gain = self.level.map(|level| level.gain(&plan, on_status)).transpose()?;

@@ -113,7 +113,10 @@ impl<'a> Plan<'a> {
                 "render --rate {rate} {channels} --format {format}{}",
                 job.file.recorded()
             )),
-            self.spec.frames.map(|_| time("-d", self.seconds())),
+            self.spec.frames.map(|_| match job.length {
+                Some(Length::Auto) => "-d auto".into(),
+                _ => time("-d", self.seconds()),
+            }),
             (self.start > 0).then(|| time("--start", job.start)),
             (self.fade > 0).then(|| time("--fade", job.fade)),
             job.level.map(|level| level.to_string()),
