@@ -129,6 +129,11 @@ impl Parameter {
         self.steps.unwrap_or(1) as f32
     }
 
+    /// A position as a share of the highest.
+    pub fn normalized(&self, position: f32) -> f64 {
+        (position / self.top()).into()
+    }
+
     pub fn position_of(&self, value: f32) -> f32 {
         match (self.param, self.steps) {
             (Some(param), None) => param.domain().to_travel(value),

@@ -7,13 +7,13 @@ use sough_synth::Transport;
 use vst3::Steinberg::Vst::*;
 use vst3::Steinberg::*;
 
-use super::component::AUDIO;
 use super::events::{self, Automation, Outputs};
 use super::{Plugin, answer, guard, midi, put};
 use crate::host::buffers::Channels;
 use crate::host::processor::Buffers;
 use crate::host::{Instance, Layout, Processor};
 
+pub const AUDIO: MediaType = MediaTypes_::kAudio as MediaType;
 const FLOATS: i32 = SymbolicSampleSizes_::kSample32 as i32;
 const OFFLINE: i32 = ProcessModes_::kOffline as i32;
 

@@ -7,13 +7,12 @@ use vst3::ComRef;
 use vst3::Steinberg::Vst::*;
 use vst3::Steinberg::*;
 
-use super::audio::AudioThread;
+use super::audio::{AUDIO, AudioThread};
 use super::text::wide;
 use super::{Plugin, guard, put};
 use crate::host::state;
 
-pub const AUDIO: MediaType = MediaTypes_::kAudio as MediaType;
-pub const INPUT: BusDirection = BusDirections_::kInput as BusDirection;
+const INPUT: BusDirection = BusDirections_::kInput as BusDirection;
 
 impl Plugin {
     /// The name and the channels of a bus. There is at most one of each kind.

@@ -14,10 +14,6 @@ use super::{Plugin, guard, put, view};
 use crate::host::parameters::Parameter;
 use crate::unwind::catch;
 
-pub fn normalized(parameter: &Parameter, position: f32) -> f64 {
-    (position / parameter.top()).into()
-}
-
 fn position(parameter: &Parameter, normalized: f64) -> f32 {
     (normalized * f64::from(parameter.top())) as f32
 }
@@ -35,7 +31,7 @@ impl Plugin {
             shortTitle: title,
             units: wide(""),
             stepCount: parameter.steps.unwrap_or(0) as i32,
-            defaultNormalizedValue: normalized(parameter, parameter.default),
+            defaultNormalizedValue: parameter.normalized(parameter.default),
             unitId: self.groups.iter().position(|it| *it == group).unwrap_or(0) as UnitID,
             flags: kCanAutomate | if parameter.param.is_none() { kIsBypass } else { 0 },
         }
@@ -92,7 +88,7 @@ impl IEditControllerTrait for Plugin {
     ) -> tresult {
         guard(|| unsafe {
             let parameter = self.instance.parameters.find(id)?;
-            put(to, normalized(parameter, parameter.parse(&text::read(typed)?)?))
+            put(to, parameter.normalized(parameter.parse(&text::read(typed)?)?))
         })
     }
 
@@ -104,12 +100,12 @@ impl IEditControllerTrait for Plugin {
 
     unsafe fn plainParamToNormalized(&self, id: ParamID, value: f64) -> f64 {
         let stepped = self.instance.parameters.find(id).filter(|it| it.steps.is_some());
-        stepped.map_or(value, |it| normalized(it, it.position_of(value.round() as f32)))
+        stepped.map_or(value, |it| it.normalized(it.position_of(value.round() as f32)))
     }
 
     unsafe fn getParamNormalized(&self, id: ParamID) -> f64 {
         let read = || match self.instance.parameters.find(id) {
-            Some(it) => Some(normalized(it, it.position(&self.instance.shared.sound))),
+            Some(it) => Some(it.normalized(it.position(&self.instance.shared.sound))),
             None => Some(self.controllers.normalized(Controller::find(id)?)),
         };
         catch(read).flatten().unwrap_or_default()

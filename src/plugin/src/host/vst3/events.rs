@@ -7,7 +7,7 @@ use vst3::Steinberg::Vst::Event_::EventTypes_::*;
 use vst3::Steinberg::Vst::*;
 use vst3::Steinberg::kResultOk;
 
-use super::{Plugin, controller, midi};
+use super::{Plugin, midi};
 use crate::host::parameters::Parameter;
 use crate::host::processor::{Block, Sink};
 
@@ -166,7 +166,7 @@ impl Sink for Outputs<'_> {
 
     fn parameter(&mut self, frame: usize, parameter: &Parameter, position: f32) {
         let (Some(changes), mut index) = (self.changes, 0) else { return };
-        let value = controller::normalized(parameter, position);
+        let value = parameter.normalized(position);
         let queue =
             unsafe { ComRef::from_raw(changes.addParameterData(&parameter.host_id, &mut index)) };
         queue.map(|queue| unsafe { queue.addPoint(frame as i32, value, &mut index) });

@@ -11,7 +11,7 @@ use vst3::Steinberg::Vst::RestartFlags_::{kParamTitlesChanged, kParamValuesChang
 use vst3::Steinberg::Vst::*;
 use vst3::{ComPtr, ComRef};
 
-use super::{controller, text};
+use super::text;
 use crate::host::instance::Outbox;
 use crate::host::{Edit, Instance};
 
@@ -77,7 +77,7 @@ impl Notifier {
             unsafe {
                 match edit {
                     Edit::Begin => handler.beginEdit(id),
-                    Edit::Set(at) => handler.performEdit(id, controller::normalized(parameter, at)),
+                    Edit::Set(at) => handler.performEdit(id, parameter.normalized(at)),
                     Edit::End => handler.endEdit(id),
                 }
             };
