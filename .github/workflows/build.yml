@@ -21,6 +21,17 @@ jobs:
       - run: rustup default 1.95.0 && rustup component add clippy rustfmt
       - run: .ci/run
 
+  player:
+    runs-on: ubuntu-22.04
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup default 1.95.0 && rustup target add wasm32-unknown-unknown
+      - run: cargo xtask web
+      # To publish it, turn on Pages and add a job that runs actions/deploy-pages.
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: target/player
+
   dist:
     strategy:
       fail-fast: false

@@ -7,11 +7,12 @@ use clap::builder::PossibleValue;
 use sough_library::output::Output;
 use sough_library::paths;
 use sough_library::units::{self, number};
-use sough_noise::{Curve, Fractal, Kind, Noise, Pattern};
+use sough_noise::Pattern;
 use sough_picture::{Grid, Source, Style, View};
 
 use crate::parse::one_of;
 use crate::say;
+use crate::shape::{self, Shape};
 
 /// An `f64` still holds eighths of a cell here.
 const FARTHEST: f64 = 1e15;
@@ -22,9 +23,8 @@ pub struct Args {
     /// The picture or table to write, or - for CSV on standard output
     #[arg(short, long, value_name = "FILE.png|.csv")]
     output: PathBuf,
-    /// A noise, or one of the pixel patterns hash, checker and ign
-    #[arg(long, value_name = "K", ignore_case = true, value_parser = one_of(kinds()))]
-    kind: Source,
+    #[command(flatten)]
+    shape: Shape,
     /// 1 is a line, 2 a plane, 3 a slice of space [default: 2, or 3 with a Z or --frames]
     #[arg(long, value_name = "1|2|3", value_parser = units::whole::<u8>(1..=3))]
     dims: Option<u8>,
@@ -38,29 +38,9 @@ pub struct Args {
     /// Cells from one pixel to the next [default: 0.015625, or 1 for a pattern]
     #[arg(long, value_name = "D", value_parser = number(1e-12..=1e6, &[]))]
     step: Option<f64>,
-    /// Each seed is another field
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// The blend between lattice points of value, gradient and perlin
-    #[arg(long, value_name = "C", default_value = "quintic", ignore_case = true)]
-    #[arg(value_parser = one_of(Curve::ALL.iter().map(|&curve| (curve.name(), curve))))]
-    curve: Curve,
-    /// How each octave is folded
-    #[arg(long, value_name = "F", default_value = "fbm", ignore_case = true)]
-    #[arg(value_parser = one_of(Fractal::ALL.iter().map(|&fractal| (fractal.name(), fractal))))]
-    fractal: Fractal,
-    /// Up to 16; a fraction fades the last one in
-    #[arg(long, value_name = "N", default_value_t = 1.0, value_parser = number(1.0..=16.0, &[]))]
-    octaves: f64,
-    /// Each octave's frequency over that of the one before
-    #[arg(long, value_name = "L", default_value_t = 2.0, value_parser = number(1.0..=4.0, &[]))]
-    lacunarity: f64,
-    /// Each octave's amplitude over that of the one before
-    #[arg(long, value_name = "R", default_value_t = 0.5, value_parser = number(0.0..=2.0, &[]))]
-    roughness: f64,
-    /// The farthest that a second field moves each coordinate, in cells
-    #[arg(long, value_name = "W", default_value_t = 0.0, value_parser = number(0.0..=1000.0, &[]))]
-    warp: f64,
+    /// Make opposite edges meet with no seam, and the frames loop
+    #[arg(long)]
+    tile: bool,
     /// How a picture shows the values
     #[arg(long, value_name = "V", default_value = "gray", ignore_case = true)]
     #[arg(value_parser = one_of(views()))]
@@ -106,7 +86,7 @@ pub fn run(args: Args) -> Result<()> {
                 "drawing {} of {} octaves, as the rest are finer than a pixel; --keep-fine draws \
                  them all",
                 units::rounded(visible.into(), 2),
-                args.octaves
+                args.shape.octaves
             ));
         }
         let mut style = Style::new(args.view);
@@ -115,6 +95,7 @@ pub fn run(args: Args) -> Result<()> {
     } else {
         grid.write_csv(&mut output)?;
     }
+    grid.tile().inspect(shape::report_rounding);
     Ok(output.finish()?)
 }
 
@@ -126,6 +107,7 @@ impl Args {
             dimensions == 3 || self.frames == 1,
             "--frames moves along Z, so it needs --dims 3"
         );
+        ensure!(!self.tile || matches!(self.shape.source(), Source::Noise(_)), shape::NO_TILE);
         let given = self.origin.len();
         ensure!(
             given <= dimensions,
@@ -134,35 +116,13 @@ impl Args {
 
         let (width, height) = self.size.unwrap_or((if dimensions == 1 { 1024 } else { 512 }, None));
         let height = height.unwrap_or(if dimensions == 1 { 256 } else { width });
-        let source = match self.kind {
-            Source::Noise(noise) => Source::Noise(self.shaped(noise)),
-            pattern => pattern,
-        };
-        let mut grid = Grid::new(source, width as usize, height as usize);
+        let mut grid = Grid::new(self.shape.source(), width as usize, height as usize);
         let step = self.step.unwrap_or(grid.steps[0]);
-        (grid.dimensions, grid.frames) = (dimensions, self.frames);
+        (grid.dimensions, grid.frames, grid.is_tile) = (dimensions, self.frames, self.tile);
         grid.origin[..given].copy_from_slice(&self.origin);
         grid.steps = [step, step, self.frame_step.unwrap_or(step)];
         Ok(grid)
     }
-
-    fn shaped(&self, noise: Noise) -> Noise {
-        Noise {
-            curve: self.curve,
-            fractal: self.fractal,
-            seed: self.seed,
-            octaves: self.octaves as f32,
-            lacunarity: self.lacunarity as f32,
-            roughness: self.roughness as f32,
-            warp: self.warp as f32,
-            ..noise
-        }
-    }
-}
-
-fn kinds() -> impl Iterator<Item = (&'static str, Source)> {
-    let noises = Kind::ALL.iter().map(|&kind| (kind.name(), Source::Noise(Noise::new(kind, 0))));
-    noises.chain(Pattern::ALL.iter().map(|&pattern| (pattern.name(), Source::Pattern(pattern))))
 }
 
 fn views() -> impl Iterator<Item = (PossibleValue, View)> {

@@ -13,6 +13,8 @@ mod parse;
 mod presets;
 mod render;
 mod role;
+mod shader;
+mod shape;
 mod signal;
 mod sound;
 mod trace;
@@ -50,6 +52,8 @@ enum Command {
     Trace(trace::Args),
     /// Draw noise as a picture, or write it as numbers
     Field(Box<field::Args>),
+    /// Write a field as a function in GLSL, WGSL or HLSL
+    Shader(shader::Args),
     /// Write an orbit's drift as a wavetable for other synthesizers
     Wavetable(wavetable::Args),
     /// List the factory presets and your own
@@ -71,6 +75,7 @@ impl Command {
             Self::Signal(args) => signal::run(args),
             Self::Trace(args) => trace::run(args),
             Self::Field(args) => field::run(*args),
+            Self::Shader(args) => shader::run(args),
             Self::Wavetable(args) => wavetable::run(args),
             Self::Presets(args) => presets::run(args),
             Self::Params(args) => params::run(args),

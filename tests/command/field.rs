@@ -201,3 +201,25 @@ fn bad_input_is_refused_by_name_and_leaves_no_file() {
     folder.refuses("sough field --kind value -o a.jpg", ".png or .csv");
     folder.refuses("sough field --kind value -o missing/a.csv", "missing/a.csv");
 }
+
+#[test]
+fn a_tile_meets_itself_at_both_edges_and_its_last_frame_leads_into_the_first() {
+    let shape = "--kind simplex --octaves 2 --lacunarity 1.9 --warp 0.3 --size 70x50 --step 0.03";
+    let rows = table(&format!("{shape} --frames 40 --tile"));
+    let at = |x: usize, y: usize, z: usize| f64::from(rows[z % 40 * 50 + y % 50][x % 70]);
+    // The curvature along an axis, in each slice across it. A seam or a crease would stand out.
+    let ways: [(usize, &dyn Fn(usize, usize) -> f64); 3] = [
+        (70, &|n, other| at(n, other, other / 50)),
+        (50, &|n, other| at(other, n, other / 70)),
+        (40, &|n, other| at(other, other / 70, n)),
+    ];
+    for (length, read) in ways {
+        let bend = |n| {
+            mean((0..2000).map(|it| (read(n, it) - 2.0 * read(n + 1, it) + read(n + 2, it)).abs()))
+        };
+        let inside = (0..length - 2).map(bend).fold(0.0, f64::max);
+        assert!(bend(length - 2).max(bend(length - 1)) < 1.2 * inside, "{length}");
+    }
+    let said = Folder::new().run("sough field --kind perlin --size 80x64 --tile -o a.png").stderr;
+    assert_eq!(text(&said), "to tile, octave 1 is rounded to its frequency times 0.8 along X\n");
+}

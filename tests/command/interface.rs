@@ -8,8 +8,18 @@ use serde_json::Value;
 
 use crate::support::{Folder, text};
 
-const COMMANDS: [&str; 9] =
-    ["render", "analyze", "match", "signal", "trace", "field", "wavetable", "presets", "params"];
+const COMMANDS: [&str; 10] = [
+    "render",
+    "analyze",
+    "match",
+    "signal",
+    "trace",
+    "field",
+    "shader",
+    "wavetable",
+    "presets",
+    "params",
+];
 
 fn project_file(name: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap().replace('\r', "")
@@ -72,9 +82,15 @@ fn flags_and_json_fields_are_as_released() {
 #[test]
 fn the_manual_and_the_man_page_name_every_flag() {
     let folder = Folder::new();
-    let manual = ["docs/command.md", "docs/match.md", "docs/signals.md", "docs/fields.md"]
-        .map(project_file)
-        .concat();
+    let manual = [
+        "docs/command.md",
+        "docs/match.md",
+        "docs/signals.md",
+        "docs/fields.md",
+        "docs/shaders.md",
+    ]
+    .map(project_file)
+    .concat();
     let man_page = text(&folder.run("sough man").stdout).replace("\\-", "-");
     for flag in COMMANDS.iter().flat_map(|command| flags(&folder, command)) {
         let name = flag.split([' ', ',', '[']).nth(1).unwrap();

@@ -18,6 +18,7 @@ mod mixes;
 mod oneshots;
 mod recipes;
 mod render;
+mod shader;
 mod signal;
 mod stimuli;
 mod support;

@@ -10,7 +10,7 @@ use anyhow::Result;
 use crate::hosts;
 use crate::shell::{self, cargo, target_dir};
 
-pub const MACOS_TARGETS: [&str; 2] = ["aarch64-apple-darwin", "x86_64-apple-darwin"];
+const MACOS_TARGETS: [&str; 2] = ["aarch64-apple-darwin", "x86_64-apple-darwin"];
 /// The editor needs it. On older systems the plugins offer none.
 const OLDEST_MACOS: &str = "14.0";
 
@@ -23,28 +23,44 @@ pub struct Args {
 
 /// Writes the optimized bundles, and returns their folder.
 pub fn run(args: &Args) -> Result<PathBuf> {
-    let mut build = cargo("build --release --locked --lib --no-default-features -p sough-plugin");
-    let mut library = library_in("release");
-    if args.universal {
-        shell::run(build.args(MACOS_TARGETS.map(|target| format!("--target={target}"))))?;
-        let halves = MACOS_TARGETS.map(|target| library_in(&format!("{target}/release")));
-        library = target_dir().join("universal.dylib");
-        shell::run(Command::new("lipo").args(halves).args(["-create", "-output"]).arg(&library))?;
-    } else {
-        shell::run(&mut build)?;
+    let (folder, library) = (shell::empty_folder(target_dir().join("library"))?, library_name());
+    build_into(
+        &folder,
+        "--lib --no-default-features -p sough-plugin",
+        &[&library],
+        args.universal,
+    )?;
+    write(&folder.join(library), target_dir().join("bundled"))
+}
+
+/// Makes an optimized build with Cargo's `words`, and puts these of its files into `folder`.
+pub fn build_into(folder: &Path, words: &str, files: &[&str], universal: bool) -> Result<()> {
+    let mut build = cargo(&format!("build --release --locked {words}"));
+    if universal {
+        build.args(MACOS_TARGETS.map(|target| format!("--target={target}")));
     }
-    write(&library, target_dir().join("bundled"))
+    shell::run(&mut build)?;
+    files.iter().try_for_each(|file| {
+        let built = |target: &str| target_dir().join(target).join("release").join(file);
+        if !universal {
+            return shell::copy(&built(""), &folder.join(file));
+        }
+        let mut lipo = Command::new("lipo");
+        shell::run(
+            lipo.args(MACOS_TARGETS.map(built)).args(["-create", "-output"]).arg(folder.join(file)),
+        )
+    })
 }
 
 /// Bundles the debug build, which has the allocation guard, and returns the folder. That lies apart
 /// from the one above, so that nobody installs a test build by mistake.
 pub fn for_tests() -> Result<PathBuf> {
     hosts::build()?;
-    write(&library_in("debug"), target_dir().join("hosts/bundled"))
+    write(&target_dir().join("debug").join(library_name()), target_dir().join("hosts/bundled"))
 }
 
-fn library_in(profile: &str) -> PathBuf {
-    target_dir().join(profile).join(format!("{DLL_PREFIX}sough_plugin{DLL_SUFFIX}"))
+fn library_name() -> String {
+    format!("{DLL_PREFIX}sough_plugin{DLL_SUFFIX}")
 }
 
 /// Lays the bundles out in `folder` as the formats prescribe for this system.

@@ -13,7 +13,7 @@ const WINDOWS: &str = "x86_64-pc-windows-msvc";
 const MACOS: &str = "aarch64-apple-darwin";
 const ARM_LINUX: &str = "aarch64-unknown-linux-gnu";
 /// conda-forge has each target's standard library for only some releases of Rust.
-const CONDA_RUST: &str = "1.96.0";
+pub const CONDA_RUST: &str = "1.96.0";
 const CONDA_RUST_FOR_ARM: &str = "1.94.0";
 const DEBIAN_PACKAGES: &[&str] = &["qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"];
 
@@ -49,7 +49,7 @@ fn check_neon() -> Result<()> {
 }
 
 /// A Rust that has the standard library of other targets.
-enum Toolchain {
+pub enum Toolchain {
     /// The one that built this program.
     Own,
     /// One from conda-forge, in this folder.
@@ -57,7 +57,7 @@ enum Toolchain {
 }
 
 impl Toolchain {
-    fn with(targets: &[&str], conda_version: &str) -> Result<Self> {
+    pub fn with(targets: &[&str], conda_version: &str) -> Result<Self> {
         let sysroot = shell::read(Command::new("rustc").args(["--print", "sysroot"]))?;
         let libraries = PathBuf::from(sysroot.trim()).join("lib/rustlib");
         if targets.iter().all(|target| libraries.join(target).exists()) {
@@ -68,16 +68,17 @@ impl Toolchain {
                 .context("this needs rustup or micromamba, to install other targets")?;
             return Ok(Self::Own);
         }
+        let name = format!("rust-{conda_version}-{}", targets.join("-"));
         let mut packages = vec![format!("rust={conda_version}")];
         // Build scripts run here, so they need this system's library.
         let host = shell::read(Command::new("rustc").args(["--print", "host-tuple"]))?;
         let targets = targets.iter().copied().chain([host.trim()]);
         packages.extend(targets.map(|target| format!("rust-std-{target}={conda_version}")));
-        tools::conda(&format!("rust-{conda_version}"), &packages).map(Self::Conda)
+        tools::conda(&name, &packages).map(Self::Conda)
     }
 
     /// A call of its Cargo with `words`, split at spaces.
-    fn cargo(&self, words: &str) -> Result<Command> {
+    pub fn cargo(&self, words: &str) -> Result<Command> {
         let Self::Conda(folder) = self else { return Ok(cargo(words)) };
         let bin = folder.join("bin");
         // Cargo looks in its own home for `cargo-clippy` first, unless the PATH places that home.

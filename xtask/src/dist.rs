@@ -7,8 +7,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::bundle::{self, MACOS_TARGETS};
-use crate::shell::{self, cargo, target_dir};
+use crate::bundle::{self, build_into};
+use crate::shell::{self, target_dir};
 use crate::{licenses, tools};
 
 /// Each program's package and name.
@@ -33,8 +33,11 @@ pub fn run(args: &bundle::Args) -> Result<()> {
         shell::copy(&bundles.join(plugin), &staging.join(plugin))?;
     }
     for (package, program) in PROGRAMS {
-        add_program(&staging, package, program, args.universal)?;
+        let (words, file) =
+            (format!("-p {package} --bin {program}"), format!("{program}{EXE_SUFFIX}"));
+        build_into(&staging, &words, &[&file], args.universal)?;
     }
+    add_c_library(&shell::empty_folder(staging.join("c"))?, args.universal)?;
     if cfg!(windows) {
         let app = fs::read(staging.join("sough-app.exe"))?;
         let twin = for_console(app).context("sough-app.exe is no Windows window program")?;
@@ -71,16 +74,14 @@ fn for_console(mut program: Vec<u8>) -> Option<Vec<u8>> {
     Some(program)
 }
 
-fn add_program(staging: &Path, package: &str, program: &str, universal: bool) -> Result<()> {
-    let mut build = cargo(&format!("build --release --locked --package {package} --bin {program}"));
-    let file = format!("{program}{EXE_SUFFIX}");
-    if !universal {
-        shell::run(&mut build)?;
-        return shell::copy(&target_dir().join("release").join(&file), &staging.join(&file));
-    }
-    shell::run(build.args(MACOS_TARGETS.map(|target| format!("--target={target}"))))?;
-    let halves = MACOS_TARGETS.map(|target| target_dir().join(target).join("release").join(&file));
-    shell::run(
-        Command::new("lipo").args(halves).args(["-create", "-output"]).arg(staging.join(&file)),
-    )
+/// The libraries, with their header and an example.
+fn add_c_library(folder: &Path, universal: bool) -> Result<()> {
+    let files: &[&str] = match OS {
+        "windows" => &["sough_capi.dll", "sough_capi.dll.lib", "sough_capi.lib"],
+        "macos" => &["libsough_capi.dylib", "libsough_capi.a"],
+        _ => &["libsough_capi.so", "libsough_capi.a"],
+    };
+    build_into(folder, "--package sough-capi", files, universal)?;
+    shell::copy(Path::new("src/capi/include"), folder)?;
+    shell::copy(Path::new("src/capi/examples"), folder)
 }

@@ -1,12 +1,11 @@
 //! The outside programs that the plugins and the app are tried in.
 
-use std::env::consts::EXE_SUFFIX;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
 
-use crate::shell::{self, cargo, target_dir};
+use crate::shell::{self, cargo};
 use crate::tools;
 
 /// A DAW, a sound server, and a screen with OpenGL, a window manager, a mouse and keyboard layouts.
@@ -38,7 +37,7 @@ pub fn prepare<'a>(test: &'a mut Command, bundles: &Path) -> &'a mut Command {
 /// Loads the VST3 bundle from the folder `bundles` in pedalboard.
 pub fn test_vst3(bundles: &Path) -> Result<()> {
     let mut python = Command::new(tools::python(&["pedalboard==0.9.26"])?);
-    python.env("SOUGH_COMMAND", target_dir().join(format!("debug/sough{EXE_SUFFIX}")));
+    python.env("SOUGH_COMMAND", shell::debug_command());
     shell::run(prepare(&mut python, bundles).arg("src/plugin/tests/hosts/pedalboard_host.py"))
 }
 

@@ -14,6 +14,7 @@ mod screenshot;
 mod shell;
 mod test;
 mod tools;
+mod web;
 
 use anyhow::Result;
 use clap::Parser;
@@ -34,6 +35,8 @@ enum Task {
     Install(bundle::Args),
     /// Pack the plugins, the app and the command into one archive under target/dist
     Dist(bundle::Args),
+    /// Build the web player into target/player
+    Web(web::Args),
     /// Run the benchmarks and print Sough's speed beside its peers'
     Bench(bench::Args),
     /// Regenerate the pages and pictures under docs/ that come from the code
@@ -50,6 +53,7 @@ fn main() -> Result<()> {
         Task::Bundle(args) => bundle::run(&args).map(drop),
         Task::Install(args) => install::run(&args),
         Task::Dist(args) => dist::run(&args),
+        Task::Web(args) => web::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Docs => docs::run(),
     }

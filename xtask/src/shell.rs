@@ -17,6 +17,11 @@ pub fn target_dir() -> PathBuf {
     root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
 }
 
+/// The `sough` command that the tests build.
+pub fn debug_command() -> PathBuf {
+    target_dir().join(format!("debug/sough{}", env::consts::EXE_SUFFIX))
+}
+
 /// A call of Cargo with `words`, split at spaces. Add paths with `arg`.
 pub fn cargo(words: &str) -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::shell::{self, cargo};
-use crate::{api, bundle, hosts, tools};
+use crate::{bundle, hosts, tools, web};
 
 /// The programs that the tests compare the command with.
 const DEBIAN_PACKAGES: &[&str] = &["ffmpeg", "sox"];
@@ -21,7 +21,19 @@ pub fn run() -> Result<()> {
     shell::run(hosts::prepare(&mut cargo("test --workspace --locked"), &bundles))?;
     hosts::validate_clap(&bundles)?;
     hosts::test_vst3(&bundles)?;
-    api::run()
+    test_shaders()?;
+    web::test()
+}
+
+/// Runs the shaders on Mesa's software renderers.
+fn test_shaders() -> Result<()> {
+    if !cfg!(target_os = "linux") {
+        eprintln!("note: the shaders are run only on Linux, so their tests are skipped");
+        return Ok(());
+    }
+    tools::debian(&["glslang-tools", "libegl1", "libvulkan1", "mesa-vulkan-drivers"])?;
+    let mut python = Command::new(tools::python(&["moderngl==5.13.0", "wgpu==0.33.0", "numpy"])?);
+    shell::run(python.env("SOUGH_COMMAND", shell::debug_command()).arg("tests/shaders.py"))
 }
 
 fn lint_python() -> Result<()> {
@@ -54,7 +66,7 @@ fn find_python(folder: &Path, found: &mut Vec<PathBuf>) {
     for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
         if path.extension().is_some_and(|extension| extension == "py") {
             found.push(path);
-        } else {
+        } else if !path.ends_with("node_modules") {
             find_python(&path, found);
         }
     }

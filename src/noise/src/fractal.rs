@@ -6,6 +6,8 @@ use crate::hash::mix;
 use crate::layer::Layer;
 use crate::{Curve, Fractal, Kind, Phase};
 
+pub(crate) const MAX_OCTAVES: usize = 16;
+
 const OCTAVE_TAG: u64 = 0x100;
 const SHIFT_TAG: u64 = 0x200;
 const WARP_TAG: u64 = 0x300;
@@ -104,8 +106,7 @@ impl Noise {
     fn fill<const D: usize>(&self, origin: [f64; D], offsets: [&[f32]; D], out: &mut [f32]) {
         let count = offsets.iter().fold(out.len(), |count, axis| count.min(axis.len()));
         let (origin, out) = (origin.map(Phase::from_f64), &mut out[..count]);
-        let warp = within(self.warp, 0.0, 1000.0);
-        if warp == 0.0 {
+        if !self.is_warped() {
             return self.sum_octaves(origin, offsets, out);
         }
         let mut warped = [[0.0; WARP_BATCH]; D];
@@ -114,13 +115,18 @@ impl Noise {
             for (axis, warped) in warped.iter_mut().enumerate() {
                 let warped = &mut warped[..out.len()];
                 warped.copy_from_slice(offsets[axis]);
-                self.warp_layer(axis, warp).add(origin, offsets, warped);
+                self.warp_layer(axis).add(origin, offsets, warped);
             }
             self.sum_octaves(origin, warped.each_ref().map(|axis| &axis[..]), out);
         }
     }
 
-    fn warp_layer<const D: usize>(&self, axis: usize, amplitude: f32) -> Layer<D> {
+    pub(crate) fn is_warped(&self) -> bool {
+        self.warp > 0.0
+    }
+
+    /// The field that moves one coordinate.
+    pub(crate) fn warp_layer<const D: usize>(&self, axis: usize) -> Layer<D> {
         let seed = mix(self.seed, WARP_TAG + axis as u64);
         Layer {
             kind: Kind::Simplex,
@@ -128,7 +134,7 @@ impl Noise {
             fractal: Fractal::Fbm,
             seed,
             frequency: WARP_FREQUENCY,
-            amplitude,
+            amplitude: within(self.warp, 0.0, 1000.0),
             shift: shift(seed),
         }
     }
@@ -139,25 +145,32 @@ impl Noise {
         offsets: [&[f32]; D],
         out: &mut [f32],
     ) {
-        let Self { kind, curve, fractal, .. } = *self;
-        let total: f32 = self.amplitudes().sum();
-        let mut frequency = 1.0;
         out.fill(0.0);
-        for (octave, amplitude) in self.amplitudes().enumerate() {
-            let (seed, amplitude) = (mix(self.seed, OCTAVE_TAG + octave as u64), amplitude / total);
+        self.layers().for_each(|layer| layer.add(origin, offsets, out));
+    }
+
+    /// The octaves that count, the coarsest first.
+    pub(crate) fn layers<const D: usize>(&self) -> impl Iterator<Item = Layer<D>> {
+        let Self { kind, curve, fractal, seed, .. } = *self;
+        let (total, lacunarity) =
+            (self.amplitudes().sum::<f32>(), within(self.lacunarity, 1.0, 4.0));
+        let frequencies = std::iter::successors(Some(1.0), move |it| Some(it * lacunarity));
+        let layers = (0..).zip(self.amplitudes()).zip(frequencies);
+        let layers = layers.map(move |((octave, amplitude), frequency)| {
+            let (seed, amplitude) = (mix(seed, OCTAVE_TAG + octave), amplitude / total);
             // The first octave keeps its lattice on the whole numbers.
             let shift = if octave == 0 { [Phase(0); D] } else { shift(seed) };
-            if amplitude > NEGLIGIBLE {
-                Layer { kind, curve, fractal, seed, frequency, amplitude, shift }
-                    .add(origin, offsets, out);
-            }
-            frequency *= within(self.lacunarity, 1.0, 4.0);
-        }
+            Layer { kind, curve, fractal, seed, frequency, amplitude, shift }
+        });
+        layers.filter(|layer| layer.amplitude > NEGLIGIBLE)
     }
 
     /// Each octave's amplitude, relative to the first.
     fn amplitudes(&self) -> impl Iterator<Item = f32> {
-        octave_weights(within(self.octaves, 1.0, 16.0), within(self.roughness, 0.0, 2.0))
+        octave_weights(
+            within(self.octaves, 1.0, MAX_OCTAVES as f32),
+            within(self.roughness, 0.0, 2.0),
+        )
     }
 }
 

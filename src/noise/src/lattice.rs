@@ -148,3 +148,35 @@ pub(crate) fn draw<S: Simd>(word: S::u32s, which: usize) -> S::u32s {
     const POWERS: [u32; 3] = [A, A.wrapping_pow(2), A.wrapping_pow(3)];
     word * POWERS[which]
 }
+
+/// The words of single cells within 2³¹ of the origin, for code that is not vectorized.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CellHash {
+    pub(crate) starts: [u32; 3],
+    pub(crate) key: u32,
+}
+
+impl CellHash {
+    pub(crate) fn new(seed: u64, dimensions: usize) -> Self {
+        let axes = [0, 1, 2].map(|axis| Axis::new(seed, axis, Phase(0)));
+        let key =
+            axes[..dimensions].iter().filter_map(Axis::only_key).fold(0, |all, own| all ^ own);
+        Self { starts: axes.map(|axis| axis.start), key }
+    }
+
+    /// One axis's share of a lattice point's word.
+    pub(crate) fn word(&self, axis: usize, cell: i64) -> u32 {
+        let word = (cell as u32).wrapping_mul(STRIDES[axis]).wrapping_add(self.starts[axis]);
+        word ^ (word >> 15) ^ if axis == 0 { self.key } else { 0 }
+    }
+}
+
+impl<S: Simd, const D: usize> Site<S, D> {
+    /// One point in every lane. `word` gives the word of the cell so many steps along an axis.
+    #[inline(always)]
+    pub(crate) fn splat(simd: S, fractions: [f32; D], word: impl Fn(usize, i64) -> u32) -> Self {
+        let word = |axis, n: usize| word(axis, n as i64 - NEIGHBORS as i64).simd_into(simd);
+        let words = std::array::from_fn(|axis| std::array::from_fn(|n| word(axis, n)));
+        Self { simd, fractions: fractions.map(|fraction| fraction.simd_into(simd)), words }
+    }
+}

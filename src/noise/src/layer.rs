@@ -138,7 +138,7 @@ fn skewed<S: Simd, const D: usize>(mut point: [S::f32s; D], skew: f32) -> [S::f3
 }
 
 #[inline(always)]
-fn line<S: Simd, const D: usize>(site: &Site<S, D>) -> Line<S> {
+pub(crate) fn line<S: Simd, const D: usize>(site: &Site<S, D>) -> Line<S> {
     let mut bits = [site.word(0, 0); 4];
     for n in 0..4 {
         // With no other axis to mix with, a word needs a second round.

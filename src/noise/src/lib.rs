@@ -3,10 +3,11 @@
 //! - [`Noise`] is a fractal field in one, two or three dimensions, read in batches or by the point.
 //! - [`Octave`] is one octave along a line, read at a fixed-point [`Phase`], for audio and control.
 //! - [`Pattern`] is one of three patterns on whole pixels, for dithering.
+//! - [`Tile`] is a field that repeats with no seam, and [`Shader`] any of these as code for a GPU.
 //! - [`hash`] is the white noise underneath.
 //!
-//! Results have the same bits on every instruction set, and no call panics. None allocates either,
-//! except that the very first reads the variable `SOUGH_SIMD`, which can cap the instruction set.
+//! Results have the same bits on every instruction set, and no call panics. Only a shader's text is
+//! allocated, except that the very first call reads the variable `SOUGH_SIMD`, which can cap the instruction set.
 //!
 //! ```
 //! use sough_noise::{Kind, Noise};
@@ -33,12 +34,17 @@ mod moments;
 mod octave;
 mod pattern;
 mod phase;
+mod placement;
+mod shader;
 mod simd;
+mod tile;
 
 pub use choice::{Curve, Fractal, Kind};
 pub use fractal::{Noise, octave_weights};
 pub use octave::Octave;
 pub use pattern::Pattern;
 pub use phase::Phase;
+pub use shader::{InvalidName, Language, Shader};
 #[doc(hidden)]
 pub use simd::simd_level;
+pub use tile::Tile;

@@ -72,11 +72,11 @@ macro_rules! with_kernel {
 pub(crate) use with_kernel;
 
 /// Scales a kernel's result and folds it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Fold {
-    gain: f32,
+    pub(crate) gain: f32,
     /// Where zero ends up, if the result is folded there.
-    crease: Option<f32>,
+    pub(crate) crease: Option<f32>,
 }
 
 impl Fold {

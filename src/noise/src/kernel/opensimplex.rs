@@ -9,6 +9,11 @@ use crate::Curve;
 use crate::lattice::Site;
 use crate::simd::unrolled;
 
+/// In 2D: the cell's corners, and the point across each of its sides.
+pub(crate) const IN_REACH: [[i32; 2]; 8] =
+    [[0, 0], [1, 0], [0, 1], [1, 1], [-1, 0], [0, -1], [2, 1], [1, 2]];
+pub(crate) const RADIUS_SQUARED_2D: f32 = 2.0 / 3.0;
+
 pub(crate) struct OpenSimplex;
 
 impl Kernel for OpenSimplex {
@@ -37,16 +42,13 @@ impl Kernel for OpenSimplex {
 
 #[inline(always)]
 fn triangles<S: Simd, const D: usize>(site: &Site<S, D>) -> S::f32s {
-    /// The cell's corners, and the point across each of its sides.
-    const IN_REACH: [[i32; 2]; 8] =
-        [[0, 0], [1, 0], [0, 1], [1, 1], [-1, 0], [0, -1], [2, 1], [1, 2]];
     let near = unskewed::<S, D>(site.fractions);
     let mut sum = S::f32s::splat(site.simd, 0.0);
     unrolled!(for n in 0..IN_REACH.len() => {
         let [i, j] = IN_REACH[n];
         let shift = (i + j) as f32 * unskew(2);
         let offset = [near[0] + (shift - i as f32), near[1] + (shift - j as f32)];
-        sum += wavelet::<S, 2>(site.word(0, i) ^ site.word(1, j), offset, 2.0 / 3.0);
+        sum += wavelet::<S, 2>(site.word(0, i) ^ site.word(1, j), offset, RADIUS_SQUARED_2D);
     });
     sum
 }

@@ -10,7 +10,7 @@ use crate::lattice::Site;
 use crate::simd::unrolled;
 
 /// The square of a simplex's height, so that a wavelet has died out where it stops being summed.
-const RADIUS_SQUARED: f32 = 0.5;
+pub(crate) const RADIUS_SQUARED: f32 = 0.5;
 
 pub(crate) struct Simplex;
 
@@ -80,7 +80,7 @@ pub(super) const fn unskew(dimensions: usize) -> f32 {
 
 /// Turns an offset on the square lattice into a true one.
 #[inline(always)]
-pub(super) fn unskewed<S: Simd, const D: usize>(mut offset: [S::f32s; D]) -> [S::f32s; D] {
+pub(crate) fn unskewed<S: Simd, const D: usize>(mut offset: [S::f32s; D]) -> [S::f32s; D] {
     let mut sum = offset[0];
     for a in 1..D {
         sum += offset[a];
@@ -92,7 +92,7 @@ pub(super) fn unskewed<S: Simd, const D: usize>(mut offset: [S::f32s; D]) -> [S:
 }
 
 #[inline(always)]
-pub(super) fn wavelet<S: Simd, const D: usize>(
+pub(crate) fn wavelet<S: Simd, const D: usize>(
     word: S::u32s,
     offset: [S::f32s; D],
     radius_squared: f32,

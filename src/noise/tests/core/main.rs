@@ -7,3 +7,4 @@ mod measure;
 mod octaves;
 mod patterns;
 mod seeds;
+mod tiles;

@@ -18,19 +18,26 @@ const STRENGTH: f32 = 0.8;
 struct Canvas {
     width: usize,
     height: usize,
+    /// Whether a line that leaves by one edge comes in by the opposite one.
+    wraps: bool,
     values: Vec<f32>,
     ink: Vec<f32>,
 }
 
 pub fn paint(grid: &Grid, frame: &mut Frame) {
     let (width, height) = (grid.width, grid.height);
-    let mut canvas =
-        Canvas { width, height, values: vec![0.0; width * height], ink: vec![0.0; width * height] };
+    let [values, ink] = [(); 2].map(|()| vec![0.0; width * height]);
+    let mut canvas = Canvas { width, height, wraps: grid.is_tile, values, ink };
     for (y, row) in (0..).zip(canvas.values.chunks_mut(width)) {
         grid.read([0, y, frame.index], row);
     }
-    for y in (0..height).step_by(SPACING) {
-        for x in (0..width).step_by(SPACING) {
+    // On a tile the squares must fit, or the lines would crowd along the seam.
+    let starts = |length: usize| {
+        let count = length.div_ceil(SPACING);
+        (0..count).map(move |n| if grid.is_tile { n * length / count } else { n * SPACING })
+    };
+    for y in starts(height) {
+        for x in starts(width) {
             let jitter = |axis| hash::unit(axis, (y * width + x) as i64) * SPACING as f32;
             let start = [x as f32 + jitter(0), y as f32 + jitter(1)];
             canvas.trace(start, 1.0);
@@ -67,8 +74,9 @@ impl Canvas {
     }
 
     fn index(&self, x: f32, y: f32) -> Option<usize> {
-        let inside =
-            (0.0..self.width as f32).contains(&x) && (0.0..self.height as f32).contains(&y);
+        let (width, height) = (self.width as f32, self.height as f32);
+        let (x, y) = if self.wraps { (x.rem_euclid(width), y.rem_euclid(height)) } else { (x, y) };
+        let inside = (0.0..width).contains(&x) && (0.0..height).contains(&y);
         inside.then(|| y as usize * self.width + x as usize)
     }
 }

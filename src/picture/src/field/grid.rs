@@ -2,7 +2,7 @@
 
 use std::array;
 
-use sough_noise::{Noise, Pattern};
+use sough_noise::{Noise, Pattern, Tile};
 
 const BATCH: usize = 256;
 /// The most cells of the finest octave that a batch spans. Its `f32` offsets are then good to
@@ -38,20 +38,37 @@ pub struct Grid {
     pub height: usize,
     /// The slices along Z.
     pub frames: u32,
+    /// Whether noise is made to repeat after the width, the height and the frames.
+    pub is_tile: bool,
 }
 
 impl Grid {
     /// A plane from the origin, with 64 pixels to a cell of noise and one to a cell of a pattern.
     pub fn new(source: Source, width: usize, height: usize) -> Self {
         let step = if let Source::Noise(_) = source { 1.0 / 64.0 } else { 1.0 };
-        Self { source, dimensions: 2, origin: [0.0; 3], steps: [step; 3], width, height, frames: 1 }
+        let (origin, steps) = ([0.0; 3], [step; 3]);
+        Self { source, dimensions: 2, origin, steps, width, height, frames: 1, is_tile: false }
+    }
+
+    /// The noise as it repeats, if this is a tile of noise.
+    pub fn tile(&self) -> Option<Tile> {
+        let Source::Noise(noise) = self.source else { return None };
+        let frames = if self.frames > 1 { self.frames.into() } else { 0.0 };
+        let counts = [self.width as f64, self.height as f64, frames];
+        let size: [f64; 3] = array::from_fn(|axis| counts[axis] * self.steps[axis]);
+        self.is_tile.then(|| Tile::new(&noise, &size[..self.dimensions.min(3)]))
     }
 
     /// Fills `row` with the values from pixel `first` rightward. They may lie outside the picture.
     pub fn read(&self, first: [i64; 3], row: &mut [f32]) {
-        match self.source {
-            Source::Noise(noise) => self.read_noise(&noise, first, row),
-            Source::Pattern(pattern) => {
+        match (self.source, self.tile()) {
+            (_, Some(tile)) => {
+                for (column, value) in row.iter_mut().enumerate() {
+                    *value = tile.at(&self.position(first, column));
+                }
+            }
+            (Source::Noise(noise), _) => self.read_noise(&noise, first, row),
+            (Source::Pattern(pattern), _) => {
                 for (column, value) in row.iter_mut().enumerate() {
                     let [x, y, z] = self.position(first, column).map(|cells| cells.floor() as i64);
                     *value = if self.dimensions == 3 {

@@ -1,0 +1,171 @@
+//! The C interface: its header, a C program beside the command, and its promises.
+
+#![allow(unsafe_code)]
+
+use std::ffi::CStr;
+use std::path::Path;
+use std::ptr::{null, null_mut};
+
+use nice_assert_no_alloc::{AllocDisabler, assert_no_alloc};
+use sough_capi::*;
+use sough_noise::{Curve, Fractal, Kind};
+
+#[global_allocator]
+static ALLOCATOR: AllocDisabler = AllocDisabler;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const HEADER: &str = include_str!("../include/sough.h");
+
+#[test]
+fn the_header_is_the_one_that_the_code_generates() {
+    let config = cbindgen::Config::from_file(Path::new(ROOT).join("cbindgen.toml")).unwrap();
+    let builder =
+        cbindgen::Builder::new().with_config(config).with_src(format!("{ROOT}/src/lib.rs"));
+    let fresh = Path::new(env!("CARGO_TARGET_TMPDIR")).join("sough.h");
+    builder.generate().unwrap().write_to_file(&fresh);
+    let is_same = std::fs::read_to_string(&fresh).unwrap().lines().eq(HEADER.lines());
+    assert!(is_same, "copy {} to include/sough.h", fresh.display());
+}
+
+#[test]
+fn the_header_numbers_every_choice_as_the_library_does() {
+    for (group, names) in
+        [("KIND", Kind::NAMES), ("CURVE", Curve::NAMES), ("FRACTAL", Fractal::NAMES)]
+    {
+        let prefix = format!("SOUGH_{group}_");
+        let listed =
+            HEADER.lines().filter_map(|line| line.trim().strip_prefix(&prefix)?.strip_suffix(','));
+        let listed: Vec<_> = listed.map(|name| name.to_lowercase().replace('_', "-")).collect();
+        assert_eq!(listed, names);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_c_example_gives_the_samples_of_the_command_with_either_library() {
+    use std::process::Command;
+
+    let run = |command: &mut Command| {
+        let output = command.output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        output.stdout
+    };
+    let (folder, test) = (tempfile::tempdir().unwrap(), std::env::current_exe().unwrap());
+    let sough =
+        |words: &str| run(Command::new(test.with_file_name("../sough")).args(words.split(' ')));
+    let wav = sough("render wind --seed 7 --set macro1=0.8 --start 1h -d 1 --format f32 -o -");
+    let height =
+        sough("field --kind simplex --seed 7 --octaves 5 --origin 12.5,-3.25 --size 1 -o -");
+    let number = |text: Vec<u8>| String::from_utf8(text).unwrap().trim().parse::<f32>().unwrap();
+
+    for library in ["libsough_capi.so", "libsough_capi.a"] {
+        let (program, file) = (folder.path().join("wind"), folder.path().join("wind.f32"));
+        let mut cc = Command::new("cc");
+        cc.current_dir(ROOT).args("-std=c99 -Wall -Wextra -pedantic -Werror -I include".split(' '));
+        cc.arg("examples/wind.c").arg(test.with_file_name(library));
+        run(cc.args(["-lm", "-lpthread", "-ldl", "-o"]).arg(&program));
+        assert_eq!(number(run(Command::new(program).arg(&file))), number(height.clone()));
+        let samples = std::fs::read(file).unwrap();
+        assert!(samples.len() == 8 * 48_000 && samples.iter().any(|&byte| byte != 0));
+        assert!(wav.ends_with(&samples), "{library}");
+    }
+}
+
+fn engine(name: &CStr) -> *mut SoughEngine {
+    let mut engine = null_mut();
+    assert_eq!(
+        unsafe { sough_engine_from_factory(name.as_ptr(), 48e3, 7, &mut engine) },
+        SoughStatus::Ok
+    );
+    engine
+}
+
+#[test]
+fn playing_and_even_failing_allocates_nothing() {
+    let (engine, mut volume) = (engine(c"tines"), 0);
+    let (noise, mut height) = (sough_noise_new(SoughKind::Perlin as u32, 1), 0.0);
+    let [mut left, mut right] = [[0.0; 4800]; 2];
+    unsafe {
+        sough_engine_find(engine, c"volume".as_ptr(), &mut volume);
+        let statuses = assert_no_alloc(|| {
+            [
+                sough_engine_set(engine, volume, -6.0),
+                sough_engine_note_on(engine, 60, 0.8),
+                sough_engine_midi(engine, [0x90, 64, 99].as_ptr(), 3),
+                sough_engine_render(engine, left.as_mut_ptr(), right.as_mut_ptr(), 4800),
+                sough_engine_note_off(engine, 60),
+                sough_engine_render_interleaved(engine, right.as_mut_ptr(), 2400),
+                sough_tile_at(&noise, 1, &4.0, &0.3, &mut height),
+                sough_engine_note_on(engine, 200, 1.0),
+            ]
+        });
+        assert_eq!(statuses[..7], [SoughStatus::Ok; 7]);
+        assert_eq!(statuses[7], SoughStatus::InvalidArgument);
+        sough_engine_free(engine);
+    }
+    assert!(left.iter().any(|sample| sample.abs() > 0.01) && height != 0.0);
+}
+
+#[test]
+fn a_seek_goes_back_as_well_as_forward() {
+    let (engine, mut blocks) = (engine(c"white"), [[0.0; 128]; 2]);
+    for block in &mut blocks {
+        unsafe {
+            sough_engine_seek(engine, 1000);
+            sough_engine_render_interleaved(engine, block.as_mut_ptr(), 64);
+        }
+    }
+    assert!(blocks[0] == blocks[1] && blocks[0] != [0.0; 128]);
+}
+
+#[test]
+fn each_mistake_gets_its_code_and_a_message_that_names_it() {
+    use SoughStatus::*;
+    let check = |status, expected, words: &str| {
+        let message = unsafe { CStr::from_ptr(sough_last_error()) }.to_str().unwrap();
+        assert!(status == expected && message.contains(words), "{status:?}: {message}");
+    };
+    let (pink, mut other, mut samples) = (engine(c"pink"), null_mut(), [0.0; 8]);
+    let samples = samples.as_mut_ptr();
+    unsafe {
+        check(
+            sough_engine_from_factory(c"pnik".as_ptr(), 48e3, 0, &mut other),
+            NotFound,
+            "`pink`?",
+        );
+        check(
+            sough_engine_from_factory(null(), 48e3, 0, &mut other),
+            InvalidArgument,
+            "`name` is null",
+        );
+        check(
+            sough_engine_from_factory(c"pink".as_ptr(), 1.0, 0, &mut other),
+            InvalidArgument,
+            "sample rate",
+        );
+        check(
+            sough_engine_from_text(c"volume = 99".as_ptr(), 48e3, 0, &mut other),
+            InvalidText,
+            "`volume`",
+        );
+        check(
+            sough_engine_from_text(c"\xff".as_ptr(), 48e3, 0, &mut other),
+            InvalidArgument,
+            "UTF-8",
+        );
+        check(sough_engine_set_text(pink, c"volum".as_ptr(), c"0".as_ptr()), NotFound, "`volume`?");
+        check(sough_engine_set(pink, 1 << 20, 0.0), InvalidArgument, "`parameter`");
+        check(
+            sough_engine_render(other, samples, samples.add(4), 4),
+            InvalidArgument,
+            "`engine` is null",
+        );
+        check(sough_engine_render(pink, samples, samples, 4), InvalidArgument, "overlap");
+        check(sough_noise_at(&sough_noise_new(99, 0), 1, &0.0, samples), InvalidArgument, "`kind`");
+        check(
+            sough_noise_at(&sough_noise_new(0, 0), 4, &0.0, samples),
+            InvalidArgument,
+            "`dimensions`",
+        );
+    }
+}

@@ -1,0 +1,91 @@
+//! The web player's engine. `player/wasm.ts` is the other side of these functions.
+//!
+//! A request is JSON, written where `request_buffer` says. `handle` answers it, and the answer lies at
+//! `response_buffer`. An AudioWorklet has no generated glue, so nothing here needs any.
+
+#![allow(unsafe_code)]
+
+mod catalog;
+mod export;
+mod mixer;
+
+use std::cell::RefCell;
+
+use serde::Deserialize;
+
+use catalog::MixSettings;
+use mixer::{BLOCK_FRAMES, Mixer};
+
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "camelCase", rename_all_fields = "camelCase")]
+enum Request {
+    /// Answers with the sounds, as JSON.
+    Catalog,
+    /// Fades to a mix. One with no parts is silence.
+    Play { mix: MixSettings, sample_rate: f32 },
+    /// Ends in a slow fade after so long, or never.
+    Sleep { seconds: Option<f32> },
+    /// Answers with a WAV file that loops.
+    Export { mix: MixSettings, seconds: u32, sample_rate: u32 },
+}
+
+#[derive(Default)]
+struct State {
+    request: Vec<u8>,
+    response: Vec<u8>,
+    mixer: Mixer,
+}
+
+thread_local!(static STATE: RefCell<State> = RefCell::default());
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+impl State {
+    fn answer(&mut self) -> Result<Vec<u8>> {
+        match serde_json::from_slice(&self.request)? {
+            Request::Catalog => return Ok(serde_json::to_vec(&catalog::sounds())?),
+            Request::Export { mix, seconds, sample_rate } => {
+                return export::wav_loop(&mix.resolve()?, seconds, sample_rate);
+            }
+            Request::Play { mix, sample_rate } => self.mixer.play(&mix, sample_rate)?,
+            Request::Sleep { seconds } => self.mixer.sleep_after(seconds),
+        }
+        Ok(Vec::new())
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn request_buffer(length: usize) -> *mut u8 {
+    STATE.with_borrow_mut(|state| {
+        state.request.resize(length, 0);
+        state.request.as_mut_ptr()
+    })
+}
+
+/// The length of the answer. If it is negative, the answer is a message that says what is wrong.
+#[unsafe(no_mangle)]
+extern "C" fn handle() -> isize {
+    STATE.with_borrow_mut(|state| {
+        let answer = state.answer();
+        let sign = if answer.is_ok() { 1 } else { -1 };
+        state.response = answer.unwrap_or_else(|error| error.to_string().into());
+        sign * state.response.len() as isize
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn response_buffer() -> *const u8 {
+    STATE.with_borrow(|state| state.response.as_ptr())
+}
+
+/// The next 128 frames: the left channel, then the right.
+#[unsafe(no_mangle)]
+extern "C" fn render() -> *const [f32; BLOCK_FRAMES] {
+    STATE.with_borrow_mut(|state| state.mixer.render().as_ptr())
+}
+
+/// Whether everything has faded out.
+#[unsafe(no_mangle)]
+extern "C" fn is_silent() -> bool {
+    STATE.with_borrow(|state| state.mixer.is_silent())
+}

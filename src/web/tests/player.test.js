@@ -1,0 +1,216 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { gzipSync } from "node:zlib";
+import {
+  FOLDER,
+  largestDifference,
+  launch,
+  newPage,
+  open,
+  RATE,
+  samplesOf,
+  serve,
+  sough,
+  sounds,
+  until,
+} from "./support.js";
+
+const [browser, server] = [await launch(), await serve()];
+after(() => Promise.all([browser.close(), server.stop()]));
+
+function inPage(name, hash, work) {
+  test(name, async () => {
+    const page = await newPage(browser);
+    await open(page, server.address + hash);
+    await work(page).finally(() => page.context().close());
+    assert.deepEqual(page.errors, []);
+  });
+}
+
+const button = (page, name) => page.getByRole("button", { name, exact: true });
+const lastMix = (page) => page.evaluate(() => localStorage.getItem("sough.last"));
+
+/** A quarter of a second after the fade, from the real worklet, interleaved. */
+async function inWorklet([text, rate]) {
+  const [{ createNode }, { Engine, encode }, { fromText }] = await Promise.all(
+    ["./playback.js", "./wasm.js", "./mix.js"].map((file) => import(new URL(file, location.href))),
+  );
+  window.code ??= await (await fetch("sough.wasm")).arrayBuffer();
+  window.list ??= (await Engine.load(window.code)).ask(encode({ do: "catalog" }));
+  const sounds = JSON.parse(new TextDecoder().decode(window.list));
+  const mix = fromText(text, new Map(sounds.map((sound) => [sound.id, sound])));
+  const context = new OfflineAudioContext(2, 1.25 * rate, rate);
+  await createNode(context, {
+    code: window.code,
+    requests: [encode({ do: "play", mix, sampleRate: rate })],
+  });
+  const audio = await context.startRendering();
+  const sides = [0, 1].map((side) => audio.getChannelData(side).subarray(rate));
+  const samples = Float32Array.from({ length: rate / 2 }, (_, at) => sides[at % 2][at >> 1]);
+  return new Uint8Array(samples.buffer).toBase64();
+}
+
+async function assertSameAsCommand(page, parts, flags) {
+  const ours = Buffer.from(
+    await page.evaluate(inWorklet, [`v=1&seed=7&${parts}&of=${parts.split("&").length}`, RATE]),
+    "base64",
+  );
+  const theirs = sough(`render ${flags} --seed 7 -d 1.25 --format f32 -o -`);
+  const [a, b] = [ours, theirs].map((file) => samplesOf(file, RATE / 4, Float32Array));
+  assert.ok(
+    a.some((sample) => sample !== 0),
+    `${flags} is silent`,
+  );
+  assert.ok(largestDifference(a, b) < 1e-5, `${flags} differs by ${largestDifference(a, b)}`);
+}
+
+inPage("every sound, and a mix, is within -100 dBFS of the command", "", async (page) => {
+  const ids = await page.$$eval("[data-sound]", (all) => all.map((it) => it.dataset.sound));
+  assert.ok(ids.length > 40);
+  for (const id of ids.filter((id) => id !== "custom")) {
+    await assertSameAsCommand(page, `sound=${id},0`, id);
+  }
+  const mix = "sound=rain,0,macro1:0.9&sound=wind,-6";
+  await assertSameAsCommand(page, mix, "rain --with wind=-6 --set macro1=0.9");
+  const custom = "pink --set layer1.source=spectrum --set layer1.band3=12";
+  await assertSameAsCommand(page, "sound=custom,0,layer1.band3:12", custom);
+});
+
+test("one tap plays with the network off, and nothing is asked of anyone else", async () => {
+  const [own, page, requests] = [await serve(), await newPage(browser), []];
+  page.context().on("request", (request) => requests.push(request.url()));
+  await open(page, own.address);
+  await until(page, () => navigator.serviceWorker.controller !== null);
+  own.stop();
+  await page.context().setOffline(true);
+  await open(page, own.address);
+  await page.click("[data-sound=brown]");
+  await sounds(page);
+  assert.deepEqual(
+    requests.filter((url) => !url.replace("blob:", "").startsWith(new URL(own.address).origin)),
+    [],
+  );
+  await page.context().close();
+});
+
+test("all of it is under 1.5 MB compressed", () => {
+  const sizes = readdirSync(FOLDER).map(
+    (name) => gzipSync(readFileSync(join(FOLDER, name))).length,
+  );
+  assert.ok(sizes.reduce((sum, size) => sum + size) < 1_500_000);
+});
+
+inPage(
+  "it obeys the lock screen, and recovers from the system's interruptions",
+  "",
+  async (page) => {
+    await button(page, "Play").click();
+    await sounds(page);
+    for (const interruption of ["suspend", "close"]) {
+      await page.evaluate((method) => meter.context[method](), interruption);
+      await sounds(page);
+    }
+    // As Android does for a call.
+    await until(page, () => !element.paused);
+    await page.evaluate(() => element.pause());
+    await until(page, () => meter.context.state === "suspended");
+    await page.evaluate(() => element.play());
+    await sounds(page);
+    await page.evaluate(() => lockScreen.pause());
+    await until(page, () => meter.context.state === "suspended");
+    assert.equal(await page.evaluate(() => navigator.mediaSession.playbackState), "paused");
+    await page.evaluate(() => lockScreen.play());
+    await sounds(page);
+  },
+);
+
+inPage("the sleep timer stops it, and a hidden page is not touched", "", async (page) => {
+  await page.click("[data-sound=pink]");
+  await sounds(page);
+  await page.$eval("#timer", (timer) => timer.add(new Option("3 seconds", "0.05")));
+  await page.selectOption("#timer", "0.05");
+  await page.evaluate(() => {
+    Object.defineProperty(document, "hidden", { value: true, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+    window.changes = 0;
+    const all = { subtree: true, childList: true, attributes: true };
+    new MutationObserver(() => window.changes++).observe(document.body, all);
+  });
+  await until(page, () => navigator.mediaSession.playbackState === "paused");
+  assert.equal(await page.evaluate(() => window.changes), 0);
+  await page.evaluate(
+    () => delete document.hidden && document.dispatchEvent(new Event("visibilitychange")),
+  );
+  assert.ok(await button(page, "Play").isVisible());
+});
+
+// A failure here means that someone's link or saved mix would change.
+const NAME = '<img src=x onerror="alert(1)"> & ü';
+const LINK = `v=1&seed=7&${new URLSearchParams({ name: NAME })}&sound=rain,-6,macro1:0.3&sound=custom,0,layer1.band1:12&of=2`;
+
+inPage(
+  "a link opens whole, its text stays text, and a saved mix survives",
+  `#${LINK}`,
+  async (page) => {
+    assert.equal(await page.textContent("#now"), NAME);
+    assert.equal(await page.getByLabel("Level of Rain").inputValue(), "-6");
+    assert.equal(await page.locator(".bands input").count(), 10);
+    await page.getByText("Save, share or export").click();
+    await button(page, "Save").click();
+    await page.click("[data-sound=rain]");
+    await open(page, server.address);
+    assert.equal(await page.textContent("#now"), "Your own noise");
+    await button(page, NAME).click();
+    await sounds(page);
+    assert.equal(await lastMix(page), LINK);
+    assert.equal(await page.locator("img").count(), 0);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  },
+);
+
+inPage("a damaged link gets a message and changes nothing", `#${LINK}`, async (page) => {
+  for (const [link, words] of [
+    [LINK.slice(0, -6), "a part of it is missing"],
+    ["v=2", "newer version"],
+    ["v=1&seed=7&sound=<b>rian</b>,0&of=1", "no sound called “<b>rian</b>”"],
+    ["v=1&seed=7&sound=rain,99&of=1", "from -40 to 6"],
+    ["v=1&seed=7&sound=rain,0,volume:24&of=1", "does not have"],
+    ["v=1&seed=NaN&sound=rain,0&of=1", "the seed"],
+    ["%", "missing"],
+  ]) {
+    await page.goto(`${server.address}#${link}`);
+    await page.locator("#notice", { hasText: words }).waitFor();
+    assert.equal(await lastMix(page), LINK);
+  }
+});
+
+inPage("the keyboard alone finds a sound, plays it and turns it down", "", async (page) => {
+  await page.focus("#search");
+  await page.keyboard.type("DEEP brown");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await sounds(page);
+  await page.getByRole("slider", { name: "Level of Deep brown" }).press("ArrowLeft");
+  assert.match(await lastMix(page), /sound=deep-brown,-0\.5&/);
+});
+
+inPage(
+  "an exported loop is the command's",
+  "#v=1&seed=7&sound=brown,0&sound=fan,-6&of=2",
+  async (page) => {
+    await page.getByText("Save, share or export").click();
+    await page.selectOption("#length", "30");
+    const [file] = await Promise.all([
+      page.waitForEvent("download"),
+      button(page, "Export a WAV loop").click(),
+    ]);
+    assert.equal(file.suggestedFilename(), "Brown-Fan.wav");
+    const theirs = sough("render brown --with fan=-6 --seed 7 --loop -d 30 --format s16 -o -");
+    const [a, b] = [readFileSync(await file.path()), theirs].map((it) =>
+      samplesOf(it, 30 * RATE, Int16Array),
+    );
+    assert.ok(largestDifference(a, b) <= 1 && a.some((sample) => sample > 1000));
+  },
+);

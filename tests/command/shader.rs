@@ -1,0 +1,18 @@
+//! `sough shader` as a command. `tests/shaders.py` runs what it writes.
+
+use crate::support::{Folder, text};
+
+#[test]
+fn the_name_or_the_flag_picks_the_language() {
+    let folder = Folder::new();
+    for (flags, file, opening) in [
+        ("", "a.GLSL", "float sough_noise(vec2 p) {"),
+        ("--dims 3", "a.wgsl", "fn sough_noise(p: vec3f) -> f32 {"),
+        ("--dims 1 --language hlsl --name hills", "a.txt", "float hills(float p) {"),
+    ] {
+        folder.run(format!("sough shader --kind worley -o {file} {flags}").trim());
+        let code = text(&folder.run(&format!("cat {file}")).stdout);
+        assert!(code.contains(opening) && code.contains("within 1000 cells"), "{code}");
+        assert!(["#", "uniform", "texture", "double"].iter().all(|word| !code.contains(word)));
+    }
+}
