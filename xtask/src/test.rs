@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::shell::{self, cargo};
-use crate::{bundle, hosts, tools, web};
+use crate::{api, bundle, hosts, tools, web};
 
 /// The programs that the tests compare the command with.
 const DEBIAN_PACKAGES: &[&str] = &["ffmpeg", "sox"];
@@ -18,11 +18,12 @@ pub fn run() -> Result<()> {
     lint_python()?;
     shell::run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
     let bundles = bundle::for_tests()?;
-    shell::run(hosts::prepare(&mut cargo("test --workspace --locked"), &bundles))?;
+    shell::run(hosts::prepare(&mut cargo("test --workspace --locked --no-fail-fast"), &bundles))?;
     hosts::validate_clap(&bundles)?;
     hosts::test_vst3(&bundles)?;
     test_shaders()?;
-    web::test()
+    web::test()?;
+    api::run()
 }
 
 /// Runs the shaders on Mesa's software renderers.
