@@ -208,7 +208,8 @@ fn a_tile_meets_itself_at_both_edges_and_its_last_frame_leads_into_the_first() {
     let rows = table(&format!("{shape} --frames 40 --tile"));
     let at = |x: usize, y: usize, z: usize| f64::from(rows[z % 40 * 50 + y % 50][x % 70]);
     // The curvature along an axis, in each slice across it. A seam or a crease would stand out.
-    let ways: [(usize, &dyn Fn(usize, usize) -> f64); 3] = [
+    type Sample<'a> = &'a dyn Fn(usize, usize) -> f64;
+    let ways: [(usize, Sample); 3] = [
         (70, &|n, other| at(n, other, other / 50)),
         (50, &|n, other| at(other, n, other / 70)),
         (40, &|n, other| at(other, other / 70, n)),
