@@ -3,7 +3,7 @@
 use std::array;
 
 use crate::hash::mix;
-use crate::layer::Layer;
+use crate::layer::{Layer, Pass, Sum};
 use crate::{Curve, Fractal, Kind, Phase};
 
 pub(crate) const MAX_OCTAVES: usize = 16;
@@ -105,20 +105,20 @@ impl Noise {
 
     fn fill<const D: usize>(&self, origin: [f64; D], offsets: [&[f32]; D], out: &mut [f32]) {
         let count = offsets.iter().fold(out.len(), |count, axis| count.min(axis.len()));
-        let (origin, out) = (origin.map(Phase::from_f64), &mut out[..count]);
-        if !self.is_warped() {
-            return self.sum_octaves(origin, offsets, out);
+        self.around(origin, |reader| reader.read(offsets, &mut out[..count]));
+    }
+
+    /// Lends a reader for the points around `origin`. It is too large to return cheaply.
+    pub(crate) fn around<const D: usize>(&self, origin: [f64; D], work: impl FnOnce(&Reader<D>)) {
+        let origin = origin.map(Phase::from_f64);
+        let mut reader = Reader { warps: None, octaves: [None; MAX_OCTAVES] };
+        if self.is_warped() {
+            reader.warps = Some(array::from_fn(|a| self.warp_layer(a).pass(origin, Sum::Add)));
         }
-        let mut warped = [[0.0; WARP_BATCH]; D];
-        for (batch, out) in out.chunks_mut(WARP_BATCH).enumerate() {
-            let offsets = offsets.map(|axis| &axis[batch * WARP_BATCH..][..out.len()]);
-            for (axis, warped) in warped.iter_mut().enumerate() {
-                let warped = &mut warped[..out.len()];
-                warped.copy_from_slice(offsets[axis]);
-                self.warp_layer(axis).add(origin, offsets, warped);
-            }
-            self.sum_octaves(origin, warped.each_ref().map(|axis| &axis[..]), out);
+        for (index, (pass, layer)) in reader.octaves.iter_mut().zip(self.layers()).enumerate() {
+            *pass = Some(layer.pass(origin, Sum::of_octave(index)));
         }
+        work(&reader);
     }
 
     pub(crate) fn is_warped(&self) -> bool {
@@ -137,16 +137,6 @@ impl Noise {
             amplitude: within(self.warp, 0.0, 1000.0),
             shift: shift(seed),
         }
-    }
-
-    fn sum_octaves<const D: usize>(
-        &self,
-        origin: [Phase; D],
-        offsets: [&[f32]; D],
-        out: &mut [f32],
-    ) {
-        out.fill(0.0);
-        self.layers().for_each(|layer| layer.add(origin, offsets, out));
     }
 
     /// The octaves that count, the coarsest first.
@@ -171,6 +161,33 @@ impl Noise {
             within(self.octaves, 1.0, MAX_OCTAVES as f32),
             within(self.roughness, 0.0, 2.0),
         )
+    }
+}
+
+/// A field made ready for one origin.
+pub(crate) struct Reader<const D: usize> {
+    warps: Option<[Pass<D>; D]>,
+    octaves: [Option<Pass<D>>; MAX_OCTAVES],
+}
+
+impl<const D: usize> Reader<D> {
+    /// No list of offsets is shorter than `out`.
+    pub(crate) fn read(&self, offsets: [&[f32]; D], out: &mut [f32]) {
+        let Some(warps) = &self.warps else { return self.sum_octaves(offsets, out) };
+        let mut warped = [[0.0; WARP_BATCH]; D];
+        for (batch, out) in out.chunks_mut(WARP_BATCH).enumerate() {
+            let offsets = offsets.map(|axis| &axis[batch * WARP_BATCH..][..out.len()]);
+            for axis in 0..D {
+                let warped = &mut warped[axis][..out.len()];
+                warped.copy_from_slice(offsets[axis]);
+                warps[axis].read(offsets, warped);
+            }
+            self.sum_octaves(warped.each_ref().map(|axis| &axis[..]), out);
+        }
+    }
+
+    fn sum_octaves(&self, offsets: [&[f32]; D], out: &mut [f32]) {
+        self.octaves.iter().map_while(Option::as_ref).for_each(|pass| pass.read(offsets, out));
     }
 }
 

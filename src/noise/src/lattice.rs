@@ -8,15 +8,11 @@ use fearless_simd::prelude::*;
 
 use crate::Phase;
 use crate::hash::{GOLDEN, mix, split};
-use crate::simd::unrolled;
+use crate::site::{STEPS, Site};
 
 /// Adding this to a whole number within ±2²² leaves that number in the sum's low bits. Unlike a
 /// conversion to integer, it also gives the same bits on every processor for greater numbers.
 const WHOLE_TO_BITS: f32 = (3 << 22) as f32;
-
-/// The farthest that a kernel looks from the cell that holds its point.
-const NEIGHBORS: usize = 2;
-const SPAN: usize = 2 * NEIGHBORS + 1;
 
 /// Odd strides with no small relation among them: the fractions of φ, √2 and √3.
 const STRIDES: [u32; 3] = [GOLDEN, 0x6a09_e667, 0xbb67_ae85];
@@ -39,11 +35,69 @@ impl<const D: usize> Lattice<D> {
         }
         Self { axes, only_key }
     }
+
+    /// Finds the cells of the points that lie `offsets · scale` from the origin. `scale` is a power
+    /// of two, so that it makes no difference whether the product is fused.
+    #[inline(always)]
+    pub(crate) fn cells<S: Simd>(&self, offsets: [S::f32s; D], scale: f32) -> Cells<S, D> {
+        let mut cells = Cells { fractions: offsets, floors: offsets };
+        for a in 0..D {
+            let position = offsets[a].mul_add(scale, self.axes[a].fraction);
+            let floor = position.floor();
+            (cells.fractions[a], cells.floors[a]) = (position - floor, floor + WHOLE_TO_BITS);
+        }
+        cells
+    }
+
+    /// Hashes those cells and their neighbors.
+    #[inline(always)]
+    pub(crate) fn site<S: Simd>(&self, Cells { fractions, floors }: Cells<S, D>) -> Site<S, D> {
+        let mut words = [[floors[0].to_bits(); STEPS.len()]; D];
+        // Turns the bits of a floor into the cell of `words[_][n]`.
+        let to_cell = |n: usize| (STEPS[n] as u32).wrapping_sub(WHOLE_TO_BITS.to_bits());
+        for a in 0..D {
+            let Axis { start, stride, .. } = self.axes[a];
+            for n in 0..STEPS.len() {
+                let word = floors[a].to_bits() * stride
+                    + start.wrapping_add(to_cell(n).wrapping_mul(stride));
+                words[a][n] = word ^ (word >> 15);
+            }
+        }
+        if let Some(key) = self.only_key {
+            for n in 0..STEPS.len() {
+                words[0][n] ^= key;
+            }
+        } else {
+            // This is rare, so what it needs must not be kept in registers.
+            let axes = std::hint::black_box(self.axes);
+            for a in 0..D {
+                for n in 0..STEPS.len() {
+                    words[a][n] ^= axes[a].key::<S>(floors[a].to_bits() + to_cell(n));
+                }
+            }
+        }
+        Site { simd: floors[0].token(), fractions, shares: fractions, words }
+    }
+
+    /// One axis alone, whose words are its share of this lattice's.
+    pub(crate) fn along(&self, axis: usize) -> Lattice<1> {
+        let own = self.axes[axis];
+        Lattice { axes: [own], only_key: self.only_key.and(own.only_key()) }
+    }
+}
+
+/// The cells that hold a vector of points.
+#[derive(Clone, Copy)]
+pub(crate) struct Cells<S: Simd, const D: usize> {
+    fractions: [S::f32s; D],
+    /// Each with [`WHOLE_TO_BITS`] added.
+    floors: [S::f32s; D],
 }
 
 #[derive(Clone, Copy, Default)]
 struct Axis {
     fraction: f32,
+    stride: u32,
     /// The origin's cell times the stride, plus a key.
     start: u32,
     /// The nearest border between blocks of 2³² cells, counted from the origin's cell.
@@ -61,6 +115,7 @@ impl Axis {
         let key = |tag: u64| mix(seed, (axis as u64 + 1) << 48 | tag) as u32;
         Self {
             fraction: origin.fraction(),
+            stride: STRIDES[axis],
             start: index.wrapping_mul(STRIDES[axis]).wrapping_add(key(1 << 32)),
             border,
             key_below_border: key(upper.wrapping_sub(1).into()),
@@ -78,65 +133,6 @@ impl Axis {
         let below = S::u32s::splat(cell.token(), self.key_below_border);
         let from = S::u32s::splat(cell.token(), self.key_from_border);
         cell.cast_signed().simd_lt(self.border).select(below, from)
-    }
-}
-
-/// A vector of points, placed on the lattice.
-#[derive(Clone, Copy)]
-pub(crate) struct Site<S: Simd, const D: usize> {
-    pub(crate) simd: S,
-    /// How far into its cell each point lies, 0…1.
-    pub(crate) fractions: [S::f32s; D],
-    words: [[S::u32s; SPAN]; D],
-}
-
-impl<S: Simd, const D: usize> Site<S, D> {
-    /// `offsets` are in cells from the lattice's origin. Words that no kernel reads cost nothing.
-    #[inline(always)]
-    pub(crate) fn new(simd: S, lattice: &Lattice<D>, offsets: [S::f32s; D]) -> Self {
-        let zero = S::u32s::splat(simd, 0);
-        let (mut fractions, mut cells, mut words) = (offsets, [zero; D], [[zero; SPAN]; D]);
-        // Turns the bits of a floor into the cell of `words[_][n]`.
-        let to_cell =
-            |n: usize| (n as u32).wrapping_sub(NEIGHBORS as u32 + WHOLE_TO_BITS.to_bits());
-        unrolled!(for a in 0..D => {
-            let axis = &lattice.axes[a];
-            let position = offsets[a] + axis.fraction;
-            let floor = position.floor();
-            fractions[a] = position - floor;
-            cells[a] = (floor + WHOLE_TO_BITS).to_bits();
-            unrolled!(for n in 0..SPAN => {
-                let start = axis.start.wrapping_add(to_cell(n).wrapping_mul(STRIDES[a]));
-                let word = cells[a] * STRIDES[a] + start;
-                words[a][n] = word ^ (word >> 15);
-            });
-        });
-        if let Some(key) = lattice.only_key {
-            unrolled!(for n in 0..SPAN => { words[0][n] ^= key });
-        } else {
-            unrolled!(for a in 0..D => {
-                unrolled!(for n in 0..SPAN => {
-                    words[a][n] ^= lattice.axes[a].key::<S>(cells[a] + to_cell(n));
-                });
-            });
-        }
-        Self { simd, fractions, words }
-    }
-
-    /// The word of the cell `step` cells along one axis, for a `step` within ±2.
-    #[inline(always)]
-    pub(crate) fn word(&self, axis: usize, step: i32) -> S::u32s {
-        self.words[axis][(step + NEIGHBORS as i32) as usize]
-    }
-
-    /// The word of a corner of the cell. Bit `a` of `corner` is its step along axis `a`.
-    #[inline(always)]
-    pub(crate) fn corner(&self, corner: usize) -> S::u32s {
-        let mut word = self.word(0, corner as i32 & 1);
-        for a in 1..D {
-            word ^= self.word(a, corner as i32 >> a & 1);
-        }
-        word
     }
 }
 
@@ -168,15 +164,5 @@ impl CellHash {
     pub(crate) fn word(&self, axis: usize, cell: i64) -> u32 {
         let word = (cell as u32).wrapping_mul(STRIDES[axis]).wrapping_add(self.starts[axis]);
         word ^ (word >> 15) ^ if axis == 0 { self.key } else { 0 }
-    }
-}
-
-impl<S: Simd, const D: usize> Site<S, D> {
-    /// One point in every lane. `word` gives the word of the cell so many steps along an axis.
-    #[inline(always)]
-    pub(crate) fn splat(simd: S, fractions: [f32; D], word: impl Fn(usize, i64) -> u32) -> Self {
-        let word = |axis, n: usize| word(axis, n as i64 - NEIGHBORS as i64).simd_into(simd);
-        let words = std::array::from_fn(|axis| std::array::from_fn(|n| word(axis, n)));
-        Self { simd, fractions: fractions.map(|fraction| fraction.simd_into(simd)), words }
     }
 }

@@ -1,12 +1,11 @@
 //! Adding one octave of a field to a batch of points.
 
-use std::ops::Range;
-
 use fearless_simd::{dispatch, prelude::*};
 
-use crate::kernel::{Fold, Kernel, Line, with_kernel};
-use crate::lattice::{Lattice, Site, draw};
+use crate::kernel::{Fold, Kernel, with_kernel};
+use crate::lattice::{Cells, Lattice};
 use crate::simd::{WIDEST, lanes, simd_level};
+use crate::site::Site;
 use crate::{Curve, Fractal, Kind, Phase};
 
 /// One octave of a field.
@@ -22,29 +21,81 @@ pub(crate) struct Layer<const D: usize> {
     pub(crate) shift: [Phase; D],
 }
 
-impl<const D: usize> Layer<D> {
-    /// Adds the octave at `origin + offsets` to `out`. No list of offsets is shorter than `out`.
-    pub(crate) fn add(&self, origin: [Phase; D], offsets: [&[f32]; D], out: &mut [f32]) {
-        with_kernel!(self.kind, K => self.add_with::<K>(origin, offsets, out));
+/// What an octave does with the values that are there already.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sum {
+    Replace,
+    Add,
+}
+
+impl Sum {
+    /// The first octave replaces them.
+    pub(crate) fn of_octave(index: usize) -> Self {
+        if index == 0 { Self::Replace } else { Self::Add }
     }
 
-    fn add_with<K: Kernel>(&self, origin: [Phase; D], offsets: [&[f32]; D], out: &mut [f32]) {
+    /// Adding to 0 turns −0 into 0, as it would for any later octave.
+    #[inline(always)]
+    pub(crate) fn store<S: Simd>(self, value: S::f32s, sums: &mut [f32]) {
+        let before = match self {
+            Self::Replace => S::f32s::splat(value.token(), 0.0),
+            Self::Add => S::f32s::from_slice(value.token(), sums),
+        };
+        (before + value).store_slice(sums);
+    }
+}
+
+impl<const D: usize> Layer<D> {
+    /// Its lattice as seen from `origin`, for a kernel with this [skew](Kernel::SKEW).
+    pub(crate) fn lattice(&self, origin: [Phase; D], skew: f64) -> Lattice<D> {
         let sum = origin.into_iter().fold(Phase(0), |sum, coordinate| sum + coordinate);
-        let skew = sum.times(Phase::from_f64(K::SKEW[D - 1]));
+        let skew = sum.times(Phase::from_f64(skew));
         let frequency = Phase::from_f64(self.frequency.into());
-        let pass = Pass {
-            lattice: Lattice::new(
-                self.seed,
-                std::array::from_fn(|a| (origin[a] + skew).times(frequency) + self.shift[a]),
-            ),
-            frequency: self.frequency,
+        let place = |a: usize| (origin[a] + skew).times(frequency) + self.shift[a];
+        Lattice::new(self.seed, std::array::from_fn(place))
+    }
+
+    /// Makes it ready to be read around `origin`.
+    pub(crate) fn pass(&self, origin: [Phase; D], sum: Sum) -> Pass<D> {
+        with_kernel!(self.kind, K => self.pass_with::<K>(origin, sum))
+    }
+
+    fn pass_with<K: Kernel>(&self, origin: [Phase; D], sum: Sum) -> Pass<D> {
+        // A power of two scales exactly, so it can wait until the lattice adds its fraction.
+        let is_exact = self.frequency.to_bits() << 9 == 0;
+        Pass {
+            lattice: self.lattice(origin, K::SKEW[D - 1]),
+            early_scale: if is_exact { None } else { Some(self.frequency) },
+            late_scale: if is_exact { self.frequency } else { 1.0 },
             curve: self.curve,
             fold: Fold::new(self.fractal, K::peak(D, self.curve), self.amplitude),
-        };
+            sum,
+            kernel: Pass::run_with::<K>,
+        }
+    }
+}
 
+/// An octave made ready for one origin.
+#[derive(Clone, Copy)]
+pub(crate) struct Pass<const D: usize> {
+    lattice: Lattice<D>,
+    /// The frequency, applied before the skew or after it.
+    early_scale: Option<f32>,
+    late_scale: f32,
+    curve: Curve,
+    fold: Fold,
+    sum: Sum,
+    kernel: fn(&Self, [&[f32]; D], &mut [f32]),
+}
+
+impl<const D: usize> Pass<D> {
+    /// Reads the octave at `offsets` from its origin. No list of offsets is shorter than `out`.
+    pub(crate) fn read(&self, offsets: [&[f32]; D], out: &mut [f32]) {
         let whole = out.len() - out.len() % WIDEST;
         let (body, tail) = out.split_at_mut(whole);
-        pass.add::<K>(offsets, body);
+        if !body.is_empty() {
+            (self.kernel)(self, offsets, body);
+        }
         if !tail.is_empty() {
             let mut points = [[0.0; WIDEST]; D];
             let mut sums = [0.0; WIDEST];
@@ -55,71 +106,58 @@ impl<const D: usize> Layer<D> {
                 }
             }
             let lanes = tail.len().next_multiple_of(lanes());
-            pass.add::<K>(points.each_ref().map(|axis| &axis[..]), &mut sums[..lanes]);
+            (self.kernel)(self, points.each_ref().map(|axis| &axis[..]), &mut sums[..lanes]);
             tail.copy_from_slice(&sums[..tail.len()]);
         }
     }
-}
 
-/// An octave made ready for one origin.
-#[derive(Clone, Copy)]
-struct Pass<const D: usize> {
-    lattice: Lattice<D>,
-    frequency: f32,
-    curve: Curve,
-    fold: Fold,
-}
-
-impl<const D: usize> Pass<D> {
-    /// `out` holds a whole number of vectors.
-    #[inline(never)]
-    fn add<K: Kernel>(&self, offsets: [&[f32]; D], out: &mut [f32]) {
-        if !out.is_empty() {
-            dispatch!(simd_level(), simd => self.add_vectors::<_, K>(simd, offsets, out));
-        }
+    /// `out` holds a whole number of vectors, and at least one.
+    fn run_with<K: Kernel>(&self, offsets: [&[f32]; D], out: &mut [f32]) {
+        dispatch!(simd_level(), simd => self.run_vectors::<_, K>(simd, offsets, out));
     }
 
+    /// Each step of a point waits for the one before. So while the kernel works on one vector of
+    /// points, the next is hashed, and the cells of the one after that are found.
     #[inline(always)]
-    fn add_vectors<S: Simd, K: Kernel>(self, simd: S, offsets: [&[f32]; D], out: &mut [f32]) {
+    fn run_vectors<S: Simd, K: Kernel>(self, simd: S, offsets: [&[f32]; D], out: &mut [f32]) {
         let (width, count) = (S::f32s::LEN, out.len());
         let mut offsets = offsets;
         for a in 0..D {
             offsets[a] = &offsets[a][..count];
         }
-        let mut lanes = 0..width;
-        let mut ahead = self.site::<S, K>(simd, offsets, lanes.clone());
-        while lanes.end <= count {
-            let next = lanes.end..lanes.end + width;
-            let site = if const { D > K::LIGHT_UP_TO } {
-                self.site::<S, K>(simd, offsets, lanes.clone())
-            } else if next.end <= count {
-                std::mem::replace(&mut ahead, self.site::<S, K>(simd, offsets, next.clone()))
-            } else {
-                ahead
-            };
-            let raw = if const { D == 1 } {
-                K::line(&line(&site), self.curve)
-            } else {
-                K::field(&site, self.curve)
-            };
-            let sums = &mut out[lanes];
-            (S::f32s::from_slice(simd, sums) + self.fold.apply::<S>(raw)).store_slice(sums);
-            lanes = next;
+        let last = count - width;
+        let mut site = self.site::<S, K>(self.cells::<S, K>(simd, offsets, 0));
+        let mut cells = self.cells::<S, K>(simd, offsets, last.min(width));
+        for (n, sums) in out.chunks_exact_mut(width).enumerate() {
+            self.sum.store::<S>(self.fold.apply::<S>(K::at(&site, self.curve)), sums);
+            site = self.site::<S, K>(cells);
+            cells = self.cells::<S, K>(simd, offsets, last.min((n + 2) * width));
         }
     }
 
     #[inline(always)]
-    fn site<S: Simd, K: Kernel>(
+    fn cells<S: Simd, K: Kernel>(
         &self,
         simd: S,
         offsets: [&[f32]; D],
-        lanes: Range<usize>,
-    ) -> Site<S, D> {
+        first: usize,
+    ) -> Cells<S, D> {
         let mut point = [S::f32s::splat(simd, 0.0); D];
         for a in 0..D {
-            point[a] = S::f32s::from_slice(simd, &offsets[a][lanes.clone()]) * self.frequency;
+            point[a] = S::f32s::from_slice(simd, &offsets[a][first..first + S::f32s::LEN]);
         }
-        Site::new(simd, &self.lattice, skewed::<S, D>(point, K::SKEW[D - 1] as f32))
+        if let Some(scale) = self.early_scale {
+            for a in 0..D {
+                point[a] *= scale;
+            }
+        }
+        self.lattice.cells(skewed::<S, D>(point, K::SKEW[D - 1] as f32), self.late_scale)
+    }
+
+    #[inline(always)]
+    fn site<S: Simd, K: Kernel>(&self, cells: Cells<S, D>) -> Site<S, D> {
+        let site = self.lattice.site(cells);
+        if const { D > 1 && K::BLENDS } { site.blended(self.curve) } else { site }
     }
 }
 
@@ -135,16 +173,4 @@ fn skewed<S: Simd, const D: usize>(mut point: [S::f32s; D], skew: f32) -> [S::f3
         }
     }
     point
-}
-
-#[inline(always)]
-pub(crate) fn line<S: Simd, const D: usize>(site: &Site<S, D>) -> Line<S> {
-    let mut bits = [site.word(0, 0); 4];
-    for n in 0..4 {
-        // With no other axis to mix with, a word needs a second round.
-        let once = draw::<S>(site.word(0, n as i32 - 1), 0);
-        bits[n] = draw::<S>(once ^ (once >> 16), 1);
-    }
-    let fraction = site.fractions[0];
-    Line { simd: site.simd, fraction, fraction_bits: fraction.to_bits(), bits }
 }

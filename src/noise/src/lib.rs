@@ -1,6 +1,7 @@
 //! Noise as a pure function of a seed and a position.
 //!
-//! - [`Noise`] is a fractal field in one, two or three dimensions, read in batches or by the point.
+//! - [`Noise`] is a fractal field in one, two or three dimensions, read on a grid, in batches or by
+//!   the point.
 //! - [`Octave`] is one octave along a line, read at a fixed-point [`Phase`], for audio and control.
 //! - [`Pattern`] is one of three patterns on whole pixels, for dithering.
 //! - [`Tile`] is a field that repeats with no seam, and [`Shader`] any of these as code for a GPU.
@@ -26,6 +27,7 @@
 mod choice;
 mod cursor;
 mod fractal;
+mod grid;
 pub mod hash;
 mod kernel;
 mod lattice;
@@ -37,6 +39,7 @@ mod phase;
 mod placement;
 mod shader;
 mod simd;
+mod site;
 mod tile;
 
 pub use choice::{Curve, Fractal, Kind};

@@ -10,6 +10,10 @@ use fearless_simd::{Level, dispatch, prelude::*};
 /// The lanes in the widest vector. Every narrower width divides it.
 pub(crate) const WIDEST: usize = 16;
 
+/// Keeps a vector from straddling two cache lines.
+#[repr(align(64))]
+pub(crate) struct Aligned<T>(pub(crate) T);
+
 /// The instruction set that all kernels use: the best that the processor has.
 ///
 /// The environment variable `SOUGH_SIMD` caps it at `scalar`, `sse2`, `sse` (4.2) or `avx2`; any

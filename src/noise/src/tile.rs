@@ -6,9 +6,8 @@ use fearless_simd::{Fallback, prelude::*};
 
 use crate::fractal::MAX_OCTAVES;
 use crate::kernel::{Kernel, opensimplex, simplex, with_kernel};
-use crate::lattice::Site;
-use crate::layer::line;
 use crate::placement::{Placement, is_simplicial};
+use crate::site::Site;
 use crate::{Kind, Noise};
 
 /// A [`Noise`] that repeats with no seam: a texture, a world that wraps, or an animation that loops.
@@ -86,7 +85,8 @@ fn sample<const D: usize>(layer: &Placement, point: [f64; 3]) -> f32 {
         let site =
             Site::splat(Fallback::new(), fractions, |axis, step| word(axis, cell[axis] + step));
         with_kernel!(layer.kind, K => {
-            if const { D == 1 } { K::line(&line(&site), layer.curve) } else { K::field(&site, layer.curve) }
+            let site = if D > 1 && K::BLENDS { site.blended(layer.curve) } else { site };
+            K::at(&site, layer.curve)
         })
     };
     layer.fold.apply::<Fallback>(raw)[0]

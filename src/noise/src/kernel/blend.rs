@@ -7,14 +7,14 @@ use crate::simd::unrolled;
 
 /// The far corner's share along each axis.
 #[inline(always)]
-pub(super) fn shares<S: Simd, const D: usize>(t: [S::f32s; D], curve: Curve) -> [S::f32s; D] {
+pub(crate) fn shares<S: Simd, const D: usize>(t: [S::f32s; D], curve: Curve) -> [S::f32s; D] {
     let mut shares = t;
     match curve {
         Curve::Hold => shares = [S::f32s::splat(t[0].token(), 0.0); D],
         Curve::Linear => {}
         Curve::Cubic => {
             for a in 0..D {
-                shares[a] = t[a] * t[a] * (t[a] * -2.0 + 3.0);
+                shares[a] = t[a] * t[a] * t[a].mul_add(-2.0, 3.0);
             }
         }
         Curve::Quintic => {
@@ -33,7 +33,7 @@ pub(super) fn lerp<S: Simd>(near: S::f32s, far: S::f32s, share: S::f32s) -> S::f
 
 /// Blends the first 2^D `corners`, in which bit `a` of the index is the step along axis `a`.
 #[inline(always)]
-pub(super) fn blend<S: Simd, const D: usize>(
+pub(crate) fn blend<S: Simd, const D: usize>(
     mut corners: [S::f32s; 8],
     shares: [S::f32s; D],
 ) -> S::f32s {

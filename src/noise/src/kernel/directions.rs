@@ -46,7 +46,8 @@ impl Directions for Fixed {
             let resigned = bits + word * (0x9d << 24);
             let x = Self::slope::<S>(bits);
             let y = S::f32s::from_bits((resigned & (SIGN | HALF_OR_ONE)) ^ 1f32.to_bits());
-            return x * offset[0] + y * offset[1];
+            // Both products are exact, so it makes no difference whether one is fused.
+            return x.mul_add(offset[0], y * offset[1]);
         }
         // The top two bits are signs. The rest fall in one of three ranges: the axis left out.
         let choice = (bits << 2).cast_signed();

@@ -6,10 +6,10 @@ use fearless_simd::prelude::*;
 
 use super::blend::{blend, lerp, shares};
 use super::directions::{Any, Directions, Fixed};
-use super::{Kernel, Line};
+use super::{Blended, Kernel, Line};
 use crate::Curve;
-use crate::lattice::Site;
 use crate::simd::unrolled;
+use crate::site::Site;
 
 pub(crate) type Gradient = Ramps<Any>;
 pub(crate) type Perlin = Ramps<Fixed>;
@@ -18,11 +18,13 @@ pub(crate) struct Ramps<G>(PhantomData<G>);
 
 /// Where in its cell a ramp crosses zero. A held ramp is centered, so that it has no DC.
 #[inline(always)]
-fn anchor(curve: Curve) -> f32 {
+pub(crate) fn anchor(curve: Curve) -> f32 {
     if curve == Curve::Hold { 0.5 } else { 0.0 }
 }
 
 impl<G: Directions> Kernel for Ramps<G> {
+    const BLENDS: bool = true;
+
     fn peak(dimensions: usize, curve: Curve) -> f32 {
         if dimensions == 1 { 0.5 } else { G::PEAKS[dimensions - 2][curve as usize] }
     }
@@ -36,16 +38,28 @@ impl<G: Directions> Kernel for Ramps<G> {
 
     #[inline(always)]
     fn field<S: Simd, const D: usize>(site: &Site<S, D>, curve: Curve) -> S::f32s {
-        let shares = shares::<S, D>(site.fractions, curve);
         let mut ramps = [S::f32s::splat(site.simd, 0.0); 8];
         unrolled!(for corner in 0..1 << D => {
             let mut offset = site.fractions;
             for a in 0..D {
-                offset[a] -= if corner >> a & 1 == 1 { 1.0 } else { anchor(curve) };
+                offset[a] -= if corner >> a & 1 == 1 { 1.0 } else { 0.0 };
             }
             ramps[corner] = G::dot::<S, D>(site.corner(corner), offset);
         });
-        let (blended, peak) = (blend::<S, D>(ramps, shares), Self::peak(D, curve));
+        let (blended, peak) = (blend::<S, D>(ramps, site.shares), Self::peak(D, curve));
         if const { D == 3 && G::CLIPS_IN_3D } { blended.max(-peak).min(peak) } else { blended }
+    }
+}
+
+/// No gradient has more than two components, so the order in which they are summed changes no bit.
+impl Blended for Perlin {
+    #[inline(always)]
+    fn corner<S: Simd, const D: usize>(
+        word: S::u32s,
+        mut offset: [S::f32s; D],
+    ) -> (S::f32s, Option<S::f32s>) {
+        let mut along_y = [S::f32s::splat(word.token(), -0.0); D];
+        (offset[1], along_y[1]) = (along_y[1], S::f32s::splat(word.token(), 1.0));
+        (Fixed::dot::<S, D>(word, offset), Some(Fixed::dot::<S, D>(word, along_y)))
     }
 }

@@ -1,7 +1,7 @@
 //! One octave of each kind, written once over vectors. A new kind is a file here and a line in
 //! [`with_kernel`].
 
-mod blend;
+pub(crate) mod blend;
 mod directions;
 pub(crate) mod gradient;
 pub(crate) mod opensimplex;
@@ -12,7 +12,8 @@ pub(crate) mod worley;
 
 use fearless_simd::prelude::*;
 
-use crate::lattice::Site;
+use crate::lattice::draw;
+use crate::site::Site;
 use crate::{Curve, Fractal};
 
 /// A vector of points on a line.
@@ -31,9 +32,8 @@ pub(crate) trait Kernel {
     /// of them, to turn this kind's lattice into a square one.
     const SKEW: [f64; 3] = [0.0; 3];
 
-    /// Up to this dimension the kernel leaves registers free, and is faster if the next vector of
-    /// points is placed on the lattice while it runs.
-    const LIGHT_UP_TO: usize = 1;
+    /// Whether it follows a curve, and so takes a [blended](Site::blended) site.
+    const BLENDS: bool = false;
 
     /// The greatest size of a result, which is divided out afterward along with other gains.
     fn peak(dimensions: usize, curve: Curve) -> f32;
@@ -43,6 +43,32 @@ pub(crate) trait Kernel {
 
     /// The noise in two or three dimensions.
     fn field<S: Simd, const D: usize>(site: &Site<S, D>, curve: Curve) -> S::f32s;
+
+    /// The noise in any dimension. In one, the site is never blended.
+    #[inline(always)]
+    fn at<S: Simd, const D: usize>(site: &Site<S, D>, curve: Curve) -> S::f32s {
+        if const { D > 1 } {
+            return Self::field(site, curve);
+        }
+        let mut bits = [site.word(0, 0); 4];
+        for n in 0..4 {
+            // With no other axis to mix with, a word needs a second round.
+            let once = draw::<S>(site.word(0, n as i32 - 1), 0);
+            bits[n] = draw::<S>(once ^ (once >> 16), 1);
+        }
+        let (simd, fraction) = (site.simd, site.fractions[0]);
+        Self::line(&Line { simd, fraction, fraction_bits: fraction.to_bits(), bits }, curve)
+    }
+}
+
+/// A kernel that blends the corners of a square cell, each of which rises straight along y.
+pub(crate) trait Blended: Kernel {
+    /// What a corner gives where the point is level with it in y, and its slope along y unless it is
+    /// flat. `offset` leads from the corner to the point. The slope times any number is exact.
+    fn corner<S: Simd, const D: usize>(
+        word: S::u32s,
+        offset: [S::f32s; D],
+    ) -> (S::f32s, Option<S::f32s>);
 }
 
 /// Evaluates `$body` with `$kernel` naming the [`Kernel`] type of a kind.

@@ -6,8 +6,8 @@ use fearless_simd::prelude::*;
 use super::simplex::{Simplex, line_wavelet, unskew, unskewed, wavelet};
 use super::{Kernel, Line};
 use crate::Curve;
-use crate::lattice::Site;
 use crate::simd::unrolled;
+use crate::site::Site;
 
 /// In 2D: the cell's corners, and the point across each of its sides.
 pub(crate) const IN_REACH: [[i32; 2]; 8] =

@@ -6,8 +6,8 @@ use fearless_simd::prelude::*;
 use super::directions::{Any, Directions, Fixed};
 use super::{Kernel, Line};
 use crate::Curve;
-use crate::lattice::Site;
 use crate::simd::unrolled;
+use crate::site::Site;
 
 /// The square of a simplex's height, so that a wavelet has died out where it stops being summed.
 pub(crate) const RADIUS_SQUARED: f32 = 0.5;
@@ -17,7 +17,6 @@ pub(crate) struct Simplex;
 impl Kernel for Simplex {
     /// (√(D + 1) − 1) / D
     const SKEW: [f64; 3] = [0.0, 0.366_025_403_784_438_65, 1.0 / 3.0];
-    const LIGHT_UP_TO: usize = 2;
 
     /// The maximum over the cell when every gradient points the best way.
     fn peak(dimensions: usize, _: Curve) -> f32 {

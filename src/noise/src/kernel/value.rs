@@ -3,15 +3,16 @@
 use fearless_simd::prelude::*;
 
 use super::blend::{blend, lerp, shares};
-use super::{Kernel, Line};
+use super::{Blended, Kernel, Line};
 use crate::Curve;
-use crate::lattice::{Site, draw};
+use crate::lattice::draw;
 use crate::simd::{SIGNED_TO_UNIT, signed, unrolled};
+use crate::site::Site;
 
 pub(crate) struct Value;
 
 impl Kernel for Value {
-    const LIGHT_UP_TO: usize = 2;
+    const BLENDS: bool = true;
 
     fn peak(_: usize, _: Curve) -> f32 {
         1.0 / SIGNED_TO_UNIT
@@ -24,12 +25,21 @@ impl Kernel for Value {
     }
 
     #[inline(always)]
-    fn field<S: Simd, const D: usize>(site: &Site<S, D>, curve: Curve) -> S::f32s {
-        let shares = shares::<S, D>(site.fractions, curve);
+    fn field<S: Simd, const D: usize>(site: &Site<S, D>, _: Curve) -> S::f32s {
         let mut heights = [S::f32s::splat(site.simd, 0.0); 8];
         unrolled!(for corner in 0..1 << D => {
             heights[corner] = signed::<S>(draw::<S>(site.corner(corner), 0));
         });
-        blend::<S, D>(heights, shares)
+        blend::<S, D>(heights, site.shares)
+    }
+}
+
+impl Blended for Value {
+    #[inline(always)]
+    fn corner<S: Simd, const D: usize>(
+        word: S::u32s,
+        _: [S::f32s; D],
+    ) -> (S::f32s, Option<S::f32s>) {
+        (signed::<S>(draw::<S>(word, 0)), None)
     }
 }

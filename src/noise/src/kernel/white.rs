@@ -5,8 +5,8 @@ use fearless_simd::prelude::*;
 use super::{Kernel, Line};
 use crate::Curve;
 use crate::hash::scramble;
-use crate::lattice::Site;
 use crate::simd::{SIGNED_TO_UNIT, signed};
+use crate::site::Site;
 
 pub(crate) struct White;
 

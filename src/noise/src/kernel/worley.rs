@@ -8,8 +8,9 @@ use fearless_simd::prelude::*;
 
 use super::{Kernel, Line};
 use crate::Curve;
-use crate::lattice::{Site, draw};
+use crate::lattice::draw;
 use crate::simd::{signed, unrolled};
+use crate::site::Site;
 
 /// The unit of length here is 2⁻³² cells, so that random bits need no scaling.
 const CELL: f32 = (1u64 << 32) as f32;

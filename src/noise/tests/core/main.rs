@@ -3,6 +3,7 @@
 mod falloff;
 mod fields;
 mod frozen;
+mod grids;
 mod measure;
 mod octaves;
 mod patterns;

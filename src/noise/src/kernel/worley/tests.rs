@@ -3,7 +3,7 @@ use fearless_simd::Fallback;
 use super::*;
 use crate::hash::{bits, unit};
 use crate::lattice::Lattice;
-use crate::layer::Layer;
+use crate::layer::{Layer, Sum};
 use crate::{Fractal, Kind, Octave, Phase};
 
 const SEED: u64 = 5;
@@ -29,7 +29,7 @@ fn points<const D: usize>(reach: i64) -> Vec<[f64; D]> {
     let point = |n: i64| {
         let cell: [i64; D] = std::array::from_fn(|a| n / side.pow(a as u32) % side - reach);
         let lattice = Lattice::new(SEED, cell.map(|cell| Phase(1 << 64) * cell));
-        let word = Site::new(simd, &lattice, [0.0.simd_into(simd); D]).corner(0);
+        let word = lattice.site(lattice.cells::<Fallback>([0.0.simd_into(simd); D], 1.0)).corner(0);
         std::array::from_fn(|a| place(cell[a], draw::<Fallback>(word, a)[0]))
     };
     (0..side.pow(D as u32)).map(point).collect()
@@ -49,7 +49,7 @@ fn check_field<const D: usize>(reach: i64) {
         let layer =
             Layer { kind, curve, fractal, seed: SEED, frequency: 1.0, amplitude: 1.0, shift: zero };
         let mut out = vec![0.0; COUNT];
-        layer.add(zero, axes.each_ref().map(Vec::as_slice), &mut out);
+        layer.pass(zero, Sum::Add).read(axes.each_ref().map(Vec::as_slice), &mut out);
         out
     });
     for n in 0..COUNT {

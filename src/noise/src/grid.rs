@@ -1,0 +1,282 @@
+//! Reading a field on a regular grid.
+//!
+//! Value and Perlin noise place each row and column on the lattice once, and hash a cell's corners
+//! once for all the rows that cross it. Any other field is read point by point.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use fearless_simd::{dispatch, prelude::*};
+
+use crate::kernel::blend::{blend, shares};
+use crate::kernel::gradient::{Perlin, anchor};
+use crate::kernel::value::Value;
+use crate::kernel::{Blended, Fold};
+use crate::lattice::Lattice;
+use crate::layer::{Layer, Sum};
+use crate::simd::{Aligned, WIDEST, lane_numbers, signed, simd_level, unrolled};
+use crate::{Curve, Kind, Noise, Phase};
+
+/// The grid is cut into blocks of at most so many points along a side.
+const SIDE: usize = 64;
+/// How many offsets are held at once for a field that is read point by point.
+const BATCH: usize = 1024;
+
+impl Noise {
+    /// Fills `out` row by row, `width` values to a row, with the noise at `origin + step · (x, y)`.
+    ///
+    /// The values are those that [`fill_2d`](Self::fill_2d) gives for the offsets `x as f32 * step[0]`
+    /// and `y as f32 * step[1]`. What is left of `out` after its last whole row stays as it is.
+    ///
+    /// ```
+    /// use sough_noise::{Kind, Noise};
+    ///
+    /// let (noise, mut heights) = (Noise::new(Kind::Perlin, 7), [0.0; 64 * 32]);
+    /// noise.grid_2d([1000.0, -4.0], [0.125; 2], 64, &mut heights);
+    /// assert_eq!(heights[64 * 2 + 3], noise.at_2d([1000.375, -3.75]));
+    /// ```
+    pub fn grid_2d(&self, origin: [f64; 2], step: [f32; 2], width: usize, out: &mut [f32]) {
+        let height = out.len().checked_div(width).unwrap_or(0);
+        Grid { origin, step, size: [width, height, 1] }.fill(self, out);
+    }
+
+    /// Like [`grid_2d`](Self::grid_2d), for as many whole slices of `size` as `out` holds, each one
+    /// step further along z.
+    pub fn grid_3d(&self, origin: [f64; 3], step: [f32; 3], size: [usize; 2], out: &mut [f32]) {
+        let depth = out.len().checked_div(size[0].saturating_mul(size[1])).unwrap_or(0);
+        Grid { origin, step, size: [size[0], size[1], depth] }.fill(self, out);
+    }
+}
+
+struct Grid<const D: usize> {
+    origin: [f64; D],
+    step: [f32; D],
+    size: [usize; 3],
+}
+
+/// The columns, rows and slices of a part of the grid.
+type Block = [Range<usize>; 3];
+
+impl<const D: usize> Grid<D> {
+    fn fill(&self, noise: &Noise, out: &mut [f32]) {
+        let [width, height, depth] = self.size;
+        let shares_cells = !noise.is_warped() && width >= WIDEST;
+        match noise.kind {
+            _ if height.min(depth) == 0 => {}
+            Kind::Value if shares_cells => self.fill_by_cell::<Value>(noise, out),
+            Kind::Perlin if shares_cells => self.fill_by_cell::<Perlin>(noise, out),
+            _ => self.fill_by_point(noise, &mut out[..width * height * depth]),
+        }
+    }
+
+    fn fill_by_point(&self, noise: &Noise, out: &mut [f32]) {
+        let mut offsets = [const { Aligned([0.0; BATCH + WIDEST]) }; D];
+        noise.around(self.origin, |reader| {
+            for (first, out) in (0..).step_by(BATCH).zip(out.chunks_mut(BATCH)) {
+                let points = first..first + out.len();
+                dispatch!(simd_level(), simd => self.write_offsets(simd, points, &mut offsets));
+                reader.read(offsets.each_ref().map(|axis| &axis.0[..]), out);
+            }
+        });
+    }
+
+    /// The offsets of these points, and up to a vector more.
+    #[inline(always)]
+    fn write_offsets<S: Simd>(
+        &self,
+        simd: S,
+        points: Range<usize>,
+        offsets: &mut [Aligned<[f32; BATCH + WIDEST]>; D],
+    ) {
+        let ([width, height, _], step, lanes) = (self.size, self.step, S::f32s::LEN);
+        let (mut x, row) = (points.start % width, points.start / width);
+        let (mut y, mut z, mut done) = (row % height, row / height, 0);
+        while done < points.len() {
+            let end = (done + width - x).min(points.len()).min(BATCH);
+            let mut point = [S::f32s::splat(simd, z as u32 as f32 * step[D - 1]); D];
+            point[1] = S::f32s::splat(simd, y as u32 as f32 * step[1]);
+            let mut columns = lane_numbers(simd) + x as u32;
+            while done < end {
+                point[0] = signed::<S>(columns) * step[0];
+                for a in 0..D {
+                    point[a].store_slice(&mut offsets[a].0[done..done + lanes]);
+                }
+                (done, columns) = (done + lanes, columns + lanes as u32);
+            }
+            (x, done) = (0, end);
+            (y, z) = if y + 1 < height { (y + 1, z) } else { (0, z + 1) };
+        }
+    }
+
+    fn fill_by_cell<K: Blended>(&self, noise: &Noise, out: &mut [f32]) {
+        let [width, height, depth] = self.size;
+        let mut axes: [Marks; D] = from_fn(|_| Marks::default());
+        for zs in spans(depth) {
+            for ys in spans(height) {
+                for xs in spans(width) {
+                    let out = &mut out[(zs.start * height + ys.start) * width + xs.start..];
+                    let block = [xs, ys.clone(), zs.clone()];
+                    for (index, layer) in noise.layers().enumerate() {
+                        self.read_block::<K>(&layer, Sum::of_octave(index), &block, &mut axes, out);
+                    }
+                }
+            }
+        }
+    }
+
+    /// `out` begins at the block's first point.
+    fn read_block<K: Blended>(
+        &self,
+        layer: &Layer<D>,
+        sum: Sum,
+        block: &Block,
+        axes: &mut [Marks; D],
+        out: &mut [f32],
+    ) {
+        let lattice = layer.lattice(self.origin.map(Phase::from_f64), 0.0);
+        for (a, marks) in axes.iter_mut().enumerate() {
+            marks.place(&lattice.along(a), &block[a], [self.step[a], layer.frequency], layer.curve);
+        }
+        let cells = SharedCells {
+            axes,
+            counts: block.each_ref().map(Range::len),
+            pitches: [self.size[0], self.size[0] * self.size[1]],
+            fold: Fold::new(layer.fractal, K::peak(D, layer.curve), layer.amplitude),
+            sum,
+        };
+        dispatch!(simd_level(), simd => cells.read::<_, K>(simd, out));
+    }
+}
+
+/// Cuts a side into spans that are no shorter than a vector, unless the side is.
+fn spans(length: usize) -> impl Iterator<Item = Range<usize>> {
+    let border =
+        move |at: usize| if at < length { at.min(length.saturating_sub(WIDEST)) } else { length };
+    (0..length).step_by(SIDE).map(move |at| border(at)..border(at + SIDE))
+}
+
+/// Where a block's columns, rows or slices lie on one axis of the lattice.
+#[repr(align(64))]
+struct Marks {
+    /// For the near and the far side of each one's cell: its word, and the way from it.
+    words: [[u32; SIDE]; 2],
+    offsets: [[f32; SIDE]; 2],
+    /// The far side's share of the blend.
+    shares: [f32; SIDE],
+}
+
+impl Default for Marks {
+    fn default() -> Self {
+        Self { words: [[0; SIDE]; 2], offsets: [[0.0; SIDE]; 2], shares: [0.0; SIDE] }
+    }
+}
+
+impl Marks {
+    /// Each index is multiplied by both `factors` in turn, as a point's offset would be.
+    #[inline(never)]
+    fn place(
+        &mut self,
+        axis: &Lattice<1>,
+        indices: &Range<usize>,
+        factors: [f32; 2],
+        curve: Curve,
+    ) {
+        dispatch!(simd_level(), simd => self.place_vectors(simd, axis, indices, factors, curve));
+    }
+
+    #[inline(always)]
+    fn place_vectors<S: Simd>(
+        &mut self,
+        simd: S,
+        axis: &Lattice<1>,
+        indices: &Range<usize>,
+        [step, frequency]: [f32; 2],
+        curve: Curve,
+    ) {
+        for first in (0..indices.len()).step_by(S::f32s::LEN) {
+            let lanes = first..first + S::f32s::LEN;
+            let index = signed::<S>(lane_numbers(simd) + (indices.start + first) as u32);
+            let site = axis.site(axis.cells::<S>([index * step * frequency], 1.0));
+            shares::<S, 1>(site.fractions, curve)[0].store_slice(&mut self.shares[lanes.clone()]);
+            for (side, corner) in [anchor(curve), 1.0].into_iter().enumerate() {
+                site.word(0, side as i32).store_slice(&mut self.words[side][lanes.clone()]);
+                (site.fractions[0] - corner).store_slice(&mut self.offsets[side][lanes.clone()]);
+            }
+        }
+    }
+}
+
+/// One octave over one block.
+struct SharedCells<'a, const D: usize> {
+    axes: &'a [Marks; D],
+    /// The block's columns, rows and slices.
+    counts: [usize; 3],
+    /// The values from one row of the whole grid to the next, and from one slice to the next.
+    pitches: [usize; 2],
+    fold: Fold,
+    sum: Sum,
+}
+
+impl<const D: usize> SharedCells<'_, D> {
+    #[inline(always)]
+    fn read<S: Simd, K: Blended>(&self, simd: S, out: &mut [f32]) {
+        let Self { axes, counts, pitches, fold, sum } = *self;
+        let (lanes, [columns, rows, slices]) = (S::f32s::LEN, counts.map(|count| count.min(SIDE)));
+        let mut first_row = 0;
+        while first_row < rows {
+            let words = &axes[1].words[0];
+            let mut end = first_row + 1;
+            while end < rows && words[end] == words[first_row] {
+                end += 1;
+            }
+            for next in (0..columns).step_by(lanes) {
+                // The last vector ends with the row, and must not add to any column twice.
+                let x = next.min(columns - lanes);
+                let done = if sum == Sum::Add { next - x } else { 0 };
+                let is_new = lane_numbers(simd).simd_ge(done as u32);
+                for z in 0..slices {
+                    let (levels, slopes) = self.corners::<S, K>(simd, [x, first_row, z]);
+                    let mut shares = [S::f32s::splat(simd, axes[D - 1].shares[z]); D];
+                    shares[0] = S::f32s::from_slice(simd, &axes[0].shares[x..x + lanes]);
+                    for y in first_row..end.min(SIDE) {
+                        let mut corners = levels;
+                        unrolled!(for corner in 0..1 << D => {
+                            if let Some(slope) = slopes[corner] {
+                                let offset = axes[1].offsets[corner >> 1 & 1][y];
+                                corners[corner] = slope.mul_add(offset, levels[corner]);
+                            }
+                        });
+                        shares[1] = S::f32s::splat(simd, axes[1].shares[y]);
+                        let value = fold.apply::<S>(blend::<S, D>(corners, shares));
+                        let value = is_new.select(value, S::f32s::splat(simd, 0.0));
+                        let at = z * pitches[1] + y * pitches[0] + x;
+                        sum.store::<S>(value, &mut out[at..at + lanes]);
+                    }
+                }
+            }
+            first_row = end;
+        }
+    }
+
+    /// [`Blended::corner`] for each corner of the cells that hold a vector of points.
+    #[inline(always)]
+    fn corners<S: Simd, K: Blended>(
+        &self,
+        simd: S,
+        first: [usize; 3],
+    ) -> ([S::f32s; 8], [Option<S::f32s>; 8]) {
+        let (axes, lanes) = (self.axes, first[0]..first[0] + S::f32s::LEN);
+        let (mut levels, mut slopes) = ([S::f32s::splat(simd, 0.0); 8], [None; 8]);
+        unrolled!(for corner in 0..1 << D => {
+            let (words, offsets) = (&axes[0].words[corner & 1], &axes[0].offsets[corner & 1]);
+            let mut word = S::u32s::from_slice(simd, &words[lanes.clone()]);
+            let mut offset = [S::f32s::from_slice(simd, &offsets[lanes.clone()]); D];
+            for a in 1..D {
+                word ^= axes[a].words[corner >> a & 1][first[a]];
+                offset[a] = S::f32s::splat(simd, axes[a].offsets[corner >> a & 1][first[a]]);
+            }
+            (levels[corner], slopes[corner]) = K::corner::<S, D>(word, offset);
+        });
+        (levels, slopes)
+    }
+}
