@@ -10,7 +10,7 @@ use sough_library::units::{self, number};
 use sough_noise::Pattern;
 use sough_picture::{Grid, Source, Style, View};
 
-use crate::parse::one_of;
+use crate::parse::{Threads, one_of};
 use crate::say;
 use crate::shape::{self, Shape};
 
@@ -67,6 +67,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 25)]
     #[arg(value_parser = units::whole::<u16>(1..=240))]
     fps: u16,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -121,6 +123,7 @@ impl Args {
         (grid.dimensions, grid.frames, grid.is_tile) = (dimensions, self.frames, self.tile);
         grid.origin[..given].copy_from_slice(&self.origin);
         grid.steps = [step, step, self.frame_step.unwrap_or(step)];
+        grid.threads = self.threads.count;
         Ok(grid)
     }
 }

@@ -12,6 +12,7 @@ use sough_picture::{Reference, SpectrumPlot};
 use sough_render::audio::Reader;
 use sough_render::{OnStatus, Progress, Stage, Status};
 
+use crate::parse::Threads;
 use crate::{analyze, console, say};
 
 #[derive(clap::Args)]
@@ -36,6 +37,8 @@ pub struct Args {
     /// Draw the recording's spectrum and the preset's
     #[arg(long, value_name = "FILE.png|.svg")]
     plot: Option<PathBuf>,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -84,6 +87,7 @@ fn learn(args: &Args, reader: &mut Reader, name: &str, status: OnStatus) -> Resu
     };
     let mut learner = Learner::new(method, rate.into(), reader.info.layout.channels.into())
         .with_context(refusal)?;
+    learner.set_threads(args.threads.count);
     let start = units::frames(args.start.unwrap_or(0.0), rate);
     let end = args
         .duration

@@ -1,11 +1,26 @@
 //! Parsers for the values that several subcommands take.
 
+use std::num::NonZeroUsize;
+
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use sough_library::units;
 use sough_render::audio::{Format, MAX_CHANNELS};
 use sough_synth::MAX_SEED;
 
+const MAX_THREADS: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
+
 /// A parser that lists the names in the help, and suggests the nearest to a wrong one.
+#[derive(clap::Args)]
+pub struct Threads {
+    /// Work on at most this many threads; the result is the same [default: one for each core]
+    #[arg(long = "threads", value_name = "N", value_parser = threads, allow_negative_numbers = true)]
+    pub count: Option<NonZeroUsize>,
+}
+
+fn threads(text: &str) -> Result<NonZeroUsize, String> {
+    units::whole(NonZeroUsize::MIN..=MAX_THREADS)(text)
+}
+
 pub fn one_of<N: Into<PossibleValue>, T: Copy + Send + Sync + 'static>(
     choices: impl IntoIterator<Item = (N, T)>,
 ) -> impl TypedValueParser<Value = T> {

@@ -12,6 +12,7 @@ use sough_render::audio::{Format, Layout};
 use sough_render::{Length, Level, NamedLayout, RecipeJob, Render, Status, numbered_path};
 
 use crate::destination::FileArgs;
+use crate::parse::Threads;
 use crate::role::Role;
 use crate::sound::{Sound, SoundArgs};
 use crate::{console, destination, parse, say};
@@ -104,6 +105,8 @@ pub struct Args {
     #[arg(long, value_name = "DB", requires = "input", allow_hyphen_values = true)]
     #[arg(value_parser = units::number(-120.0..=120.0, &["db"]))]
     snr: Option<f64>,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 #[derive(clap::Args)]
@@ -284,6 +287,7 @@ impl Args {
         job.bpm = self.bpm.or(job.bpm);
         job.snr_db = self.snr.or(job.snr_db);
         job.looped |= self.looped;
+        job.threads = self.threads.count;
         let [fade, start, hold] =
             [self.fade, self.start, self.hold].map(|time| time.map(|it| job.seconds(it)));
         job.fade = fade.transpose()?.unwrap_or(job.fade);

@@ -22,6 +22,7 @@ mod shader;
 mod signal;
 mod stimuli;
 mod support;
+mod threads;
 mod trace;
 mod wav_in;
 mod wav_out;

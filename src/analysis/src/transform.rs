@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use realfft::RealToComplex;
 use realfft::num_complex::Complex;
-use realfft::{RealFftPlanner, RealToComplex};
+use sough_support::FftPlanner;
 
 /// A windowed FFT with its buffers.
 pub struct Transform {
@@ -17,7 +18,7 @@ pub struct Transform {
 
 impl Transform {
     pub fn new(size: usize, window: fn(f64) -> f64) -> Self {
-        let fft = RealFftPlanner::new().plan_fft_forward(size);
+        let fft = FftPlanner::default().forward(size);
         let length = size as f64;
         Self {
             window: (0..size)

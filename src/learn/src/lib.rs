@@ -22,9 +22,11 @@ mod stats;
 mod steady;
 mod texture;
 
+use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 
 use sough_analysis::{Spectrum, audible, decibels};
+use sough_support::Threads;
 use sough_synth::Preset;
 
 pub use self::error::Error;
@@ -100,6 +102,7 @@ pub struct Learner {
     /// A texture's samples so far, or else the present block.
     samples: Vec<Vec<f32>>,
     survey: Survey,
+    threads: Threads,
 }
 
 impl Learner {
@@ -120,7 +123,13 @@ impl Learner {
             filters,
             samples,
             survey: Survey::new(rate, used),
+            threads: Threads::new(None),
         })
+    }
+
+    /// Limits the threads that it uses, which by default are one for each core. The result stays the same.
+    pub fn set_threads(&mut self, threads: Option<NonZeroUsize>) {
+        self.threads = Threads::new(threads);
     }
 
     /// Whether it has all that it will use.
@@ -164,7 +173,7 @@ impl Learner {
         }
         self.sounding += count as u64;
         if self.method != Method::Texture {
-            self.survey.push(&self.samples);
+            self.survey.push(&self.samples, self.threads);
             self.samples.iter_mut().for_each(Vec::clear);
         }
     }
@@ -190,9 +199,10 @@ impl Learner {
             return Err(Error::TooShort { seconds, least });
         }
         let Fit { patch, used_seconds, recording, played, distance, notice } = if is_texture {
-            texture::learn(&self.samples, self.rate, &mut progress)?
+            texture::learn(&self.samples, self.rate, self.threads, &mut progress)?
         } else {
-            steady::learn(self.survey, self.rate, self.method == Method::Density, &mut progress)?
+            let floor = self.survey.finish(self.threads)?;
+            steady::learn(&floor, self.rate, self.method == Method::Density, &mut progress)?
         };
         progress.report(1.0)?;
         let mut preset = Preset::default();

@@ -2,9 +2,9 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use realfft::RealFftPlanner;
 use realfft::num_complex::Complex32;
 use sough_analysis::Spectrum;
+use sough_support::FftPlanner;
 
 /// Frames at least this long tell lines apart that lie 2 Hz from each other.
 const FRAME_SECONDS: f64 = 2.0;
@@ -26,8 +26,8 @@ pub struct Periodogram {
 }
 
 /// The spectrum of all of a real signal.
-pub fn fft(planner: &mut RealFftPlanner<f32>, samples: &mut [f32]) -> Vec<Complex32> {
-    let plan = planner.plan_fft_forward(samples.len());
+pub fn fft(planner: &FftPlanner, samples: &mut [f32]) -> Vec<Complex32> {
+    let plan = planner.forward(samples.len());
     let mut bins = plan.make_output_vec();
     plan.process(samples, &mut bins).expect("the lengths are the plan's");
     bins
@@ -72,7 +72,7 @@ impl Periodogram {
         let (steps, frames) = (size / MASK_STEP, channels[0].as_ref().len());
         let window =
             |step: usize| (FRAC_PI_2 * (PI * step as f32 / steps as f32).sin().powi(2)).sin();
-        let mut planner = RealFftPlanner::new();
+        let planner = FftPlanner::default();
         for end in (steps / 2..mask.len() + steps).step_by(steps / 2) {
             let masked = |step: usize| (end + step).checked_sub(steps).and_then(|at| mask.get(at));
             let mut taper: Vec<f32> =
@@ -81,7 +81,7 @@ impl Periodogram {
             if weight == 0.0 {
                 continue;
             }
-            let mut transform = |channel: &[f32]| {
+            let transform = |channel: &[f32]| {
                 let mut frame = vec![0.0; size];
                 for (step, part) in frame.chunks_mut(MASK_STEP).enumerate() {
                     let Some(first) = (end + step).checked_sub(steps) else { continue };
@@ -92,7 +92,7 @@ impl Periodogram {
                         *out = sample * (from + slope * index as f32) / size as f32;
                     }
                 }
-                fft(&mut planner, &mut frame)
+                fft(&planner, &mut frame)
             };
             let spectra: Vec<_> =
                 channels.iter().map(|channel| transform(channel.as_ref())).collect();
@@ -102,7 +102,7 @@ impl Periodogram {
                 sums.iter_mut().zip(products).for_each(|(sum, x)| *sum += 2.0 * f64::from(x));
             }
             taper.resize(steps * KERNEL_POINTS, 0.0);
-            for (sum, bin) in self.kernel.iter_mut().zip(fft(&mut planner, &mut taper)) {
+            for (sum, bin) in self.kernel.iter_mut().zip(fft(&planner, &mut taper)) {
                 *sum += f64::from(bin.norm_sqr()) / (steps * steps) as f64;
             }
             self.weights = [self.weights[0] + weight, self.weights[1] + weight * weight];

@@ -46,6 +46,8 @@ mod voice;
 
 pub use engine::{ControllerOut, Engine, Playhead, Readout, Rounded, SHORTEST_LOOP_S};
 #[doc(hidden)]
+pub use engine::{DetachedOutput, Handover};
+#[doc(hidden)]
 pub use error::nearest;
 pub use error::{Error, printable};
 pub use event::{Event, Expression, NoteRef, Transport};

@@ -4,8 +4,8 @@
 
 use std::ops::Range;
 
-use realfft::RealFftPlanner;
 use realfft::num_complex::Complex32;
+use sough_support::FftPlanner;
 
 use crate::config::AudioConfig;
 use crate::dsp::cuts::Edge;
@@ -77,7 +77,7 @@ pub fn cycle(patch: &Patch, layer: usize, drift: f64, samples: usize) -> Vec<f32
         let shape = CycleShape { band: (samples / 2) as f32 - 0.5, ..shape(patch, layer, drift) };
         let mut spectrum = WavetableBuilder::default().harmonics(&shape).to_vec();
         spectrum.resize(samples / 2 + 1, Complex32::ZERO);
-        let plan = RealFftPlanner::new().plan_fft_inverse(samples);
+        let plan = FftPlanner::default().inverse(samples);
         plan.process(&mut spectrum, &mut cycle)
             .expect("the lengths are the plan's, and both ends are real");
     }

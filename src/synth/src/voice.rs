@@ -260,7 +260,9 @@ impl Voice {
             };
             let gains = self.layers[index].steady_gains().unwrap_or([1.0; 2]);
             let audio = self.layers[index].audio(tick, tick_frame, part.clone(), context, memory);
-            vectorized!(add_scaled(&mut mix, audio, gains, levels, part.start));
+            if memory.relay.is_heard(index) {
+                vectorized!(add_scaled(&mut mix, audio, gains, levels, part.start));
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 use std::ops::Range;
 
-use realfft::RealFftPlanner;
+use sough_support::FftPlanner;
 
 use crate::stats::{SILENCE, mean, noise_power, quantile, smooth};
 
@@ -99,7 +99,7 @@ fn measure(channels: &[Vec<f32>], rate: f64, hop: usize) -> Vec<Band> {
     }
     let frames = (channels[0].len() / hop).saturating_sub(1);
     let mut powers = vec![vec![0.0; frames]; edges.len()];
-    let plan = RealFftPlanner::new().plan_fft_forward(size);
+    let plan = FftPlanner::default().forward(size);
     let (mut input, mut bins, mut scratch) =
         (plan.make_input_vec(), plan.make_output_vec(), plan.make_scratch_vec());
     let window: Vec<f32> = (0..size)

@@ -8,7 +8,7 @@ use sough_analysis::Spectrum;
 use sough_synth::texture::Statistics;
 use sough_synth::{Engine, ParamId, Patch, Setup, Source};
 
-pub use self::survey::{LEAST_SECONDS, Survey};
+pub use self::survey::{Gathered, LEAST_SECONDS, Survey};
 use crate::Error;
 use crate::fit::{Fit, Progress, audible_power, set_layer};
 use crate::lines::{self, Line};
@@ -25,12 +25,11 @@ const LOWEST_HZ: f64 = 7.0;
 
 /// With `smooth`, the curve has few points and takes in the hum.
 pub fn learn(
-    survey: Survey,
+    floor: &Gathered,
     rate: f64,
     smooth: bool,
     progress: &mut Progress,
 ) -> Result<Fit, Error> {
-    let floor = survey.finish()?;
     progress.report(0.2)?;
     let fine = &floor.spectrum;
     let (lines, noise) = lines::split(fine, |_, width_hz| !smooth && width_hz < WIDEST_LINE_HZ);

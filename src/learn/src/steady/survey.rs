@@ -1,6 +1,8 @@
 //! Gathers the floor of a stream of any length, in constant memory.
 
-use super::floor;
+use sough_support::Threads;
+
+use super::floor::{self, Floor};
 use crate::Error;
 use crate::periodogram::{Periodogram, mask};
 use crate::stats::SILENCE;
@@ -19,6 +21,8 @@ const SAME_DB: f32 = 1.5;
 const MOST_FLOORS: usize = 6;
 /// A lower floor is passed over if it lasts less than this share of the longest one.
 const LEAST_SHARE: f64 = 0.03;
+/// Each stretch that waits takes 12 MB at 48 kHz.
+const MOST_WAITING: usize = 8;
 const FADE_SECONDS: f64 = 0.1;
 
 /// All that was found of one floor.
@@ -30,33 +34,44 @@ pub struct Gathered {
 
 pub struct Survey {
     rate: f64,
-    pending: Vec<Vec<f32>>,
+    pending: Stretch,
+    /// Whole stretches, which wait to be searched side by side.
+    waiting: Vec<Stretch>,
     floors: Vec<Gathered>,
     sounded: bool,
 }
 
+/// The samples of each channel.
+type Stretch = Vec<Vec<f32>>;
+
 impl Survey {
     pub fn new(rate: f64, channels: usize) -> Self {
-        Self { rate, pending: vec![Vec::new(); channels], floors: Vec::new(), sounded: false }
+        let pending = vec![Vec::new(); channels];
+        Self { rate, pending, waiting: Vec::new(), floors: Vec::new(), sounded: false }
     }
 
-    pub fn push(&mut self, channels: &[Vec<f32>]) {
+    pub fn push(&mut self, channels: &[Vec<f32>], threads: Threads) {
         self.pending.iter_mut().zip(channels).for_each(|(pending, block)| pending.extend(block));
-        let stretch = (STRETCH_SECONDS * self.rate) as usize;
-        if self.pending[0].len() >= stretch * 3 / 2 {
-            let rest: Vec<Vec<f32>> =
-                self.pending.iter_mut().map(|all| all.split_off(stretch)).collect();
-            self.search(LEAST_IN_STRETCH_SECONDS);
-            for (pending, rest) in self.pending.iter_mut().zip(rest) {
-                pending.clear();
-                pending.extend(rest);
+        let length = (STRETCH_SECONDS * self.rate) as usize;
+        if self.pending[0].len() >= length * 3 / 2 {
+            let stretch = self.pending.iter_mut().map(|all| all.drain(..length).collect());
+            self.waiting.push(stretch.collect());
+            if self.waiting.len() >= threads.count().min(MOST_WAITING) {
+                self.search(LEAST_IN_STRETCH_SECONDS, threads);
             }
         }
     }
 
-    fn search(&mut self, least_seconds: f64) {
-        self.sounded |= self.pending.iter().flatten().any(|sample| sample * sample > SILENCE);
-        let Some(floor) = floor::find(&self.pending, self.rate, least_seconds) else { return };
+    fn search(&mut self, least_seconds: f64, threads: Threads) {
+        let (stretches, rate) = (std::mem::take(&mut self.waiting), self.rate);
+        let floors = threads.map(&stretches, |stretch| floor::find(stretch, rate, least_seconds));
+        for (stretch, floor) in stretches.iter().zip(floors) {
+            self.sounded = self.sounded || stretch.iter().flatten().any(|it| it * it > SILENCE);
+            floor.inspect(|floor| self.gather(stretch, floor));
+        }
+    }
+
+    fn gather(&mut self, stretch: &Stretch, floor: &Floor) {
         let same =
             self.floors.iter().position(|known| (known.level_db - floor.level_db).abs() < SAME_DB);
         let index = same.unwrap_or_else(|| {
@@ -70,17 +85,18 @@ impl Survey {
         if let Some(known) =
             self.floors.get_mut(index).filter(|known| known.seconds < ENOUGH_SECONDS)
         {
-            let mask =
-                mask(self.pending[0].len(), &floor.runs, (FADE_SECONDS * self.rate) as usize);
-            known.spectrum.add(&self.pending, &mask);
+            let mask = mask(stretch[0].len(), &floor.runs, (FADE_SECONDS * self.rate) as usize);
+            known.spectrum.add(stretch, &mask);
             known.seconds += floor.runs.iter().map(|run| run.len() as f64 / self.rate).sum::<f64>();
         }
     }
 
     /// The lowest floor that lasts.
-    pub fn finish(mut self) -> Result<Gathered, Error> {
+    pub fn finish(mut self, threads: Threads) -> Result<Gathered, Error> {
+        self.search(LEAST_IN_STRETCH_SECONDS, threads);
+        self.waiting.push(std::mem::take(&mut self.pending));
         let alone = self.floors.is_empty();
-        self.search(if alone { LEAST_SECONDS } else { LEAST_IN_STRETCH_SECONDS });
+        self.search(if alone { LEAST_SECONDS } else { LEAST_IN_STRETCH_SECONDS }, threads);
         let longest = self.floors.iter().fold(0.0, |longest, floor| floor.seconds.max(longest));
         let lasts = |floor: &Gathered| floor.seconds >= LEAST_SECONDS.max(LEAST_SHARE * longest);
         self.floors.into_iter().find(lasts).ok_or(if self.sounded {

@@ -2,9 +2,8 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use realfft::RealFftPlanner;
 use realfft::num_complex::Complex32;
-use rustfft::FftPlanner;
+use sough_support::FftPlanner;
 use sough_synth::texture::{BANDS, Bands, resonator_hz};
 
 use crate::periodogram::fft;
@@ -28,21 +27,9 @@ pub struct Cochleagram {
     pub means: Bands,
 }
 
-/// The FFT plans, which take as long to make as to run.
-pub struct Plans {
-    pub real: RealFftPlanner<f32>,
-    complex: FftPlanner<f32>,
-}
-
-impl Plans {
-    pub fn new() -> Self {
-        Self { real: RealFftPlanner::new(), complex: FftPlanner::new() }
-    }
-}
-
 impl Cochleagram {
     /// A frame is `hop` samples, which is a power of two.
-    pub fn new(samples: &[f32], rate: f64, hop: usize, plans: &mut Plans) -> Self {
+    pub fn new(samples: &[f32], rate: f64, hop: usize, plans: &FftPlanner) -> Self {
         let size = samples.len().next_power_of_two();
         let (bin_hz, frames) = (rate / size as f64, samples.len() / hop);
         let mut padded = samples.to_vec();
@@ -54,7 +41,7 @@ impl Cochleagram {
             padded[samples.len() - 1 - index] *= gain;
         }
         padded.resize(size, 0.0);
-        let spectrum = fft(&mut plans.real, &mut padded);
+        let spectrum = fft(plans, &mut padded);
         let mut result = Self {
             frame_hz: rate / hop as f64,
             bands: Vec::new(),
@@ -73,7 +60,7 @@ impl Cochleagram {
             });
             let mut analytic: Vec<Complex32> = weighted.collect();
             analytic.resize(analytic.len().next_power_of_two().max(size / hop), Complex32::ZERO);
-            plans.complex.plan_fft_inverse(analytic.len()).process(&mut analytic);
+            plans.complex_inverse(analytic.len()).process(&mut analytic);
             let mut power: Vec<f32> = (analytic.chunks(analytic.len() * hop / size).take(frames))
                 .map(|part| part.iter().map(Complex32::norm_sqr).sum::<f32>() / part.len() as f32)
                 .collect();

@@ -8,18 +8,19 @@ mod modulation;
 mod pitch;
 mod resonators;
 mod rhythm;
+mod search;
 mod summary;
 
 use std::array::from_fn;
 
 use sough_analysis::Spectrum;
+use sough_support::{FftPlanner, Threads};
 use sough_synth::texture::{BANDS, Bands, SLOTS, Statistics, resonator_at, resonator_hz};
-
 use sough_synth::{Patch, Source};
 
-use self::cochleagram::{Cochleagram, Plans, centered_db};
+use self::cochleagram::{Cochleagram, centered_db};
 use self::modulation::Spectra;
-use self::summary::Summary;
+use self::search::Variant;
 use crate::Error;
 use crate::fit::{Fit, Progress, audible_power, set_layer};
 use crate::lines::{self, Line};
@@ -30,45 +31,12 @@ use crate::stats::{dot, round, smooth};
 const ROWS: usize = 980;
 /// A trial is as long as this lets its FFT be, whatever the recording's length: 44 s at 48 kHz.
 const TRIAL_FRAMES: usize = 1 << 21;
-/// A trial has its share of chance, so a change must shorten the distance at least to this.
-const MARGIN: f32 = 0.96;
 /// Above this, short spectra show pitches that no texture has.
 const MOST_PEAKINESS: f32 = 0.95;
 
-/// One way to describe a recording.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Variant {
-    rhythm: bool,
-    /// The thresholds for long and for short events.
-    long: Option<f32>,
-    short: Option<f32>,
-    /// How far the events follow the bands' gains.
-    follow: f32,
-    /// How much of the difference between neighboring bands is added, or taken away.
-    sharpness: f32,
-    /// A factor on the quantiles.
-    depth: f32,
-}
-
-/// Each is tried in turn on the best variant so far.
-const CHANGES: [fn(&mut Variant); 12] = [
-    |_| {},
-    |variant| variant.rhythm = true,
-    |variant| variant.short = Some(6.5),
-    |variant| variant.short = Some(4.5),
-    |variant| variant.short = Some(3.2),
-    |variant| variant.long = Some(4.5),
-    |variant| variant.follow = 1.0,
-    |variant| variant.follow = 0.0,
-    |variant| variant.sharpness = 0.5,
-    |variant| variant.sharpness = if variant.sharpness > 0.0 { 1.1 } else { -0.5 },
-    |variant| variant.depth = 1.12,
-    |variant| variant.depth = if variant.depth > 1.0 { 1.25 } else { 0.88 },
-];
-
 /// What every variant is fitted to and compared with.
 struct Study {
-    plans: Plans,
+    plans: FftPlanner,
     /// The recording's rate, or the multiple of it by a power of two that is nearest to 48 kHz.
     trial_rate: f64,
     steady: Statistics,
@@ -80,7 +48,12 @@ struct Study {
 /// The least and the most of a recording that is learned from, in seconds.
 pub const SECONDS: [f64; 2] = [2.0, 40.0];
 
-pub fn learn(channels: &[Vec<f32>], rate: f64, progress: &mut Progress) -> Result<Fit, Error> {
+pub fn learn(
+    channels: &[Vec<f32>],
+    rate: f64,
+    threads: Threads,
+    progress: &mut Progress,
+) -> Result<Fit, Error> {
     let fine = Periodogram::of(channels, rate);
     let (lines, noise) = lines::split(&fine, is_partial(&channels[0], rate));
     let cells = resonators::cells(&Spectrum::exact(noise, fine.bin_hz));
@@ -95,16 +68,16 @@ pub fn learn(channels: &[Vec<f32>], rate: f64, progress: &mut Progress) -> Resul
     let main = usize::from(stereo.pan > 0.4).min(channels.len() - 1);
     let octaves = (rate / 45_000.0).log2().round();
     let (trial_rate, hop) = (rate / octaves.exp2(), (64.0 * octaves.exp2()) as usize);
-    let mut plans = Plans::new();
-    let cochleagram = Cochleagram::new(&channels[main], rate, hop, &mut plans);
+    let plans = FftPlanner::default();
+    let cochleagram = Cochleagram::new(&channels[main], rate, hop, &plans);
     let weights = audibility(&cochleagram.means);
     let cochleagram = cochleagram.keep(&weights.map(|weight| weight > 0.0));
     let period = rhythm::period(&rhythm::outline(&cochleagram), cochleagram.frame_hz);
-    let mut study = Study { plans, trial_rate, steady, cochleagram, weights, period };
+    let study = Study { plans, trial_rate, steady, cochleagram, weights, period };
 
-    let (mut statistics, distance) = study.search(progress)?;
+    let (mut statistics, distance) = search::best(&study, threads, progress)?;
     if let Some(other) = channels.get(1 - main).filter(|_| stereo.width() > 0.01) {
-        let other = Cochleagram::new(other, rate, hop, &mut study.plans);
+        let other = Cochleagram::new(other, rate, hop, &study.plans);
         statistics.spread = round((study.parting(&other) / stereo.width()).min(1.0), 2);
         if stereo.correlation > 0.0 {
             statistics.width = width_exponents(&fine, stereo.width());
@@ -164,48 +137,7 @@ fn width_exponents(fine: &Periodogram, width: f64) -> Vec<f64> {
 }
 
 impl Study {
-    fn search(&mut self, progress: &mut Progress) -> Result<(Statistics, f64), Error> {
-        let goal = Summary::new(&self.cochleagram, &self.weights, self.period);
-        let plain = self.render(&self.steady.clone())?;
-        let flicker = Spectra::of(&plain, &mut self.plans);
-        let first = Variant {
-            rhythm: false,
-            long: None,
-            short: None,
-            follow: 0.5,
-            sharpness: 0.0,
-            depth: 1.0,
-        };
-        let distance = goal.distance(&Summary::new(&plain, &self.weights, self.period));
-        let (mut best, mut tried) = ((self.steady.clone(), distance), Vec::new());
-        // The search goes on from the best variant, even while steady noise is better still.
-        let mut leader = (first, f32::MAX);
-        for (index, change) in CHANGES.iter().enumerate() {
-            progress.report((index + 1) as f32 / (CHANGES.len() + 2) as f32)?;
-            let mut variant = leader.0;
-            change(&mut variant);
-            if variant.long.or(variant.short).is_none() {
-                variant.follow = first.follow;
-            }
-            variant.rhythm &= self.period.is_some();
-            if tried.contains(&variant) {
-                continue;
-            }
-            tried.push(variant);
-            let statistics = self.fit(variant, &flicker);
-            let trial = self.render(&statistics)?;
-            let distance = goal.distance(&Summary::new(&trial, &self.weights, self.period));
-            if distance < MARGIN * leader.1 {
-                leader = (variant, distance);
-            }
-            if distance < MARGIN * best.1 {
-                best = (statistics, distance);
-            }
-        }
-        Ok((best.0, best.1.into()))
-    }
-
-    fn fit(&mut self, variant: Variant, flicker: &Spectra) -> Statistics {
+    fn fit(&self, variant: Variant, flicker: &Spectra) -> Statistics {
         let (mut rest, mut statistics) = (self.cochleagram.clone(), self.steady.clone());
         let period = self.period.filter(|_| variant.rhythm);
         statistics.rhythm = period.and_then(|period| rhythm::extract(&mut rest, period));
@@ -218,18 +150,17 @@ impl Study {
         statistics.events = found.into_iter().flat_map(|found| found.kinds(&rest)).collect();
         let rhythm_rows = statistics.rhythm.as_ref().map_or(0, |rhythm| rhythm.shape.rows().len());
         let rows = ROWS - SLOTS * statistics.events.len() - rhythm_rows;
-        let mut gains = modulation::gains(&rest, flicker, &mut self.plans);
+        let mut gains = modulation::gains(&rest, flicker, &self.plans);
         modulation::sharpen(&mut gains, variant.sharpness);
         gains.iter_mut().flatten().for_each(|db| *db *= variant.depth);
         let (quantiles, modulation) =
-            modulation::fit(gains, rest.frame_hz / 2.0, rows, &mut self.plans);
+            modulation::fit(gains, rest.frame_hz / 2.0, rows, &self.plans);
         Statistics { quantiles, modulation, follow: variant.follow.into(), ..statistics }
     }
 
-    fn render(&mut self, statistics: &Statistics) -> Result<Cochleagram, Error> {
+    fn render(&self, statistics: &Statistics) -> Result<Cochleagram, Error> {
         let live = self.weights.map(|weight| weight > 0.0);
-        Ok(Cochleagram::new(&self.trial(statistics)?, self.trial_rate, 64, &mut self.plans)
-            .keep(&live))
+        Ok(Cochleagram::new(&self.trial(statistics)?, self.trial_rate, 64, &self.plans).keep(&live))
     }
 
     fn trial(&self, statistics: &Statistics) -> Result<Vec<f32>, Error> {

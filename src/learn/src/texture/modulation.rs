@@ -8,9 +8,10 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use realfft::num_complex::Complex32;
+use sough_support::FftPlanner;
 use sough_synth::texture::{BANDS, Bands, MAX_RANK, Matrix, Modulation, QUANTILE_STEP, QUANTILES};
 
-use super::cochleagram::{Cochleagram, Plans};
+use super::cochleagram::Cochleagram;
 use super::covariance::{Covariance, Vector};
 use crate::periodogram::fft;
 use crate::stats::round;
@@ -28,23 +29,23 @@ pub struct Spectra {
 }
 
 impl Spectra {
-    pub fn of(cochleagram: &Cochleagram, plans: &mut Plans) -> Self {
+    pub fn of(cochleagram: &Cochleagram, plans: &FftPlanner) -> Self {
         Self::new(cochleagram.levels(), cochleagram.frame_hz / 2.0, plans)
     }
 
-    fn new(levels: Vec<Vec<f32>>, frame_hz: f64, plans: &mut Plans) -> Self {
+    fn new(levels: Vec<Vec<f32>>, frame_hz: f64, plans: &FftPlanner) -> Self {
         let frames = levels[0].len() / 64 * 64;
         let mut bins = vec![[Complex32::ZERO; BANDS]; frames / 2 + 1];
         for (band, mut level) in levels.into_iter().enumerate() {
-            for (bin, value) in bins.iter_mut().zip(fft(&mut plans.real, &mut level[..frames])) {
+            for (bin, value) in bins.iter_mut().zip(fft(plans, &mut level[..frames])) {
                 bin[band] = value * (std::f32::consts::SQRT_2 / frames as f32);
             }
         }
         Self { bins, bin_hz: frame_hz / frames as f64, frames }
     }
 
-    fn levels(&self, plans: &mut Plans) -> Vec<Vec<f32>> {
-        let plan = plans.real.plan_fft_inverse(self.frames);
+    fn levels(&self, plans: &FftPlanner) -> Vec<Vec<f32>> {
+        let plan = plans.inverse(self.frames);
         let level = |band: usize| {
             let mut bins: Vec<_> =
                 self.bins.iter().map(|bin| bin[band] * std::f32::consts::FRAC_1_SQRT_2).collect();
@@ -123,7 +124,7 @@ fn keep_excess(bins: &mut [Vector], noise: &Covariance) {
 
 /// Each band's gain in dB at half the frame rate: its level without the `flicker`, which
 /// is from steady noise of the same spectrum.
-pub fn gains(cochleagram: &Cochleagram, flicker: &Spectra, plans: &mut Plans) -> Vec<Vec<f32>> {
+pub fn gains(cochleagram: &Cochleagram, flicker: &Spectra, plans: &FftPlanner) -> Vec<Vec<f32>> {
     let mut spectra = Spectra::of(cochleagram, plans);
     spectra.remove(flicker);
     spectra.levels(plans)
@@ -145,7 +146,7 @@ pub fn fit(
     mut levels: Vec<Vec<f32>>,
     frame_hz: f64,
     rows: usize,
-    plans: &mut Plans,
+    plans: &FftPlanner,
 ) -> (Matrix, Vec<Modulation>) {
     let scores = normal_scores(levels[0].len());
     let mut quantiles = vec![[0.0; BANDS]; QUANTILES];

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use realfft::RealFftPlanner;
+use sough_support::FftPlanner;
 
 use crate::periodogram::fft;
 use crate::stats::{mean, quantile};
@@ -19,10 +19,10 @@ pub fn peakiness(samples: &[f32], rate: f64) -> f32 {
     let [low, high] = RANGE_HZ.map(|hz| (hz / rate * size as f64) as usize);
     let window: Vec<f32> =
         (0..size).map(|index| (PI * index as f32 / size as f32).sin().powi(2)).collect();
-    let mut planner = RealFftPlanner::new();
+    let planner = FftPlanner::default();
     let transform = |frame: &[f32]| -> Vec<f32> {
         let mut frame: Vec<f32> = frame.iter().zip(&window).map(|(x, w)| x * w).collect();
-        fft(&mut planner, &mut frame)[low..high].iter().map(|bin| bin.norm_sqr() + 1e-12).collect()
+        fft(&planner, &mut frame)[low..high].iter().map(|bin| bin.norm_sqr() + 1e-12).collect()
     };
     let frames: Vec<Vec<f32>> = samples.chunks_exact(size).map(transform).collect();
     let usual = |bin: usize| {

@@ -28,9 +28,9 @@ pub fn paint(grid: &Grid, frame: &mut Frame) {
     let (width, height) = (grid.width, grid.height);
     let [values, ink] = [(); 2].map(|()| vec![0.0; width * height]);
     let mut canvas = Canvas { width, height, wraps: grid.is_tile, values, ink };
-    for (y, row) in (0..).zip(canvas.values.chunks_mut(width)) {
+    grid.threads().map((0..).zip(canvas.values.chunks_mut(width)), |(y, row)| {
         grid.read([0, y, frame.index], row);
-    }
+    });
     // On a tile the squares must fit, or the lines would crowd along the seam.
     let starts = |length: usize| {
         let count = length.div_ceil(SPACING);
@@ -44,9 +44,12 @@ pub fn paint(grid: &Grid, frame: &mut Frame) {
             canvas.trace(start, -1.0);
         }
     }
-    for (n, (&value, &ink)) in canvas.values.iter().zip(&canvas.ink).enumerate() {
-        frame.set(n % width, n / width, blend(SEA_TO_SUN[0], along(&SEA_TO_SUN[2..], value), ink));
-    }
+    grid.threads().map(frame.strips(grid.strip_rows()), |mut strip| {
+        for n in strip.rows.start * width..strip.rows.end * width {
+            let color = along(&SEA_TO_SUN[2..], canvas.values[n]);
+            strip.set(n % width, n / width, blend(SEA_TO_SUN[0], color, canvas.ink[n]));
+        }
+    });
 }
 
 impl Canvas {

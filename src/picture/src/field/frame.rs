@@ -1,6 +1,7 @@
 //! The pixels of one frame, quantized for a PNG.
 
 use std::io::Write;
+use std::ops::Range;
 
 use png::{BitDepth, ColorType};
 use sough_noise::Pattern;
@@ -12,40 +13,46 @@ use crate::Result;
 pub struct Frame {
     /// The frame being painted, from 0.
     pub index: i64,
+    format: Format,
+    bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy)]
+struct Format {
     frames: u32,
     width: usize,
     height: usize,
     channels: usize,
     levels: u32,
     dither: Option<Pattern>,
-    bytes: Vec<u8>,
 }
 
-impl Frame {
-    pub fn new(grid: &Grid, is_gray: bool, levels: u32, dither: Option<Pattern>) -> Self {
-        let frames = grid.frames;
-        let (width, height, channels) = (grid.width, grid.height, if is_gray { 1 } else { 3 });
-        let bytes = vec![0; width * height * channels * if levels > 256 { 2 } else { 1 }];
-        Self {
-            index: 0,
-            frames,
-            width,
-            height,
-            channels,
-            levels: levels.clamp(2, 65_536),
-            dither,
-            bytes,
-        }
-    }
+/// Some rows of a frame, which one thread paints.
+pub struct Strip<'a> {
+    pub index: i64,
+    pub rows: Range<usize>,
+    format: Format,
+    bytes: &'a mut [u8],
+}
 
+impl Format {
+    fn row_bytes(self) -> usize {
+        self.width * self.channels * if self.levels > 256 { 2 } else { 1 }
+    }
+}
+
+impl Strip<'_> {
     /// Sets a pixel. A gray picture takes the first channel.
     pub fn set(&mut self, x: usize, y: usize, color: Color) {
-        let steps = f64::from(self.levels - 1);
+        let Format { width, channels, levels, .. } = self.format;
+        let steps = f64::from(levels - 1);
         let threshold = 0.5 + self.dither_steps(x, y);
-        let first = (y * self.width + x) * self.channels;
-        for (index, shade) in (first..).zip(&color[..self.channels]) {
-            let level = (f64::from(*shade) * steps + threshold).floor().clamp(0.0, steps) / steps;
-            if self.levels > 256 {
+        let first = ((y - self.rows.start) * width + x) * channels;
+        for (index, shade) in (first..).zip(&color[..channels]) {
+            // The conversion rounds down, and takes what is negative to 0.
+            let level =
+                f64::from((f64::from(*shade) * steps + threshold).min(steps) as u32) / steps;
+            if levels > 256 {
                 let word = (level * 65_535.0 + 0.5) as u16;
                 self.bytes[2 * index..][..2].copy_from_slice(&word.to_be_bytes());
             } else {
@@ -57,14 +64,35 @@ impl Frame {
     /// An offset spread evenly over ±½ of a step, so that an area keeps its mean shade.
     fn dither_steps(&self, x: usize, y: usize) -> f64 {
         let pixel @ [x, y] = [x as i64, y as i64];
-        f64::from(match self.dither {
+        f64::from(match self.format.dither {
             None => 0.0,
             // The checker's four or two values go to the middles of as many equal parts.
-            Some(Pattern::Checker) if self.frames > 1 => {
+            Some(Pattern::Checker) if self.format.frames > 1 => {
                 Pattern::Checker.at_3d([x, y, self.index]) * 3.0 / 8.0
             }
             Some(Pattern::Checker) => Pattern::Checker.at_2d(pixel) / 4.0,
             Some(pattern) => pattern.at_2d(pixel) / 2.0,
+        })
+    }
+}
+
+impl Frame {
+    pub fn new(grid: &Grid, is_gray: bool, levels: u32, dither: Option<Pattern>) -> Self {
+        let Grid { frames, width, height, .. } = *grid;
+        let (channels, levels) = (if is_gray { 1 } else { 3 }, levels.clamp(2, 65_536));
+        let format = Format { frames, width, height, channels, levels, dither };
+        Self { index: 0, format, bytes: vec![0; height * format.row_bytes()] }
+    }
+
+    /// The frame from the top down, so many `rows` at a time.
+    pub fn strips(&mut self, rows: usize) -> impl Iterator<Item = Strip<'_>> {
+        let (index, format) = (self.index, self.format);
+        let strips = (0..).step_by(rows).zip(self.bytes.chunks_mut(rows * format.row_bytes()));
+        strips.map(move |(first, bytes)| Strip {
+            index,
+            rows: first..format.height.min(first + rows),
+            format,
+            bytes,
         })
     }
 
@@ -74,11 +102,12 @@ impl Frame {
 
     /// Starts a PNG for all the frames. More than one play as an endless loop.
     pub fn encoder<W: Write>(&self, output: W, fps: u16) -> Result<png::Writer<W>> {
-        let mut encoder = png::Encoder::new(output, self.width as u32, self.height as u32);
-        encoder.set_color(if self.channels == 3 { ColorType::Rgb } else { ColorType::Grayscale });
-        encoder.set_depth(if self.levels > 256 { BitDepth::Sixteen } else { BitDepth::Eight });
-        if self.frames > 1 {
-            encoder.set_animated(self.frames, 0)?;
+        let Format { frames, width, height, channels, levels, .. } = self.format;
+        let mut encoder = png::Encoder::new(output, width as u32, height as u32);
+        encoder.set_color(if channels == 3 { ColorType::Rgb } else { ColorType::Grayscale });
+        encoder.set_depth(if levels > 256 { BitDepth::Sixteen } else { BitDepth::Eight });
+        if frames > 1 {
+            encoder.set_animated(frames, 0)?;
             encoder.set_frame_delay(1, fps)?;
         }
         Ok(encoder.write_header()?)

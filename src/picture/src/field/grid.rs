@@ -1,9 +1,12 @@
 //! Reading a field on a grid of pixels.
 
 use std::array;
+use std::num::NonZeroUsize;
 
 use sough_noise::{Noise, Pattern, Tile};
+use sough_support::Threads;
 
+const STRIP_POINTS: usize = 1 << 16;
 const BATCH: usize = 256;
 /// The most cells of the finest octave that a batch spans. Its `f32` offsets are then good to
 /// 2⁻¹⁶ of such a cell.
@@ -40,6 +43,8 @@ pub struct Grid {
     pub frames: u32,
     /// Whether noise is made to repeat after the width, the height and the frames.
     pub is_tile: bool,
+    /// The most threads that write it: by default one for each core. It changes no byte.
+    pub threads: Option<NonZeroUsize>,
 }
 
 impl Grid {
@@ -47,7 +52,17 @@ impl Grid {
     pub fn new(source: Source, width: usize, height: usize) -> Self {
         let step = if let Source::Noise(_) = source { 1.0 / 64.0 } else { 1.0 };
         let (origin, steps) = ([0.0; 3], [step; 3]);
-        Self { source, dimensions: 2, origin, steps, width, height, frames: 1, is_tile: false }
+        Self {
+            source,
+            dimensions: 2,
+            origin,
+            steps,
+            width,
+            height,
+            frames: 1,
+            is_tile: false,
+            threads: None,
+        }
     }
 
     /// The noise as it repeats, if this is a tile of noise.
@@ -57,6 +72,15 @@ impl Grid {
         let counts = [self.width as f64, self.height as f64, frames];
         let size: [f64; 3] = array::from_fn(|axis| counts[axis] * self.steps[axis]);
         self.is_tile.then(|| Tile::new(&noise, &size[..self.dimensions.min(3)]))
+    }
+
+    pub(super) fn threads(&self) -> Threads {
+        Threads::new(self.threads)
+    }
+
+    /// How many rows are worth a thread's while.
+    pub(super) fn strip_rows(&self) -> usize {
+        (STRIP_POINTS / self.width.max(1)).max(1)
     }
 
     /// Fills `row` with the values from pixel `first` rightward. They may lie outside the picture.

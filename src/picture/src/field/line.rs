@@ -1,7 +1,7 @@
 //! A 1D field as a line plot, one value per column, with rules at −1, 0 and 1 and at whole cells.
 
 use super::colormap::{Color, SEA_TO_SUN, along, blend};
-use super::frame::Frame;
+use super::frame::Strip;
 use super::grid::Grid;
 
 const PAPER: Color = [1.0; 3];
@@ -14,7 +14,7 @@ const LINE_PIXELS: f32 = 1.6;
 const RULED_PIXELS: f64 = 16.0;
 
 /// With `in_color`, the area between the line and zero is tinted by value.
-pub fn paint(grid: &Grid, frame: &mut Frame, in_color: bool) {
+pub fn paint(grid: &Grid, strip: &mut Strip, in_color: bool) {
     let mut values = vec![0.0; grid.width + 2];
     grid.read([-1, 0, 0], &mut values);
     let middle = (grid.height - 1) as f32 / 2.0;
@@ -26,14 +26,14 @@ pub fn paint(grid: &Grid, frame: &mut Frame, in_color: bool) {
         let [before, own, after] = [0, 1, 2].map(|n| row_of(around[n]));
         let is_ruled =
             grid.steps[0] * RULED_PIXELS <= 1.0 && cell(x as f64) != cell(x as f64 - 1.0);
-        for y in 0..grid.height {
+        for y in strip.rows.clone() {
             let mut color = if is_ruled || ruled_rows.contains(&y) { RULE } else { PAPER };
             let row = y as f32;
             if in_color && (row - own) * (row - middle) < 0.0 {
                 color = along(&SEA_TO_SUN, (1.0 - row / middle) / FILL);
             }
             let gap = distance(row - own, before - own).min(distance(row - own, after - own));
-            frame.set(x, y, blend(color, INK, (0.5 + LINE_PIXELS / 2.0 - gap).clamp(0.0, 1.0)));
+            strip.set(x, y, blend(color, INK, (0.5 + LINE_PIXELS / 2.0 - gap).clamp(0.0, 1.0)));
         }
     }
 }

@@ -7,7 +7,8 @@ mod grid;
 mod line;
 mod views;
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
+use std::ops::Range;
 
 use frame::Frame;
 pub use grid::{Grid, Source};
@@ -46,20 +47,33 @@ impl Style {
 
 impl Grid {
     /// Writes a line of comma-separated values for each row, frame after frame.
-    pub fn write_csv(&self, sink: impl Write) -> Result<()> {
+    pub fn write_csv(&self, mut sink: impl Write) -> Result<()> {
         self.check_size()?;
-        let mut csv = BufWriter::with_capacity(1 << 16, sink);
-        let mut row = vec![0.0; self.width];
-        for frame in 0..self.frames {
-            for y in 0..self.rows() {
-                self.read([0, y as i64, frame.into()], &mut row);
-                for (x, value) in row.iter().enumerate() {
-                    // Adding 0 turns −0 into 0.
-                    write!(csv, "{}{}", value + 0.0, if x + 1 < row.len() { ',' } else { '\n' })?;
-                }
+        let (threads, rows) = (self.threads(), self.rows() * self.frames as usize);
+        let strips = (0..rows).step_by(self.strip_rows());
+        let mut strips = strips.map(|first| first..rows.min(first + self.strip_rows())).peekable();
+        while strips.peek().is_some() {
+            let some = strips.by_ref().take(4 * threads.count().min(16));
+            threads
+                .map(some, |rows| self.csv(rows))
+                .iter()
+                .try_for_each(|it| sink.write_all(it))?;
+        }
+        Ok(sink.flush()?)
+    }
+
+    /// These rows, counted through all frames.
+    fn csv(&self, rows: Range<usize>) -> Vec<u8> {
+        let (mut text, mut values) = (Vec::new(), vec![0.0; self.width]);
+        for row in rows {
+            self.read([0, (row % self.rows()) as i64, (row / self.rows()) as i64], &mut values);
+            for (x, value) in values.iter().enumerate() {
+                // Adding 0 turns −0 into 0.
+                let _ =
+                    write!(text, "{}{}", value + 0.0, if x + 1 < self.width { ',' } else { '\n' });
             }
         }
-        Ok(csv.flush()?)
+        text
     }
 
     /// Writes a PNG, which is animated if there are several frames. A 1D field is a line plot.

@@ -1,7 +1,7 @@
 //! The ways to turn values into colors.
 
 use super::colormap::{Color, SEA_TO_SUN, VALLEY_TO_SNOW, along};
-use super::frame::Frame;
+use super::frame::{Frame, Strip};
 use super::grid::Grid;
 use super::{flow, line};
 
@@ -52,37 +52,41 @@ impl View {
     }
 
     pub(super) fn paint(self, grid: &Grid, frame: &mut Frame) {
-        match self {
-            _ if grid.dimensions == 1 => line::paint(grid, frame, self == Self::Color),
-            Self::Gray => flat(grid, frame, |value| [(value + 1.0) / 2.0; 3]),
-            Self::Color => flat(grid, frame, |value| along(&SEA_TO_SUN, value)),
-            Self::Height => relief(grid, frame),
-            Self::Flow => flow::paint(grid, frame),
-        }
+        let paint: fn(&Grid, &mut Strip) = match self {
+            Self::Color if grid.dimensions == 1 => |grid, strip| line::paint(grid, strip, true),
+            _ if grid.dimensions == 1 => |grid, strip| line::paint(grid, strip, false),
+            Self::Flow => return flow::paint(grid, frame),
+            Self::Gray => |grid, strip| flat(grid, strip, |value| [(value + 1.0) / 2.0; 3]),
+            Self::Color => |grid, strip| flat(grid, strip, |value| along(&SEA_TO_SUN, value)),
+            Self::Height => relief,
+        };
+        // A relief or a line plot reads some values again for each strip, so none is thin.
+        let rows = grid.strip_rows().max(64);
+        grid.threads().map(frame.strips(rows), |mut strip| paint(grid, &mut strip));
     }
 }
 
-fn flat(grid: &Grid, frame: &mut Frame, color: impl Fn(f32) -> Color) {
+fn flat(grid: &Grid, strip: &mut Strip, color: impl Fn(f32) -> Color) {
     let mut row = vec![0.0; grid.width];
-    for y in 0..grid.height {
-        grid.read([0, y as i64, frame.index], &mut row);
+    for y in strip.rows.clone() {
+        grid.read([0, y as i64, strip.index], &mut row);
         for (x, &value) in row.iter().enumerate() {
-            frame.set(x, y, color(value));
+            strip.set(x, y, color(value));
         }
     }
 }
 
 /// Slopes come from a margin of one pixel, so that pictures of adjacent areas join.
-fn relief(grid: &Grid, frame: &mut Frame) {
+fn relief(grid: &Grid, strip: &mut Strip) {
     let slope_per_rise = (RELIEF / (2.0 * grid.steps[0])) as f32;
     let mut rows = [-2, -1, 0].map(|y| {
         let mut row = vec![0.0; grid.width + 2];
-        grid.read([-1, y, frame.index], &mut row);
+        grid.read([-1, strip.rows.start as i64 + y, strip.index], &mut row);
         row
     });
-    for y in 0..grid.height {
+    for y in strip.rows.clone() {
         rows.rotate_left(1);
-        grid.read([-1, y as i64 + 1, frame.index], &mut rows[2]);
+        grid.read([-1, y as i64 + 1, strip.index], &mut rows[2]);
         let [above, row, below] = &rows;
         for x in 0..grid.width {
             let rightward = (row[x + 2] - row[x]) * slope_per_rise;
@@ -90,7 +94,7 @@ fn relief(grid: &Grid, frame: &mut Frame) {
             let facing = LIGHT[2] - rightward * LIGHT[0] - downward * LIGHT[1];
             let lit = facing.max(0.0) / (1.0 + rightward * rightward + downward * downward).sqrt();
             let ground = along(&VALLEY_TO_SNOW, row[x + 1]);
-            frame.set(x, y, ground.map(|shade| shade * (AMBIENT + SUNLIGHT * lit)));
+            strip.set(x, y, ground.map(|shade| shade * (AMBIENT + SUNLIGHT * lit)));
         }
     }
 }

@@ -107,7 +107,7 @@ impl Level {
     fn measure(self, plan: &Plan, gain: f32, on_status: OnStatus) -> Result<Meters> {
         let (spec, channels) = (plan.spec, plan.spec.layout.channels.into());
         let mut renderer = Renderer::new(plan, plan.reopen_input()?)?;
-        renderer.skip_to_start(on_status)?;
+        renderer.begin(matches!(self, Self::Rms(_) | Self::Peak(_)), on_status)?;
         let total = spec.frames.unwrap_or(plan.fade + SAMPLE_SECONDS * u64::from(spec.rate));
         // An ambisonic file names no speakers, so it is weighted as it will be when it is read.
         let layout = Layout::declared(spec.layout.channels, spec.layout.mask);
@@ -142,7 +142,7 @@ impl Level {
 pub(super) fn noise_gain(snr_db: f64, plan: &Plan, on_status: OnStatus) -> Result<f32> {
     let (spec, option) = (plan.spec, format!("--snr {snr_db}"));
     let mut renderer = Renderer::new(plan, plan.reopen_input()?)?;
-    renderer.skip_to_start(on_status)?;
+    renderer.begin(true, on_status)?;
     let mut progress = Progress::new(Stage::Measuring, spec.frames, spec.rate);
     let [mut signal, mut noise] = [(); 2].map(|()| Levels::new(spec.layout.channels.into()));
     while let Some([input, sound]) = renderer.next_input_and_sound()? {

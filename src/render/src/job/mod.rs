@@ -9,11 +9,14 @@ mod keys;
 mod level;
 mod looping;
 mod part;
+mod pipeline;
 mod plan;
 mod renderer;
 mod series;
 mod surround;
+mod track;
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 pub use level::Level;
@@ -21,6 +24,7 @@ use plan::Plan;
 use renderer::Renderer;
 pub use series::numbered_path;
 use sough_library::{Automation, Time, draw_seed};
+use sough_support::Threads;
 use sough_synth::{Mix, Mode, Patch};
 pub use surround::NamedLayout;
 
@@ -68,6 +72,8 @@ pub struct Render {
     pub input: Option<PathBuf>,
     /// Adds the preset to the input, this many dB below it by RMS.
     pub snr_db: Option<f64>,
+    /// The most threads that make the sound: by default one for each core. It changes no byte.
+    pub threads: Option<NonZeroUsize>,
 }
 
 impl Render {
@@ -97,6 +103,7 @@ impl Render {
             bpm: None,
             input: None,
             snr_db: None,
+            threads: None,
         }
     }
 
@@ -113,6 +120,10 @@ impl Render {
             "a song's tempo may change, so with --midi, bars and beats need --bpm"
         );
         Ok(time.seconds(self.steady_bpm().unwrap_or(DEFAULT_BPM)))
+    }
+
+    fn threads(&self) -> usize {
+        Threads::new(self.threads).count()
     }
 
     fn patches(&self) -> impl Iterator<Item = &Patch> + Clone {
@@ -175,7 +186,8 @@ impl Render {
 
         let mut renderer = Renderer::new(&plan, input)?;
         looping::report(&plan, renderer.rounded(), on_status);
-        renderer.skip_to_start(on_status)?;
+        let is_light = Container::of(path) == Container::Wav && self.file.broadcast.is_none();
+        renderer.begin(is_light, on_status)?;
         let mut progress = Progress::new(Stage::Rendering, spec.frames, spec.rate);
         let mut is_silent = true;
         while let Some(block) = renderer.next()? {

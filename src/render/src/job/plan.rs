@@ -1,6 +1,7 @@
 //! Checks a [`Render`], and fills in what it leaves to the preset and to the files that it names.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use sough_library::Time;
 use sough_library::params::is_routed;
@@ -11,7 +12,7 @@ use sough_synth::{Mode, Patch, Source};
 use super::{NamedLayout, Render, keys};
 use crate::audio::{Container, Format, Layout, Reader, Spec};
 use crate::error::{invalid, require};
-use crate::song::Song;
+use crate::song::{Cue, Song};
 use crate::{Length, OnStatus, Result, Status};
 
 const DEFAULT_SECONDS: f64 = 10.0;
@@ -25,6 +26,8 @@ pub struct Plan<'a> {
     pub fade: u64,
     /// The MIDI file, or else the held keys.
     pub song: Song,
+    /// Its cues, for any thread.
+    pub cues: Arc<[(f64, Cue)]>,
     /// The gain with which the preset is added to the input, once it is measured.
     pub noise_gain: Option<f32>,
     /// The gain of the whole, once it is measured.
@@ -49,12 +52,18 @@ impl<'a> Plan<'a> {
             .map_or_else(|| plain_spec(job), |input| input_spec(job, input, container))?;
         let (start, fade) = (frames(job.start, spec.rate), frames(job.fade, spec.rate));
         let spec = spec.with_frames(length(job, &song, spec.rate, on_status)?);
-        Ok((Self { job, spec, start, fade, song, noise_gain: None, gain: None }, input))
+        let cues = song.cues.as_slice().into();
+        Ok((Self { job, spec, start, fade, song, cues, noise_gain: None, gain: None }, input))
     }
 
     /// The length, or 0 if it is not known.
     pub fn seconds(&self) -> f64 {
         self.spec.frames.unwrap_or(0) as f64 / f64::from(self.spec.rate)
+    }
+
+    /// The frame after the last, counted from the beginning of the sound.
+    pub fn end(&self) -> u64 {
+        self.spec.frames.map_or(u64::MAX, |frames| self.start.saturating_add(frames))
     }
 
     pub fn has_lfe(&self) -> bool {

@@ -5,6 +5,7 @@ use sough_synth::Rounded;
 
 use super::input::InputBuffer;
 use super::part::PartPlayer;
+use super::pipeline::{LONG_BUFFER_FRAMES, Scheduler};
 use super::plan::Plan;
 use super::surround::{LFE_CHANNEL, LFE_SETTLING_SECONDS, LfeFilter, NamedLayout, encode_ambix};
 use crate::audio::{BLOCK_FRAMES, Block, Reader};
@@ -14,7 +15,7 @@ use crate::{OnStatus, Progress, Result, Stage};
 /// One pass over the audio.
 pub struct Renderer<'a> {
     plan: &'a Plan<'a>,
-    parts: Vec<PartPlayer<'a>>,
+    parts: Vec<PartPlayer>,
     input: Option<InputBuffer>,
     lfe: Option<LfeFilter>,
     /// The next frame, counted from the beginning of the sound.
@@ -66,7 +67,8 @@ impl<'a> Renderer<'a> {
     }
 
     /// Goes to the plan's start: at once, unless the sound there depends on what came before.
-    pub fn skip_to_start(&mut self, on_status: OnStatus) -> Result<()> {
+    /// `is_light` says that the caller will do little with the samples.
+    pub fn begin(&mut self, is_light: bool, on_status: OnStatus) -> Result<()> {
         let Plan { start, job, spec, .. } = self.plan;
         let settling = self.lfe.as_ref().map_or(0, |_| frames(LFE_SETTLING_SECONDS, spec.rate));
         if *start > settling && self.input.is_none() && self.parts.iter().all(|part| part.can_seek)
@@ -80,12 +82,25 @@ impl<'a> Renderer<'a> {
             self.parts.iter_mut().for_each(|part| part.add_end_of_lfe(lap, &mut end));
             lfe.process(&mut end);
         }
+        self.spread(is_light)?;
         let mut progress = Progress::new(Stage::Seeking, Some(*start), spec.rate);
         while self.position < *start {
             match self.play(start - self.position)? {
                 0 => break,
                 played => progress.advance(played, on_status),
             }
+        }
+        Ok(())
+    }
+
+    /// Hands the work to other threads, unless there is little of it or it must wait for an input.
+    fn spread(&mut self, caller_helps: bool) -> Result<()> {
+        let is_long = self.plan.end() - self.position > 2 * LONG_BUFFER_FRAMES as u64;
+        if is_long && self.input.is_none() && self.plan.job.threads() > 1 {
+            let tracks = self.parts.len() * self.block.len() / 2;
+            let mut scheduler = Scheduler::new(self.plan, tracks, caller_helps);
+            self.parts.iter_mut().try_for_each(|part| part.spread(&mut scheduler))?;
+            scheduler.start()?;
         }
         Ok(())
     }

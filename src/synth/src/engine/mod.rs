@@ -5,19 +5,21 @@ mod keyboard;
 mod looping;
 mod offline;
 mod output;
+mod pipeline;
 mod readout;
 mod rounding;
 mod voices;
 
 pub use cc_output::ControllerOut;
 pub use looping::SHORTEST_LOOP_S;
+pub use pipeline::{DetachedOutput, Handover};
 pub use readout::{Playhead, Readout};
 pub use rounding::Rounded;
 
 use self::cc_output::CcOutput;
 use self::keyboard::{Keyboard, NoteHandler};
 use self::looping::LoopPlan;
-use self::output::OutputStage;
+use self::output::{OutputStage, SpaceSettings};
 use self::voices::{VoicePool, WARM_UP_S};
 use crate::config::AudioConfig;
 use crate::context::VoiceContext;
@@ -59,6 +61,8 @@ pub struct Engine {
     voices: VoicePool,
     keyboard: Keyboard,
     output: OutputStage,
+    /// If another thread has the output stage: the reverb's settings, for it to pick up.
+    space_log: Option<Vec<SpaceSettings>>,
     cc_output: CcOutput,
     looping: Option<LoopPlan>,
     /// The next frame to render.
@@ -94,6 +98,7 @@ impl Engine {
             voices: VoicePool::new(setup),
             keyboard: Keyboard::new(),
             output: OutputStage::new(setup),
+            space_log: None,
             cc_output: CcOutput::new(),
             looping: None,
             frame: 0,
@@ -233,6 +238,11 @@ impl Engine {
         self.run(left, right, true, &mut |_, _| {});
     }
 
+    /// The patch, with the knobs where they were last set.
+    pub fn patch(&self) -> &Patch {
+        self.context.patch()
+    }
+
     /// Whether a voice or the reverb still sounds. A drone always does.
     pub fn is_sounding(&self) -> bool {
         self.wants_drone() || self.output.reverb.is_sounding() || self.voices.newest().0.is_some()
@@ -277,7 +287,11 @@ impl Engine {
                     true => self.voices.newest().1,
                     false => &self.voices.global.modulation,
                 };
-                self.output.tune(modulation.live()[0]);
+                let space = SpaceSettings::of(modulation.live()[0]);
+                match &mut self.space_log {
+                    Some(log) => log.push(space),
+                    None => self.output.tune(space),
+                }
             }
             let needs_ticks = has_input || total - done <= TICK || self.needs_ticks();
             let mut count =
@@ -293,7 +307,9 @@ impl Engine {
             }
             self.voices.render(&self.context, self.frame, &mut audio);
             insert(self.frame, &mut audio);
-            self.output.process(audio, self.frame, &self.context.knobs);
+            if self.space_log.is_none() {
+                self.output.process(audio, self.frame, &self.context.knobs);
+            }
             (self.frame, done) = (self.frame + count as i64, done + count);
         }
     }

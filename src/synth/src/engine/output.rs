@@ -8,6 +8,20 @@ use crate::params::{Section, Values};
 use crate::setup::Setup;
 use crate::smoother::ParamSmoother;
 
+#[derive(Clone, Copy)]
+pub struct SpaceSettings {
+    mix: f32,
+    decay_s: f32,
+    damp: f32,
+}
+
+impl SpaceSettings {
+    pub fn of(live: &Values) -> Self {
+        let (mix, decay_s) = (live[Global::SpaceMix], live[Global::SpaceDecay]);
+        Self { mix, decay_s, damp: live[Global::SpaceDamp] }
+    }
+}
+
 pub struct OutputStage {
     pub reverb: Box<Reverb>,
     volume: Memo<f32, f32>,
@@ -31,8 +45,8 @@ impl OutputStage {
     }
 
     /// Begins a tick.
-    pub fn tune(&mut self, live: &Values) {
-        self.reverb.tune(live[Global::SpaceMix], live[Global::SpaceDecay], live[Global::SpaceDamp]);
+    pub fn tune(&mut self, SpaceSettings { mix, decay_s, damp }: SpaceSettings) {
+        self.reverb.tune(mix, decay_s, damp);
     }
 
     /// `audio` begins at `frame`, and ends within that tick unless the reverb is off.

@@ -40,7 +40,7 @@ pub struct VoicePool {
     /// Twice the notes, so that each can be stolen with a fade, and then the drones'.
     pub all: Vec<Voice>,
     pub global: Box<GlobalVoice>,
-    memory: SourceMemory,
+    pub memory: SourceMemory,
     quick_fade_frames: i64,
 }
 
@@ -152,7 +152,9 @@ impl VoicePool {
 
     /// Overwrites `outputs`, which begin at `frame`, with the sum of the voices.
     pub fn render(&mut self, context: &VoiceContext, frame: i64, outputs: &mut [&mut [f32]; 2]) {
-        outputs.iter_mut().for_each(|side| side.fill(0.0));
+        if self.memory.relay.is_heard(0) {
+            outputs.iter_mut().for_each(|side| side.fill(0.0));
+        }
         for voice in self.all.iter_mut().filter(|voice| voice.sounding) {
             voice.render(frame, outputs, context, &mut self.memory);
         }

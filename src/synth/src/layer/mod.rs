@@ -24,6 +24,7 @@ use crate::dsp::{Stereo, TICK, db_to_gain, over, vectorized};
 use crate::params::table::{Layer as Key, MAX_CHANNEL_DELAY_S, Source};
 use crate::params::{Fields, Values};
 use crate::source::generator::{Class, Controls, Start, VoiceStart};
+use crate::source::relay::Role;
 use crate::source::slot::{Request, SourceMemory, SourceSlot};
 use crate::source::streams::Streams;
 
@@ -242,7 +243,18 @@ impl Layer {
             let (frames, band) =
                 (if is_input { frames } else { 0..TICK }, context.config.band(structure.wideband));
             let request = Request { tick, first_frame, frames, band, input: &context.input };
-            self.source.render(&request, memory, &mut self.audio);
+            match memory.relay.roles[self.index] {
+                Role::Whole => self.source.render(&request, memory, &mut self.audio),
+                Role::Receive => {
+                    memory.relay.receive(self.index).inspect(|&audio| self.audio = *audio);
+                }
+                Role::Send => {
+                    self.source.render(&request, memory, &mut self.audio);
+                    memory.relay.blocks[self.index].push(self.audio);
+                    return &self.audio;
+                }
+                Role::Skip => return &self.audio,
+            }
             if structure.delays_channels {
                 self.channel_delay.process(&mut self.audio);
             }

@@ -223,7 +223,7 @@ fn density(
     const POINTS: usize = 32 * POINTS_PER_CELL;
     const RUNS: i64 = 256;
     let (octave, step) = (basis.octave(0), Phase::from_f64(1.0 / POINTS_PER_CELL as f64));
-    let plan = realfft::RealFftPlanner::new().plan_fft_forward(POINTS);
+    let plan = sough_support::FftPlanner::default().forward(POINTS);
     let window: Vec<f32> = (0..POINTS)
         .map(|point| 1.0 - libm::cosf(std::f32::consts::TAU * point as f32 / POINTS as f32))
         .collect();

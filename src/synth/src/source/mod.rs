@@ -7,6 +7,7 @@ pub mod data;
 pub mod generator;
 pub mod list;
 pub mod registry;
+pub mod relay;
 pub mod slot;
 pub mod streams;
 

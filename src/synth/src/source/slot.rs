@@ -7,6 +7,7 @@ use super::data::{Shared, SourceData};
 use super::generator::{Class, Controls, Generator, Render, Start};
 use super::list::with_sources;
 use super::registry::{Data, LayerData};
+use super::relay::Relay;
 use super::streams::Streams;
 use crate::dsp::upsampling::Upsampler;
 use crate::dsp::{NOMINAL_RMS, Stereo};
@@ -49,11 +50,12 @@ pub struct SourceMemory {
     /// system as zeroed pages, which cost nothing until they are written.
     buffers: Vec<f32>,
     scratch: Scratch,
+    pub relay: Relay,
 }
 
 impl SourceMemory {
     pub fn new(samples: usize) -> Self {
-        Self { buffers: vec![0.0; samples], scratch: Scratch::default() }
+        Self { buffers: vec![0.0; samples], scratch: Scratch::default(), relay: Relay::default() }
     }
 
     /// Has the system provide a slot's buffer now, and not when a note first needs it.

@@ -8,7 +8,8 @@ use std::f32::consts::{PI, SQRT_2, TAU};
 use std::sync::{Arc, LazyLock};
 
 use realfft::num_complex::Complex32;
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use realfft::{ComplexToReal, RealToComplex};
+use sough_support::FftPlanner;
 use sough_noise::{Curve, Kind};
 
 use super::shape::{CycleShape, FEWEST_POINTS, POINTS};
@@ -35,7 +36,7 @@ struct Plans {
 }
 
 static PLANS: LazyLock<Plans> = LazyLock::new(|| {
-    let mut planner = RealFftPlanner::new();
+    let planner = FftPlanner::default();
     let around = |wave: fn(f32) -> f32| {
         (0..POINTS).map(|point| wave(TAU * point as f32 / POINTS as f32)).collect()
     };
@@ -47,12 +48,12 @@ static PLANS: LazyLock<Plans> = LazyLock::new(|| {
     Plans {
         circle: [around(libm::cosf), around(libm::sinf)],
         forward: (FEWEST_POINTS.ilog2()..=POINTS.ilog2())
-            .map(|bits| planner.plan_fft_forward(1 << bits))
+            .map(|bits| planner.forward(1 << bits))
             .collect(),
         inverse: (SHORTEST_TABLE.ilog2()..=LONGEST_TABLE.ilog2())
             .map(|bits| {
                 (
-                    planner.plan_fft_inverse(1 << bits),
+                    planner.inverse(1 << bits),
                     (0..=MAX_HARMONICS).map(|harmonic| lift(harmonic, bits)).collect(),
                 )
             })

@@ -9,7 +9,8 @@ use std::sync::{Arc, LazyLock};
 
 use fearless_simd::prelude::*;
 use realfft::num_complex::Complex32;
-use realfft::{ComplexToReal, RealFftPlanner};
+use realfft::{ComplexToReal};
+use sough_support::FftPlanner;
 use sough_noise::hash;
 
 use crate::dsp::white::gaussian;
@@ -27,14 +28,14 @@ struct Plan {
 }
 
 static PLANS: LazyLock<[Plan; 2]> = LazyLock::new(|| {
-    let mut planner = RealFftPlanner::new();
+    let planner = FftPlanner::default();
     FRAME_SIZES.map(|size| {
         let window = |frame: usize| {
             let sine = libm::sinf(PI * (frame as f32 + 0.5) / size as f32);
             libm::sinf(FRAC_PI_2 * sine * sine)
         };
         Plan {
-            inverse: planner.plan_fft_inverse(size),
+            inverse: planner.inverse(size),
             window: (0..size / 2).map(window).collect(),
         }
     })

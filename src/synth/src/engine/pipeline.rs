@@ -1,0 +1,98 @@
+//! Cuts an engine's work into stages for several threads: the sources, the voices, and the reverb.
+//!
+//! No stage reads what a later one makes, so the bits are those of one engine. The stages allocate,
+//! and are for offline work with no input.
+
+use std::mem::swap;
+
+use super::Engine;
+use super::output::{OutputStage, SpaceSettings};
+use crate::dsp::{Stereo, TICK};
+use crate::params::table::Global;
+use crate::params::{LAYERS, Section};
+use crate::setup::Setup;
+use crate::smoother::ParamSmoother;
+use crate::source::relay::Role;
+
+/// What the stages pass on for one stretch of frames, beside the audio.
+#[doc(hidden)]
+#[derive(Default)]
+pub struct Handover {
+    sources: [Vec<Stereo>; LAYERS],
+    /// The reverb's settings for each tick that begins in the stretch.
+    space: Vec<SpaceSettings>,
+}
+
+/// An engine's reverb, volume and soft clipper.
+#[doc(hidden)]
+pub struct DetachedOutput {
+    stage: OutputStage,
+    knobs: ParamSmoother,
+    frame: i64,
+}
+
+#[doc(hidden)]
+impl Engine {
+    /// From now on it renders nothing but the sources of these layers.
+    pub fn send_sources(&mut self, layers: [bool; LAYERS]) {
+        self.voices.memory.relay.roles = layers.map(|it| if it { Role::Send } else { Role::Skip });
+        self.space_log = Some(Vec::new());
+    }
+
+    /// From now on it takes all sources from engines that have had the same calls.
+    pub fn receive_sources(&mut self) {
+        self.voices.memory.relay.roles = [Role::Receive; LAYERS];
+    }
+
+    /// From now on it leaves the sum of the voices as it is. The volume must no longer change.
+    pub fn detach_output(&mut self) -> DetachedOutput {
+        let setup = Setup { live: false, ..Setup::new(self.context.config.sample_rate) };
+        let stage = std::mem::replace(&mut self.output, OutputStage::new(setup));
+        let knobs = ParamSmoother::new(self.context.patch().clone(), setup.sample_rate);
+        self.space_log = Some(Vec::new());
+        DetachedOutput { stage, knobs, frame: self.frame }
+    }
+
+    /// Runs `render` with what earlier stages have handed over, and adds this stage's share.
+    pub fn with_handover(&mut self, handover: &mut Handover, render: impl FnOnce(&mut Self)) {
+        let relay = &mut self.voices.memory.relay;
+        swap(&mut relay.blocks, &mut handover.sources);
+        relay.taken = [0; LAYERS];
+        for (blocks, role) in relay.blocks.iter_mut().zip(relay.roles) {
+            blocks.truncate(if role == Role::Send { 0 } else { blocks.len() });
+        }
+        render(self);
+        swap(&mut self.voices.memory.relay.blocks, &mut handover.sources);
+        if let Some(log) = &mut self.space_log {
+            swap(log, &mut handover.space);
+            log.clear();
+        }
+    }
+
+    /// Whether the reverb can be heard with the knobs as they stand.
+    pub fn may_reverberate(&self) -> bool {
+        self.context.matrix.extremes(self.context.values(), Global::SpaceMix.of(0))[1] > 0.0
+    }
+}
+
+impl DetachedOutput {
+    /// Finishes the next frames that its engine rendered.
+    pub fn process(&mut self, [left, right]: [&mut [f32]; 2], handover: &Handover) {
+        let (mut settings, mut done) = (handover.space.iter(), 0);
+        while done < left.len() {
+            let offset = self.frame.rem_euclid(TICK as i64) as usize;
+            if offset == 0 {
+                settings.next().inspect(|settings| self.stage.tune(**settings));
+            }
+            let span = done..left.len().min(done + TICK - offset);
+            let audio = [&mut left[span.clone()], &mut right[span.clone()]];
+            self.stage.process(audio, self.frame, &self.knobs);
+            (self.frame, done) = (self.frame + span.len() as i64, span.end);
+        }
+    }
+
+    /// As [`Engine::peak`].
+    pub fn peak(&self) -> f32 {
+        self.stage.peak
+    }
+}
