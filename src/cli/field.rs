@@ -123,7 +123,7 @@ impl Args {
         (grid.dimensions, grid.frames, grid.is_tile) = (dimensions, self.frames, self.tile);
         grid.origin[..given].copy_from_slice(&self.origin);
         grid.steps = [step, step, self.frame_step.unwrap_or(step)];
-        grid.threads = self.threads.count;
+        grid.threads = self.threads.limit;
         Ok(grid)
     }
 }

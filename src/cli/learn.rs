@@ -87,7 +87,7 @@ fn learn(args: &Args, reader: &mut Reader, name: &str, status: OnStatus) -> Resu
     };
     let mut learner = Learner::new(method, rate.into(), reader.info.layout.channels.into())
         .with_context(refusal)?;
-    learner.set_threads(args.threads.count);
+    learner.set_threads(args.threads.limit);
     let start = units::frames(args.start.unwrap_or(0.0), rate);
     let end = args
         .duration

@@ -14,7 +14,7 @@ const MAX_THREADS: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 pub struct Threads {
     /// Work on at most this many threads; the result is the same [default: one for each core]
     #[arg(long = "threads", value_name = "N", value_parser = threads, allow_negative_numbers = true)]
-    pub count: Option<NonZeroUsize>,
+    pub limit: Option<NonZeroUsize>,
 }
 
 fn threads(text: &str) -> Result<NonZeroUsize, String> {

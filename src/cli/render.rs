@@ -287,7 +287,7 @@ impl Args {
         job.bpm = self.bpm.or(job.bpm);
         job.snr_db = self.snr.or(job.snr_db);
         job.looped |= self.looped;
-        job.threads = self.threads.count;
+        job.threads = self.threads.limit;
         let [fade, start, hold] =
             [self.fade, self.start, self.hold].map(|time| time.map(|it| job.seconds(it)));
         job.fade = fade.transpose()?.unwrap_or(job.fade);
