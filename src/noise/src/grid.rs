@@ -6,7 +6,7 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
 use crate::kernel::blend::{blend, shares};
 use crate::kernel::gradient::{Perlin, anchor};
@@ -14,7 +14,7 @@ use crate::kernel::value::Value;
 use crate::kernel::{Blended, Fold};
 use crate::lattice::Lattice;
 use crate::layer::{Layer, Sum};
-use crate::simd::{Aligned, WIDEST, lane_numbers, signed, simd_level, unrolled};
+use crate::simd::{Aligned, WIDEST, lane_numbers, signed, unrolled, vectorized};
 use crate::{Curve, Kind, Noise, Phase};
 
 /// The grid is cut into blocks of at most so many points along a side.
@@ -74,7 +74,7 @@ impl<const D: usize> Grid<D> {
         noise.around(self.origin, |reader| {
             for (first, out) in (0..).step_by(BATCH).zip(out.chunks_mut(BATCH)) {
                 let points = first..first + out.len();
-                dispatch!(simd_level(), simd => self.write_offsets(simd, points, &mut offsets));
+                vectorized!(simd => self.write_offsets(simd, points, &mut offsets));
                 reader.read(offsets.each_ref().map(|axis| &axis.0[..]), out);
             }
         });
@@ -144,7 +144,7 @@ impl<const D: usize> Grid<D> {
             fold: Fold::new(layer.fractal, K::peak(D, layer.curve), layer.amplitude),
             sum,
         };
-        dispatch!(simd_level(), simd => cells.read::<_, K>(simd, out));
+        vectorized!(simd => cells.read::<_, K>(simd, out));
     }
 }
 
@@ -181,7 +181,7 @@ impl Marks {
         factors: [f32; 2],
         curve: Curve,
     ) {
-        dispatch!(simd_level(), simd => self.place_vectors(simd, axis, indices, factors, curve));
+        vectorized!(simd => self.place_vectors(simd, axis, indices, factors, curve));
     }
 
     #[inline(always)]

@@ -4,9 +4,9 @@
 //! block give two keys through a 64-bit mixer. One key enters before the 32-bit mixer and one in
 //! the middle of it, so that no stream is another in a different order.
 
-use fearless_simd::{Fallback, dispatch, prelude::*, u32x8};
+use fearless_simd::{Fallback, prelude::*, u32x8};
 
-use crate::simd::{lane_numbers, simd_level};
+use crate::simd::{lane_numbers, vectorized};
 
 /// Derives an independent seed from a seed and a tag.
 #[inline]
@@ -37,7 +37,7 @@ pub fn fill_bits(seed: u64, first_cell: i64, out: &mut [u32]) {
         let count = (rest.len() - 1).min((u32::MAX - index) as usize) + 1;
         let (run, after) = rest.split_at_mut(count);
         let keys = Keys::new(seed, block);
-        dispatch!(simd_level(), simd => fill_within_block(simd, keys, index, run));
+        vectorized!(simd => fill_within_block(simd, keys, index, run));
         (cell, rest) = (cell.wrapping_add(count as i64), after);
     }
 }

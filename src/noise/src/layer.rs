@@ -1,10 +1,10 @@
 //! Adding one octave of a field to a batch of points.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
 use crate::kernel::{Fold, Kernel, with_kernel};
 use crate::lattice::{Cells, Lattice};
-use crate::simd::{WIDEST, lanes, simd_level};
+use crate::simd::{WIDEST, lanes, vectorized};
 use crate::site::Site;
 use crate::{Curve, Fractal, Kind, Phase};
 
@@ -113,7 +113,7 @@ impl<const D: usize> Pass<D> {
 
     /// `out` holds a whole number of vectors, and at least one.
     fn run_with<K: Kernel>(&self, offsets: [&[f32]; D], out: &mut [f32]) {
-        dispatch!(simd_level(), simd => self.run_vectors::<_, K>(simd, offsets, out));
+        vectorized!(simd => self.run_vectors::<_, K>(simd, offsets, out));
     }
 
     /// Each step of a point waits for the one before. So while the kernel works on one vector of

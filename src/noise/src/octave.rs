@@ -1,11 +1,11 @@
 //! One octave along a line, read at fixed-point positions.
 
-use fearless_simd::{Fallback, dispatch, prelude::*};
+use fearless_simd::{Fallback, prelude::*};
 
 use crate::cursor::{Cursor, MAX_STEPS};
 use crate::hash::{self, Keys};
 use crate::kernel::{Fold, Kernel, with_kernel};
-use crate::simd::{lane_numbers, signed, simd_level};
+use crate::simd::{lane_numbers, signed, vectorized};
 use crate::{Curve, Fractal, Kind, Phase, moments};
 
 /// One octave of 1D noise within −1…1, with a lattice point on every whole [`Phase`].
@@ -102,7 +102,7 @@ impl Octave {
 
     fn add_in_block<K: Kernel>(&self, run: &Run, block: u32, out: &mut [f32]) {
         let keys = Keys::new(self.seed, block);
-        dispatch!(simd_level(), simd => self.add_vectors::<_, K>(simd, run, keys, out));
+        vectorized!(simd => self.add_vectors::<_, K>(simd, run, keys, out));
     }
 
     #[inline(always)]

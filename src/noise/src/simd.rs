@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 
 /// The lanes in the widest vector. Every narrower width divides it.
 pub(crate) const WIDEST: usize = 16;
@@ -25,17 +25,43 @@ pub fn simd_level() -> Level {
     *LEVEL.get_or_init(|| capped(&std::env::var("SOUGH_SIMD").unwrap_or_default()))
 }
 
+/// Runs a call to an `#[inline(always)]` function with the instruction set in use.
+///
+/// Every x86-64 processor has SSE2, so there only a debug build has scalar kernels, for the tests to
+/// compare. They would take a third of this crate's time to compile.
+macro_rules! vectorized {
+    ($simd:ident => $call:expr) => {{
+        #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+        let result = vectorized!(@levels $simd, $call, Avx512 Avx2 Sse4_2 Sse2);
+        #[cfg(not(all(target_arch = "x86_64", not(debug_assertions))))]
+        let result = fearless_simd::dispatch!($crate::simd::simd_level(), $simd => $call);
+        result
+    }};
+    (@levels $simd:ident, $call:expr, $($level:ident)+) => {
+        match $crate::simd::simd_level() {
+            $(fearless_simd::Level::$level($simd) => {
+                fearless_simd::Simd::vectorize($simd, #[inline(always)] || $call)
+            })+
+            _ => unreachable!("this build caps no lower than SSE2"),
+        }
+    };
+}
+pub(crate) use vectorized;
+
 /// The 32-bit lanes in a vector of the instruction set in use.
 pub(crate) fn lanes() -> usize {
     fn of<S: Simd>(_: S) -> usize {
         S::f32s::LEN
     }
-    dispatch!(simd_level(), simd => of(simd))
+    vectorized!(simd => of(simd))
 }
 
 fn capped(cap: &str) -> Level {
     let best = Level::new();
     let lower = match cap.trim().to_ascii_lowercase().as_str() {
+        #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+        "scalar" => best.as_sse2().map(Level::Sse2),
+        #[cfg(not(all(target_arch = "x86_64", not(debug_assertions))))]
         "scalar" => Some(Level::fallback()),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         "sse2" => best.as_sse2().map(Level::Sse2),
@@ -85,7 +111,7 @@ mod tests {
 
     #[test]
     fn a_cap_lowers_the_level() {
-        assert!(capped(" Scalar").is_fallback());
+        assert!(capped(" Scalar").is_fallback() || cfg!(not(debug_assertions)));
         assert!(!capped("").is_fallback() || Level::new().is_fallback());
         #[cfg(target_arch = "x86_64")]
         {

@@ -80,20 +80,32 @@ impl<F: Feature> Kernel for F {
 
     #[inline(always)]
     fn field<S: Simd, const D: usize>(site: &Site<S, D>, _: Curve) -> S::f32s {
-        let mut found = search::<S, F, D, 3>(site);
-        if F::NEEDS_SECOND {
+        let found = if const { F::NEEDS_SECOND } {
+            two_closest(site)
+        } else {
+            search::<S, false, D, 3>(site)
+        };
+        centered::<S, F>(&found, D)
+    }
+}
+
+/// Two kinds share this, which is their whole cost, so it is compiled once.
+#[inline(never)]
+fn two_closest<S: Simd, const D: usize>(site: &Site<S, D>) -> Closest<S> {
+    site.simd.vectorize(
+        #[inline(always)]
+        || {
+            let found = search::<S, true, D, 3>(site);
             let mut slack = S::f32s::splat(site.simd, 0.0);
             for a in 0..D {
                 slack = slack.max((site.fractions[a] - 0.5).abs());
             }
             // The way out of the cells just searched, rounded down.
             let exit = (slack - (1.5 - ROUNDING)) * CELL;
-            if found.second.simd_gt(exit * exit).any_true() {
-                found = search::<S, F, D, 5>(site);
-            }
-        }
-        centered::<S, F>(&found, D)
-    }
+            let may_lie_beyond = found.second.simd_gt(exit * exit).any_true();
+            if may_lie_beyond { search::<S, true, D, 5>(site) } else { found }
+        },
+    )
 }
 
 /// The two smallest squared distances so far.
@@ -119,7 +131,9 @@ impl<S: Simd> Closest<S> {
 /// Searches `N` cells along each axis, row by row from the middle out. It skips a row that is too
 /// far away to matter to any lane, which never changes the result.
 #[inline(always)]
-fn search<S: Simd, F: Feature, const D: usize, const N: usize>(site: &Site<S, D>) -> Closest<S> {
+fn search<S: Simd, const NEEDS_SECOND: bool, const D: usize, const N: usize>(
+    site: &Site<S, D>,
+) -> Closest<S> {
     const STEPS: [i32; 5] = [0, -1, 1, -2, 2];
     let zero = S::f32s::splat(site.simd, 0.0);
     let mut words = [[site.word(0, 0); N]; D];
@@ -138,7 +152,7 @@ fn search<S: Simd, F: Feature, const D: usize, const N: usize>(site: &Site<S, D>
     for k in 0..if D == 3 { N } else { 1 } {
         for j in 0..N {
             let wall = if D == 3 { walls[1][j] + walls[D - 1][k] } else { walls[1][j] };
-            if !wall.simd_lt(if F::NEEDS_SECOND { found.second } else { found.first }).any_true() {
+            if !wall.simd_lt(if NEEDS_SECOND { found.second } else { found.first }).any_true() {
                 continue;
             }
             let row = if D == 3 { words[1][j] ^ words[D - 1][k] } else { words[1][j] };
