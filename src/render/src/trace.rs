@@ -49,7 +49,11 @@ impl Trace {
 
     /// Writes a `.csv`, `.mid` or `.wav` file, or for `-` CSV on standard output.
     pub fn write(&self, path: impl AsRef<Path>, on_status: OnStatus) -> Result<()> {
-        let (path, step) = (path.as_ref(), self.step.unwrap_or(DEFAULT_STEP_SECONDS));
+        self.write_to(path.as_ref(), on_status)
+    }
+
+    fn write_to(&self, path: &Path, on_status: OnStatus) -> Result<()> {
+        let (path, step) = (path, self.step.unwrap_or(DEFAULT_STEP_SECONDS));
         let is_resolved = step * f64::from(RATE) >= 1.0 - 1e-3;
         require!(is_resolved, "step", "--step must be at least one frame at {RATE} Hz");
         match paths::extension(path).as_str() {

@@ -48,6 +48,10 @@ impl Wavetable {
 
     /// Writes the file, where `-` is standard output.
     pub fn write(&self, path: impl AsRef<Path>, on_status: OnStatus) -> Result<()> {
+        self.write_to(path.as_ref(), on_status)
+    }
+
+    fn write_to(&self, path: &Path, on_status: OnStatus) -> Result<()> {
         let (frames, step, most) = (self.frames, self.step, Self::MAX_FRAMES);
         require!((1..=most).contains(&frames), "frames", "--frames takes 1 to {most}");
         require!(step.is_finite(), "step", "--step must be a finite number");
@@ -69,7 +73,7 @@ impl Wavetable {
         let command = format!("wavetable --frames {frames} --step {step}{chosen}");
         let recipe = Recipe::of_preset(command, &self.preset);
         let chunk = Chunk::new(*b"clm ", shape.as_bytes());
-        let mut writer = Writer::create(path.as_ref(), spec, &recipe, [chunk])?;
+        let mut writer = Writer::create(path, spec, &recipe, [chunk])?;
         writer.write(&[samples], 0)?;
         writer.finish(on_status)
     }

@@ -47,7 +47,7 @@ impl Style {
 
 impl Grid {
     /// Writes a line of comma-separated values for each row, frame after frame.
-    pub fn write_csv(&self, mut sink: impl Write) -> Result<()> {
+    pub fn write_csv(&self, sink: &mut dyn Write) -> Result<()> {
         self.check_size()?;
         let (threads, rows) = (self.threads(), self.rows() * self.frames as usize);
         let strips = (0..rows).step_by(self.strip_rows());
@@ -77,7 +77,7 @@ impl Grid {
     }
 
     /// Writes a PNG, which is animated if there are several frames. A 1D field is a line plot.
-    pub fn write_png(&self, style: &Style, sink: impl Write) -> Result<()> {
+    pub fn write_png(&self, style: &Style, sink: &mut dyn Write) -> Result<()> {
         self.check_size()?;
         if self.width.max(self.height) > MAX_SIDE
             || (self.width * self.height) as u64 > MAX_FRAME_POINTS

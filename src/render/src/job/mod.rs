@@ -163,7 +163,10 @@ impl Render {
 
     /// Writes the kind of file that `path` names, where `-` is standard output.
     pub fn write(&self, path: impl AsRef<Path>, on_status: OnStatus) -> Result<()> {
-        let path = path.as_ref();
+        self.write_to(path.as_ref(), on_status)
+    }
+
+    fn write_to(&self, path: &Path, on_status: OnStatus) -> Result<()> {
         let (mut plan, input) = Plan::new(self, Container::of(path), on_status)?;
         if self.length == Some(Length::Auto) {
             plan.spec.frames = Some(ending::find(&plan, on_status)?);

@@ -89,6 +89,10 @@ impl Signal {
 
     /// Writes the kind of file that `path` names, where `-` is standard output.
     pub fn write(&self, path: impl AsRef<Path>, on_status: OnStatus) -> Result<()> {
+        self.write_to(path.as_ref(), on_status)
+    }
+
+    fn write_to(&self, path: &Path, on_status: OnStatus) -> Result<()> {
         let (rate, channels) = (self.rate, self.layout.channels);
         let spec = Spec::new(rate, self.layout, self.format)?;
         if let Speakers::Only(n) = self.speakers {
@@ -114,8 +118,7 @@ impl Signal {
         let (spec, recipe) =
             (spec.with_frames(frames), Recipe::new(self.command(&definition), self.seed));
         let title = self.kind.description();
-        let mut writer =
-            Writer::create_by_name(path.as_ref(), spec, &recipe, is_loop, &self.file, title)?;
+        let mut writer = Writer::create_by_name(path, spec, &recipe, is_loop, &self.file, title)?;
         let mut progress = Progress::new(Stage::Rendering, frames, rate);
         let end = frames.unwrap_or(u64::MAX);
         while progress.frames < end {

@@ -199,23 +199,34 @@ impl DelayNetwork {
     /// The two stretches of the ring that hold `count` frames from `offset` on.
     #[inline(always)]
     fn stretches(&self, offset: usize, count: usize) -> [Range<usize>; 2] {
-        let start = (self.origin + offset) % self.ring.len();
+        let start = self.origin + offset;
+        let start = start.checked_sub(self.ring.len()).unwrap_or(start);
         let before_end = count.min(self.ring.len() - start);
         [start..start + before_end, 0..count - before_end]
     }
 
+    #[inline(always)]
     fn read(&self, stage: usize, lines: &mut [Block; LINES], frames: &Range<usize>) {
         for (line, offset) in lines.iter_mut().zip(self.taps[stage].offsets) {
             let [first, second] = self.stretches(offset, frames.len());
+            if let Ok(whole) = self.ring[first.clone()].try_into() {
+                *line = whole;
+                continue;
+            }
             let (head, tail) = line[frames.clone()].split_at_mut(first.len());
             head.copy_from_slice(&self.ring[first]);
             tail.copy_from_slice(&self.ring[second]);
         }
     }
 
+    #[inline(always)]
     fn write(&mut self, stage: usize, lines: &[Block; LINES], frames: &Range<usize>) {
         for (line, offset) in lines.iter().zip(self.inputs[stage]) {
             let [first, second] = self.stretches(offset, frames.len());
+            if let Some(whole) = self.ring[first.clone()].as_mut_array() {
+                *whole = *line;
+                continue;
+            }
             let (head, tail) = line[frames.clone()].split_at(first.len());
             self.ring[first].copy_from_slice(head);
             self.ring[second].copy_from_slice(tail);

@@ -16,7 +16,7 @@ pub const BYPASS_BELOW_HZ: f32 = 10.0;
 
 /// The k of the curve.
 pub fn hardness(drive_db: f32) -> f32 {
-    2.0 * (db_to_gain(drive_db) - 1.0)
+    if drive_db == 0.0 { 0.0 } else { 2.0 * (db_to_gain(drive_db) - 1.0) }
 }
 
 /// What drive adds to the spectrum of Gaussian noise, as fitted to a simulation within 3 dB.

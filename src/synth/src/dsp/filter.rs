@@ -217,6 +217,10 @@ impl Filter {
     ) {
         let [mut extra, mut main] = self.sections;
         let moving = !all_steady(&[self.pitch, self.damping]);
+        // The curves are worked out ahead, as vectors, so that the recursion has less to wait for.
+        let curves = |splines: &[Spline; 2]| [splines[0].block(), splines[1].block()];
+        let gains = curves(&self.gain);
+        let motion = moving.then(|| (curves(&self.pitch), curves(&self.damping)));
         let (mut pitch, mut damping) =
             (StereoPair::of(&self.pitch, 0), StereoPair::of(&self.damping, 0));
         let mut tuned = [
@@ -224,9 +228,9 @@ impl Filter {
             SvfCoefficients::new(pitch, damping),
         ];
         for frame in frames.start..frames.end.min(TICK) {
-            if moving {
+            if let Some((pitches, dampings)) = &motion {
                 (pitch, damping) =
-                    (StereoPair::of(&self.pitch, frame), StereoPair::of(&self.damping, frame));
+                    (StereoPair::read(pitches, frame), StereoPair::read(dampings, frame));
                 tuned[1] = SvfCoefficients::new(pitch, damping);
             }
             let mut signal = StereoPair::read(audio, frame);
@@ -236,7 +240,7 @@ impl Filter {
                 }
                 signal = pick(extra.step(signal, &tuned[0]), damping);
             }
-            (pick(main.step(signal, &tuned[1]), damping) * StereoPair::of(&self.gain, frame))
+            (pick(main.step(signal, &tuned[1]), damping) * StereoPair::read(&gains, frame))
                 .write(audio, frame);
         }
         self.sections = [extra, main];

@@ -24,6 +24,7 @@ pub mod shaping;
 pub mod shelf;
 pub mod spline;
 pub mod svf;
+pub mod transpose;
 pub mod upsampling;
 pub mod white;
 

@@ -13,6 +13,7 @@ use std::array::from_fn;
 use fearless_simd::{Fallback, f32x8, prelude::*, u32x8};
 use sough_noise::hash;
 
+use super::transpose::transpose_halves;
 use super::white::{gaussian, uniforms};
 use super::{Block, TICK, vectorized};
 
@@ -300,23 +301,13 @@ impl Tails {
 #[inline(always)]
 fn store_columns<S: Simd>(columns: [f32x8<S>; 8], out: &mut Block) {
     let quarters = out.as_chunks_mut::<4>().0;
-    for (half, &[a, b, c, d]) in columns.as_chunks().0.iter().enumerate() {
-        let ([ac_low, ac_high], [bd_low, bd_high]) = (zip_in_halves(a, c), zip_in_halves(b, d));
-        let ([a, b], [c, d]) = (zip_in_halves(ac_low, bd_low), zip_in_halves(ac_high, bd_high));
-        for (lane, rows) in [a, b, c, d].into_iter().enumerate() {
+    for (half, &columns) in columns.as_chunks().0.iter().enumerate() {
+        for (lane, rows) in transpose_halves(columns).into_iter().enumerate() {
             let (early, late) = rows.split();
             quarters[2 * lane + half] = early.to_array();
             quarters[2 * lane + half + 8] = late.to_array();
         }
     }
-}
-
-/// Interleaves within each half of the vectors, which is cheaper than across them.
-#[inline(always)]
-fn zip_in_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
-    let (early, late) = a.interleave(b);
-    let (early, late) = (early.split(), late.split());
-    [early.0.combine(late.0), early.1.combine(late.1)]
 }
 
 #[cfg(test)]

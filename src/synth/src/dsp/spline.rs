@@ -3,7 +3,7 @@
 //! The curve is a quadratic B-spline. It never leaves the range of its points, so a filter stays
 //! stable, and its images fall by 18 dB per octave: 110 dB down for a 10 Hz control.
 
-use super::{TICK, share_of_tick};
+use super::{Block, TICK, share_of_tick};
 
 /// Where the three points that shape a tick lie, in frames from its start.
 pub const LEADS: [i64; 3] = [-(TICK as i64) / 2, TICK as i64 / 2, 3 * TICK as i64 / 2];
@@ -29,6 +29,14 @@ impl Spline {
     pub fn at(&self, frame: usize) -> f32 {
         let t = share_of_tick(frame);
         self.terms[0] + t * (self.terms[1] + t * self.terms[2])
+    }
+
+    /// Its value at each frame of the tick.
+    #[inline(always)]
+    pub fn block(&self) -> Block {
+        let mut block = [0.0; TICK];
+        block.iter_mut().enumerate().for_each(|(frame, value)| *value = self.at(frame));
+        block
     }
 
     /// The value, if it holds for the whole tick.

@@ -3,13 +3,14 @@
 use std::array::from_fn;
 use std::f64::consts::TAU;
 
-use fearless_simd::{f32x4, f32x8, i32x8, prelude::*, u32x4};
+use fearless_simd::{f32x4, f32x8, i32x8, prelude::*, u32x8};
 use sough_noise::hash;
 
 use super::shape::CycleShape;
 use super::wavetable::{LONGEST_TABLE, WavetableBuilder};
 use crate::dsp::clocks::Clocks;
 use crate::dsp::spline::Spline;
+use crate::dsp::transpose::transpose_halves;
 use crate::dsp::{Block, NOMINAL_RMS, TICK, lerp, over, share_of_tick, smoothstep, vectorized};
 use crate::params::table::MAX_UNISON;
 
@@ -271,25 +272,29 @@ impl Oscillator {
 }
 
 impl Table {
+    /// The first of the four samples around a phase.
+    #[inline(always)]
+    fn index(&self, phase: u32) -> usize {
+        phase.wrapping_shr(32 - self.bits) as usize % LONGEST_TABLE
+    }
+
     /// Reads the table as a cubic B-spline.
     #[inline(always)]
     fn add<S: Simd>(&self, simd: S, tables: &[f32], phases: &[u32; TICK], sums: &mut Block) {
         let table = &tables[self.half * TABLE_SAMPLES / 2..][..TABLE_SAMPLES / 2];
-        for (sums, phases) in sums.chunks_exact_mut(4).zip(phases.chunks_exact(4)) {
-            let mut taps = [0.0; 16];
-            for (taps, phase) in taps.chunks_exact_mut(4).zip(phases) {
-                taps.copy_from_slice(
-                    &table[phase.wrapping_shr(32 - self.bits) as usize % LONGEST_TABLE..][..4],
-                );
+        for (sums, phases) in sums.as_chunks_mut::<8>().0.iter_mut().zip(phases.as_chunks::<8>().0) {
+            let mut taps = [f32x8::splat(simd, 0.0); 4];
+            for (lane, taps) in taps.iter_mut().enumerate() {
+                let (early, late) = (self.index(phases[lane]), self.index(phases[lane + 4]));
+                *taps = f32x4::from_slice(simd, &table[early..early + 4])
+                    .combine(f32x4::from_slice(simd, &table[late..late + 4]));
             }
-            let [a, b, c, d] = f32x4::load_four_interleaved(simd, &taps);
-            let t = ((u32x4::from_slice(simd, phases) << self.bits) >> 8)
-                .cast_signed()
-                .to_float::<f32x4<S>>()
-                * (1.0 / (1 << 24) as f32);
+            let [a, b, c, d] = transpose_halves(taps);
+            let fractions = (u32x8::load_array(simd, *phases) << self.bits) >> 8;
+            let t = fractions.cast_signed().to_float::<f32x8<S>>() * (1.0 / (1 << 24) as f32);
             let (bend, twist) = ((a + c) * 0.5 - b, (d - a) * (1.0 / 6.0) + (b - c) * 0.5);
             let value = (b + bend * (1.0 / 3.0)) + t * ((c - a) * 0.5 + t * (bend + t * twist));
-            (f32x4::from_slice(simd, sums) + value).store_slice(sums);
+            *sums = (f32x8::load_array(simd, *sums) + value).to_array();
         }
     }
 }

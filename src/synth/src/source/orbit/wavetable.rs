@@ -67,6 +67,7 @@ pub struct WavetableBuilder {
     points: [Vec<f32>; 3],
     cycles: [Vec<f32>; 2],
     spectrum: Vec<Complex32>,
+    table: Vec<f32>,
     scratch: Vec<Complex32>,
 }
 
@@ -81,6 +82,7 @@ impl Default for WavetableBuilder {
             points: [(); 3].map(|()| vec![0.0; POINTS]),
             cycles: [(); 2].map(|()| vec![0.0; POINTS]),
             spectrum: vec![Complex32::ZERO; LONGEST_TABLE / 2 + 1],
+            table: vec![0.0; LONGEST_TABLE],
             scratch: vec![Complex32::ZERO; scratch],
         }
     }
@@ -132,7 +134,9 @@ impl WavetableBuilder {
         let spectrum = &mut self.spectrum[..=length / 2];
         spectrum[..count].iter_mut().zip(lift).for_each(|(bin, lift)| *bin *= lift);
         spectrum[count..].fill(Complex32::ZERO);
-        let _ = plan.process_with_scratch(spectrum, &mut table[1..=length], &mut self.scratch);
+        // The FFT writes out of order, which is slow in a table that has left the cache.
+        let _ = plan.process_with_scratch(spectrum, &mut self.table[..length], &mut self.scratch);
+        table[1..=length].copy_from_slice(&self.table[..length]);
         table[0] = table[length];
         table.copy_within(1..3, length + 1);
         length.ilog2()

@@ -4,15 +4,14 @@
 //! precision at low frequencies. With `f² = 2(1 + r)·sin²(ω/2)` and `k = (1 − r)·cos(ω/2)` its gain
 //! at ω is 1, so it can be retuned while it rings.
 
-use std::array::from_fn;
 use std::f32::consts::TAU;
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x4, f32x8, prelude::*};
 use sough_noise::hash;
 
 use super::common::{Channel, audible};
 use super::model::Model;
-use super::scale::{BANDS, Bands, NOISE_BANDWIDTH, RESONATORS};
+use super::scale::{Bands, NOISE_BANDWIDTH, RESONATORS};
 use crate::dsp::white::{gaussian, uniforms};
 use crate::dsp::{Block, TICK, sine};
 
@@ -126,20 +125,23 @@ impl Bank {
             if self.rms[lanes.clone()] == [0.0; 8] {
                 continue;
             }
-            let load = |row: &Row| f32x8::from_slice(simd, &row[lanes.clone()]);
-            let point = |gains: &Bands| {
-                let gains = from_fn(|lane| gains[(first + lane) / 2 % BANDS]);
-                f32x8::load_array(simd, gains) * load(&self.rms)
-            };
-            let (a, b, c) = (point(&gains[0]), point(&gains[1]), point(&gains[2]));
+            let rms = load(simd, &self.rms, first);
+            let mut points = [zero; 3];
+            for (point, gains) in points.iter_mut().zip(gains) {
+                // Each band has two resonators.
+                let bands = f32x4::from_slice(simd, &gains[first / 2..first / 2 + 4]);
+                let (low, high) = bands.interleave(bands);
+                *point = low.combine(high) * rms;
+            }
+            let [a, b, c] = points;
             let bend = ((c - b) - (b - a)) * (1.0 / (TICK * TICK) as f32);
             let (mut gain, mut slope) = ((a + b) * 0.5, (b - a) * (1.0 / TICK as f32) + bend * 0.5);
-            let (f, r, k) = (load(&self.f), load(&self.r), load(&self.k));
-            let shared = load(&self.blend[0]) * load(&self.drive) * k;
-            let own = load(&self.blend[1]) * load(&self.drive) * k;
+            let (f, r, k) = (load(simd, &self.f, first), load(simd, &self.r, first), load(simd, &self.k, first));
+            let shared = load(simd, &self.blend[0], first) * load(simd, &self.drive, first) * k;
+            let own = load(simd, &self.blend[1], first) * load(simd, &self.drive, first) * k;
             let mut state = [[zero; 2]; STAGES];
             for (state, [low, band]) in state.iter_mut().zip(&self.state) {
-                *state = [load(low), load(band)];
+                *state = [load(simd, low, first), load(simd, band, first)];
             }
             for (frame, sum) in sums.iter_mut().enumerate() {
                 let mut input = noise[0][frame] * shared + noise[1][frame] * own;
@@ -161,4 +163,10 @@ impl Bank {
                 ((sum[0] + sum[4]) + (sum[2] + sum[6])) + ((sum[1] + sum[5]) + (sum[3] + sum[7]));
         }
     }
+}
+
+/// Eight resonators' values, from the `first` on.
+#[inline(always)]
+fn load<S: Simd>(simd: S, row: &Row, first: usize) -> f32x8<S> {
+    f32x8::from_slice(simd, &row[first..first + 8])
 }
