@@ -1,11 +1,11 @@
-//! What a release promises: the parameter table, and the sound of stored presets.
+//! What a release promises: the parameter table, and the sound of presets and mixes.
 //!
 //! A failure here means that someone's project would change. Add lines to these files; never
 //! change one.
 
 mod fingerprint;
 
-use sough_synth::{Domain, Engine, Param, Preset, Setup};
+use sough_synth::{Domain, Engine, Factory, Mix, Param, Preset, Setup};
 
 use self::fingerprint::fingerprint;
 use crate::support::*;
@@ -45,28 +45,61 @@ fn perform(preset: &Preset, rate: f32) -> Vec<f32> {
     audio
 }
 
+/// The fingerprint of `audio` as a file would store it, unless that agrees with the `stored` one.
+fn other_fingerprint(audio: &[f32], stored: &str) -> Option<String> {
+    let stored: Vec<f64> = stored.split(' ').map(|number| number.parse().unwrap()).collect();
+    let made = fingerprint(audio);
+    let agrees = (0..made.len()).all(|index| (made[index] - stored[index]).abs() < 1e-5);
+    (!agrees).then(|| made.map(|number| format!("{number:.7}")).join(" "))
+}
+
 #[test]
 fn presets_of_format_1_keep_their_sound() {
     let mut wrong = Vec::new();
     for case in include_str!("format-1.txt").split("\n\n") {
         let (first, toml) = case.split_once('\n').unwrap();
-        let stored: Vec<f64> =
-            first.split(' ').skip(1).map(|number| number.parse().unwrap()).collect();
-        let made = fingerprint(&perform(&Preset::from_toml(toml).unwrap(), stored[0] as f32));
-        if made
-            .iter()
-            .zip(&stored[1..])
-            .filter(|(made, stored)| (*made - *stored).abs() < 1e-5)
-            .count()
-            < 3
-        {
-            wrong.push(format!(
-                "# {} {:.7} {:.7} {:.7}\n{toml}",
-                stored[0], made[0], made[1], made[2]
-            ));
-        }
+        let (rate, stored) = first.trim_start_matches("# ").split_once(' ').unwrap();
+        let audio = perform(&Preset::from_toml(toml).unwrap(), rate.parse().unwrap());
+        wrong.extend(other_fingerprint(&audio, stored).map(|it| format!("# {rate} {it}\n{toml}")));
     }
     assert!(wrong.is_empty(), "these now sound otherwise:\n{}", wrong.join("\n\n"));
+}
+
+/// Scripts, mixes and links name these. Each line has a name, a gain that lifts a quiet beginning to
+/// where it can be pinned down, and the fingerprint.
+#[test]
+fn every_factory_preset_keeps_its_name_and_its_sound() {
+    let (mut names, mut wrong) = (Vec::new(), Vec::new());
+    for line in include_str!("factory.txt").lines() {
+        let (name, rest) = line.split_once(' ').unwrap();
+        let (gain, stored) = rest.split_once(' ').unwrap();
+        let mut preset = Factory::find(name).expect(name).preset();
+        preset.patch.set_seed(1);
+        let gain: f32 = gain.parse().unwrap();
+        let audio: Vec<f32> = perform(&preset, RATE).iter().map(|sample| gain * sample).collect();
+        wrong.extend(other_fingerprint(&audio, stored).map(|it| format!("{name} {gain} {it}")));
+        names.push(name);
+    }
+    assert!(wrong.is_empty(), "these now sound otherwise:\n{}", wrong.join("\n"));
+    let all = Factory::all().iter().map(|factory| factory.name());
+    let new: Vec<_> = all.filter(|name| !names.contains(name)).collect();
+    assert!(new.is_empty(), "add a line such as `NAME 1 0 0 0` for each of {new:?}");
+}
+
+#[test]
+fn a_mix_of_format_1_keeps_its_seeds_and_its_sound() {
+    let mut mix = Mix::from_toml(include_str!("mix-1.toml")).unwrap();
+    let seeds = |mix: &Mix| Vec::from_iter(mix.parts().iter().map(|it| it.preset.patch.seed()));
+    mix.separate_seeds();
+    let mut sum = vec![0.0; 96_000];
+    for part in mix.parts() {
+        let audio = perform(&part.preset, RATE);
+        sum.iter_mut().zip(audio).for_each(|(sum, sample)| *sum += part.gain() * sample);
+    }
+    assert_eq!(other_fingerprint(&sum, "0.2733389 0.3036241 0.0283922"), None);
+    assert_eq!(seeds(&mix), [21, 939_731, 817_909, 22]);
+    mix.set_seed(7);
+    assert_eq!(seeds(&mix), [7, 444_362, 157_329, 954_978]);
 }
 
 #[test]
