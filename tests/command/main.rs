@@ -6,6 +6,7 @@ mod effect;
 mod failures;
 mod field;
 mod formats;
+mod frozen;
 mod hints;
 mod interface;
 mod keys;
