@@ -196,6 +196,16 @@ mod tests {
     }
 
     #[test]
+    fn settings_of_version_1_open_whole() {
+        let settings = Settings::parse(include_str!("../tests/hosts/frozen/app-1.toml")).unwrap();
+        assert_eq!(settings.midi_input(), MidiInput::None);
+        assert_eq!(settings.midi_out.as_deref(), Some("Pads:Out 1:2"));
+        assert_eq!((settings.output.as_str(), settings.bpm), (AUTO, 90.0));
+        assert_eq!((settings.window, settings.edited), (Some([1100.0, 700.0]), true));
+        assert_eq!(settings.midi_learn, "volume=21 layer1.cutoff=74");
+    }
+
+    #[test]
     fn each_choice_of_midi_input_is_remembered() {
         for (name, hears_keys, hears_pads) in
             [("None", false, false), ("all", true, true), ("Keys", true, false)]

@@ -8,12 +8,12 @@ use crate::support::*;
 
 const APP: &str = env!("CARGO_BIN_EXE_sough-app");
 /// Takes any format at any rate, as fast as it is given.
-const FILE_DEVICE: &str =
+pub const FILE_DEVICE: &str =
     "pcm.default { type file; file \"HOME/out.raw\"; slave.pcm { type null } }";
 const INTEGER_DEVICE: &str = "pcm.whole { type linear; hint.description \"Whole numbers\"
     slave { format S16_LE; pcm { type file; file \"HOME/out.raw\"; slave.pcm { type null } } } }";
 
-fn start(studio: &Studio, words: &str) -> Process {
+pub fn start(studio: &Studio, words: &str) -> Process {
     studio.start(APP, words, "app.log")
 }
 
@@ -21,7 +21,7 @@ fn wait_for_log(studio: &Studio, words: &str, times: usize) {
     wait_for(words, || (studio.read("app.log").matches(words).count() >= times).then_some(()));
 }
 
-fn left_channel<const N: usize>(studio: &Studio, decode: fn([u8; N]) -> f32) -> Vec<f32> {
+pub fn left_channel<const N: usize>(studio: &Studio, decode: fn([u8; N]) -> f32) -> Vec<f32> {
     let bytes = std::fs::read(studio.path("out.raw")).unwrap();
     bytes.as_chunks().0.iter().step_by(2).copied().map(decode).collect()
 }
