@@ -21,6 +21,7 @@ mod status;
 mod steady;
 mod trace;
 mod transport;
+mod variation;
 mod wavetable;
 
 pub use error::{Error, Result};
@@ -30,6 +31,7 @@ pub use recipe::RecipeJob;
 pub use status::{OnStatus, Progress, Stage, Status};
 pub use trace::Trace;
 pub use transport::DEFAULT_BPM;
+pub use variation::vary;
 pub use wavetable::Wavetable;
 
 /// `preset`, with a drawn seed in place of 0, so that a file's recipe can make it again.

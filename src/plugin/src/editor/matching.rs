@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::thread::{self, JoinHandle};
 
 use atomic_float::AtomicF32;
 use sough_learn::{Learner, Method};
 use sough_render::audio::Reader;
 use sough_synth::Preset;
+
+use super::task::Task;
 
 /// A preset, and what to tell the user about it.
 pub type Outcome = Result<(Preset, String), String>;
@@ -29,11 +30,11 @@ impl Progress {
     }
 }
 
-/// Dropping it cancels the work and waits for its thread, so that a host may unload the plugin.
+/// Dropping it cancels the work.
 pub struct Matching {
     file_name: String,
     progress: Arc<Progress>,
-    thread: Option<JoinHandle<Outcome>>,
+    task: Task<(Preset, String)>,
 }
 
 impl Matching {
@@ -42,8 +43,7 @@ impl Matching {
         let progress = Arc::<Progress>::default();
         let shared = progress.clone();
         let work = move || run(&path, method, &shared).map_err(|error| error.to_string());
-        let thread = thread::Builder::new().name("sough-match".into()).spawn(work)?;
-        Ok(Self { file_name, progress, thread: Some(thread) })
+        Ok(Self { file_name, progress, task: Task::start("sough-match", work)? })
     }
 
     pub fn title(&self) -> String {
@@ -57,8 +57,7 @@ impl Matching {
 
     /// Never waits.
     pub fn take_outcome(&mut self) -> Option<Outcome> {
-        let outcome = self.thread.take_if(|thread| thread.is_finished())?.join();
-        let outcome = outcome.unwrap_or_else(|_| Err("an internal error stopped the work".into()));
+        let outcome = self.task.take_outcome()?;
         Some(outcome.map_err(|cause| format!("Cannot match {}: {cause}", self.file_name)))
     }
 }
@@ -66,10 +65,6 @@ impl Matching {
 impl Drop for Matching {
     fn drop(&mut self) {
         self.progress.canceled.store(true, Relaxed);
-        if let Some(thread) = self.thread.take() {
-            // Nobody is left to read its outcome.
-            let _ = thread.join();
-        }
     }
 }
 

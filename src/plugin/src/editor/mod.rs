@@ -10,7 +10,9 @@ mod preferences;
 mod routing;
 mod session;
 mod shortcuts;
+mod task;
 mod theme;
+mod variation;
 mod views;
 mod widgets;
 

@@ -9,6 +9,7 @@ use sough_synth::{Param, ParamId, Patch, Preset};
 use super::Host;
 use super::history::{History, Snapshot};
 use super::matching::Matching;
+use super::variation::Variation;
 use crate::Shared;
 use crate::sound::id_of;
 
@@ -33,6 +34,7 @@ pub struct Session {
     host: Box<dyn Host>,
     history: History,
     gesture: Option<Gesture>,
+    variation: Option<Variation>,
     /// The MIDI map as the host last knew it.
     midi_map: String,
     /// A copy of the sound, whether it is edited, and the revision of both.
@@ -50,6 +52,7 @@ impl Session {
             host: Box::new(()),
             history: History::default(),
             gesture: None,
+            variation: None,
             midi_map: String::new(),
             copy: Default::default(),
         }
@@ -63,7 +66,7 @@ impl Session {
 
     pub fn close(&mut self) {
         self.end_gesture();
-        self.matching = None;
+        (self.matching, self.variation) = (None, None);
         self.host = Box::new(());
         self.shared.keys.hold(0, 0);
         self.shared.midi_map.learn(None);
@@ -74,11 +77,13 @@ impl Session {
         // The steps were taken on another sound, and undoing them would mix the two.
         if self.shared.host_loaded.swap(false, Relaxed) {
             self.end_gesture();
+            self.abandon_variation();
             (self.history, self.matching) = (History::default(), None);
             self.midi_map = self.shared.midi_map.to_text();
         }
         self.refresh();
         self.finish_matching();
+        self.finish_variation();
         let midi_map = self.shared.midi_map.to_text();
         if midi_map != self.midi_map {
             self.midi_map = midi_map;
@@ -100,6 +105,39 @@ impl Session {
             }
             Err(problem) => self.report(problem),
         }
+    }
+
+    /// Starts to look for a related sound, unless it is looking already. The sound changes a moment
+    /// later, if the user has not changed it meanwhile.
+    pub fn vary(&mut self, amount: f32) {
+        if !self.is_varying() {
+            match Variation::start(self.patch().clone(), amount) {
+                Ok(variation) => self.variation = Some(variation),
+                Err(error) => self.report(format!("Cannot vary the sound: {error}")),
+            }
+        }
+    }
+
+    pub fn is_varying(&self) -> bool {
+        self.variation.is_some()
+    }
+
+    /// It is left to finish, since dropping it would wait for its thread.
+    fn abandon_variation(&mut self) {
+        self.variation.iter_mut().for_each(|variation| variation.is_wanted = false);
+    }
+
+    fn finish_variation(&mut self) {
+        let Some(Variation { is_wanted, task }) = &mut self.variation else { return };
+        let Some(outcome) = task.take_outcome() else { return };
+        match outcome {
+            Ok(changes) if *is_wanted => self.edit(|preset| {
+                changes.into_iter().for_each(|(id, value)| preset.patch.set(id, value));
+            }),
+            Ok(_) => {}
+            Err(problem) => self.report(format!("Cannot vary the sound: {problem}")),
+        }
+        self.variation = None;
     }
 
     /// Ends a gesture whose control was released, or is no longer shown.
@@ -163,6 +201,7 @@ impl Session {
 
     /// Continues the gesture on this parameter, or starts one.
     fn hold(&mut self, param: Option<(ParamId, f32)>) -> &mut Gesture {
+        self.abandon_variation();
         let id = |param: Option<(ParamId, f32)>| param.map(|(id, _)| id);
         let continued = self.gesture.take_if(|gesture| id(gesture.param) == id(param));
         let gesture = continued.unwrap_or_else(|| {
@@ -229,6 +268,7 @@ impl Session {
     }
 
     fn apply(&mut self, before: &Preset, after: Snapshot) {
+        self.abandon_variation();
         self.shared.sound.replace(&after.preset);
         self.shared.sound.set_original(after.original);
         self.refresh();

@@ -168,21 +168,3 @@ fn the_wheel_turns_a_knob_in_one_gesture_and_finely_with_shift() {
     ui.wheel(2.0, Modifiers::NONE);
     assert_eq!(ui.number("layer1.unison"), 3.0);
 }
-
-#[test]
-fn vary_gives_another_sound_each_time_at_the_same_level_and_can_be_undone() {
-    let mut ui = Fixture::new("layer1 = { filter = 'low', cutoff = 800, level = -3 }");
-    let before = ui.shared.sound.preset();
-    let mut sounds = vec![before.clone()];
-    for is_strong in [false, true] {
-        if is_strong {
-            ui.right_click("Vary");
-        }
-        ui.click(if is_strong { "Strongly" } else { "Vary" });
-        assert!(!sounds.contains(&ui.shared.sound.preset()));
-        assert_eq!(ui.number("layer1.level"), -3.0);
-        sounds.push(ui.shared.sound.preset());
-        ui.click("Undo");
-        assert_eq!(ui.shared.sound.preset(), before);
-    }
-}

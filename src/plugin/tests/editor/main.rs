@@ -9,3 +9,4 @@ mod matching;
 mod midi_learn;
 mod presets;
 mod routes;
+mod variation;

@@ -69,8 +69,9 @@ pub fn header(
 }
 
 fn vary_button(ui: &Ui, rect: Rect, session: &mut Session) {
-    let help = "Nudge the knobs for a related sound. Right-click to choose how far.";
-    let response = button(ui, rect, "Vary", "Vary", false).on_hover_text(help);
+    let help =
+        "Nudge the knobs for a related sound at the same level. Right-click to choose how far.";
+    let response = button(ui, rect, "Vary", "Vary", session.is_varying()).on_hover_text(help);
     let mut amount = response.clicked().then_some(VARIATIONS[1].1);
     response.context_menu(|ui| {
         for (name, share) in VARIATIONS {
@@ -80,7 +81,7 @@ fn vary_button(ui: &Ui, rect: Rect, session: &mut Session) {
         }
     });
     if let Some(amount) = amount {
-        session.edit(|preset| preset.patch.vary(amount, sough_library::draw_seed()));
+        session.vary(amount);
     }
 }
 
