@@ -9,7 +9,8 @@ use sough_plugin::{Player, Shared};
 use sough_synth::Transport;
 
 use crate::fade::Fade;
-use crate::mixer::{MixBus, Mixer};
+use crate::mix_bus::MixBus;
+use crate::mixer::Mixer;
 
 /// Silence played after a fade, so that its end has left the device's buffers.
 const DRAIN_SECONDS: f64 = 0.1;

@@ -12,6 +12,7 @@ mod jack_output;
 mod midi;
 mod midi_clients;
 mod midi_queue;
+mod mix_bus;
 mod mixer;
 mod mixer_panel;
 mod playback;

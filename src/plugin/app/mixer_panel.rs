@@ -9,7 +9,8 @@ use sough_library::{Library, read_mix, simplified};
 use sough_plugin::Shared;
 use sough_synth::{MAX_PARTS, Part, Source};
 
-use crate::mixer::{Fader, Mixer};
+use crate::mix_bus::Fader;
+use crate::mixer::Mixer;
 
 /// The faders end here, though a lower level may be typed.
 const LOWEST_SHOWN_DB: f32 = -60.0;
