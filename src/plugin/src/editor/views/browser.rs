@@ -8,7 +8,7 @@ use crate::editor::catalog::{self, Catalog, Filter};
 use crate::editor::layout::{Cut, GAP};
 use crate::editor::session::Session;
 use crate::editor::theme;
-use crate::editor::widgets::list::{line, list, rewind_id};
+use crate::editor::widgets::list::{line, list, rewind};
 use crate::editor::widgets::{Icon, button, focus_ring, panel, sense_click, text, text_field};
 
 pub fn browser(
@@ -35,7 +35,7 @@ pub fn browser(
         }
         if search.changed() {
             catalog.filter = Filter::All;
-            ui.data_mut(|data| data.insert_temp(rewind_id("presets"), ()));
+            rewind(ui, "presets");
         }
         for (key, direction) in [(Key::ArrowUp, -1), (Key::ArrowDown, 1)] {
             if search.has_focus() && ui.input(|input| input.key_pressed(key)) {

@@ -1,6 +1,6 @@
 //! A layer's controls. Those of its source come from the source's own declaration.
 
-use egui::{Align2, Rect, Ui};
+use egui::{Rect, Ui};
 use sough_analysis::COLORS;
 use sough_synth::{Picture, Source};
 
@@ -8,8 +8,7 @@ use super::State;
 use super::displays::is_band;
 use crate::editor::layout::grid;
 use crate::editor::session::Session;
-use crate::editor::theme;
-use crate::editor::widgets::{Row, button, text};
+use crate::editor::widgets::{Row, button};
 
 /// Shown under More, like any control that does not fit its row.
 const RARE: &[&str] = &["lacunarity", "limit", "restart", "follow", "seed", "wideband"];
@@ -58,15 +57,7 @@ pub fn layer(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, stat
 
     let mut row = Row::new(ui, lower, session, &section);
     if state.shows_more {
-        let space = row.titled("More", FIRST_COLUMN);
-        text(
-            row.ui,
-            space,
-            Align2::LEFT_TOP,
-            "Rarely needed controls",
-            theme::font(11.5),
-            theme::FAINT,
-        );
+        row.heading("More", "Rarely needed controls", FIRST_COLUMN);
         placed.extend(["source", "filter"].into_iter().chain(SHAPING_GROUPS.concat()));
         row.others(&placed);
     } else {

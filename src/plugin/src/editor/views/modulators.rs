@@ -55,13 +55,12 @@ pub fn modulators(
         }
         row.others(&[&["shape"][..], &GROUPS.concat()].concat());
     } else {
-        let space = row.titled(&routing::title_case(&section), 2.9);
         let label = if *picked == Signal::Env1 {
             "Shapes each note's level"
         } else {
             "Drag it onto any knob"
         };
-        text(row.ui, space, Align2::LEFT_TOP, label, theme::font(11.5), theme::FAINT);
+        row.heading(&routing::title_case(&section), label, 2.9);
         row.others(&[]);
     }
 }

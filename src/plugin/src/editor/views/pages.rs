@@ -61,15 +61,7 @@ fn tabs(ui: &Ui, mut rect: Rect, session: &mut Session, state: &mut State) {
 
 fn master(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, state: &mut State) {
     let mut row = Row::new(ui, upper, session, "");
-    let space = row.titled("Voice", 2.9);
-    text(
-        row.ui,
-        space,
-        Align2::LEFT_TOP,
-        "How keys play the sound",
-        theme::font(11.5),
-        theme::FAINT,
-    );
+    row.heading("Voice", "How keys play the sound", 2.9);
     let macros: [String; MACROS] = routing::MACRO_SIGNALS.map(routing::key);
     row.others(&[&["mode", "volume", "seed"][..], &macros.each_ref().map(String::as_str)].concat());
 
@@ -96,14 +88,6 @@ fn master(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, state: 
     }
 
     let mut row = Row::new(ui, lower, session, "space");
-    let space = row.titled("Space", 2.9);
-    text(
-        row.ui,
-        space,
-        Align2::LEFT_TOP,
-        "Reverb after all layers",
-        theme::font(11.5),
-        theme::FAINT,
-    );
+    row.heading("Space", "Reverb after all layers", 2.9);
     row.others(&[]);
 }

@@ -34,8 +34,12 @@ pub fn list(
     });
 }
 
-/// Storing `()` under this ID scrolls the [`list`] of that name to its top.
-pub fn rewind_id(name: &str) -> Id {
+/// Scrolls the [`list`] of this name to its top when it is next shown.
+pub fn rewind(ui: &Ui, name: &str) {
+    ui.data_mut(|data| data.insert_temp(rewind_id(name), ()));
+}
+
+fn rewind_id(name: &str) -> Id {
     Id::unique(name).with("rewind")
 }
 

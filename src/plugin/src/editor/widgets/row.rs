@@ -45,6 +45,12 @@ impl<'a> Row<'a> {
         space
     }
 
+    /// A title over a few words on what the row is for.
+    pub fn heading(&mut self, title: &str, purpose: &str, knobs: f32) {
+        let space = self.titled(title, knobs);
+        text(self.ui, space, Align2::LEFT_TOP, purpose, theme::font(11.5), theme::FAINT);
+    }
+
     /// Every choice of a parameter as a button, in two rows under its name. Where those would be
     /// too narrow there are three rows, and the name takes the first button's place.
     pub fn segments(&mut self, name: &str, knobs: f32) {
