@@ -129,7 +129,12 @@ impl Library {
             let preset = read_preset(&path).map(|preset| with_labels(preset, &path));
             Entry { name, path: Some(path), preset }
         });
-        let own = own.filter(|entry| !matches!(entry.preset, Err(Error::Mix { .. })));
+        let own = own.filter(|entry| match &entry.preset {
+            Err(Error::Mix { .. }) => false,
+            // A mix may be larger than any preset.
+            Err(Error::TooLarge { path, .. }) => !mixes::holds_mix(path),
+            _ => true,
+        });
         let mut entries: Vec<Entry> = factory.chain(own).collect();
         entries.sort_by_cached_key(|entry| {
             let category = entry.preset.as_ref().map_or("", |preset| &preset.category);
@@ -202,10 +207,14 @@ impl Library {
 
     /// Saves `preset` under its name, replacing one of the user's with the same name.
     pub fn save(&self, preset: &Preset) -> Result<PathBuf, Error> {
-        fs::create_dir_all(&self.folder)
-            .map_err(|cause| Error::Write { path: self.folder.clone(), cause })?;
+        self.create_folder()?;
         let path = self.path_for(&preset.name);
         write_preset(&path, preset).map(|()| path)
+    }
+
+    fn create_folder(&self) -> Result<(), Error> {
+        fs::create_dir_all(&self.folder)
+            .map_err(|cause| Error::Write { path: self.folder.clone(), cause })
     }
 
     /// The user's files with their names. One whose name is already taken goes by its path.

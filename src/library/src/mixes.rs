@@ -1,6 +1,5 @@
 //! Mixes by name and in files, and keys that reach into one of their parts.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use sough_synth::{MAX_MIX_BYTES, MAX_PRESET_BYTES, Mix, ParamId, Part};
@@ -34,6 +33,10 @@ pub fn write_mix(path: &Path, mix: &Mix) -> Result<(), Error> {
         .map_err(|cause| Error::Write { path: path.to_owned(), cause })
 }
 
+pub(crate) fn holds_mix(path: &Path) -> bool {
+    read_text(path, MAX_MIX_BYTES).is_ok_and(|text| Mix::is_mix(&text))
+}
+
 impl Location {
     /// Reads the mix, or the preset as a mix of one part.
     pub fn read_mix(&self) -> Result<Mix, Error> {
@@ -52,14 +55,12 @@ impl Library {
 
     /// The user's mixes, each with its name and its file. [`entries`](Self::entries) leaves them out.
     pub fn mixes(&self) -> Vec<(String, PathBuf)> {
-        let is_mix = |path: &Path| read_text(path, MAX_MIX_BYTES).is_ok_and(|it| Mix::is_mix(&it));
-        self.files().into_iter().filter(|(_, path)| is_mix(path)).collect()
+        self.files().into_iter().filter(|(_, path)| holds_mix(path)).collect()
     }
 
     /// Saves `mix` in the file [for](Self::path_for) `name`, replacing what is there.
     pub fn save_mix(&self, name: &str, mix: &Mix) -> Result<PathBuf, Error> {
-        fs::create_dir_all(self.folder())
-            .map_err(|cause| Error::Write { path: self.folder().to_owned(), cause })?;
+        self.create_folder()?;
         let path = self.path_for(name);
         write_mix(&path, mix).map(|()| path)
     }

@@ -76,6 +76,15 @@ fn an_oversized_file_is_refused() {
 }
 
 #[test]
+fn a_mix_that_is_larger_than_any_preset_is_listed_only_as_a_mix() {
+    let root = tempfile::tempdir().unwrap();
+    let text = format!("#{}\n[[part]]\nfactory = 'pink'\n", "-".repeat(MAX_PRESET_BYTES));
+    fs::write(root.path().join("large.toml"), text).unwrap();
+    let library = Library::at(root.path());
+    assert_eq!((library.entries().len(), library.mixes().len()), (Factory::all().len(), 1));
+}
+
+#[test]
 fn a_user_preset_wins_over_every_factory_name_that_is_newer_than_the_first_release() {
     let root = tempfile::tempdir().unwrap();
     for factory in Factory::all() {
