@@ -9,7 +9,6 @@ use sough_synth::MAX_SEED;
 
 const MAX_THREADS: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 
-/// A parser that lists the names in the help, and suggests the nearest to a wrong one.
 #[derive(clap::Args)]
 pub struct Threads {
     /// Work on at most this many threads; the result is the same [default: one for each core]
@@ -21,6 +20,7 @@ fn threads(text: &str) -> Result<NonZeroUsize, String> {
     units::whole(NonZeroUsize::MIN..=MAX_THREADS)(text)
 }
 
+/// A parser that lists the names in the help, and suggests the nearest to a wrong one.
 pub fn one_of<N: Into<PossibleValue>, T: Copy + Send + Sync + 'static>(
     choices: impl IntoIterator<Item = (N, T)>,
 ) -> impl TypedValueParser<Value = T> {

@@ -134,69 +134,88 @@ impl LevelArgs {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let count = args.count.unwrap_or(1);
-    let name =
-        |path: &Path, number| args.count.and_then(|count| numbered_path(path, number, count));
-    let written = args.output.as_deref().or(args.save.as_deref()).context("give -o or --save")?;
-    ensure!(
-        args.count.is_none() || name(written, 1).is_some(),
-        "--count needs {{n}} in the name for each file's number, as in hit-{{n}}.wav"
-    );
-    let is_toml = |path: &PathBuf| paths::extension(path) == "toml";
-    ensure!(args.save.iter().all(is_toml), "--save takes a name that ends in .toml");
-
-    let folder =
-        args.save.as_deref().and_then(Path::parent).filter(|it| !it.as_os_str().is_empty());
-    if let Some(folder) = folder.filter(|folder| name(folder, 1).is_none()) {
-        ensure!(folder.is_dir(), "--save: there is no folder {}", folder.display());
-    }
-    ensure!(
-        count == 1 || !args.input.as_deref().is_some_and(output::is_special),
-        "--count reads the input once for each file, so it must be a file"
-    );
-    if args.count.is_none() && numbered_path(written, 1, 1).is_some() {
-        say("warning: without --count, {n} stays in the name as it is");
-    }
-
-    let (first, mut drawn_seed) = args.job(written)?;
+    let destination =
+        args.output.as_deref().or(args.save.as_deref()).context("give -o or --save")?;
+    args.check_names(destination)?;
+    let (first, mut drawn_seed) = args.job(destination)?;
     if let Some(path) = &args.output {
         destination::check_audio(path, first.length)?;
     }
     let mut said = HashSet::new();
-    for number in 1..=count {
+    for number in 1..=args.count.unwrap_or(1) {
         let mut job = first.with_later_seed(number - 1);
         if let Some(amount) = args.vary {
             job.vary(amount as f32)?;
         }
+        let audio =
+            args.output.as_ref().map(|path| args.numbered(path, number).unwrap_or(path.clone()));
         // Where its name has no number, the first sound is the one that is saved.
-        let mut unsaved = args
-            .save
-            .as_ref()
-            .and_then(|path| name(path, number).or((number == 1).then(|| path.clone())));
-        let mut save = || unsaved.take().map_or(Ok(()), |path| write_mix(&path, &job.mix));
-        let path = args.output.as_ref().map(|path| name(path, number).unwrap_or(path.clone()));
-        let (is_stream, mut saved) = (path.as_deref().is_some_and(output::is_special), Ok(()));
-        let written = console::run(drawn_seed.take(), |show| {
-            let mut show_once = |status: Status| match &status {
-                Status::Warning(text) | Status::Note(text) | Status::Adjustment(text)
-                    if !said.insert(text.clone()) => {}
-                // Someone who listens through a pipe may never let the render end.
-                Status::Progress(_) if is_stream && saved.is_ok() => {
-                    saved = save();
-                    show(status)
-                }
-                _ => show(status),
-            };
-            path.map_or(Ok(()), |path| job.write(path, &mut show_once))
-        });
-        saved?;
-        written?;
-        save()?;
+        let preset = (args.save.as_ref())
+            .and_then(|path| args.numbered(path, number).or((number == 1).then(|| path.clone())));
+        write(&job, audio, preset, drawn_seed.take(), &mut said)?;
     }
     Ok(())
 }
 
+/// Writes one sound's `audio` and then its `preset`. A message that was `said` for an earlier sound
+/// is not repeated.
+fn write(
+    job: &Render,
+    audio: Option<PathBuf>,
+    mut preset: Option<PathBuf>,
+    drawn_seed: Option<u32>,
+    said: &mut HashSet<String>,
+) -> Result<()> {
+    let mut save_once = || preset.take().map_or(Ok(()), |path| write_mix(&path, &job.mix));
+    let (is_stream, mut saved) = (audio.as_deref().is_some_and(output::is_special), Ok(()));
+    let written = console::run(drawn_seed, |show| {
+        let mut show_once = |status: Status| match &status {
+            Status::Warning(text) | Status::Note(text) | Status::Adjustment(text)
+                if !said.insert(text.clone()) => {}
+            // Someone who listens through a pipe may never let the render end.
+            Status::Progress(_) if is_stream && saved.is_ok() => {
+                saved = save_once();
+                show(status)
+            }
+            _ => show(status),
+        };
+        audio.map_or(Ok(()), |path| job.write(path, &mut show_once))
+    });
+    saved?;
+    written?;
+    Ok(save_once()?)
+}
+
 impl Args {
+    /// `path` for one file of `--count`, if it has a place for the number.
+    fn numbered(&self, path: &Path, number: u32) -> Option<PathBuf> {
+        numbered_path(path, number, self.count?)
+    }
+
+    /// Refuses names that `--count` or `--save` cannot use, before anything is written.
+    fn check_names(&self, destination: &Path) -> Result<()> {
+        let has_number = numbered_path(destination, 1, 1).is_some();
+        ensure!(
+            self.count.is_none() || has_number,
+            "--count needs {{n}} in the name for each file's number, as in hit-{{n}}.wav"
+        );
+        if let Some(path) = &self.save {
+            ensure!(paths::extension(path) == "toml", "--save takes a name that ends in .toml");
+            let folder = path.parent().filter(|it| !it.as_os_str().is_empty());
+            if let Some(folder) = folder.filter(|folder| self.numbered(folder, 1).is_none()) {
+                ensure!(folder.is_dir(), "--save: there is no folder {}", folder.display());
+            }
+        }
+        ensure!(
+            self.count.unwrap_or(1) == 1 || !self.input.as_deref().is_some_and(output::is_special),
+            "--count reads the input once for each file, so it must be a file"
+        );
+        if self.count.is_none() && has_number {
+            say("warning: without --count, {n} stays in the name as it is");
+        }
+        Ok(())
+    }
+
     /// The render of the first file, and its seed if that was drawn.
     fn job(&self, destination: &Path) -> Result<(Render, Option<u32>)> {
         let files = [
