@@ -24,8 +24,8 @@ pub enum Error {
     )]
     NoFloor,
     /// The progress callback asked to stop.
-    #[error("learning was cancelled")]
-    Cancelled,
+    #[error("learning was canceled")]
+    Canceled,
     /// The engine refused what was learned.
     #[error(transparent)]
     Synth(#[from] sough_synth::Error),

@@ -22,7 +22,7 @@ pub struct Progress<'a>(pub &'a mut dyn FnMut(f32) -> ControlFlow<()>);
 
 impl Progress<'_> {
     pub fn report(&mut self, done: f32) -> Result<(), Error> {
-        self.0(done).continue_value().ok_or(Error::Cancelled)
+        self.0(done).continue_value().ok_or(Error::Canceled)
     }
 }
 

@@ -139,7 +139,7 @@ impl Learner {
 
     fn room(&self) -> usize {
         match self.method {
-            Method::Texture => (texture::SECONDS[1] * self.rate) as usize - self.samples[0].len(),
+            Method::Texture => (texture::MOST_SECONDS * self.rate) as usize - self.samples[0].len(),
             _ => usize::MAX,
         }
     }
@@ -179,7 +179,7 @@ impl Learner {
     }
 
     /// Learns a preset of this name. It calls `progress` with the share that is done, a few times a
-    /// second, and gives up with [`Error::Cancelled`] if that breaks.
+    /// second, and gives up with [`Error::Canceled`] if that breaks.
     pub fn finish(
         mut self,
         name: &str,
@@ -191,7 +191,7 @@ impl Learner {
         if is_texture {
             self.trim_end();
         }
-        let least = if is_texture { texture::SECONDS[0] } else { steady::LEAST_SECONDS };
+        let least = if is_texture { texture::LEAST_SECONDS } else { steady::LEAST_SECONDS };
         let seconds = self.sounding as f64 / self.rate;
         if self.sounding == 0 {
             return Err(Error::Silent);

@@ -27,7 +27,7 @@ use crate::lines::{self, Line};
 use crate::periodogram::{Periodogram, Stereo};
 use crate::stats::{dot, round, smooth};
 
-/// The rows of all matrices together. As Base64 they take 85,000 of a preset's 100,000 bytes.
+/// The rows of all matrices together. As Base64 they take 85 kB, and a preset under 100.
 const ROWS: usize = 980;
 /// A trial is as long as this lets its FFT be, whatever the recording's length: 44 s at 48 kHz.
 const TRIAL_FRAMES: usize = 1 << 21;
@@ -45,8 +45,9 @@ struct Study {
     period: Option<usize>,
 }
 
-/// The least and the most of a recording that is learned from, in seconds.
-pub const SECONDS: [f64; 2] = [2.0, 40.0];
+/// The least and the most of a recording that is learned from.
+pub const LEAST_SECONDS: f64 = 2.0;
+pub const MOST_SECONDS: f64 = 40.0;
 
 pub fn learn(
     channels: &[Vec<f32>],

@@ -86,6 +86,6 @@ fn learning_stops_when_it_is_told_to() {
         learner.push(&[room(3.0)]);
         let stop =
             |done| if done > 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-        assert!(matches!(learner.finish("", stop), Err(Error::Cancelled)));
+        assert!(matches!(learner.finish("", stop), Err(Error::Canceled)));
     }
 }
