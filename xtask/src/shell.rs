@@ -45,23 +45,23 @@ pub fn run(command: &mut Command) -> Result<()> {
 
 /// Runs `command` and returns what it printed.
 pub fn read(command: &mut Command) -> Result<String> {
-    let line = describe(command);
-    let output = command.stderr(Stdio::inherit()).output();
-    let output = output.with_context(|| format!("cannot start `{line}`"))?;
-    ensure!(output.status.success(), "`{line}` failed ({})", output.status);
-    Ok(String::from_utf8(output.stdout)?)
+    capture(command, |_| {})
 }
 
 /// Like [`run`], and also returns what it printed.
 pub fn read_shown(command: &mut Command) -> Result<String> {
+    eprintln!("$ {}", describe(command));
+    capture(command, |printed| print!("{printed}"))
+}
+
+/// `show` gets what was printed even if the command fails.
+fn capture(command: &mut Command, show: impl FnOnce(&str)) -> Result<String> {
     let line = describe(command);
-    eprintln!("$ {line}");
     let output = command.stderr(Stdio::inherit()).output();
     let output = output.with_context(|| format!("cannot start `{line}`"))?;
-    let printed = String::from_utf8_lossy(&output.stdout).into_owned();
-    print!("{printed}");
+    show(&String::from_utf8_lossy(&output.stdout));
     ensure!(output.status.success(), "`{line}` failed ({})", output.status);
-    Ok(printed)
+    Ok(String::from_utf8(output.stdout)?)
 }
 
 /// Whether `command` starts and succeeds. Its output is dropped.
