@@ -10,7 +10,7 @@ use super::{Kernel, Line};
 use crate::Curve;
 use crate::lattice::draw;
 use crate::simd::{signed, unrolled};
-use crate::site::Site;
+use crate::site::{STEPS, Site};
 
 /// The unit of length here is 2⁻³² cells, so that random bits need no scaling.
 const CELL: f32 = (1u64 << 32) as f32;
@@ -83,7 +83,7 @@ impl<F: Feature> Kernel for F {
         let found = if const { F::NEEDS_SECOND } {
             two_closest(site)
         } else {
-            search::<S, false, D, 3>(site)
+            search_adjacent::<S, false, D>(site)
         };
         centered::<S, F>(&found, D)
     }
@@ -95,7 +95,7 @@ fn two_closest<S: Simd, const D: usize>(site: &Site<S, D>) -> Closest<S> {
     site.simd.vectorize(
         #[inline(always)]
         || {
-            let found = search::<S, true, D, 3>(site);
+            let found = search_adjacent::<S, true, D>(site);
             let mut slack = S::f32s::splat(site.simd, 0.0);
             for a in 0..D {
                 slack = slack.max((site.fractions[a] - 0.5).abs());
@@ -103,7 +103,7 @@ fn two_closest<S: Simd, const D: usize>(site: &Site<S, D>) -> Closest<S> {
             // The way out of the cells just searched, rounded down.
             let exit = (slack - (1.5 - ROUNDING)) * CELL;
             let may_lie_beyond = found.second.simd_gt(exit * exit).any_true();
-            if may_lie_beyond { search::<S, true, D, 5>(site) } else { found }
+            if may_lie_beyond { search_wide(site) } else { found }
         },
     )
 }
@@ -128,41 +128,86 @@ impl<S: Simd> Closest<S> {
     }
 }
 
-/// Searches `N` cells along each axis, row by row from the middle out. It skips a row that is too
-/// far away to matter to any lane, which never changes the result.
+/// Searches the point's own cell and those that touch it.
+///
+/// Along each axis, one neighbor is nearer than the other. The cells are taken in groups, by the axes
+/// along which they lie on the far side, and a group that is too far away to matter to any lane is
+/// skipped, which never changes the result.
 #[inline(always)]
-fn search<S: Simd, const NEEDS_SECOND: bool, const D: usize, const N: usize>(
+fn search_adjacent<S: Simd, const NEEDS_SECOND: bool, const D: usize>(
     site: &Site<S, D>,
 ) -> Closest<S> {
-    const STEPS: [i32; 5] = [0, -1, 1, -2, 2];
-    let zero = S::f32s::splat(site.simd, 0.0);
-    let mut words = [[site.word(0, 0); N]; D];
-    let (mut centers, mut walls) = ([[zero; N]; D], [[zero; N]; D]);
-    unrolled!(for a in 0..D => {
-        unrolled!(for n in 0..N => {
-            words[a][n] = site.word(a, STEPS[n]);
-            centers[a][n] = to_center::<S>(site.fractions[a], STEPS[n]);
-            if n > 0 {
-                let wall = centers[a][n] - STEPS[n].signum() as f32 * 0.5 * CELL;
-                walls[a][n] = wall * wall - ROUNDING * CELL * CELL;
-            }
-        });
-    });
+    // Own, near and far.
+    let (mut words, mut centers) = ([[site.word(0, 0); 3]; D], [[site.fractions[0]; 3]; D]);
+    let mut far_walls = site.fractions;
+    for a in 0..D {
+        let fraction = site.fractions[a];
+        let is_low = fraction.simd_lt(0.5);
+        let (before, after) = (site.word(a, -1), site.word(a, 1));
+        words[a] = [site.word(a, 0), is_low.select(before, after), is_low.select(after, before)];
+        let (before, after) = (to_center::<S>(fraction, -1), to_center::<S>(fraction, 1));
+        centers[a] =
+            [to_center::<S>(fraction, 0), is_low.select(before, after), is_low.select(after, before)];
+        far_walls[a] = squared_wall::<S>(centers[a][2]);
+    }
     let mut found = Closest::none(site.simd);
-    for k in 0..if D == 3 { N } else { 1 } {
-        for j in 0..N {
-            let wall = if D == 3 { walls[1][j] + walls[D - 1][k] } else { walls[1][j] };
-            if !wall.simd_lt(if NEEDS_SECOND { found.second } else { found.first }).any_true() {
-                continue;
+    unrolled!(for group in 0..1 << D => {
+        let is_far = [group & 1 != 0, group & 2 != 0, group & 4 != 0];
+        let mut wall = S::f32s::splat(site.simd, -0.0);
+        for a in 0..D {
+            if is_far[a] {
+                wall += far_walls[a];
             }
-            let row = if D == 3 { words[1][j] ^ words[D - 1][k] } else { words[1][j] };
-            unrolled!(for i in 0..N => {
-                let center = [centers[0][i], centers[1][j], centers[D - 1][k]];
-                found.consider(squared_distance::<S, D>(row ^ words[0][i], center));
-            });
+        }
+        if group == 0 || wall.simd_lt(if NEEDS_SECOND { found.second } else { found.first }).any_true() {
+            let sides = |a: usize| if a >= D { 0..1 } else if is_far[a] { 2..3 } else { 0..2 };
+            for k in sides(2) {
+                for j in sides(1) {
+                    let row = if D == 3 { words[1][j] ^ words[D - 1][k] } else { words[1][j] };
+                    for i in sides(0) {
+                        let center = [centers[0][i], centers[1][j], centers[D - 1][k]];
+                        found.consider(squared_distance::<S, D>(row ^ words[0][i], center));
+                    }
+                }
+            }
+        }
+    });
+    found
+}
+
+/// Searches five cells along each axis, row by row from the middle out, and skips the rows that are
+/// too far away.
+#[inline(always)]
+fn search_wide<S: Simd, const D: usize>(site: &Site<S, D>) -> Closest<S> {
+    let zero = S::f32s::splat(site.simd, 0.0);
+    let (mut centers, mut walls) = ([[zero; STEPS.len()]; D], [[zero; STEPS.len()]; D]);
+    for a in 0..D {
+        for n in 0..STEPS.len() {
+            centers[a][n] = to_center::<S>(site.fractions[a], STEPS[n]);
+            walls[a][n] = if n == 0 { zero } else { squared_wall::<S>(centers[a][n]) };
+        }
+    }
+    let (mut found, words) = (Closest::none(site.simd), &site.words);
+    for k in 0..if D == 3 { STEPS.len() } else { 1 } {
+        for j in 0..STEPS.len() {
+            let wall = if D == 3 { walls[1][j] + walls[D - 1][k] } else { walls[1][j] };
+            if wall.simd_lt(found.second).any_true() {
+                let row = if D == 3 { words[1][j] ^ words[D - 1][k] } else { words[1][j] };
+                for i in 0..STEPS.len() {
+                    let center = [centers[0][i], centers[1][j], centers[D - 1][k]];
+                    found.consider(squared_distance::<S, D>(row ^ words[0][i], center));
+                }
+            }
         }
     }
     found
+}
+
+/// The square of the way to another cell's nearest wall, rounded down, from the way to its center.
+#[inline(always)]
+fn squared_wall<S: Simd>(center: S::f32s) -> S::f32s {
+    let wall = center.abs() - 0.5 * CELL;
+    wall * wall - ROUNDING * CELL * CELL
 }
 
 #[inline(always)]
