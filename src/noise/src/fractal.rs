@@ -105,7 +105,15 @@ impl Noise {
 
     fn fill<const D: usize>(&self, origin: [f64; D], offsets: [&[f32]; D], out: &mut [f32]) {
         let count = offsets.iter().fold(out.len(), |count, axis| count.min(axis.len()));
-        self.around(origin, |reader| reader.read(offsets, &mut out[..count]));
+        let out = &mut out[..count];
+        if self.is_warped() {
+            return self.around(origin, |reader| reader.read(offsets, out));
+        }
+        // Each octave is read once, so there is nothing to keep.
+        let origin = origin.map(Phase::from_f64);
+        for (index, layer) in self.layers().enumerate() {
+            layer.pass(origin, Sum::of_octave(index)).read(offsets, out);
+        }
     }
 
     /// Lends a reader for the points around `origin`. It is too large to return cheaply.

@@ -26,6 +26,7 @@ pub(crate) struct Lattice<const D: usize> {
 }
 
 impl<const D: usize> Lattice<D> {
+    #[inline(always)]
     pub(crate) fn new(seed: u64, origin: [Phase; D]) -> Self {
         let mut axes = [Axis::default(); D];
         let mut only_key = Some(0);
@@ -40,26 +41,26 @@ impl<const D: usize> Lattice<D> {
     /// of two, so that it makes no difference whether the product is fused.
     #[inline(always)]
     pub(crate) fn cells<S: Simd>(&self, offsets: [S::f32s; D], scale: f32) -> Cells<S, D> {
-        let mut cells = Cells { fractions: offsets, floors: offsets };
+        let mut cells = Cells { fractions: offsets, strided: [offsets[0].to_bits(); D] };
         for a in 0..D {
             let position = offsets[a].mul_add(scale, self.axes[a].fraction);
             let floor = position.floor();
-            (cells.fractions[a], cells.floors[a]) = (position - floor, floor + WHOLE_TO_BITS);
+            cells.fractions[a] = position - floor;
+            cells.strided[a] = (floor + WHOLE_TO_BITS).to_bits() * self.axes[a].stride;
         }
         cells
     }
 
     /// Hashes those cells and their neighbors.
     #[inline(always)]
-    pub(crate) fn site<S: Simd>(&self, Cells { fractions, floors }: Cells<S, D>) -> Site<S, D> {
-        let mut words = [[floors[0].to_bits(); STEPS.len()]; D];
+    pub(crate) fn site<S: Simd>(&self, Cells { fractions, strided }: Cells<S, D>) -> Site<S, D> {
+        let mut words = [[strided[0]; STEPS.len()]; D];
         // Turns the bits of a floor into the cell of `words[_][n]`.
         let to_cell = |n: usize| (STEPS[n] as u32).wrapping_sub(WHOLE_TO_BITS.to_bits());
         for a in 0..D {
             let Axis { start, stride, .. } = self.axes[a];
             for n in 0..STEPS.len() {
-                let word = floors[a].to_bits() * stride
-                    + start.wrapping_add(to_cell(n).wrapping_mul(stride));
+                let word = strided[a] + start.wrapping_add(to_cell(n).wrapping_mul(stride));
                 words[a][n] = word ^ (word >> 15);
             }
         }
@@ -71,12 +72,13 @@ impl<const D: usize> Lattice<D> {
             // This is rare, so what it needs must not be kept in registers.
             let axes = std::hint::black_box(self.axes);
             for a in 0..D {
+                let floor = strided[a] * axes[a].inverse_stride();
                 for n in 0..STEPS.len() {
-                    words[a][n] ^= axes[a].key::<S>(floors[a].to_bits() + to_cell(n));
+                    words[a][n] ^= axes[a].key::<S>(floor + to_cell(n));
                 }
             }
         }
-        Site { simd: floors[0].token(), fractions, shares: fractions, words }
+        Site { simd: strided[0].token(), fractions, shares: fractions, words }
     }
 
     /// One axis alone, whose words are its share of this lattice's.
@@ -90,8 +92,8 @@ impl<const D: usize> Lattice<D> {
 #[derive(Clone, Copy)]
 pub(crate) struct Cells<S: Simd, const D: usize> {
     fractions: [S::f32s; D],
-    /// Each with [`WHOLE_TO_BITS`] added.
-    floors: [S::f32s; D],
+    /// The bits of each floor with [`WHOLE_TO_BITS`] added, times its axis's stride.
+    strided: [S::u32s; D],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -121,6 +123,17 @@ impl Axis {
             key_below_border: key(upper.wrapping_sub(1).into()),
             key_from_border: key(upper.into()),
         }
+    }
+
+    /// Modulo 2³², an odd number to the power 2³¹ − 1 is its inverse.
+    #[inline(always)]
+    fn inverse_stride(&self) -> u32 {
+        const INVERSES: [u32; 3] = {
+            let ([x, y, z], power) = (STRIDES, u32::MAX / 2);
+            [x.wrapping_pow(power), y.wrapping_pow(power), z.wrapping_pow(power)]
+        };
+        INVERSES
+            [usize::from(self.stride == STRIDES[1]) + 2 * usize::from(self.stride == STRIDES[2])]
     }
 
     fn only_key(&self) -> Option<u32> {

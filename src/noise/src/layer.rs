@@ -47,30 +47,34 @@ impl Sum {
 
 impl<const D: usize> Layer<D> {
     /// Its lattice as seen from `origin`, for a kernel with this [skew](Kernel::SKEW).
+    #[inline(always)]
     pub(crate) fn lattice(&self, origin: [Phase; D], skew: f64) -> Lattice<D> {
         let sum = origin.into_iter().fold(Phase(0), |sum, coordinate| sum + coordinate);
-        let skew = sum.times(Phase::from_f64(skew));
+        let skew = if skew == 0.0 { Phase(0) } else { sum.times(Phase::from_f64(skew)) };
         let frequency = Phase::from_f64(self.frequency.into());
-        let place = |a: usize| (origin[a] + skew).times(frequency) + self.shift[a];
-        Lattice::new(self.seed, std::array::from_fn(place))
+        let mut place = self.shift;
+        for a in 0..D {
+            place[a] = place[a] + (origin[a] + skew).times(frequency);
+        }
+        Lattice::new(self.seed, place)
     }
 
     /// Makes it ready to be read around `origin`.
+    #[inline(always)]
     pub(crate) fn pass(&self, origin: [Phase; D], sum: Sum) -> Pass<D> {
-        with_kernel!(self.kind, K => self.pass_with::<K>(origin, sum))
-    }
-
-    fn pass_with<K: Kernel>(&self, origin: [Phase; D], sum: Sum) -> Pass<D> {
+        let (skew, peak, kernel): (_, _, Run<D>) = with_kernel!(self.kind, K => {
+            (K::SKEW[D - 1], K::peak(D, self.curve), Pass::run_with::<K>)
+        });
         // A power of two scales exactly, so it can wait until the lattice adds its fraction.
         let is_exact = self.frequency.to_bits() << 9 == 0;
         Pass {
-            lattice: self.lattice(origin, K::SKEW[D - 1]),
+            lattice: self.lattice(origin, skew),
             early_scale: if is_exact { None } else { Some(self.frequency) },
             late_scale: if is_exact { self.frequency } else { 1.0 },
             curve: self.curve,
-            fold: Fold::new(self.fractal, K::peak(D, self.curve), self.amplitude),
+            fold: Fold::new(self.fractal, peak, self.amplitude),
             sum,
-            kernel: Pass::run_with::<K>,
+            kernel,
         }
     }
 }
@@ -85,8 +89,10 @@ pub(crate) struct Pass<const D: usize> {
     curve: Curve,
     fold: Fold,
     sum: Sum,
-    kernel: fn(&Self, [&[f32]; D], &mut [f32]),
+    kernel: Run<D>,
 }
+
+type Run<const D: usize> = fn(&Pass<D>, [&[f32]; D], &mut [f32]);
 
 impl<const D: usize> Pass<D> {
     /// Reads the octave at `offsets` from its origin. No list of offsets is shorter than `out`.
@@ -126,10 +132,17 @@ impl<const D: usize> Pass<D> {
             offsets[a] = &offsets[a][..count];
         }
         let last = count - width;
+        let is_plain = self.sum == Sum::Replace && self.fold.crease.is_none();
         let mut site = self.site::<S, K>(self.cells::<S, K>(simd, offsets, 0));
         let mut cells = self.cells::<S, K>(simd, offsets, last.min(width));
         for (n, sums) in out.chunks_exact_mut(width).enumerate() {
-            self.sum.store::<S>(self.fold.apply::<S>(K::at(&site, self.curve)), sums);
+            let raw = K::at(&site, self.curve);
+            if is_plain {
+                // Adding 0 rounds nothing, so it makes no difference whether this is fused.
+                raw.mul_add(self.fold.gain, 0.0).store_slice(sums);
+            } else {
+                self.sum.store::<S>(self.fold.apply::<S>(raw), sums);
+            }
             site = self.site::<S, K>(cells);
             cells = self.cells::<S, K>(simd, offsets, last.min((n + 2) * width));
         }

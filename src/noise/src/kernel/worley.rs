@@ -146,8 +146,11 @@ fn search_adjacent<S: Simd, const NEEDS_SECOND: bool, const D: usize>(
         let (before, after) = (site.word(a, -1), site.word(a, 1));
         words[a] = [site.word(a, 0), is_low.select(before, after), is_low.select(after, before)];
         let (before, after) = (to_center::<S>(fraction, -1), to_center::<S>(fraction, 1));
-        centers[a] =
-            [to_center::<S>(fraction, 0), is_low.select(before, after), is_low.select(after, before)];
+        centers[a] = [
+            to_center::<S>(fraction, 0),
+            is_low.select(before, after),
+            is_low.select(after, before),
+        ];
         far_walls[a] = squared_wall::<S>(centers[a][2]);
     }
     let mut found = Closest::none(site.simd);
