@@ -39,6 +39,7 @@ fn every_kind_of_render_is_the_same_on_any_count() {
         ("wind -d 3 --start 1 --automate space.mix=0@0,1@2,0@3 --automate macro1=0@0,1@4", "a.wav"),
         ("rain -d 3 --automate volume=-24@0,0@2", "a.wav"),
         ("glacier --note C3,G3,E4 --hold 1 -d 3 --rate 96000", "a.wav"),
+        ("pink --set mode=keys --set layer2.source=dust --note C3,G3,E4 --hold 1.5 -d 2", "a.wav"),
         ("white -d 2 --channels 21", "a.wav"),
     ] {
         assert_same(&folder, &format!("render {options} --seed 3"), file, &[2, 3, 16]);

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -12,13 +12,16 @@ use serde_json::Value;
 use crate::shell::{self, cargo, target_dir};
 use crate::tools;
 
-/// Work with this prefix is also summed up as a geometric mean.
-const KERNEL: &str = "kernel-";
+/// The benchmark that runs beside FastNoise2, once for each instruction set.
+const KERNELS: &str = "kernels";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run only the benchmarks whose name matches this regular expression
+    /// Run only the benchmarks whose name contains this
     filter: Option<String>,
+    /// FastNoise2 1.1.1, built as a shared library, to run beside the kernels
+    #[arg(long, value_name = "FILE")]
+    fastnoise2: Option<PathBuf>,
 }
 
 /// For each piece of work and each contender, the median time in nanoseconds: for one element
@@ -26,6 +29,14 @@ pub struct Args {
 type Times = BTreeMap<String, BTreeMap<String, f64>>;
 
 pub fn run(args: &Args) -> Result<()> {
+    let peer = args.fastnoise2.as_deref().map(|path| {
+        path.canonicalize().with_context(|| format!("--fastnoise2: cannot find {}", path.display()))
+    });
+    let peer = peer.transpose()?;
+    ensure!(
+        peer.iter().all(|path| path.is_file()),
+        "--fastnoise2 takes the library itself, such as libFastNoise.so, and not its folder"
+    );
     tools::debian(&["ffmpeg", "sox"])?;
     // An empty folder keeps older results out of the table.
     let results = shell::empty_folder(target_dir().join("bench"))?;
@@ -35,14 +46,35 @@ pub fn run(args: &Args) -> Result<()> {
             let [package, target] = [&package, target].map(|item| shell::text(item, "name"));
             let mut bench =
                 cargo(&format!("bench --locked --package {package} --bench {target} --"));
-            shell::run(bench.args(&args.filter).env("CRITERION_HOME", &results))?;
+            bench.args(&args.filter).env("CRITERION_HOME", &results);
+            bench.envs(peer.iter().map(|path| ("SOUGH_FASTNOISE2", path)));
+            shell::run(&mut bench)?;
+            for cap in lower_instruction_sets().into_iter().filter(|_| target == KERNELS) {
+                shell::run(bench.env("SOUGH_SIMD", cap))?;
+            }
         }
     }
     let mut times = Times::new();
     collect(&results, &mut times)?;
-    ensure!(!times.is_empty(), "no benchmark ran");
-    print_table(&times);
+    if !times.is_empty() {
+        print_table(&times);
+    }
+    if peer.is_none() {
+        eprintln!(
+            "note: the kernels had no FastNoise2 beside them; give a built copy with --fastnoise2"
+        );
+    }
     Ok(())
+}
+
+/// The values of `SOUGH_SIMD` that would lower the level on this processor, and that the peer has.
+fn lower_instruction_sets() -> Vec<&'static str> {
+    #[cfg(target_arch = "x86_64")]
+    let lower =
+        [("avx2", is_x86_feature_detected!("avx512f")), ("sse", is_x86_feature_detected!("avx2"))];
+    #[cfg(not(target_arch = "x86_64"))]
+    let lower = [];
+    lower.into_iter().filter_map(|(cap, is_lower): (_, bool)| is_lower.then_some(cap)).collect()
 }
 
 fn collect(folder: &Path, times: &mut Times) -> Result<()> {
@@ -65,7 +97,6 @@ fn collect(folder: &Path, times: &mut Times) -> Result<()> {
 
 fn print_table(times: &Times) {
     println!("\n| Work | Sough | Peer | Its time | Sough's speed |\n|---|--:|---|--:|--:|");
-    let mut kernel_ratios = Vec::new();
     for (work, contenders) in times {
         let own = contenders.get("sough").copied();
         for (name, &time) in contenders {
@@ -73,17 +104,12 @@ fn print_table(times: &Times) {
                 Some(own) if name != "sough" => {
                     let ratio = time / own;
                     println!("| {work} | {} | {name} | {} | {ratio:.1}× |", show(own), show(time));
-                    kernel_ratios.extend(work.starts_with(KERNEL).then_some(ratio));
                 }
                 Some(_) if contenders.len() > 1 => {}
                 Some(_) => println!("| {work} | {} | | | |", show(time)),
                 None => println!("| {work} {name} | {} | | | |", show(time)),
             }
         }
-    }
-    if !kernel_ratios.is_empty() {
-        let mean = kernel_ratios.iter().product::<f64>().powf(1.0 / kernel_ratios.len() as f64);
-        println!("| kernels, geometric mean | | | | {mean:.1}× |");
     }
 }
 

@@ -6,6 +6,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
+use sough_noise::Kind;
 use sough_synth::{Engine, Event, Factory, Mode, NoteRef, Patch, Preset, Setup};
 
 const FRAMES: usize = 64;
@@ -48,10 +49,7 @@ fn main() {
     let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     let wanted = |name: &str| filter.as_ref().is_none_or(|filter| name.contains(filter));
     let mut rows = Vec::new();
-    for kind in ["value", "perlin", "simplex", "worley", "opensimplex", "gradient"]
-        .into_iter()
-        .filter(|_| wanted("orbit"))
-    {
+    for kind in Kind::ALL.iter().map(|kind| kind.name()).filter(|_| wanted("orbit")) {
         let mut patch = Preset::from_toml(REFERENCE).unwrap().patch;
         patch.set_text("layer1.kind", kind).unwrap();
         rows.push((
@@ -59,10 +57,18 @@ fn main() {
             measure(&patch, 16),
         ));
     }
-    rows.push((
-        "the same with no key held".to_owned(),
-        measure(&Preset::from_toml(REFERENCE).unwrap().patch, 0),
-    ));
+    if wanted("orbit") {
+        let patch = Preset::from_toml(REFERENCE).unwrap().patch;
+        rows.push(("the same with no key held".to_owned(), measure(&patch, 0)));
+    }
+    for (source, preset) in [("spectrum", "gray"), ("texture", "downpour")] {
+        let mut patch = Factory::find(preset).unwrap().preset().patch;
+        if wanted(source) {
+            rows.push((format!("a {source} drone, `{preset}`"), measure(&patch, 0)));
+            patch.set_text("mode", "keys").unwrap();
+            rows.push((format!("that {source} on 16 keys"), measure(&patch, 16)));
+        }
+    }
 
     let factories =
         Factory::all().iter().filter(|factory| wanted(&format!("preset {}", factory.name())));

@@ -79,6 +79,9 @@ fn run(
     let (total, mut frames) = (reader.info.frames.unwrap_or(u64::MAX).max(1), 0);
     let mut learner =
         Learner::new(method, reader.info.rate.into(), reader.info.layout.channels.into())?;
+    // The host needs cores too.
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    learner.set_threads(std::num::NonZeroUsize::new((cores / 2).max(1)));
     while !learner.is_full()
         && let Some(block) = reader.next()?
     {

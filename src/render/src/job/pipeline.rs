@@ -7,7 +7,7 @@
 
 use std::io;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::thread;
+use std::thread::{self, JoinHandle};
 
 use sough_synth::{Handover, LAYERS, Source};
 
@@ -111,8 +111,8 @@ impl<'a> Scheduler<'a> {
         Ok(stages)
     }
 
-    /// Starts the threads. Each ends when a pipeline that it serves is dropped.
-    pub fn start(self) -> io::Result<()> {
+    /// Starts the threads, and adds them to `workers`.
+    pub fn start(self, workers: &mut Workers) -> io::Result<()> {
         for mut steps in self.threads.into_iter().filter(|steps| !steps.is_empty()) {
             let mut take_turn = move || {
                 steps.iter_mut().try_for_each(|(from, stage, to)| {
@@ -121,9 +121,21 @@ impl<'a> Scheduler<'a> {
                     to.send(buffer).ok()
                 })
             };
-            thread::Builder::new().spawn(move || while take_turn().is_some() {})?;
+            workers.0.push(thread::Builder::new().spawn(move || while take_turn().is_some() {})?);
         }
         Ok(())
+    }
+}
+
+/// Threads that are waited for when this is dropped. Each ends once a pipeline that it serves is gone,
+/// so drop those first.
+#[derive(Default)]
+pub struct Workers(Vec<JoinHandle<()>>);
+
+impl Drop for Workers {
+    fn drop(&mut self) {
+        // A panic has been reported already, by the read that waited for it.
+        self.0.drain(..).for_each(|thread| drop(thread.join()));
     }
 }
 

@@ -5,7 +5,7 @@ use sough_synth::Rounded;
 
 use super::input::InputBuffer;
 use super::part::PartPlayer;
-use super::pipeline::{LONG_BUFFER_FRAMES, Scheduler};
+use super::pipeline::{LONG_BUFFER_FRAMES, Scheduler, Workers};
 use super::plan::Plan;
 use super::surround::{LFE_CHANNEL, LFE_SETTLING_SECONDS, LfeFilter, NamedLayout, encode_ambix};
 use crate::audio::{BLOCK_FRAMES, Block, Reader};
@@ -16,6 +16,8 @@ use crate::{OnStatus, Progress, Result, Stage};
 pub struct Renderer<'a> {
     plan: &'a Plan<'a>,
     parts: Vec<PartPlayer>,
+    /// After `parts`, so that it is dropped after them.
+    workers: Workers,
     input: Option<InputBuffer>,
     lfe: Option<LfeFilter>,
     /// The next frame, counted from the beginning of the sound.
@@ -37,6 +39,7 @@ impl<'a> Renderer<'a> {
         Ok(Self {
             plan,
             parts: parts.collect::<Result<_>>()?,
+            workers: Workers::default(),
             input: input.map(InputBuffer::new),
             lfe: plan.has_lfe().then(|| LfeFilter::new(plan.spec.rate)),
             position: 0,
@@ -100,7 +103,7 @@ impl<'a> Renderer<'a> {
             let tracks = self.parts.len() * self.block.len() / 2;
             let mut scheduler = Scheduler::new(self.plan, tracks, caller_helps);
             self.parts.iter_mut().try_for_each(|part| part.spread(&mut scheduler))?;
-            scheduler.start()?;
+            scheduler.start(&mut self.workers)?;
         }
         Ok(())
     }

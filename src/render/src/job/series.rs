@@ -1,21 +1,15 @@
 //! `--count` and `--vary`: several files from one render.
 
 use std::ffi::OsString;
-use std::ops::Add;
 use std::path::{Path, PathBuf};
 
-use sough_analysis::decibels;
-use sough_library::units;
-use sough_synth::{Engine, Event, MAX_SEED, Mode, NoteRef, ParamId, Patch, Setup};
+use sough_synth::MAX_SEED;
 
 use super::Render;
 use crate::Result;
-use crate::transport::DEFAULT_NOTE;
 
 /// What stands for a file's number in its name.
 const NUMBER: &str = "{n}";
-/// How much of a variation is played to find its level.
-const MEASURED_SECONDS: usize = 10;
 
 impl Render {
     /// The same render with the seed that lies `steps` further on. After the highest comes 1.
@@ -27,36 +21,13 @@ impl Render {
         job
     }
 
-    /// [Nudges](Patch::vary) the knobs of each part by its seed, and trims its `volume` so that it
-    /// stays as loud as it was.
+    /// [Varies](crate::vary) each part by its seed.
     pub fn vary(&mut self, amount: f32) -> Result<()> {
-        let volume = ParamId::find("volume")?;
         for patch in self.mix.parts_mut().iter_mut().map(|part| &mut part.preset.patch) {
-            let before = power(patch)?;
-            patch.vary(amount, patch.seed());
-            let trim_db = units::rounded(decibels(before / power(patch)?), 1) as f32;
-            if trim_db.is_finite() {
-                patch.set(volume, patch.get(volume) + trim_db);
-            }
+            crate::vary(patch, amount, patch.seed())?;
         }
         Ok(())
     }
-}
-
-/// The mean power of a drone's beginning, or that of the loudest 100 ms of a note. An effect has none.
-fn power(patch: &Patch) -> Result<f64> {
-    let (mut setup, has_keys) = (Setup::new(48_000.0), patch.mode() == Mode::Keys);
-    (setup.voices, setup.live, setup.limits) = (has_keys.into(), false, false);
-    let (mut engine, mut powers) = (Engine::new(setup, patch)?, Vec::new());
-    if has_keys {
-        engine.play(Event::NoteOn(NoteRef::key(DEFAULT_NOTE), 1.0));
-    }
-    let [mut left, mut right] = [[0.0; 4800]; 2];
-    while powers.len() < 10 * MEASURED_SECONDS && engine.is_sounding() {
-        engine.render(&mut left, &mut right);
-        powers.push(left.iter().chain(&right).map(|&it| f64::from(it).powi(2)).sum::<f64>());
-    }
-    Ok(powers.into_iter().reduce(if has_keys { f64::max } else { f64::add }).unwrap_or(0.0))
 }
 
 /// `path` with `number` for each `{n}`, padded so that `count` files sort, if it has any.

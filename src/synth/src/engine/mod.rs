@@ -307,14 +307,14 @@ impl Engine {
             }
             self.voices.render(&self.context, self.frame, &mut audio);
             insert(self.frame, &mut audio);
-            if self.space_log.is_none() {
+            if self.space_log.is_none() && self.voices.memory.relay.is_heard(0) {
                 self.output.process(audio, self.frame, &self.context.knobs);
             }
             (self.frame, done) = (self.frame + count as i64, done + count);
         }
     }
 
-    /// Whether [`tick`](Self::tick) or the reverb has anything to do. If not, the voices can run
+    /// Whether [`tick`](Self::tick) or the reverb has anything to do, or another thread must keep in step. If not, the voices can run
     /// through many ticks by themselves.
     fn needs_ticks(&self) -> bool {
         !self.context.knobs.moving().is_empty()
@@ -323,6 +323,9 @@ impl Engine {
             || self.sends_controllers()
             || self.context.values()[Global::SpaceMix] > 0.0
             || !self.output.reverb.is_off()
+            || self.space_log.is_some()
+            || self.voices.memory.relay.is_used()
+                && self.voices.all.iter().filter(|voice| voice.sounding).count() > 1
     }
 
     fn sends_controllers(&self) -> bool {

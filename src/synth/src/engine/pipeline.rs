@@ -36,7 +36,6 @@ impl Engine {
     /// From now on it renders nothing but the sources of these layers.
     pub fn send_sources(&mut self, layers: [bool; LAYERS]) {
         self.voices.memory.relay.roles = layers.map(|it| if it { Role::Send } else { Role::Skip });
-        self.space_log = Some(Vec::new());
     }
 
     /// From now on it takes all sources from engines that have had the same calls.
@@ -62,7 +61,9 @@ impl Engine {
             blocks.truncate(if role == Role::Send { 0 } else { blocks.len() });
         }
         render(self);
-        swap(&mut self.voices.memory.relay.blocks, &mut handover.sources);
+        let relay = &mut self.voices.memory.relay;
+        assert!(relay.is_in_step(), "the stages of an engine have had different calls");
+        swap(&mut relay.blocks, &mut handover.sources);
         if let Some(log) = &mut self.space_log {
             swap(log, &mut handover.space);
             log.clear();

@@ -17,8 +17,8 @@ pub enum Role {
     Skip,
 }
 
-/// Engines that are given the same calls ask for the same blocks in the same order, so the blocks
-/// need no labels.
+/// Engines that are given the same calls, and take their voices in turn each tick, ask for the same
+/// blocks in the same order. So the blocks need no labels.
 #[derive(Default)]
 pub struct Relay {
     pub roles: [Role; LAYERS],
@@ -31,6 +31,16 @@ impl Relay {
     pub fn receive(&mut self, layer: usize) -> Option<&Stereo> {
         self.taken[layer] += 1;
         self.blocks[layer].get(self.taken[layer] - 1)
+    }
+
+    pub fn is_used(&self) -> bool {
+        self.roles[0] != Role::Whole
+    }
+
+    /// Whether exactly the blocks that were sent have been asked for.
+    pub fn is_in_step(&self) -> bool {
+        let is_even = |layer: usize| self.taken[layer] == self.blocks[layer].len();
+        (0..LAYERS).all(|layer| self.roles[layer] != Role::Receive || is_even(layer))
     }
 
     /// Whether anything is made of this layer's source here.
