@@ -24,11 +24,22 @@ pub struct Setup {
     /// Whether it must meet deadlines. The largest part of its memory, for the sources and the reverb,
     /// is then claimed from the system at once, and not by the first notes that need it.
     pub live: bool,
+    /// Whether a drone may have to cross over to another: after a jump, or in a loop. If not, and with
+    /// no `voices`, memory is reserved for one drone alone.
+    pub crossfades: bool,
 }
 
 impl Setup {
     /// For live stereo, with room for every voice.
     pub fn new(sample_rate: f32) -> Self {
-        Self { sample_rate, pair: 0, voices: MAX_VOICES, limits: true, mono: false, live: true }
+        Self {
+            sample_rate,
+            pair: 0,
+            voices: MAX_VOICES,
+            limits: true,
+            mono: false,
+            live: true,
+            crossfades: true,
+        }
     }
 }

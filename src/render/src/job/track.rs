@@ -54,7 +54,7 @@ impl Track {
         // The center and the LFE are no left and right to pan between.
         let is_center = plan.has_lfe() && usize::from(pair) == LFE_CHANNEL / 2;
         setup.mono = 2 * pair + 1 == channels || is_center;
-        setup.live = false;
+        (setup.live, setup.crossfades) = (false, job.looped);
         let mut engine = Engine::new(setup, &patch)?;
         if let Some(bpm) = job.bpm {
             set_tempo(&mut engine, bpm);

@@ -45,16 +45,17 @@ pub struct VoicePool {
 }
 
 impl VoicePool {
-    pub fn new(Setup { sample_rate, voices, live, .. }: Setup) -> Self {
+    pub fn new(Setup { sample_rate, voices, live, crossfades, .. }: Setup) -> Self {
         let notes = voices.min(MAX_VOICES);
+        let drones = if crossfades || notes > 0 { DRONE_VOICES } else { 1 };
         let mut samples = 0;
         let voice =
             |slot| Voice::new(sample_rate, || SourceSlot::new(slot >= 2 * notes, &mut samples));
-        let all: Vec<_> = (0..2 * notes + DRONE_VOICES).map(voice).collect();
+        let all: Vec<_> = (0..2 * notes + drones).map(voice).collect();
         let mut memory = SourceMemory::new(samples);
         if live {
             // Each kind takes its first free voice, so the later ones are only for those that fade.
-            let first_used = all[..notes].iter().chain(&all[2 * notes..][..2]);
+            let first_used = all[..notes].iter().chain(&all[2 * notes..][..drones.min(2)]);
             first_used
                 .flat_map(|voice| &voice.layers)
                 .for_each(|layer| memory.prefault(&layer.source));
@@ -102,6 +103,10 @@ impl VoicePool {
             .for_each(|voice| voice.start_fade_out(fade.clone()));
     }
 
+    fn first_drone(&self) -> usize {
+        self.all.len().saturating_sub(DRONE_VOICES)
+    }
+
     /// A silent voice from `first` on, or failing that the one whose fade is furthest along.
     fn free_slot(&self, first: usize) -> usize {
         let rank = |voice: &Voice| {
@@ -120,7 +125,7 @@ impl VoicePool {
         limit: usize,
         frame: i64,
     ) {
-        let limit = limit.min((self.all.len() - DRONE_VOICES) / 2).max(1);
+        let limit = limit.min(self.first_drone() / 2).max(1);
         let fade = self.quick_fade(frame);
         for _ in limit..=self.alive().count() {
             let rank =
@@ -141,7 +146,7 @@ impl VoicePool {
         warm_up_frames: i64,
         loop_frames: Option<i64>,
     ) -> usize {
-        let slot = self.free_slot(self.all.len() - DRONE_VOICES);
+        let slot = self.free_slot(self.first_drone());
         let GlobalVoice { state, modulation } = &*self.global;
         let song_frame = frame - modulation.origins.song.frames;
         let voice_start = VoiceStart { note_seed: None, key: 0, song_frame, loop_frames };

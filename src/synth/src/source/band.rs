@@ -1,5 +1,7 @@
 //! What the sources need to fill the audible band, or everything up to half the sample rate.
 
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
 use crate::choices::Response;
 use crate::dsp::color_table::ColorTable;
 use crate::dsp::shaping::Shaping;
@@ -21,6 +23,20 @@ impl Band {
         let reference = (sample_rate < LOWEST_BASE_HZ)
             .then(|| ColorTable::new(&Upsampling::new(REFERENCE_RATE, false)));
         Self { colors: ColorTable::new(&upsampling), reference, upsampling }
+    }
+
+    /// The one that other engines already use, if any does.
+    pub fn shared(sample_rate: f32, wideband: bool) -> Arc<Self> {
+        type Key = (f32, bool);
+        static IN_USE: Mutex<Vec<(Key, Weak<Band>)>> = Mutex::new(Vec::new());
+        let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+        in_use.retain(|(_, band)| band.strong_count() > 0);
+        let known = in_use.iter().find(|(key, _)| *key == (sample_rate, wideband));
+        known.and_then(|(_, band)| band.upgrade()).unwrap_or_else(|| {
+            let band = Arc::new(Self::new(sample_rate, wideband));
+            in_use.push(((sample_rate, wideband), Arc::downgrade(&band)));
+            band
+        })
     }
 
     /// A low sample rate packs white noise into fewer Hz, so a filter passes more of it. This is
