@@ -13,6 +13,7 @@ use crate::{licenses, tools};
 
 /// Each program's package and name.
 const PROGRAMS: [(&str, &str); 2] = [("sough", "sough"), ("sough-plugin", "sough-app")];
+const C_PACKAGE: &str = "sough-capi";
 /// Each shell, and the name under which it looks for a completion script.
 const COMPLETIONS: [(&str, &str); 4] = [
     ("bash", "sough.bash"),
@@ -52,7 +53,8 @@ pub fn run(args: &bundle::Args) -> Result<()> {
     for text in ["README.md", "LICENSE-APACHE", "LICENSE-MIT", "docs", "presets"] {
         shell::copy(Path::new(text), &staging.join(text))?;
     }
-    let notices = licenses::notices(&PROGRAMS.map(|(package, _)| package))?;
+    let packages = [&PROGRAMS.map(|(package, _)| package)[..], &[C_PACKAGE]].concat();
+    let notices = licenses::notices(&packages, None)?;
     fs::write(staging.join("THIRD-PARTY.txt"), notices)?;
 
     let archive = format!("{name}.{}", if cfg!(windows) { "zip" } else { "tar.gz" });
@@ -81,7 +83,7 @@ fn add_c_library(folder: &Path, universal: bool) -> Result<()> {
         "macos" => &["libsough_capi.dylib", "libsough_capi.a"],
         _ => &["libsough_capi.so", "libsough_capi.a"],
     };
-    build_into(folder, "--package sough-capi", files, universal)?;
+    build_into(folder, &format!("--package {C_PACKAGE}"), files, universal)?;
     shell::copy(Path::new("src/capi/include"), folder)?;
     shell::copy(Path::new("src/capi/examples"), folder)
 }

@@ -14,12 +14,15 @@ use crate::shell::{self, cargo};
 const NAMES: [&str; 8] =
     ["LICENSE", "LICENCE", "COPYING", "COPYRIGHT", "NOTICE", "UNLICENSE", "OFL", "UFL"];
 
+const EDITOR_PACKAGE: &str = "sough-plugin";
 const EDITOR_FONT_LICENSE: &str = "src/plugin/assets/Inter-LICENSE.txt";
 const RECORDING_CREDIT: &str = "# Learned from a recording by ";
 
-/// A list of what `packages` depend on, followed by each license text once.
-pub fn notices(packages: &[&str]) -> Result<String> {
+/// A list of what `packages` depend on, followed by each license text once. Without a `target`, they
+/// are built for this system.
+pub fn notices(packages: &[&str], target: Option<&str>) -> Result<String> {
     let mut tree = cargo("tree --locked --edges normal,no-proc-macro --prefix none --format {p}");
+    tree.args(target.into_iter().flat_map(|target| ["--target", target]));
     let tree = shell::read(tree.args(packages.iter().flat_map(|package| ["--package", package])))?;
     let built_in: BTreeSet<&str> = tree.lines().collect();
 
@@ -57,8 +60,10 @@ pub fn notices(packages: &[&str]) -> Result<String> {
         }
     }
     notices += &recordings()?;
-    let font = fs::read_to_string(EDITOR_FONT_LICENSE)?;
-    texts.entry(font).or_default().push("the editor's font, Inter".to_owned());
+    if packages.contains(&EDITOR_PACKAGE) {
+        let font = fs::read_to_string(EDITOR_FONT_LICENSE)?;
+        texts.entry(font).or_default().push("the editor's font, Inter".to_owned());
+    }
     for (text, names) in texts {
         writeln!(notices, "\n{}\nFor {}:\n\n{text}", "=".repeat(80), names.join(", "))?;
     }

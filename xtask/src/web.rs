@@ -71,7 +71,7 @@ fn build() -> Result<PathBuf> {
     cargo.env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS", "-C target-feature=+simd128");
     shell::run(cargo.env("CARGO_TARGET_DIR", &built))?;
     shell::copy(&built.join(TARGET).join("web/sough_web.wasm"), &folder.join("sough.wasm"))?;
-    fs::write(folder.join("THIRD-PARTY.txt"), licenses::notices(&["sough-web"])?)?;
+    fs::write(folder.join("THIRD-PARTY.txt"), licenses::notices(&["sough-web"], Some(TARGET))?)?;
     list_files_for_offline_use(&folder)?;
     Ok(folder)
 }
