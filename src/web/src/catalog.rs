@@ -35,7 +35,7 @@ pub struct Knob {
     pub initial: f32,
 }
 
-fn preset(id: &str) -> Result<Preset> {
+pub fn preset(id: &str) -> Result<Preset> {
     match id {
         CUSTOM => Ok(Preset::from_toml(CUSTOM_PRESET)?),
         _ => Ok(Factory::find(id).ok_or("this mix has a sound that is not known")?.preset()),
@@ -83,7 +83,7 @@ pub fn sounds() -> Vec<Sound> {
 
 #[derive(Deserialize)]
 pub struct MixSettings {
-    seed: u32,
+    pub seed: u32,
     pub parts: Vec<PartSettings>,
 }
 

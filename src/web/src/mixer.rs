@@ -1,15 +1,20 @@
 //! Plays a mix. Every start, stop and change fades, and the sleep timer counts frames, since a page's
 //! own timers slow down while the screen is off.
 
-use sough_synth::{Engine, MAX_SEED, Part, Setup};
+use std::collections::VecDeque;
+
+use sough_synth::{Engine, MAX_SEED, Mix, Part, Setup};
 
 use crate::Result;
-use crate::catalog::{Knob, MixSettings, knobs};
+use crate::catalog::{Knob, MixSettings, PartSettings, knobs, preset};
 
 /// An AudioWorklet's render quantum.
 pub const BLOCK_FRAMES: usize = 128;
 const FADE_SECONDS: f32 = 1.0;
 const LEVEL_GLIDE_SECONDS: f32 = 0.1;
+/// Setting up a sound holds up the audio thread. While others play, it is done at most this often,
+/// which is longer than the browser's buffer, so that no buffer has to cover two.
+const SET_UP_SECONDS: f32 = 0.25;
 /// The sleep timer's fade takes this long, or at most this share of its time.
 const SLEEP_FADE_SECONDS: f32 = 120.0;
 const SLEEP_FADE_SHARE: f32 = 0.25;
@@ -55,6 +60,8 @@ impl Ramp {
 
 struct Track {
     id: String,
+    /// That of its mix.
+    mix_seed: u32,
     seed: u32,
     engine: Engine,
     knobs: Vec<Knob>,
@@ -64,19 +71,8 @@ struct Track {
 }
 
 impl Track {
-    fn new(part: &Part, sample_rate: f32) -> Result<Self> {
-        let (Part { name, preset, .. }, gain) = (part, part.gain());
-        let mut setup = Setup::new(sample_rate);
-        setup.voices = 0;
-        let (engine, knobs) = (Engine::new(setup, &preset.patch)?, knobs(name, preset));
-        Ok(Self {
-            id: name.clone(),
-            seed: preset.patch.seed(),
-            engine,
-            knobs,
-            gain: Ramp::at(gain),
-            fade: Ramp::at(0.0),
-        })
+    fn plays(&self, part: &PartSettings, mix: &MixSettings) -> bool {
+        self.id == part.id && self.mix_seed == mix.seed
     }
 
     fn has_ended(&self) -> bool {
@@ -86,7 +82,12 @@ impl Track {
 
 pub struct Mixer {
     sample_rate: f32,
+    mix_seed: u32,
     tracks: Vec<Track>,
+    /// The sounds of the mix that are not set up yet.
+    waiting: VecDeque<(Part, Vec<Knob>)>,
+    /// Until the next of them may be.
+    frames_to_set_up: usize,
     /// The frames until the sleep timer ends, and the length of its fade.
     sleep: Option<(u64, f32)>,
     /// It follows the timer's fade, and comes back smoothly when that is cancelled.
@@ -96,31 +97,43 @@ pub struct Mixer {
 
 impl Default for Mixer {
     fn default() -> Self {
-        let (sleep_gain, output) = (Ramp::at(1.0), [[0.0; BLOCK_FRAMES]; 2]);
-        Self { sample_rate: 48_000.0, tracks: Vec::new(), sleep: None, sleep_gain, output }
+        Self {
+            sample_rate: 48_000.0,
+            mix_seed: 0,
+            tracks: Vec::new(),
+            waiting: VecDeque::new(),
+            frames_to_set_up: 0,
+            sleep: None,
+            sleep_gain: Ramp::at(1.0),
+            output: [[0.0; BLOCK_FRAMES]; 2],
+        }
     }
 }
 
 impl Mixer {
-    /// A sound that is playing already goes on, with its new level and knobs.
+    /// A sound that is playing already, or was paused, goes on with its new level and knobs.
     pub fn play(&mut self, settings: &MixSettings, sample_rate: f32) -> Result<()> {
-        self.sample_rate = sample_rate;
-        self.tracks.retain(|track| !track.has_ended());
+        (self.sample_rate, self.mix_seed) = (sample_rate, settings.seed);
+        let part_of =
+            |track: &Track| settings.parts.iter().find(|part| track.plays(part, settings));
+        self.tracks.retain(|track| !track.has_ended() || part_of(track).is_some());
+        self.waiting.clear();
+        let was_silent = self.is_silent();
+        let is_new = |part| !self.tracks.iter().any(|track| track.plays(part, settings));
         // Reading a preset takes time, so a slider's move must not cause it.
-        if settings.parts.iter().any(|part| self.tracks.iter().all(|track| track.id != part.id)) {
-            for part in settings.resolve()?.iter_mut().flat_map(|mix| mix.parts_mut()) {
-                if self.tracks.iter().all(|track| track.id != part.name) {
-                    // A sound that was added earlier keeps the seed of the place that it had then.
-                    let patch = &mut part.preset.patch;
-                    while self.tracks.iter().any(|track| track.seed == patch.seed()) {
-                        patch.set_seed(patch.seed() % MAX_SEED + 1);
-                    }
-                    self.tracks.push(Track::new(part, sample_rate)?);
+        if settings.parts.iter().any(is_new) {
+            let mix = settings.resolve()?;
+            for (asked, part) in settings.parts.iter().zip(mix.iter().flat_map(Mix::parts)) {
+                if is_new(asked) {
+                    self.waiting.push_back((part.clone(), knobs(&asked.id, &preset(&asked.id)?)));
                 }
             }
         }
+        while was_silent && !self.waiting.is_empty() {
+            self.set_up_next()?;
+        }
         for track in &mut self.tracks {
-            let part = settings.parts.iter().find(|part| part.id == track.id);
+            let part = part_of(track);
             track.fade.head_for(part.is_some().into(), FADE_SECONDS * sample_rate);
             let Some(part) = part else { continue };
             track.gain.head_for(10f32.powf(part.level / 20.0), LEVEL_GLIDE_SECONDS * sample_rate);
@@ -133,6 +146,23 @@ impl Mixer {
         Ok(())
     }
 
+    fn set_up_next(&mut self) -> Result<()> {
+        let Some((part, knobs)) = self.waiting.pop_front() else { return Ok(()) };
+        let (gain, Part { name: id, preset, .. }) = (Ramp::at(part.gain()), part);
+        let (mut patch, mix_seed) = (preset.patch, self.mix_seed);
+        // A sound that was added earlier keeps the seed of the place that it had then.
+        while self.tracks.iter().any(|it| (it.mix_seed, it.seed) == (mix_seed, patch.seed())) {
+            patch.set_seed(patch.seed() % MAX_SEED + 1);
+        }
+        let mut setup = Setup::new(self.sample_rate);
+        setup.voices = 0;
+        let (engine, mut fade) = (Engine::new(setup, &patch)?, Ramp::at(0.0));
+        fade.head_for(1.0, FADE_SECONDS * self.sample_rate);
+        self.tracks.push(Track { id, mix_seed, seed: patch.seed(), engine, knobs, gain, fade });
+        self.frames_to_set_up = (SET_UP_SECONDS * self.sample_rate) as usize;
+        Ok(())
+    }
+
     pub fn sleep_after(&mut self, seconds: Option<f32>) {
         self.sleep = seconds.map(|seconds| {
             let fade = SLEEP_FADE_SECONDS.min(SLEEP_FADE_SHARE * seconds) * self.sample_rate;
@@ -142,12 +172,16 @@ impl Mixer {
     }
 
     pub fn is_silent(&self) -> bool {
-        self.tracks.iter().all(Track::has_ended)
+        self.waiting.is_empty() && self.tracks.iter().all(Track::has_ended)
     }
 
     pub fn render(&mut self) -> &[[f32; BLOCK_FRAMES]; 2] {
         self.output = [[0.0; BLOCK_FRAMES]; 2];
         self.count_down();
+        self.frames_to_set_up = self.frames_to_set_up.saturating_sub(BLOCK_FRAMES);
+        if self.frames_to_set_up == 0 {
+            self.set_up_next().expect("an engine is playing at this sample rate already");
+        }
         let asleep: [f32; BLOCK_FRAMES] = std::array::from_fn(|_| self.sleep_gain.next());
         let [mut left, mut right] = self.output;
         for track in self.tracks.iter_mut().filter(|track| !track.has_ended()) {
@@ -166,6 +200,7 @@ impl Mixer {
         let Some((frames_left, fade)) = &mut self.sleep else { return };
         if *frames_left == 0 {
             self.tracks.iter_mut().for_each(|track| track.fade = Ramp::at(0.0));
+            self.waiting.clear();
             (self.sleep, self.sleep_gain) = (None, Ramp::at(1.0));
         } else {
             if *frames_left as f32 <= *fade {
@@ -183,8 +218,75 @@ mod tests {
     const RATE: f32 = 12_800.0;
 
     fn play(mixer: &mut Mixer, parts: &str) {
-        let settings = serde_json::from_str(&format!(r#"{{"seed": 7, "parts": [{parts}]}}"#));
+        play_with_seed(mixer, parts, 7);
+    }
+
+    fn play_with_seed(mixer: &mut Mixer, parts: &str, seed: u32) {
+        let settings = serde_json::from_str(&format!(r#"{{"seed": {seed}, "parts": [{parts}]}}"#));
         mixer.play(&settings.unwrap(), RATE).unwrap();
+    }
+
+    fn parts(ids: &[&str]) -> String {
+        let part = |id| format!(r#"{{"id": "{id}", "level": 0, "knobs": {{}}}}"#);
+        Vec::from_iter(ids.iter().map(part)).join(",")
+    }
+
+    fn playing(parts: &str) -> Mixer {
+        let mut mixer = Mixer::default();
+        play(&mut mixer, parts);
+        mixer
+    }
+
+    /// The left side of the last of so many blocks, of which 100 make a second.
+    fn after(mixer: &mut Mixer, blocks: usize) -> [f32; BLOCK_FRAMES] {
+        (1..blocks).for_each(|_| _ = mixer.render());
+        mixer.render()[0]
+    }
+
+    #[test]
+    fn sounds_start_together_from_silence_and_one_by_one_beside_others() {
+        let four = parts(&["white", "pink", "brown", "blue"]);
+        assert_eq!(playing(&four).tracks.len(), 4);
+
+        let mut mixer = playing(&parts(&["white"]));
+        after(&mut mixer, 100);
+        let mut counts = Vec::new();
+        for _ in 0..100 {
+            // As a slider that is being moved would.
+            play(&mut mixer, &four);
+            mixer.render();
+            counts.push(mixer.tracks.len());
+        }
+        assert_eq!(counts, [&[2; 25][..], &[3; 25], &[4; 50]].concat());
+
+        play(&mut mixer, &parts(&["violet", "rain", "wind"]));
+        mixer.render();
+        play(&mut mixer, "");
+        assert!(after(&mut mixer, 101) == [0.0; BLOCK_FRAMES] && mixer.is_silent());
+    }
+
+    #[test]
+    fn a_paused_sound_goes_on_where_it_was() {
+        let [mut mixer, mut steady] = [(); 2].map(|()| playing(&parts(&["white"])));
+        after(&mut mixer, 100);
+        play(&mut mixer, "");
+        after(&mut mixer, 150);
+        play(&mut mixer, &parts(&["white"]));
+        assert_eq!(after(&mut mixer, 101), after(&mut steady, 301));
+    }
+
+    #[test]
+    fn a_mix_keeps_no_slider_and_no_seed_of_the_one_before() {
+        let plain = parts(&["custom"]);
+        let mut mixer = playing(r#"{"id": "custom", "level": 0, "knobs": {"layer1.band6": 12}}"#);
+        after(&mut mixer, 100);
+        play(&mut mixer, &plain);
+        let (ours, theirs) = (after(&mut mixer, 300), after(&mut playing(&plain), 400));
+        assert!(ours.iter().zip(theirs).all(|(ours, theirs)| (ours - theirs).abs() < 1e-5));
+
+        let mut fresh = Mixer::default();
+        [&mut mixer, &mut fresh].into_iter().for_each(|mixer| play_with_seed(mixer, &plain, 8));
+        assert_eq!(after(&mut mixer, 101), after(&mut fresh, 101));
     }
 
     /// The gain of each sample for some seconds, against a steady mixer of the same noise.
