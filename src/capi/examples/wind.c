@@ -1,6 +1,8 @@
 /* Writes a second of wind from one hour in, as raw stereo floats, and prints a height of terrain.
  *
- *     cc wind.c -I ../include -L LIBRARY_FOLDER -l sough_capi -o wind && ./wind wind.f32
+ * With the header and the library beside it:
+ *
+ *     cc wind.c libsough_capi.a -lm -lpthread -ldl -o wind && ./wind wind.f32
  */
 
 #include <stdio.h>

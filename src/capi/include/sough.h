@@ -251,6 +251,18 @@ enum SoughStatus sough_noise_fill(const struct SoughNoise *noise,
                                   size_t count);
 
 /**
+ * Fills `values` with the noise at `origin + step * (x, y, z)`, for `size` points along each axis.
+ * X runs fastest, then y. The three arrays hold one number for each dimension. The values are those of
+ * `sough_noise_fill`, with no offsets to store, and value and Perlin noise come faster. Real-time safe.
+ */
+enum SoughStatus sough_noise_grid(const struct SoughNoise *noise,
+                                  size_t dimensions,
+                                  const double *origin,
+                                  const float *step,
+                                  const size_t *size,
+                                  float *values);
+
+/**
  * Like `sough_noise_at`, for noise that repeats after `size` cells along each axis, where 0 means
  * never. Real-time safe.
  */

@@ -124,6 +124,44 @@ pub unsafe extern "C" fn sough_noise_fill(
     })
 }
 
+/// Fills `values` with the noise at `origin + step * (x, y, z)`, for `size` points along each axis.
+/// X runs fastest, then y. The three arrays hold one number for each dimension. The values are those of
+/// `sough_noise_fill`, with no offsets to store, and value and Perlin noise come faster. Real-time safe.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sough_noise_grid(
+    noise: *const SoughNoise,
+    dimensions: usize,
+    origin: *const f64,
+    step: *const f32,
+    size: *const usize,
+    values: *mut f32,
+) -> SoughStatus {
+    const MOST_VALUES: usize = isize::MAX as usize / size_of::<f32>();
+    const CHUNK: usize = 256;
+    guard(|| unsafe {
+        let noise = read(noise, dimensions)?;
+        let (origin, step) =
+            (slice(origin, dimensions, "origin")?, slice(step, dimensions, "step")?);
+        let size = slice(size, dimensions, "size")?;
+        let count = size.iter().fold(1, |count: usize, &points| count.saturating_mul(points));
+        require(count <= MOST_VALUES, "`size` is more than an array can hold")?;
+        let values = slice_mut(values, count, "values")?;
+        match (origin, step) {
+            (&[x, y, z], &[dx, dy, dz]) => {
+                noise.grid_3d([x, y, z], [dx, dy, dz], [size[0], size[1]], values);
+            }
+            (&[x, y], &[dx, dy]) => noise.grid_2d([x, y], [dx, dy], size[0], values),
+            _ => {
+                for (first, values) in (0..).step_by(CHUNK).zip(values.chunks_mut(CHUNK)) {
+                    let xs: [f32; CHUNK] = std::array::from_fn(|x| (first + x) as f32 * step[0]);
+                    noise.fill_1d(origin[0], &xs[..values.len()], values);
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
 /// Like `sough_noise_at`, for noise that repeats after `size` cells along each axis, where 0 means
 /// never. Real-time safe.
 #[unsafe(no_mangle)]

@@ -27,6 +27,49 @@ fn the_header_is_the_one_that_the_code_generates() {
     assert!(is_same, "copy {} to include/sough.h", fresh.display());
 }
 
+/// One line for each function, enum value and type. A struct is one line, since a program that was
+/// built earlier has no room for another field.
+fn declarations(header: &str) -> Vec<String> {
+    let code: String = header.split("/*").filter_map(|it| Some(it.split_once("*/")?.1)).collect();
+    let is_c = |line: &&str| !line.starts_with('#') && !line.contains("extern \"C\"");
+    let words = Vec::from_iter(code.lines().filter(is_c).flat_map(str::split_whitespace));
+    let mut depth = 0;
+    let ends_declaration = |symbol| {
+        depth += i32::from(symbol == '{') - i32::from(symbol == '}');
+        symbol == ';' && depth == 0
+    };
+    let mut lines = Vec::new();
+    for declaration in words.join(" ").split_terminator(ends_declaration).map(str::trim) {
+        let Some((name, values)) =
+            declaration.strip_prefix("typedef enum ").and_then(|it| it.split_once(" { "))
+        else {
+            lines.push(declaration.to_owned());
+            continue;
+        };
+        let mut next = 0;
+        for value in values.split_once(", }").unwrap().0.split(", ") {
+            let given = value.split_once(" = ").map(|(value, it)| (value, it.parse().unwrap()));
+            let (value, number) = given.unwrap_or((value, next));
+            lines.push(format!("enum {name} {value} = {number}"));
+            next = number + 1;
+        }
+    }
+    lines
+}
+
+/// A failure here means that someone's program would break. Add lines to the file; never change one.
+#[test]
+fn functions_enum_values_and_structs_stay_as_released() {
+    let frozen = Vec::from_iter(include_str!("frozen/header.txt").lines().map(str::to_owned));
+    let present = declarations(HEADER);
+    let only_in = |these: &[String], those: &[String]| {
+        Vec::from_iter(these.iter().filter(|line| !those.contains(line)).cloned()).join("\n")
+    };
+    let (changed, new) = (only_in(&frozen, &present), only_in(&present, &frozen));
+    assert!(changed.is_empty(), "these have changed:\n{changed}");
+    assert!(new.is_empty(), "add these lines to tests/frozen/header.txt:\n{new}");
+}
+
 #[test]
 fn the_header_numbers_every_choice_as_the_library_does() {
     for (group, names) in
@@ -107,6 +150,47 @@ fn playing_and_even_failing_allocates_nothing() {
 }
 
 #[test]
+fn a_grid_holds_the_noise_at_its_points_and_allocates_nothing() {
+    let (origin, step, size) = ([1000.0, -4.0, 0.5], [0.125, 0.25, -0.5], [300, 5, 3]);
+    for kind in [SoughKind::Perlin as u32, SoughKind::Worley as u32] {
+        let noise = SoughNoise { octaves: 2.0, ..sough_noise_new(kind, 7) };
+        for dimensions in 1..=3 {
+            let count: usize = size[..dimensions].iter().product();
+            let (mut grid, mut expected) = (vec![9.0; count + 1], vec![9.0; count + 1]);
+            let [xs, ys, zs] = [0, 1, 2].map(|axis| {
+                let stride: usize = size[..axis].iter().product();
+                Vec::from_iter((0..count).map(|at| (at / stride % size[axis]) as f32 * step[axis]))
+            });
+            let [xs, ys, zs, step] = [&xs[..], &ys, &zs, &step].map(<[f32]>::as_ptr);
+            let (origin, values) = (origin.as_ptr(), expected.as_mut_ptr());
+            let statuses = assert_no_alloc(|| unsafe {
+                [
+                    sough_noise_grid(
+                        &noise,
+                        dimensions,
+                        origin,
+                        step,
+                        size.as_ptr(),
+                        grid.as_mut_ptr(),
+                    ),
+                    sough_noise_fill(&noise, dimensions, origin, xs, ys, zs, values, count),
+                    sough_noise_grid(
+                        &noise,
+                        dimensions,
+                        origin,
+                        step,
+                        [0, 5, 3].as_ptr(),
+                        null_mut(),
+                    ),
+                ]
+            });
+            assert_eq!(statuses, [SoughStatus::Ok; 3]);
+            assert!(grid == expected && grid[1] != grid[2], "{kind} in {dimensions} dimensions");
+        }
+    }
+}
+
+#[test]
 fn a_seek_goes_back_as_well_as_forward() {
     let (engine, mut blocks) = (engine(c"white"), [[0.0; 128]; 2]);
     for block in &mut blocks {
@@ -167,5 +251,18 @@ fn each_mistake_gets_its_code_and_a_message_that_names_it() {
             InvalidArgument,
             "`dimensions`",
         );
+        let grid = |size: [usize; 2], values| {
+            let (origin, step) = ([0.0; 2], [1.0; 2]);
+            sough_noise_grid(
+                &sough_noise_new(0, 0),
+                2,
+                origin.as_ptr(),
+                step.as_ptr(),
+                size.as_ptr(),
+                values,
+            )
+        };
+        check(grid([usize::MAX / 2 + 1, 2], samples), InvalidArgument, "`size`");
+        check(grid([2, 2], null_mut()), InvalidArgument, "`values` is null");
     }
 }
