@@ -1,6 +1,6 @@
 // Joins the mix, its playback and the page.
 
-import { find, notify } from "./dom.js";
+import { confirmBriefly, find, notify } from "./dom.js";
 import { download, renderLoop } from "./export.js";
 import {
   type Catalog,
@@ -60,6 +60,7 @@ export class App {
     };
     find<HTMLInputElement>("name").maxLength = MAX_NAME_LENGTH;
     find("play").onclick = () => this.update(!this.playback.isPlaying);
+    find("clear").onclick = () => this.clear();
     find("share").onclick = () => void this.share();
     find("export").onclick = () => void this.export();
     find("save").onsubmit = (event) => {
@@ -81,9 +82,24 @@ export class App {
       notify(`A mix has room for ${MAX_PARTS} sounds. Remove one first.`);
       return;
     }
-    this.mix.parts = isNew ? [...others, { id, level: 0, knobs: {} }] : others;
+    const part = { id, level: 0, knobs: {} };
+    this.mix.parts = isNew ? [...others, part] : others;
     this.rename("");
     this.update(isNew || (this.playback.isPlaying && others.length > 0));
+    this.parts.introduce(part);
+  }
+
+  private clear(): void {
+    const [before, wasPlaying] = [toText(this.mix), this.playback.isPlaying];
+    this.mix = emptyMix();
+    this.rename("");
+    this.update(false);
+    const run = (): void => {
+      this.open(before, "Your last mix");
+      this.update(wasPlaying);
+    };
+    notify("The mix is cleared.", { label: "Undo", run });
+    find("notice").querySelector("button")?.focus();
   }
 
   /** Makes the sound, the page and the storage agree with the mix. */
@@ -122,6 +138,7 @@ export class App {
     const show = (): void => this.update(this.playback.isPlaying && this.mix.parts.length > 0);
     if (!this.open(text, "This link")) return;
     show();
+    this.parts.setOpen(true);
     if (before.parts.length === 0 || toText(before) === toText(this.mix)) return;
     const run = (): void => {
       this.open(toText(before), "Your last mix");
@@ -148,7 +165,7 @@ export class App {
       };
       notify(`“${name}” is replaced.`, { label: "Undo", run });
     } else {
-      notify(`“${name}” is saved on this device.`);
+      confirmBriefly(`“${name}” is saved on this device.`);
     }
     this.showSaved();
     this.update();
@@ -158,7 +175,7 @@ export class App {
     const link = new URL(`#${toText(this.mix)}`, location.href).href;
     try {
       await navigator.clipboard.writeText(link);
-      notify("The link is copied.");
+      confirmBriefly("The link is copied.");
     } catch {
       notify(`Copy this link: ${link}`);
     }
@@ -175,7 +192,7 @@ export class App {
     notify("Making the loop…");
     try {
       download(await renderLoop(this.code, this.mix, seconds), name);
-      notify("The loop is ready.");
+      confirmBriefly("The loop is ready.");
     } catch (error) {
       notify(`The loop could not be made: ${reason(error)}.`);
     }

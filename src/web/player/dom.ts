@@ -1,5 +1,7 @@
 // Finding and making elements. Text only ever enters the page as text.
 
+const BRIEF_MILLISECONDS = 5000;
+
 export function find<T extends HTMLElement = HTMLElement>(id: string): T {
   return document.getElementById(id) as T;
 }
@@ -36,4 +38,16 @@ export function notify(message: string, action?: { label: string; run: () => voi
   };
   const extra = action ? [make("button", { type: "button", onclick }, action.label)] : [];
   notice.replaceChildren(make("p", {}, message), ...extra, iconButton("close", "Dismiss", dismiss));
+}
+
+/** Like `notify`, for good news, which goes away by itself. */
+export function confirmBriefly(message: string): void {
+  notify(message);
+  const notice = find("notice");
+  const shown = notice.firstChild;
+  const expire = (): void => {
+    if (document.hidden) document.addEventListener("visibilitychange", expire, { once: true });
+    else if (notice.firstChild === shown) notice.replaceChildren();
+  };
+  setTimeout(expire, BRIEF_MILLISECONDS);
 }

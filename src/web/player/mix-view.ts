@@ -1,6 +1,7 @@
 // The sounds of the mix, each with its level and its sliders.
 
 import { find, iconButton, make } from "./dom.js";
+import { icon } from "./icons.js";
 import { type Catalog, type Knob, LEVEL, type Mix, type Part, type Sound } from "./mix.js";
 
 export interface MixActions {
@@ -44,18 +45,35 @@ function row(part: Part, sound: Sound, actions: MixActions): HTMLElement {
       actions.changed();
     },
   );
-  const knobs = sound.knobs.map((knob) =>
-    slider({ ...knob, initial: part.knobs[knob.key] ?? knob.initial }, sound.name, (value) => {
-      part.knobs[knob.key] = value;
-      actions.changed();
-    }),
-  );
+  const hasBands = sound.knobs.length > MOST_IN_A_LIST;
+  const sliders = (): HTMLElement[] =>
+    sound.knobs.map((knob) =>
+      slider({ ...knob, initial: part.knobs[knob.key] ?? knob.initial }, sound.name, (value) => {
+        part.knobs[knob.key] = value;
+        actions.changed();
+      }),
+    );
+  const knobs = make("div", { className: hasBands ? "bands" : "" }, ...sliders());
+  const reset = make("button", { type: "button", className: "plain" }, "Reset");
+  reset.setAttribute("aria-label", `Reset ${sound.name}`);
+  reset.onclick = () => {
+    part.knobs = {};
+    knobs.replaceChildren(...sliders());
+    actions.changed();
+  };
   const remove = iconButton("close", `Remove ${sound.name}`, () => actions.remove(sound));
-  const item = make("li", {}, make("header", {}, make("h3", {}, sound.name), remove), level);
-  if (knobs.length > MOST_IN_A_LIST) {
-    item.append(make("div", { className: "bands" }, ...knobs));
-  } else if (knobs.length > 0) {
-    item.append(make("details", {}, make("summary", {}, "Adjust"), ...knobs));
+  const name = make("h3", {}, sound.name);
+  const item = make(
+    "li",
+    {},
+    make("header", {}, icon(sound.id, sound.category), name, remove),
+    level,
+  );
+  if (hasBands) {
+    item.append(knobs, reset);
+  } else if (sound.knobs.length > 0) {
+    const about = make("p", {}, sound.description);
+    item.append(make("details", {}, make("summary", {}, "Adjust"), about, knobs, reset));
   }
   return item;
 }
@@ -67,12 +85,47 @@ export class MixView {
   constructor(
     private readonly catalog: Catalog,
     private readonly actions: MixActions,
-  ) {}
+  ) {
+    const [sheet, toggle] = [find("mix"), find("mix-toggle")];
+    toggle.onclick = () => this.setOpen(!sheet.classList.contains("open"));
+    document.addEventListener("keydown", ({ key }) => {
+      if (key !== "Escape") return;
+      if (sheet.contains(document.activeElement)) toggle.focus();
+      this.setOpen(false);
+    });
+    // What unfolds at the foot of the sheet would stay out of sight.
+    const reveal = ({ target }: Event): void => {
+      if (target instanceof HTMLDetailsElement && target.open)
+        target.scrollIntoView({ block: "nearest" });
+    };
+    sheet.addEventListener("toggle", reveal, { capture: true });
+    // The sheet would hide what is being used.
+    for (const type of ["pointerdown", "focusin"]) {
+      find("browse").addEventListener(type, () => this.setOpen(false));
+    }
+  }
+
+  /** Only a narrow screen ever hides the sliders. */
+  setOpen(isOpen: boolean): void {
+    find("mix").classList.toggle("open", isOpen);
+    find("mix-toggle").setAttribute("aria-expanded", `${isOpen}`);
+  }
+
+  /** Brings a part's sliders into view if they are what it is chosen for. */
+  introduce(part: Part): void {
+    const item = this.rows.get(part);
+    if (!item?.querySelector(".bands")) return;
+    this.setOpen(true);
+    item.scrollIntoView({ block: "nearest" });
+  }
 
   show(mix: Mix): void {
+    const count = mix.parts.length;
     for (const [part, item] of this.rows) {
       if (mix.parts.includes(part)) continue;
-      if (item.contains(document.activeElement)) find("mix-title").focus();
+      if (item.contains(document.activeElement)) {
+        find(count > 0 ? "mix-title" : "sounds-title").focus({ preventScroll: true });
+      }
       item.remove();
       this.rows.delete(part);
     }
@@ -81,6 +134,7 @@ export class MixView {
       if (!sound || this.rows.has(part)) continue;
       this.rows.set(part, find("parts").appendChild(row(part, sound, this.actions)));
     }
-    find("mix").classList.toggle("empty", mix.parts.length === 0);
+    find("mix").classList.toggle("empty", count === 0);
+    find("count").textContent = count === 1 ? "1 sound" : `${count} sounds`;
   }
 }

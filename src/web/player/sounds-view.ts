@@ -1,6 +1,7 @@
 // The sounds to choose from, by category, and their search.
 
 import { find, make } from "./dom.js";
+import { icon } from "./icons.js";
 import type { Catalog, Mix, Sound } from "./mix.js";
 
 /** These lead, since people come here to sleep or work. */
@@ -12,27 +13,56 @@ const CATEGORIES = [
   "Drones and pads",
 ];
 
+/** These lead their categories: the most lifelike sounds, and the colors that people ask for. */
+const FEATURED = [
+  "downpour",
+  "ocean",
+  "thunderstorm",
+  "campfire",
+  "summer-night",
+  "brook",
+  "gale",
+  "beehive",
+  "railway",
+  "brown",
+  "pink",
+  "white",
+  "custom",
+];
+
+/** A card has no room for the credit. The mix shows it, and so does the page of credits. */
+const CREDIT = / From a recording by .*/;
+
+function rank({ id }: Sound): number {
+  return FEATURED.includes(id) ? FEATURED.indexOf(id) : FEATURED.length;
+}
+
 export class SoundsView {
   private readonly buttons = new Map<Sound, HTMLButtonElement>();
   private readonly sections: HTMLElement[] = [];
 
   constructor(catalog: Catalog, toggle: (sound: Sound) => void) {
-    const sounds = [...catalog.values()];
+    const sounds = [...catalog.values()].sort((a, b) => rank(a) - rank(b));
     for (const category of new Set([...CATEGORIES, ...sounds.map((sound) => sound.category)])) {
       const grid = make("div", { className: "grid" });
       for (const sound of sounds.filter((sound) => sound.category === category)) {
-        const words = [make("strong", {}, sound.name), " ", make("span", {}, sound.description)];
-        const button = make("button", { type: "button" }, ...words);
-        button.onclick = () => {
-          // The mix above grows, and Safari would let the list move under the finger.
-          const top = button.getBoundingClientRect().top;
-          toggle(sound);
-          scrollBy(0, button.getBoundingClientRect().top - top);
-        };
+        const button = make(
+          "button",
+          { type: "button", onclick: () => toggle(sound) },
+          make("strong", {}, icon(sound.id, category), sound.name),
+          " ",
+          make("span", {}, sound.description.replace(CREDIT, "")),
+        );
         button.dataset.sound = sound.id;
         this.buttons.set(sound, grid.appendChild(button));
       }
-      this.sections.push(make("section", {}, make("h3", {}, category), grid));
+      const heading = make("h3", { tabIndex: -1 }, category);
+      const onclick = (): void => {
+        heading.scrollIntoView();
+        heading.focus();
+      };
+      find("categories").append(make("button", { type: "button", onclick }, category));
+      this.sections.push(make("section", {}, heading, grid));
     }
     find("sounds").replaceChildren(...this.sections);
     const search = find<HTMLInputElement>("search");
@@ -55,6 +85,7 @@ export class SoundsView {
     }
     for (const section of this.sections)
       section.hidden = !section.querySelector("button:not([hidden])");
+    find("categories").hidden = words.length > 0;
     const isEmpty = this.sections.every((section) => section.hidden);
     find("no-match").textContent = isEmpty ? "No sound matches that." : "";
   }
