@@ -52,13 +52,15 @@ async function inWorklet([text, rate]) {
   return new Uint8Array(samples.buffer).toBase64();
 }
 
+async function soundOf(page, text) {
+  const bytes = Buffer.from(await page.evaluate(inWorklet, [text, RATE]), "base64");
+  return samplesOf(bytes, RATE / 4, Float32Array);
+}
+
 async function assertSameAsCommand(page, parts, flags) {
-  const ours = Buffer.from(
-    await page.evaluate(inWorklet, [`v=1&seed=7&${parts}&of=${parts.split("&").length}`, RATE]),
-    "base64",
-  );
+  const a = await soundOf(page, `v=1&seed=7&${parts}&of=${parts.split("&").length}`);
   const theirs = sough(`render ${flags} --seed 7 -d 1.25 --format f32 -o -`);
-  const [a, b] = [ours, theirs].map((file) => samplesOf(file, RATE / 4, Float32Array));
+  const b = samplesOf(theirs, RATE / 4, Float32Array);
   assert.ok(
     a.some((sample) => sample !== 0),
     `${flags} is silent`,
@@ -146,7 +148,75 @@ inPage("the sleep timer stops it, and a hidden page is not touched", "", async (
   assert.ok(await button(page, "Play").isVisible());
 });
 
-// A failure here means that someone's link or saved mix would change.
+// A failure in the next two means that someone's link or saved mix would change. Add lines to the files
+// in `frozen/`; never change one.
+const frozen = (name) => readFileSync(new URL(`frozen/${name}`, import.meta.url), "utf8").trim();
+
+inPage("every sound keeps its name in a link, and its sliders", "", async (page) => {
+  const catalog = await page.evaluate(async () => {
+    const { Engine, encode } = await import(new URL("wasm.js", location.href));
+    const engine = await Engine.load(await (await fetch("sough.wasm")).arrayBuffer());
+    return JSON.parse(new TextDecoder().decode(engine.ask(encode({ do: "catalog" }))));
+  });
+  const slider = ({ key, label, min, max, initial }) =>
+    `${key} (${label}) ${min}..${max} = ${initial};`;
+  const present = catalog.map(({ id, knobs }) => [`${id};`, ...knobs.map(slider)].join(" "));
+  const stored = frozen("sounds.txt").split("\n");
+  // A line may grow by another slider.
+  assert.deepEqual(
+    stored.filter((old) => !present.some((line) => line.startsWith(old))),
+    [],
+  );
+  const added = present.filter((line) => !stored.includes(line));
+  assert.ok(added.length === 0, `add these lines to frozen/sounds.txt:\n${added.join("\n")}`);
+});
+
+/** Projections on three fixed random signals. A change of -80 dBFS RMS shows in them. */
+function fingerprint(samples) {
+  return [1, 2, 3].map((seed) => {
+    let [state, sum] = [seed, 0];
+    for (const sample of samples) {
+      state = (Math.imul(state, 1664525) + 1013904223) | 0;
+      sum += state < 0 ? -sample : sample;
+    }
+    return sum / Math.sqrt(samples.length);
+  });
+}
+
+inPage("stored links and saved mixes open whole, and keep their sound", "", async (page) => {
+  const wrong = [];
+  for (const example of frozen("mixes.txt").split("\n\n")) {
+    const [text, title, numbers] = example.split("\n");
+    const openWith = async (entries, hash = "") => {
+      await page.evaluate((entries) => {
+        localStorage.clear();
+        Object.assign(localStorage, entries);
+      }, entries);
+      await page.goto("about:blank");
+      await open(page, server.address + hash);
+    };
+    const opened = async () => {
+      assert.equal(await page.textContent("#notice"), "");
+      assert.equal(await page.textContent("#now"), title);
+      return lastMix(page);
+    };
+    await openWith({}, `#${text}`);
+    const mix = await opened();
+    await openWith({ [`sough.saved:${title}`]: text });
+    await page.locator("#saved").getByRole("button", { name: title, exact: true }).click();
+    assert.equal(await opened(), mix);
+    await openWith({ "sough.last": text });
+    await button(page, "Play").click();
+    assert.equal(await opened(), mix);
+
+    const made = fingerprint(await soundOf(page, mix));
+    if (!(largestDifference(made, numbers.split(" ")) < 1e-5)) {
+      wrong.push(`${text}\n${title}\n${made.map((number) => number.toFixed(7)).join(" ")}`);
+    }
+  }
+  assert.ok(wrong.length === 0, `these now sound otherwise:\n${wrong.join("\n\n")}`);
+});
+
 const NAME = '<img src=x onerror="alert(1)"> & ü';
 const LINK = `v=1&seed=7&${new URLSearchParams({ name: NAME })}&sound=rain,-6,macro1:0.3&sound=custom,0,layer1.band1:12&of=2`;
 
@@ -159,7 +229,7 @@ inPage(
     assert.equal(await page.locator(".bands input").count(), 10);
     await page.getByText("Save, share or export").click();
     await button(page, "Save").click();
-    await page.click("[data-sound=rain]");
+    await button(page, "Remove Rain").click();
     await open(page, server.address);
     assert.equal(await page.textContent("#now"), "Your own noise");
     await button(page, NAME).click();
@@ -192,8 +262,79 @@ inPage("the keyboard alone finds a sound, plays it and turns it down", "", async
   await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await sounds(page);
+  await button(page, "Your mix 1 sound").press("Enter");
   await page.getByRole("slider", { name: "Level of Deep brown" }).press("ArrowLeft");
   assert.match(await lastMix(page), /sound=deep-brown,-0\.5&/);
+});
+
+inPage("the best sounds lead, in the order of the command's list", "", async (page) => {
+  const listed = sough("presets").toString().split("\n\n");
+  for (const category of ["Nature", "Machines and rooms"]) {
+    const lines = listed
+      .find((group) => group.startsWith(category))
+      .split("\n")
+      .slice(1);
+    const cards = page
+      .locator("#sounds section", { has: page.getByRole("heading", { name: category }) })
+      .locator("button");
+    assert.deepEqual(
+      await cards.evaluateAll((all) => all.map((card) => card.dataset.sound)),
+      lines.map((line) => line.trim().split(" ")[0]),
+    );
+  }
+});
+
+const isInView = (locator) =>
+  locator.evaluate((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });
+
+inPage("on a phone, the sliders are in reach from far down the list", "", async (page) => {
+  await button(page, "Colors").click();
+  assert.ok(await isInView(page.locator("[data-sound=brown]")));
+  await page.click("[data-sound=brown]");
+  await button(page, "Your mix 1 sound").click();
+  assert.ok(await isInView(page.getByLabel("Level of Brown")));
+  await page.keyboard.press("Escape");
+  await page.click("[data-sound=custom]");
+  const band = page.getByLabel("500 Hz of Your own noise");
+  assert.ok(await isInView(band));
+
+  const plain = await lastMix(page);
+  await band.fill("6");
+  assert.match(await lastMix(page), /layer1.band5:6/);
+  await button(page, "Reset Your own noise").click();
+  assert.deepEqual([await band.inputValue(), await lastMix(page)], ["0", plain]);
+  await button(page, "Clear the mix").click();
+  await until(page, () => meter.context.state === "suspended");
+  await button(page, "Undo").click();
+  await sounds(page);
+  assert.equal(await lastMix(page), plain);
+});
+
+inPage("it is dark at night, and good news goes away by itself", `#${LINK}`, async (page) => {
+  for (const [time, scheme] of [
+    ["20:30", "light"],
+    ["21:30", "dark"],
+    ["06:30", "dark"],
+    ["07:30", "light"],
+  ]) {
+    await page.clock.setFixedTime(new Date(`2030-01-01T${time}`));
+    await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
+    assert.equal(await page.evaluate(() => getComputedStyle(document.body).colorScheme), scheme);
+  }
+  await page.getByText("Save, share or export").click();
+  await button(page, "Save").click();
+  assert.match(await page.textContent("#notice"), /is saved/);
+  await until(page, () => document.getElementById("notice").textContent === "");
+});
+
+test("the credits name what the player ships, and no font", () => {
+  const credits = readFileSync(join(FOLDER, "THIRD-PARTY.txt"), "utf8");
+  assert.match(credits, /^rustfft /m);
+  assert.match(credits, /downpour.*: recorded by /);
+  assert.doesNotMatch(credits, /Open Font License/i);
 });
 
 inPage(
