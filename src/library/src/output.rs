@@ -47,10 +47,13 @@ impl Output {
     }
 
     /// Sets aside room for the whole file, which makes writing it quicker and shows at once if the
-    /// disk cannot hold it.
+    /// disk cannot hold it. A pipe gets a larger buffer.
     pub fn reserve(&self, bytes: u64) -> io::Result<()> {
-        let reserved = if self.is_stream() { Ok(()) } else { allocate(&self.file, bytes) };
-        reserved.map_err(|error| {
+        if self.is_stream() {
+            widen_pipe(&self.file);
+            return Ok(());
+        }
+        allocate(&self.file, bytes).map_err(|error| {
             let message = format!("{error}; it would take {}", show_bytes(bytes));
             named(&self.name, io::Error::new(error.kind(), message))
         })
@@ -204,6 +207,12 @@ fn allocate(file: &File, bytes: u64) -> io::Result<()> {
 #[cfg(not(target_os = "linux"))]
 fn allocate(_: &File, _: u64) -> io::Result<()> {
     Ok(())
+}
+
+/// With the usual 64 KiB, the writer and the reader spend more time waking each other than working.
+fn widen_pipe(_file: &File) {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(_file, 1 << 20);
 }
 
 /// The file that `path` leads to, which need not exist yet.

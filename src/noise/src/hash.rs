@@ -4,7 +4,7 @@
 //! block give two keys through a 64-bit mixer. One key enters before the 32-bit mixer and one in
 //! the middle of it, so that no stream is another in a different order.
 
-use fearless_simd::{Fallback, prelude::*, u32x8};
+use fearless_simd::{Fallback, prelude::*, u32x8, u32x16};
 
 use crate::simd::{lane_numbers, vectorized};
 
@@ -81,6 +81,14 @@ impl<S: Simd> Run<S> {
         let bits = scramble(self.spread, self.key);
         self.spread += GOLDEN.wrapping_mul(8);
         bits
+    }
+
+    /// Two draws at once.
+    #[inline(always)]
+    pub fn draw_16(&mut self) -> u32x16<S> {
+        let spread = self.spread.combine(self.spread + GOLDEN.wrapping_mul(8));
+        self.spread += GOLDEN.wrapping_mul(16);
+        scramble(spread, self.key)
     }
 }
 

@@ -102,7 +102,7 @@ impl<const LOW: bool> Cut<LOW> {
                 if gain == other && allows_block_iir =>
             {
                 let block_iir = self.block_iir.get(gain, Self::derive_block_iir);
-                vectorized!(simd => {
+                vectorized!(widest simd => {
                     let mut states = Svf::unpack(self.sections);
                     block_iir.run(simd, &mut states, audio);
                     self.sections = Svf::pack(states);

@@ -41,9 +41,19 @@ pub type Block = [f32; TICK];
 pub type Stereo = [Block; 2];
 
 /// Runs a call to an `#[inline(always)]` function with AVX2 if the processor has it. Rust neither
-/// fuses nor reorders float arithmetic, so the bits are the same either way. A tick is too short
-/// for wider vectors to repay a third copy of the code.
+/// fuses nor reorders float arithmetic, so the bits are the same either way. Few loops repay a third
+/// copy of their code, for AVX-512 and its registers, and those say `widest`.
 macro_rules! vectorized {
+    (widest $simd:ident => $call:expr) => {{
+        #[cfg(target_arch = "x86_64")]
+        let result = match sough_noise::simd_level().as_avx512() {
+            Some($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $call),
+            None => vectorized!($simd => $call),
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let result = vectorized!($simd => $call);
+        result
+    }};
     ($simd:ident => $call:expr) => {{
         #[cfg(target_arch = "x86_64")]
         let result = match sough_noise::simd_level().as_avx2() {

@@ -96,7 +96,7 @@ impl Pyramid {
             self.approach(block, coefficients, out);
         }
         self.next = Some(block + 1);
-        vectorized!(simd => {
+        vectorized!(widest simd => {
             let mut run = hash::Run::new(simd, self.seed, block * CELLS);
             match coefficients.rising {
                 false => self.sum::<_, false>(block, #[inline(always)] || run.draw(), coefficients, out),

@@ -4,10 +4,10 @@
 //! that already lies on a step has no rounding error to hide and gets none, so silence stays silent
 //! and an input passes bit for bit.
 
-use fearless_simd::{dispatch, f32x8, i32x8, prelude::*, u32x8};
+use fearless_simd::{dispatch, f32x16, i32x16, prelude::*, u32x16};
 use sough_noise::{hash, simd_level};
 
-const LANES: usize = 8;
+const LANES: usize = 16;
 
 /// The seed of one channel's dither.
 pub fn dither_seed(seed: u32, channel: usize) -> u64 {
@@ -34,35 +34,35 @@ fn round_all<S: Simd>(
 ) -> f32 {
     let (samples, last_samples) = samples.as_chunks::<LANES>();
     let (words, last_words) = words.as_chunks_mut::<LANES>();
-    let last = f32x8::from_fn(simd, |lane| last_samples.get(lane).copied().unwrap_or(0.0));
+    let last = f32x16::from_fn(simd, |lane| last_samples.get(lane).copied().unwrap_or(0.0));
     let mut peak = last.abs();
     for (words, &samples) in words.iter_mut().zip(samples) {
-        let samples = f32x8::load_array(simd, samples);
-        (*words, peak) = (round(samples, dither.draw(), bits), peak.max(samples.abs()));
+        let samples = f32x16::load_array(simd, samples);
+        (*words, peak) = (round(samples, dither.draw_16(), bits), peak.max(samples.abs()));
     }
-    last_words.copy_from_slice(&round(last, dither.draw(), bits)[..last_words.len()]);
+    last_words.copy_from_slice(&round(last, dither.draw_16(), bits)[..last_words.len()]);
     peak.reduce_max()
 }
 
 /// A float has too few digits to add dither to, so the fraction of a step is split off first, and
 /// dithered as an integer of 16 bits.
 #[inline(always)]
-fn round<S: Simd>(samples: f32x8<S>, random: u32x8<S>, bits: u16) -> [u32; LANES] {
+fn round<S: Simd>(samples: f32x16<S>, random: u32x16<S>, bits: u16) -> [u32; LANES] {
     let top = i32::MAX >> (32 - bits);
     let scale = (1u32 << (bits - 1)) as f32;
     let steps = (samples * scale).max(-scale).min(scale.next_down().floor());
-    let whole: i32x8<S> = steps.to_int();
-    let fraction = steps - whole.to_float::<f32x8<S>>();
+    let whole: i32x16<S> = steps.to_int();
+    let fraction = steps - whole.to_float::<f32x16<S>>();
 
     // The difference of two uniform values is triangular.
-    let dither: i32x8<S> = ((random >> 16) - (random & 0xffff)).bitcast();
-    let carry = ((fraction * 65_536.0).to_int::<i32x8<S>>() + dither + 0x8000) >> 16;
+    let dither: i32x16<S> = ((random >> 16) - (random & 0xffff)).bitcast();
+    let carry = ((fraction * 65_536.0).to_int::<i32x16<S>>() + dither + 0x8000) >> 16;
     fraction
         .simd_eq(0.0)
         .select(whole, whole + carry)
         .max(-top - 1)
         .min(top)
-        .bitcast::<u32x8<S>>()
+        .bitcast::<u32x16<S>>()
         .into()
 }
 

@@ -185,7 +185,7 @@ impl Oscillator {
         let done = self.fading.map_or(1.0, |(_, done)| done);
         let fade =
             [done, if hurry || left == 1 { 1.0 } else { lerp(done, 1.0, 1.0 / left as f32) }];
-        vectorized!(simd => self.play(simd, tables, fade, out));
+        vectorized!(widest simd => self.play(simd, tables, fade, out));
         self.fading = self.fading.filter(|_| fade[1] < 1.0).map(|(table, _)| (table, fade[1]));
         self.pull_ticks -= 1;
     }
