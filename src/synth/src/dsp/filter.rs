@@ -42,18 +42,14 @@ pub struct Coefficients {
 
 impl Topology {
     pub fn tuning(self, hz: f32, resonance: f32, sample_rate: f32) -> Coefficients {
-        let hz = hz.max(MIN_CUTOFF_HZ);
+        let pitch = self.pitch(hz, sample_rate);
         if self.response == Response::Comb {
             // Inverted feedback around half the delay has peaks at the odd harmonics only.
-            let (trips, sign) = if self.four_poles { (2.0, -1.0) } else { (1.0, 1.0) };
+            let sign = if self.four_poles { -1.0 } else { 1.0 };
             let feedback = 1.0 - 0.5 * powf(2.0 * LEAST_COMB_LOSS, resonance);
             let gain =
                 if self.holds_power { (1.0 - feedback * feedback).sqrt() } else { 1.0 - feedback };
-            return Coefficients {
-                pitch: (sample_rate / (hz * trips)).max(2.0),
-                damping: sign * feedback,
-                gain,
-            };
+            return Coefficients { pitch, damping: sign * feedback, gain };
         }
         let peaked = matches!(self.response, Response::Low | Response::High);
         let width = powf(if peaked { PEAK_NARROWING } else { BAND_NARROWING }, -resonance);
@@ -63,7 +59,22 @@ impl Topology {
             _ => 1.0,
         };
         let widest = if peaked && self.four_poles { BUTTERWORTH[1] as f32 } else { SQRT_2 };
-        Coefficients { pitch: prewarp(hz, sample_rate), damping: widest * width, gain }
+        Coefficients { pitch, damping: widest * width, gain }
+    }
+
+    /// Another frequency at the same resonance, which is quicker than [`tuning`](Self::tuning).
+    pub fn retuned(self, tuning: Coefficients, hz: f32, sample_rate: f32) -> Coefficients {
+        Coefficients { pitch: self.pitch(hz, sample_rate), ..tuning }
+    }
+
+    fn pitch(self, hz: f32, sample_rate: f32) -> f32 {
+        let hz = hz.max(MIN_CUTOFF_HZ);
+        match self.response {
+            Response::Comb => {
+                (sample_rate / (hz * if self.four_poles { 2.0 } else { 1.0 })).max(2.0)
+            }
+            _ => prewarp(hz, sample_rate),
+        }
     }
 
     /// Noise enters a comb without what lies an octave below its pitch. A wide comb would pass that

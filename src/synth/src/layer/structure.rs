@@ -68,6 +68,7 @@ pub fn filter_topology(layer: Fields<Key>) -> filter::Topology {
 #[derive(Default)]
 pub struct ShapingCache {
     filter: Memo<[f32; 3], (f32, filter::Coefficients)>,
+    resonance: Memo<f32, filter::Coefficients>,
     edges: Memo<[f32; 2], [Edge; 2]>,
 }
 
@@ -85,7 +86,8 @@ impl ShapingCache {
         let inputs = [layer[Key::Cutoff], layer[Key::Keytrack] * semitones, resonance];
         let (cutoff_hz, tuning) = *self.filter.get(inputs, |[hz, semitones, resonance]| {
             let hz = (hz * semitones_to_ratio(semitones)).max(filter::MIN_CUTOFF_HZ);
-            (hz, filter.tuning(hz, resonance, sample_rate))
+            let tuning = self.resonance.get(resonance, |it| filter.tuning(hz, it, sample_rate));
+            (hz, filter.retuned(*tuning, hz, sample_rate))
         });
         let edges = *self.edges.get(cuts_hz, |cuts_hz| Edge::pair(cuts_hz, sample_rate));
         Shaping {

@@ -208,6 +208,9 @@ impl<'a> Reading<'a> {
             total += weight;
             ratio *= f64::from(keys[Key::Lacunarity]);
         }
+        if keys[Key::Chance] == 1.0 {
+            return sum / total;
+        }
         let blend =
             if basis.curve == Curve::Hold { 0.0 } else { smoothstep(self.place.fraction()) };
         sum / total * lerp(self.gate(0), self.gate(1), blend)

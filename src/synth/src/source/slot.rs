@@ -82,7 +82,7 @@ impl SourceSlot {
     }
 
     pub fn restart(&mut self, source: Source, start: &Start, data: &LayerData) {
-        self.running = Running::new(source, start, data);
+        self.running.restart(source, start, data);
         self.class = source.info().map(|info| info.class);
         (self.streams, self.primed, self.tables_changed) = (*start.streams, false, false);
     }
@@ -126,10 +126,11 @@ macro_rules! dispatch {
         }
 
         impl Running {
-            fn new(source: Source, start: &Start, data: &LayerData) -> Self {
+            /// It writes only the source's own bytes, where a returned value would be copied whole.
+            fn restart(&mut self, source: Source, start: &Start, data: &LayerData) {
                 match source {
-                    Source::Off => Self::Off,
-                    $(Source::$source => Self::$source(Generator::new(start), data.$module().clone()),)*
+                    Source::Off => *self = Self::Off,
+                    $(Source::$source => *self = Self::$source(Generator::new(start), data.$module().clone()),)*
                 }
             }
         }

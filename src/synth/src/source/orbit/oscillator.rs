@@ -185,7 +185,7 @@ impl Oscillator {
         let done = self.fading.map_or(1.0, |(_, done)| done);
         let fade =
             [done, if hurry || left == 1 { 1.0 } else { lerp(done, 1.0, 1.0 / left as f32) }];
-        vectorized!(widest simd => self.play(simd, tables, fade, out));
+        vectorized!(simd => self.play(simd, tables, fade, out));
         self.fading = self.fading.filter(|_| fade[1] < 1.0).map(|(table, _)| (table, fade[1]));
         self.pull_ticks -= 1;
     }
@@ -247,9 +247,13 @@ impl Oscillator {
                 let steps = (f32x8::from_slice(simd, pitches) * (self.ratios[copy] * TURN))
                     .to_int::<i32x8<S>>()
                     + pull;
-                for (slot, step) in phases.iter_mut().zip(steps.to_array()) {
-                    *slot = std::mem::replace(phase, phase.wrapping_add_signed(step));
-                }
+                let (steps, zero) = (steps.bitcast::<u32x8<S>>(), u32x8::splat(simd, 0));
+                // A running sum in three steps.
+                let sums = steps + zero.slide::<7>(steps);
+                let sums = sums + zero.slide::<6>(sums);
+                let sums = sums + zero.slide::<4>(sums);
+                (sums - steps + *phase).store_slice(phases);
+                *phase = phase.wrapping_add(sums[7]);
             }
             table.add(simd, tables, &phases, &mut sums[1]);
             if let Some((old, _)) = self.fading {
