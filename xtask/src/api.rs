@@ -10,10 +10,14 @@ const RELEASED_COMMIT: &str = "0e259f7f33dc0698deef2f745f764d8a25ef3939";
 const RELEASED_LIBRARIES: [&str; 4] =
     ["sough-analysis", "sough-library", "sough-noise", "sough-synth"];
 
+/// A shallow clone or an archive of the source lacks it.
+pub fn has_released_commit() -> bool {
+    shell::succeeds(Command::new("git").args(["cat-file", "-e", RELEASED_COMMIT]))
+}
+
 pub fn run() -> Result<()> {
-    let has_release = Command::new("git").args(["cat-file", "-e", RELEASED_COMMIT]).status();
     ensure!(
-        has_release.is_ok_and(|status| status.success()),
+        has_released_commit(),
         "this needs a clone with the released commit; run `git fetch --unshallow`"
     );
     let mut check = Command::new(tools::cargo_program("cargo-semver-checks", "0.51.0")?);

@@ -23,6 +23,10 @@ pub fn run() -> Result<()> {
     hosts::test_vst3(&bundles)?;
     test_shaders()?;
     web::test()?;
+    if !api::has_released_commit() {
+        eprintln!("note: this copy lacks the released commit, so the API was not compared with it");
+        return Ok(());
+    }
     api::run()
 }
 
