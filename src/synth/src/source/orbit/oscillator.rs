@@ -286,7 +286,8 @@ impl Table {
     #[inline(always)]
     fn add<S: Simd>(&self, simd: S, tables: &[f32], phases: &[u32; TICK], sums: &mut Block) {
         let table = &tables[self.half * TABLE_SAMPLES / 2..][..TABLE_SAMPLES / 2];
-        for (sums, phases) in sums.as_chunks_mut::<8>().0.iter_mut().zip(phases.as_chunks::<8>().0) {
+        for (sums, phases) in sums.as_chunks_mut::<8>().0.iter_mut().zip(phases.as_chunks::<8>().0)
+        {
             let mut taps = [f32x8::splat(simd, 0.0); 4];
             for (lane, taps) in taps.iter_mut().enumerate() {
                 let (early, late) = (self.index(phases[lane]), self.index(phases[lane + 4]));

@@ -9,8 +9,8 @@ use std::sync::{Arc, LazyLock};
 
 use realfft::num_complex::Complex32;
 use realfft::{ComplexToReal, RealToComplex};
-use sough_support::FftPlanner;
 use sough_noise::{Curve, Kind};
+use sough_support::FftPlanner;
 
 use super::shape::{CycleShape, FEWEST_POINTS, POINTS};
 use crate::dsp::{lerp, smoothstep};

@@ -8,10 +8,10 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use std::sync::{Arc, LazyLock};
 
 use fearless_simd::prelude::*;
+use realfft::ComplexToReal;
 use realfft::num_complex::Complex32;
-use realfft::{ComplexToReal};
-use sough_support::FftPlanner;
 use sough_noise::hash;
+use sough_support::FftPlanner;
 
 use crate::dsp::white::gaussian;
 use crate::dsp::{Block, TICK, vectorized};
@@ -34,10 +34,7 @@ static PLANS: LazyLock<[Plan; 2]> = LazyLock::new(|| {
             let sine = libm::sinf(PI * (frame as f32 + 0.5) / size as f32);
             libm::sinf(FRAC_PI_2 * sine * sine)
         };
-        Plan {
-            inverse: planner.inverse(size),
-            window: (0..size / 2).map(window).collect(),
-        }
+        Plan { inverse: planner.inverse(size), window: (0..size / 2).map(window).collect() }
     })
 });
 

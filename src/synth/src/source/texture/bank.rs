@@ -136,7 +136,11 @@ impl Bank {
             let [a, b, c] = points;
             let bend = ((c - b) - (b - a)) * (1.0 / (TICK * TICK) as f32);
             let (mut gain, mut slope) = ((a + b) * 0.5, (b - a) * (1.0 / TICK as f32) + bend * 0.5);
-            let (f, r, k) = (load(simd, &self.f, first), load(simd, &self.r, first), load(simd, &self.k, first));
+            let (f, r, k) = (
+                load(simd, &self.f, first),
+                load(simd, &self.r, first),
+                load(simd, &self.k, first),
+            );
             let shared = load(simd, &self.blend[0], first) * load(simd, &self.drive, first) * k;
             let own = load(simd, &self.blend[1], first) * load(simd, &self.drive, first) * k;
             let mut state = [[zero; 2]; STAGES];
