@@ -97,3 +97,11 @@ fn bars_and_beats_follow_the_tempo() {
     assert_eq!(folder.audio("render white -d 1beat")[0].len(), 24_000);
     folder.refuses("sough render white -d 2bars1 -o a.wav", "2bars1beat");
 }
+
+#[test]
+fn a_report_names_the_automation_that_made_the_file() {
+    let folder = Folder::new();
+    folder.run("sough render pink --automate volume=-24@0,0@2 -d 1 -o a.wav");
+    let report = text(&folder.run("sough analyze a.wav").stdout);
+    assert!(report.contains("--automate 1.volume=-24@0,0@2\n"), "{report}");
+}

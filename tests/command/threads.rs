@@ -38,7 +38,7 @@ fn every_kind_of_render_is_the_same_on_any_count() {
         ("gale --with campfire=-6 --with brown -d 3 --channels 3 --peak -3", "a.wav"),
         ("wind -d 3 --start 1 --automate space.mix=0@0,1@2,0@3 --automate macro1=0@0,1@4", "a.wav"),
         ("rain -d 3 --automate volume=-24@0,0@2", "a.wav"),
-        ("glacier --note C3,G3,E4 --hold 1 -d 3 --rate 96000", "a.wav"),
+        ("cloud-pad --note C3,G3,E4 --hold 1 -d 3 --rate 96000", "a.wav"),
         ("pink --set mode=keys --set layer2.source=dust --note C3,G3,E4 --hold 1.5 -d 2", "a.wav"),
         ("white -d 2 --channels 21", "a.wav"),
     ] {
@@ -55,7 +55,7 @@ fn a_field_is_the_same_on_any_count() {
         ("--size 2000x200 --dims 1 --view color", "a.png"),
         ("--size 300x100 --frames 5", "a.csv"),
     ] {
-        assert_same(&folder, &format!("field --seed 3 {options}"), file, &[2, 7]);
+        assert_same(&folder, &format!("field --kind perlin --seed 3 {options}"), file, &[2, 7]);
     }
 }
 

@@ -11,6 +11,8 @@ const LIKENESS_DB: f64 = 0.5;
 
 /// More of a recorded preset would push the measurements off the screen.
 const PRESET_LINES: usize = 10;
+/// A knob's automation from a table can have thousands of points.
+const LANE_CHARS: usize = 200;
 
 pub struct Text<'a>(pub &'a Report);
 
@@ -42,6 +44,11 @@ impl Display for Text<'_> {
                 printable(&settings.command),
                 settings.seed
             )?;
+            for lane in &settings.automation {
+                let cut = lane.char_indices().nth(LANE_CHARS).map(|(end, _)| &lane[..end]);
+                let more = if cut.is_some() { "…, which --json gives whole" } else { "" };
+                writeln!(f, "  --automate {}{more}", printable(cut.unwrap_or(lane)))?;
+            }
             let mut lines = settings.preset.iter().flat_map(|preset| preset.lines());
             for line in lines.by_ref().take(PRESET_LINES) {
                 writeln!(f, "{}", format!("  {}", printable(line)).trim_end())?;

@@ -18,6 +18,8 @@ use crate::audio::BLOCK_FRAMES;
 
 /// The frames in a buffer of a lone track. It takes so many to repay waking a thread.
 pub const LONG_BUFFER_FRAMES: usize = 4 * BLOCK_FRAMES;
+/// Between stages a buffer holds every voice's sources, so a chord gets a shorter one.
+const SHORT_BUFFER_FRAMES: usize = 1024;
 /// More tracks than this are not cut into stages, which take an engine each.
 const MOST_STAGED_TRACKS: usize = 8;
 
@@ -55,7 +57,14 @@ impl<'a> Scheduler<'a> {
     /// Takes the track of one `pair` of channels of a `part`.
     pub fn add(&mut self, track: Track, part: usize, pair: u16) -> Result<Pipeline> {
         let frames_left = self.plan.end() - track.position();
+        let polyphony = track.polyphony;
         let mut stages = self.cut(track, part, pair)?;
+        let mut buffer_frames = (LONG_BUFFER_FRAMES / self.tracks).max(BLOCK_FRAMES);
+        // A thread that serves several tracks must fill a whole block for each, or the caller would
+        // wait for one while it waits for another. A stage has a thread to itself.
+        if stages.len() > 1 {
+            buffer_frames = (buffer_frames / polyphony).max(SHORT_BUFFER_FRAMES);
+        }
         let depth = if self.tracks == 1 { 2 } else { 1 } * stages.len() + 1;
         let last = stages.pop_if(|_| self.caller_helps);
         let (empty, mut from) = channel();
@@ -64,7 +73,6 @@ impl<'a> Scheduler<'a> {
             self.threads[self.next_thread].push((std::mem::replace(&mut from, next), stage, to));
             self.next_thread = (self.next_thread + 1) % self.threads.len();
         }
-        let buffer_frames = (LONG_BUFFER_FRAMES / self.tracks).max(BLOCK_FRAMES);
         let (buffer, used) = Default::default();
         let mut pipeline =
             Pipeline { empty, full: from, last, buffer, used, buffer_frames, frames_left };

@@ -15,6 +15,8 @@ use crate::transport::set_tempo;
 
 pub struct Track {
     pub engine: Engine,
+    /// The most notes that it plays at once, and at least 1.
+    pub polyphony: usize,
     score: Score,
 }
 
@@ -59,9 +61,11 @@ impl Track {
         if let Some(bpm) = job.bpm {
             set_tempo(&mut engine, bpm);
         }
+        let polyphony = setup.voices.min(plan.song.notes()).max(1);
         let (cues, hears_notes) = (plan.cues.clone(), job.hears_notes(&patch));
         Ok(Self {
             engine,
+            polyphony,
             score: Score { rate, cues, next_cue: 0, hears_notes, ramps, position: 0 },
         })
     }
