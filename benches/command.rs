@@ -28,7 +28,7 @@ const ALONE: [(&str, Option<&str>); 6] = [
     ("render rain -d 10m -o -", None),
     ("render gray -d 10m -o -", None),
     ("render downpour -d 2m -o -", None),
-    ("field --size 2048 --octaves 6 --view height -o out.png", None),
+    ("field --kind perlin --size 2048 --octaves 6 --view height -o out.png", None),
     ("match in.wav -o -", Some("sough render campfire -d 20 --seed 1 -o in.wav")),
     ("match in.wav --steady -o -", Some("sough render fan -d 10m --seed 1 -o in.wav")),
 ];
