@@ -17,7 +17,7 @@ const KERNELS: &str = "kernels";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run only the benchmarks whose name contains this
+    /// Run only the benchmarks whose name contains this, such as kernel, orbit or render
     filter: Option<String>,
     /// FastNoise2 1.1.1, built as a shared library, to run beside the kernels
     #[arg(long, value_name = "FILE")]

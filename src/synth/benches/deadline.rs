@@ -4,7 +4,7 @@
 //! its own cost, without whatever else the machine was doing.
 
 use std::hint::black_box;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use sough_noise::Kind;
 use sough_synth::{Engine, Event, Factory, Mode, NoteRef, Patch, Preset, Setup};
@@ -12,7 +12,8 @@ use sough_synth::{Engine, Event, Factory, Mode, NoteRef, Patch, Preset, Setup};
 const FRAMES: usize = 64;
 const DEADLINE_S: f64 = FRAMES as f64 / 48_000.0;
 const BLOCKS: usize = 2000;
-const PASSES: usize = 3;
+/// A sound is played again for so long, and at least three times.
+const TIME_FOR_EACH: Duration = Duration::from_secs(1);
 
 const REFERENCE: &str = r#"
 layer1 = { source = "orbit", octaves = 5, drift = 0.5, filter = "low", cutoff = 3000, resonance = 0.3 }
@@ -27,7 +28,8 @@ route4 = { from = "mod4", to = "layer1.level", depth = 0.02 }
 /// Shares of the deadline: the mean, the 99.9th percentile, and the block in which all notes start.
 fn measure(patch: &Patch, notes: u8) -> [f64; 3] {
     let mut shares = vec![f64::MAX; BLOCKS];
-    for _ in 0..PASSES {
+    let began = Instant::now();
+    for _ in (0..).take_while(|&pass| pass < 3 || began.elapsed() < TIME_FOR_EACH) {
         let mut engine = Engine::new(Setup::new(48_000.0), patch).unwrap();
         let [mut left, mut right] = [[0.0; FRAMES]; 2];
         for (block, share) in shares.iter_mut().enumerate() {
