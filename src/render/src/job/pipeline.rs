@@ -86,8 +86,10 @@ impl<'a> Scheduler<'a> {
         let share =
             if self.tracks > MOST_STAGED_TRACKS { 1 } else { self.threads.len() / self.tracks };
         let mut lanes = job.automation.iter().filter(|lane| lane.part == part);
-        let output = (share > 1
-            && track.engine.may_reverberate()
+        // A slow source has first claim on a spare thread.
+        let claimed = usize::from(track.engine.has_slow_source() && !job.looped);
+        let output = (share > 1 + claimed
+            && track.engine.reverberates()
             && lanes.all(|lane| lane.id.param().key() != "volume"))
         .then(|| track.engine.detach_output());
 

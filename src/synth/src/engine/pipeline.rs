@@ -8,8 +8,9 @@ use std::mem::swap;
 use super::Engine;
 use super::output::{OutputStage, SpaceSettings};
 use crate::dsp::{Stereo, TICK};
+use crate::modulation::matrix::Signals;
+use crate::params::LAYERS;
 use crate::params::table::Global;
-use crate::params::{LAYERS, Section};
 use crate::setup::Setup;
 use crate::smoother::ParamSmoother;
 use crate::source::relay::Role;
@@ -70,9 +71,16 @@ impl Engine {
         }
     }
 
-    /// Whether the reverb can be heard with the knobs as they stand.
-    pub fn may_reverberate(&self) -> bool {
-        self.context.matrix.extremes(self.context.values(), Global::SpaceMix.of(0))[1] > 0.0
+    /// Whether the reverb is heard with the knobs and the macros as they stand.
+    pub fn reverberates(&self) -> bool {
+        self.context.matrix.settle(self.context.values(), &Signals::default())[Global::SpaceMix]
+            > 0.0
+    }
+
+    /// Whether a source costs more than the reverb does.
+    pub fn has_slow_source(&self) -> bool {
+        let sources = self.context.patch().sources();
+        sources.iter().filter_map(|source| source.info()).any(|info| info.splits_by_side)
     }
 }
 

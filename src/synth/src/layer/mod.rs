@@ -24,7 +24,6 @@ use crate::dsp::{Stereo, TICK, db_to_gain, over, vectorized};
 use crate::params::table::{Layer as Key, MAX_CHANNEL_DELAY_S, Source};
 use crate::params::{Fields, Values};
 use crate::source::generator::{Class, Controls, Start, VoiceStart};
-use crate::source::relay::Role;
 use crate::source::slot::{Request, SourceMemory, SourceSlot};
 use crate::source::streams::Streams;
 
@@ -242,18 +241,15 @@ impl Layer {
         if let Some(structure) = self.structure.filter(|_| is_input || frames.start == 0) {
             let (frames, band) =
                 (if is_input { frames } else { 0..TICK }, context.config.band(structure.wideband));
-            let request = Request { tick, first_frame, frames, band, input: &context.input };
-            match memory.relay.roles[self.index] {
-                Role::Whole => self.source.render(&request, memory, &mut self.audio),
-                Role::Receive => {
-                    memory.relay.receive(self.index).inspect(|&audio| self.audio = *audio);
-                }
-                Role::Send => {
-                    self.source.render(&request, memory, &mut self.audio);
-                    memory.relay.blocks[self.index].push(self.audio);
-                    return &self.audio;
-                }
-                Role::Skip => return &self.audio,
+            let role = memory.relay.roles[self.index];
+            let sides = role.sides(structure.source.info().is_some_and(|info| info.splits_by_side));
+            let request = Request { tick, first_frame, frames, sides, band, input: &context.input };
+            if sides != [false; 2] {
+                self.source.render(&request, memory, &mut self.audio);
+            }
+            memory.relay.exchange(self.index, sides, &mut self.audio);
+            if !memory.relay.is_heard(self.index) {
+                return &self.audio;
             }
             if structure.delays_channels {
                 self.channel_delay.process(&mut self.audio);

@@ -52,6 +52,7 @@ impl Generator for Color {
         corrected: &[(Layer::Slope, 10.0), (Layer::Width, 20.0), (Layer::Correlation, 20.0)],
         allows_for_resonance: true,
         has_offset: true,
+        splits_by_side: false,
         buffer_samples: [0; 2],
     };
     type Data = ();

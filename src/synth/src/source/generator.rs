@@ -63,6 +63,8 @@ pub struct SourceInfo {
     pub(crate) allows_for_resonance: bool,
     /// Whether it may start far from zero, which the low cut then takes as its resting level.
     pub(crate) has_offset: bool,
+    /// Whether it is so slow that two threads should each render a side. It then heeds [`Render::sides`].
+    pub(crate) splits_by_side: bool,
     /// The length of [`Render::buffer`] in a note, and in a drone.
     pub(crate) buffer_samples: [usize; 2],
 }
@@ -126,6 +128,8 @@ pub struct Render<'a, G: Generator> {
     /// The layer's own memory. At the start it holds whatever was left there.
     pub buffer: &'a mut [f32],
     pub scratch: &'a mut G::Scratch,
+    /// Which sides to render: both, unless the source [splits](SourceInfo::splits_by_side).
+    pub sides: [bool; 2],
     /// For [`Class::Input`]: the input, the engine's frame at the block's start, and the part to fill.
     pub input: &'a InputHistory,
     pub first_frame: i64,

@@ -59,6 +59,7 @@ impl Generator for Orbit {
         corrected: &[],
         allows_for_resonance: false,
         has_offset: false,
+        splits_by_side: true,
         buffer_samples: [2 * TABLE_SAMPLES; 2],
     };
     type Data = ();
@@ -99,10 +100,15 @@ impl Generator for Orbit {
     }
 
     fn render(&mut self, context: Render<Self>, out: &mut Stereo) {
-        let Render { block, band, buffer, scratch, .. } = context;
-        let tables = buffer.chunks_exact_mut(TABLE_SAMPLES);
-        for ((oscillator, tables), out) in self.oscillators.iter_mut().zip(tables).zip(out) {
-            oscillator.render(block, tables, scratch, band.upsampling.sample_rate, out);
+        let Render { block, band, buffer, scratch, sides, .. } = context;
+        for (side, tables) in buffer
+            .chunks_exact_mut(TABLE_SAMPLES)
+            .take(2)
+            .enumerate()
+            .filter(|(side, _)| sides[*side])
+        {
+            let rate = band.upsampling.sample_rate;
+            self.oscillators[side].render(block, tables, scratch, rate, &mut out[side]);
         }
     }
 

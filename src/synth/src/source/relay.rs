@@ -17,6 +17,18 @@ pub enum Role {
     Skip,
 }
 
+impl Role {
+    /// The sides that it renders. Of a source that `splits`, the receiver keeps the right one.
+    pub fn sides(self, splits: bool) -> [bool; 2] {
+        match self {
+            Self::Whole => [true; 2],
+            Self::Send => [true, !splits],
+            Self::Receive => [false, splits],
+            Self::Skip => [false; 2],
+        }
+    }
+}
+
 /// Engines that are given the same calls, and take their voices in turn each tick, ask for the same
 /// blocks in the same order. So the blocks need no labels.
 #[derive(Default)]
@@ -28,9 +40,21 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn receive(&mut self, layer: usize) -> Option<&Stereo> {
-        self.taken[layer] += 1;
-        self.blocks[layer].get(self.taken[layer] - 1)
+    /// Sends the layer's block, or completes it with the sides that were not `rendered` here.
+    #[inline]
+    pub fn exchange(&mut self, layer: usize, rendered: [bool; 2], audio: &mut Stereo) {
+        match self.roles[layer] {
+            Role::Whole | Role::Skip => {}
+            Role::Send => self.blocks[layer].push(*audio),
+            Role::Receive => {
+                if let Some(block) = self.blocks[layer].get(self.taken[layer]) {
+                    (0..2)
+                        .filter(|&side| !rendered[side])
+                        .for_each(|side| audio[side] = block[side]);
+                }
+                self.taken[layer] += 1;
+            }
+        }
     }
 
     pub fn is_used(&self) -> bool {

@@ -21,6 +21,7 @@ pub struct Request<'a> {
     /// The engine's frame at the tick's start, and the part of the tick to fill.
     pub first_frame: i64,
     pub frames: Range<usize>,
+    pub sides: [bool; 2],
     pub band: &'a Band,
     pub input: &'a InputHistory,
 }
@@ -175,6 +176,7 @@ macro_rules! dispatch {
                             tables_changed: std::mem::take(&mut self.tables_changed),
                             buffer: &mut memory.buffers[self.buffer.clone()],
                             scratch: &mut memory.scratch.$module,
+                            sides: request.sides,
                             input: request.input,
                             first_frame: request.first_frame,
                             frames: request.frames.clone(),

@@ -79,6 +79,7 @@ impl Generator for Texture {
         corrected: &[],
         allows_for_resonance: false,
         has_offset: false,
+        splits_by_side: true,
         buffer_samples: [2 * SCRATCH; 2],
     };
     type Data = Statistics;
@@ -99,17 +100,12 @@ impl Generator for Texture {
     }
 
     fn render(&mut self, context: Render<Self>, out: &mut Stereo) {
-        let Render { block, streams, band, tables, buffer, .. } = context;
-        let sides = self.players.iter_mut().zip(streams).zip(buffer.chunks_exact_mut(SCRATCH));
-        for (((player, streams), scratch), out) in sides.zip(out) {
-            player.render(
-                tables,
-                &channel(streams),
-                block,
-                band.upsampling.base_rate,
-                scratch,
-                out,
-            );
+        let Render { block, streams, band, tables, buffer, sides, .. } = context;
+        for (side, scratch) in
+            buffer.chunks_exact_mut(SCRATCH).take(2).enumerate().filter(|(side, _)| sides[*side])
+        {
+            let (channel, rate) = (channel(&streams[side]), band.upsampling.base_rate);
+            self.players[side].render(tables, &channel, block, rate, scratch, &mut out[side]);
         }
     }
 
