@@ -1,10 +1,12 @@
 //! The wall time of whole runs of `sough`, beside SoX and ffmpeg or beside itself on one thread.
+//!
+//! They take turns, and each keeps its least time, which leaves out whatever else the machine was doing.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::time::Instant;
 
-use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
+const ROUNDS: usize = 6;
 
 /// Half an hour of pink noise in two independent channels, as 24-bit WAV at 48 kHz.
 const PINK: [(&str, &str); 4] = [
@@ -42,33 +44,37 @@ fn run(folder: &Path, line: &str) {
     assert!(command.status().is_ok_and(|status| status.success()), "`{line}` failed");
 }
 
-fn compare(
-    criterion: &mut Criterion,
-    name: &str,
-    preparation: Option<&str>,
-    lines: &[(&str, &str)],
-) {
+/// Prints a row for each of `lines` but the first, which is Sough's.
+fn compare(work: &str, preparation: Option<&str>, lines: &[(&str, &str)]) {
+    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    if filter.is_some_and(|filter| !work.contains(&filter)) {
+        return;
+    }
     let folder = tempfile::tempdir().expect("a scratch folder");
-    let mut preparation = preparation;
-    let mut group = criterion.benchmark_group(name);
-    group.sampling_mode(SamplingMode::Flat).sample_size(10);
-    group.warm_up_time(Duration::from_millis(1)).measurement_time(Duration::from_secs(3));
-    for (contender, line) in lines {
-        group.bench_function(*contender, |bencher| {
-            preparation.take().inspect(|line| run(folder.path(), line));
-            bencher.iter(|| run(folder.path(), line));
-        });
+    preparation.inspect(|line| run(folder.path(), line));
+    let mut least = vec![f64::MAX; lines.len()];
+    for _ in 0..ROUNDS {
+        for ((_, line), least) in lines.iter().zip(&mut least) {
+            let start = Instant::now();
+            run(folder.path(), line);
+            *least = least.min(start.elapsed().as_secs_f64());
+        }
+    }
+    for ((peer, _), time) in lines.iter().zip(&least).skip(1) {
+        println!(
+            "| `{work}` | {:.2} s | {peer} | {time:.2} s | {:.1}× |",
+            least[0],
+            time / least[0]
+        );
     }
 }
 
-fn commands(criterion: &mut Criterion) {
-    compare(criterion, "render pink -d 30m -o -", None, &PINK);
-    compare(criterion, "analyze, 1 h", Some("sough render pink -d 1h -o in.wav"), &ANALYZE);
+fn main() {
+    println!("\n| Work | Sough | Beside | Its time | Sough's speed |\n|---|--:|---|--:|--:|");
+    compare("render pink -d 30m -o -", None, &PINK);
+    compare("analyze in.wav", Some("sough render pink -d 30m -o in.wav"), &ANALYZE);
     for (work, preparation) in ALONE {
         let lines = [format!("sough {work}"), format!("sough {work} --threads 1")];
-        compare(criterion, work, preparation, &[("sough", &lines[0]), (ONE_THREAD, &lines[1])]);
+        compare(work, preparation, &[("sough", &lines[0]), (ONE_THREAD, &lines[1])]);
     }
 }
-
-criterion_group!(benches, commands);
-criterion_main!(benches);

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: runs every benchmark and prints Sough's speed beside each peer's.
 //!
-//! A benchmark takes part by being named `WORK/sough` or `WORK/PEER`.
+//! Most print their own tables. One of criterion's joins the last table by being named `WORK/sough` or
+//! `WORK/PEER`.
 
 use std::collections::BTreeMap;
 use std::fs;
