@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::ops::Range;
 
-use png::{BitDepth, ColorType};
+use png::{BitDepth, ColorType, DeflateCompression};
 use sough_noise::Pattern;
 
 use super::colormap::Color;
@@ -106,6 +106,9 @@ impl Frame {
         let mut encoder = png::Encoder::new(output, width as u32, height as u32);
         encoder.set_color(if channels == 3 { ColorType::Rgb } else { ColorType::Grayscale });
         encoder.set_depth(if levels > 256 { BitDepth::Sixteen } else { BitDepth::Eight });
+        // Only one thread compresses. The usual level 6 would take most of a picture's time, and
+        // noise has few repeats for it to find.
+        encoder.set_deflate_compression(DeflateCompression::Level(2));
         if frames > 1 {
             encoder.set_animated(frames, 0)?;
             encoder.set_frame_delay(1, fps)?;
