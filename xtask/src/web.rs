@@ -66,6 +66,8 @@ fn build() -> Result<PathBuf> {
 
     let words = format!("build --locked --profile web --package sough-web --target {TARGET}");
     let mut cargo = Toolchain::with(&[TARGET], CONDA_RUST)?.cargo(&words)?;
+    // In the manifest, this line would make `cargo install` warn of a package that it does not build.
+    cargo.args(["--config", "profile.web.package.sough-web.opt-level=3"]);
     let built = target_dir().join("wasm");
     // Every browser since 2023 has these vectors.
     cargo.env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS", "-C target-feature=+simd128");
