@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use sough_analysis::COLORS;
 use sough_library::output::Output;
-use sough_library::{Library, paths, read_points, units};
+use sough_library::{Inputs, Library, paths, read_curve, table_and_scale, units};
 use sough_picture::{PlotFormat, Reference, SpectrumPlot};
 use sough_render::analyze::{Measurement, Report, Target};
 
@@ -18,7 +18,7 @@ use crate::{console, say};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A WAV, FLAC, AIFF, CAF, MP3, Ogg Vorbis or M4A file, or - for standard input
+    /// An audio or video file, or - for standard input
     file: PathBuf,
     /// Print JSON in place of the report
     #[arg(long)]
@@ -39,8 +39,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    let mut inputs = Inputs::default();
+    inputs.add("audio", &args.file);
+    let target = args.expect.as_deref().map(|text| target(text, &mut inputs));
+    let target = target.transpose().context("--expect")?;
+    args.plot.iter().try_for_each(|path| inputs.protect_from(path))?;
     let plot = args.plot.as_deref().map(create_plot).transpose()?;
-    let target = args.expect.as_deref().map(target).transpose().context("--expect")?;
     let measured = console::run(None, |status| Measurement::of(&args.file, args.band, status))?;
     let report = Report::new(&measured, target.as_ref().map(|target| (target, args.tolerance)));
     if let Some((format, mut output)) = plot {
@@ -91,16 +95,20 @@ fn short_name(path: &str) -> String {
     units::printable(Path::new(path).file_name().unwrap_or_default().display())
 }
 
-fn target(text: &str) -> Result<Target> {
+fn target(text: &str, inputs: &mut Inputs) -> Result<Target> {
     let color = COLORS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
     let number = units::number(f64::MIN..=f64::MAX, &["db", "db/oct", "db/octave"])(text).ok();
     if let Some(slope) = color.map(|&(_, slope)| slope).or(number) {
         ensure!(slope.abs() <= 48.0, "it takes a slope from -48 to 48 dB per octave");
         return Ok(Target::Slope(slope));
     }
-    let path = Path::new(text);
+    let (path, scale) = table_and_scale(text);
+    let path = path.as_path();
+    inputs.add("expected spectrum", path);
     if !["toml", ""].contains(&paths::extension(path).as_str()) && path.exists() {
-        return Ok(Target::Table(read_points(path)?));
+        let curve = read_curve(path, scale)?;
+        say(format_args!("note: {}", curve.reading));
+        return Ok(Target::Table(curve.points));
     }
     let colors = COLORS.map(|(name, _)| name).join(", ");
     let preset = Library::user().load_mix(path);

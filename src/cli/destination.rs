@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use sough_library::{output, paths};
 use sough_render::Length;
-use sough_render::audio::{Broadcast, Container, FileOptions, Format};
+use sough_render::audio::{Broadcast, Container, FileOptions, Format, TimeOfDay};
 
 /// Extensions that ffmpeg can encode audio for.
 const ENCODED: &str = "aac ac3 aif aifc aiff alac au caf m4a m4b m4r mka mkv mov mp2 mp3 mp4 \
@@ -20,9 +20,9 @@ pub struct FileArgs {
     /// Add a Broadcast Wave chunk with the loudness and a description [default: the sound's]
     #[arg(long, value_name = "TEXT", require_equals = true)]
     bext: Option<Option<String>>,
-    /// Add that chunk, and place the file at this time, as in 1:00:00 or 01:00:00:12@25
-    #[arg(long, value_name = "TIME", value_parser = Broadcast::parse_timecode)]
-    timecode: Option<f64>,
+    /// Add that chunk, and place the file at this time, as in 1:00:00, 01:00:00:12@25, 01:00:00;12@29.97 or 48000smp
+    #[arg(long, value_name = "TIME", value_parser = TimeOfDay::parse)]
+    timecode: Option<TimeOfDay>,
 }
 
 impl FileArgs {
@@ -41,7 +41,7 @@ impl FileArgs {
         if self.bext.is_some() || self.timecode.is_some() {
             let broadcast = options.broadcast.insert(Broadcast::default());
             broadcast.description = self.bext.clone().flatten();
-            broadcast.time_reference = self.timecode.unwrap_or_default();
+            broadcast.time = self.timecode;
         }
         Ok(())
     }

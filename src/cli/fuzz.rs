@@ -12,12 +12,12 @@ const TEXTS: usize = 5000;
 fn each_parser_accepts_some_texts_and_only_values_in_its_range() {
     let tokens: Vec<&str> = TOKENS.split('|').collect();
     let mut random = fastrand::Rng::with_seed(1);
-    let mut preset = Factory::find("wind").unwrap().preset();
+    let mut mix = Factory::find("wind").unwrap().preset().into();
     let mut accepted = [0; 7];
     for _ in 0..TEXTS {
         let text: String =
             (0..random.usize(..5)).map(|_| tokens[random.usize(..tokens.len())]).collect();
-        let changed = text.parse::<Change>().ok().and_then(|it| it.apply(&mut preset).ok());
+        let changed = text.parse::<Change>().ok().and_then(|it| it.apply(&mut mix, &mut drop).ok());
         let is_in_range = [
             units::time(&text).ok().map(|seconds| (0.0..=3650.0 * 86_400.0).contains(&seconds)),
             units::band(&text).ok().map(|hz| 0.0 < *hz.start() && hz.end().is_finite()),
@@ -25,7 +25,7 @@ fn each_parser_accepts_some_texts_and_only_values_in_its_range() {
             units::sample_rate(&text).ok().map(|hz| (8000..=384_000).contains(&hz)),
             Length::parse(&text).ok().map(|length| length.seconds(48_000) > 0.0),
             units::key(&text).ok().map(|key| key <= 127),
-            changed.map(|id| preset.patch.get(id).is_finite()),
+            changed.map(|knob| mix.first().patch.get(knob.param().id()).is_finite()),
         ];
         assert!(!is_in_range.contains(&Some(false)), "{text:?}: {is_in_range:?}");
         for (count, outcome) in accepted.iter_mut().zip(is_in_range) {

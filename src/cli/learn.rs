@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use sough_learn::{Learner, Match, Method};
 use sough_library::output::{self, Output};
-use sough_library::{paths, units};
+use sough_library::{Inputs, paths, units};
 use sough_picture::{Reference, SpectrumPlot};
 use sough_render::audio::Reader;
 use sough_render::{OnStatus, Progress, Stage, Status};
@@ -17,7 +17,7 @@ use crate::{analyze, console, say};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A WAV, FLAC, AIFF, CAF, MP3, Ogg Vorbis or M4A file, or - for standard input
+    /// An audio or video file, or - for standard input
     file: PathBuf,
     /// The preset to write, or - for standard output
     #[arg(short, long, value_name = "FILE.toml")]
@@ -34,6 +34,9 @@ pub struct Args {
     /// Use only this much [default: all of it, or 40 s for a texture]
     #[arg(short, long, value_name = "TIME", value_parser = units::length, allow_hyphen_values = true)]
     duration: Option<f64>,
+    /// The one or two tracks to use, counted from 1 [default: the first two that carry sound]
+    #[arg(long, value_name = "N[,N]", value_delimiter = ',', value_parser = units::whole::<usize>(1..=64))]
+    tracks: Vec<usize>,
     /// Draw the recording's spectrum and the preset's
     #[arg(long, value_name = "FILE.png|.svg")]
     plot: Option<PathBuf>,
@@ -48,6 +51,9 @@ pub fn run(args: Args) -> Result<()> {
         "cannot write {}: a preset's name ends in .toml",
         args.output.display()
     );
+    let mut inputs = Inputs::default();
+    inputs.add("recording", &args.file);
+    args.plot.iter().chain([&args.output]).try_for_each(|path| inputs.protect_from(path))?;
     let mut reader = Reader::open(&args.file)?;
     let plot = args.plot.as_deref().map(analyze::create_plot).transpose()?;
     let mut output = Output::create(&args.output)?;
@@ -85,8 +91,9 @@ fn learn(args: &Args, reader: &mut Reader, name: &str, status: OnStatus) -> Resu
         (_, true) => Method::Steady,
         _ => Method::Texture,
     };
-    let mut learner = Learner::new(method, rate.into(), reader.info.layout.channels.into())
-        .with_context(refusal)?;
+    let mut learner =
+        Learner::new(method, rate.into(), reader.info.layout.channels.into(), &args.tracks)
+            .with_context(refusal)?;
     learner.set_threads(args.threads.limit);
     let start = units::frames(args.start.unwrap_or(0.0), rate);
     let end = args
@@ -101,10 +108,6 @@ fn learn(args: &Args, reader: &mut Reader, name: &str, status: OnStatus) -> Resu
                 start == 0 || read.frames > start,
                 "--start lies past the end of {file}, which lasts {length:.1} s"
             );
-            reader
-                .flaws()
-                .into_iter()
-                .for_each(|flaw| status(Status::Warning(format!("{file}: {flaw}"))));
             break;
         };
         let [from, to] = [start, end]
@@ -112,6 +115,7 @@ fn learn(args: &Args, reader: &mut Reader, name: &str, status: OnStatus) -> Resu
         learner.push(&block.iter().map(|channel| &channel[from..to]).collect::<Vec<_>>());
         read.advance(block[0].len(), status);
     }
+    reader.flaws().into_iter().for_each(|flaw| status(Status::Warning(format!("{file}: {flaw}"))));
     let total = read.frames.min(end).saturating_sub(start);
     let mut learning = Progress::new(Stage::Learning, Some(total), rate);
     let report = |done: f32| {

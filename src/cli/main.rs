@@ -25,7 +25,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use sough_library::{interrupt, output};
+use sough_library::{interrupt, output, units};
 
 /// The exit code for bad input and for anything else that stops a command, as clap's own is.
 const FAILED: u8 = 2;
@@ -111,7 +111,9 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
     cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
 }
 
-/// Tells the user something on standard error. Unlike `eprintln!`, it survives a closed pipe.
+/// Tells the user something on standard error. Unlike `eprintln!`, it survives a closed pipe,
+/// and no name in the message can steer the terminal.
 fn say(message: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{message}");
+    let lines: Vec<String> = message.to_string().split('\n').map(units::printable).collect();
+    let _ = writeln!(io::stderr(), "{}", lines.join("\n"));
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use sough_library::no_effect::Purpose;
 use sough_library::{
-    Automation, Time, load_keymap, load_scale, output, paths, units, with_level, write_mix,
+    Automation, Inputs, Time, load_keymap, load_scale, output, paths, units, with_level, write_mix,
 };
 use sough_render::audio::{Format, Layout};
 use sough_render::{Length, Level, NamedLayout, RecipeJob, Render, Status, numbered_path};
@@ -89,6 +89,9 @@ pub struct Args {
     /// Play a MIDI file
     #[arg(long, value_name = "FILE")]
     midi: Option<PathBuf>,
+    /// The channels of it to play, as in 1,10 [default: all but General MIDI's drums]
+    #[arg(long, value_name = "N,…", value_delimiter = ',', requires = "midi", value_parser = units::whole::<u8>(1..=16))]
+    midi_channels: Vec<u8>,
     /// The tempo, in place of the MIDI file's [default: 120]
     #[arg(long, value_name = "N", value_parser = units::bpm)]
     bpm: Option<f64>,
@@ -110,26 +113,33 @@ pub struct Args {
 }
 
 #[derive(clap::Args)]
-#[group(multiple = false)]
 struct LevelArgs {
     /// Scale the file to this RMS level in dBFS
     #[arg(long, value_name = "DB", value_parser = units::level, allow_hyphen_values = true)]
+    #[arg(conflicts_with = "lufs")]
     rms: Option<f64>,
     /// Scale the file to this integrated loudness
     #[arg(long, value_parser = units::number(-60.0..=0.0, &["lufs"]), allow_hyphen_values = true)]
     lufs: Option<f64>,
     /// Scale the file to this sample peak in dBFS
     #[arg(long, value_name = "DB", value_parser = units::level, allow_hyphen_values = true)]
+    #[arg(conflicts_with_all = ["rms", "lufs", "true_peak"])]
     peak: Option<f64>,
-    /// Scale the file to this true peak in dBTP
+    /// Scale the file to this true peak in dBTP; beside --rms or --lufs, keep it under that
     #[arg(long, value_name = "DB", value_parser = units::level, allow_hyphen_values = true)]
     true_peak: Option<f64>,
 }
 
 impl LevelArgs {
-    fn level(&self) -> Option<Level> {
-        let peak = self.peak.map(Level::Peak).or(self.true_peak.map(Level::TruePeak));
-        self.rms.map(Level::Rms).or(self.lufs.map(Level::Lufs)).or(peak)
+    fn apply(&self, job: &mut Render) {
+        let mean = self.rms.map(Level::Rms).or(self.lufs.map(Level::Lufs));
+        if mean.is_some() {
+            (job.level, job.ceiling_db) = (mean, self.true_peak.or(job.ceiling_db));
+        } else if let Some(peak) =
+            self.peak.map(Level::Peak).or(self.true_peak.map(Level::TruePeak))
+        {
+            (job.level, job.ceiling_db) = (Some(peak), None);
+        }
     }
 }
 
@@ -141,12 +151,19 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(path) = &args.output {
         destination::check_audio(path, first.length)?;
     }
+    let nth = |number: u32| {
+        let mut job = first.with_later_seed(number - 1);
+        args.vary.map_or(Ok(()), |amount| job.vary(amount as f32)).map(|()| job)
+    };
+    if args.count > Some(1) && args.output.is_some() && nth(1)?.sounds_like(&nth(2)?)? {
+        say(
+            "warning: the seed changes nothing in this sound, so all files of --count are the same; \
+             add --vary, or set each layer's `seed` to 0",
+        );
+    }
     let mut said = HashSet::new();
     for number in 1..=args.count.unwrap_or(1) {
-        let mut job = first.with_later_seed(number - 1);
-        if let Some(amount) = args.vary {
-            job.vary(amount as f32)?;
-        }
+        let job = nth(number)?;
         let audio =
             args.output.as_ref().map(|path| args.numbered(path, number).unwrap_or(path.clone()));
         // Where its name has no number, the first sound is the one that is saved.
@@ -166,24 +183,30 @@ fn write(
     drawn_seed: Option<u32>,
     said: &mut HashSet<String>,
 ) -> Result<()> {
-    let mut save_once = || preset.take().map_or(Ok(()), |path| write_mix(&path, &job.mix));
-    let (is_stream, mut saved) = (audio.as_deref().is_some_and(output::is_special), Ok(()));
+    let is_stream = audio.as_deref().is_some_and(output::is_special);
+    let (mut mix, mut saved) = (None, Ok(()));
     let written = console::run(drawn_seed, |show| {
         let mut show_once = |status: Status| match &status {
             Status::Warning(text) | Status::Note(text) | Status::Adjustment(text)
                 if !said.insert(text.clone()) => {}
-            // Someone who listens through a pipe may never let the render end.
-            Status::Progress(_) if is_stream && saved.is_ok() => {
-                saved = save_once();
-                show(status)
-            }
             _ => show(status),
         };
-        audio.map_or(Ok(()), |path| job.write(path, &mut show_once))
+        mix = preset.as_ref().map(|_| job.leveled_mix(&mut show_once)).transpose()?;
+        let Some(audio) = audio else { return Ok(()) };
+        job.write(audio, &mut |status| {
+            // Someone who listens through a pipe may never let the render end.
+            if is_stream
+                && matches!(status, Status::Progress(_))
+                && let Some((path, mix)) = preset.take().zip(mix.as_ref())
+            {
+                saved = write_mix(&path, mix);
+            }
+            show_once(status)
+        })
     });
     saved?;
     written?;
-    Ok(save_once()?)
+    Ok(preset.zip(mix).map_or(Ok(()), |(path, mix)| write_mix(&path, &mix))?)
 }
 
 impl Args {
@@ -216,6 +239,39 @@ impl Args {
         Ok(())
     }
 
+    /// The files that the options name to be read, apart from presets.
+    fn inputs(&self) -> Inputs {
+        let mut inputs = Inputs::default();
+        let named = [
+            ("input", &self.input),
+            ("song", &self.midi),
+            ("scale", &self.scale),
+            ("keyboard map", &self.keymap),
+        ];
+        for (role, path) in named {
+            path.iter().for_each(|path| inputs.add(role, path));
+        }
+        let tables = self.automate.iter().filter_map(|text| Automation::table(text));
+        tables.for_each(|(_, path)| inputs.add("table", path));
+        self.sound.add_tables(&mut inputs);
+        inputs
+    }
+
+    /// Refuses any name that would replace one of the `inputs`. Only a `--save` with no number may
+    /// replace the `preset`.
+    fn protect(&self, mut inputs: Inputs, preset: Option<&Path>) -> Result<()> {
+        let plain_save = self.save.as_deref().filter(|path| self.numbered(path, 1).is_none());
+        plain_save.iter().try_for_each(|path| inputs.protect_from(path))?;
+        preset.iter().for_each(|path| inputs.add("preset", path));
+        for number in 1..=self.count.unwrap_or(1) {
+            let audio =
+                self.output.iter().map(|path| self.numbered(path, number).unwrap_or(path.clone()));
+            let saved = self.save.iter().filter_map(|path| self.numbered(path, number));
+            audio.chain(saved).try_for_each(|path| inputs.protect_from(&path))?;
+        }
+        Ok(())
+    }
+
     /// The render of the first file, and its seed if that was drawn.
     fn job(&self, destination: &Path) -> Result<(Render, Option<u32>)> {
         let files = [
@@ -230,12 +286,16 @@ impl Args {
         let recalled =
             self.from.as_deref().map(|path| self.recall(path, destination)).transpose()?;
         let mut sound = match &recalled {
-            Some(job) => Sound { mix: job.mix.clone(), settings: Vec::new() },
+            Some(job) => Sound { mix: job.mix.clone(), settings: Vec::new(), file: None },
             None => self.sound.named(Purpose::Audio)?,
         };
+        let mut inputs = self.inputs();
         for (name, level_db) in &self.with {
-            sound.add(Sound::load(name, Purpose::Audio)?, *level_db).context("--with")?;
+            let other = Sound::load(name, Purpose::Audio)?;
+            other.file.iter().for_each(|path| inputs.add("preset of --with", path));
+            sound.add(other, *level_db).context("--with")?;
         }
+        self.protect(inputs, sound.file.as_deref())?;
         let drawn_seed = self.sound.change(&mut sound)?;
         for part in sound.mix.parts_mut() {
             self.scale.iter().try_for_each(|path| load_scale(&mut part.preset, path))?;
@@ -250,13 +310,13 @@ impl Args {
         for text in &self.automate {
             lanes.extend(Automation::load(text, &job.mix, job.steady_bpm()).context("--automate")?);
         }
-        sound.settings.extend(lanes.iter().map(|lane| (lane.part, lane.id)));
+        sound.settings.extend(lanes.iter().map(|lane| lane.knob));
         // What is typed now replaces what a recipe has for the same knob.
-        job.automation.retain(|lane| !sound.settings.contains(&(lane.part, lane.id)));
+        job.automation.retain(|lane| !sound.settings.contains(&lane.knob));
         job.automation.extend(lanes);
         sound.warn(Purpose::Audio);
         let sets_later_seed =
-            sound.settings.iter().any(|(part, id)| *part > 0 && id.param().key() == "seed");
+            sound.settings.iter().any(|knob| knob.part() > Some(0) && knob.param().key() == "seed");
         ensure!(
             self.count.is_none() || !sets_later_seed,
             "--count gives every part a new seed for each file; to keep a noise, set a layer's `seed`"
@@ -302,7 +362,10 @@ impl Args {
         job.length = self.duration.or(job.length);
         job.rate = self.rate.or(job.rate);
         job.format = self.format.or(job.format);
-        job.level = self.level.level().or(job.level);
+        self.level.apply(job);
+        if !self.midi_channels.is_empty() {
+            job.midi_channels.clone_from(&self.midi_channels);
+        }
         job.bpm = self.bpm.or(job.bpm);
         job.snr_db = self.snr.or(job.snr_db);
         job.looped |= self.looped;

@@ -62,6 +62,10 @@ pub fn run(args: Args) -> Result<()> {
     };
     let code = shader.named(&args.name).context("--name")?.code(language);
     let mut output = Output::create(&args.output)?;
+    // Godot takes a whole shader only with its type, and an include only without.
+    if paths::extension(&args.output) == "gdshader" {
+        output.write_all(b"shader_type canvas_item;\n\n")?;
+    }
     output.write_all(code.as_bytes())?;
     Ok(output.finish()?)
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use sough_library::no_effect::{self, Purpose};
-use sough_library::{Change, Library, Location, draw_seed};
-use sough_synth::{Mix, ParamId, Preset};
+use sough_library::{Change, Inputs, Library, Location, draw_seed};
+use sough_synth::{Knob, Mix, Preset};
 
 use crate::role::Role;
 use crate::{parse, say};
@@ -26,8 +26,10 @@ pub struct SoundArgs {
 /// A mix that is being put together.
 pub struct Sound {
     pub mix: Mix,
-    /// The part and the parameter of each setting that the user made, in a file or with `--set`.
-    pub settings: Vec<(usize, ParamId)>,
+    /// Each knob that the user set, in a file or with `--set`.
+    pub settings: Vec<Knob>,
+    /// The file that it was read from.
+    pub file: Option<PathBuf>,
 }
 
 impl Sound {
@@ -47,23 +49,25 @@ impl Sound {
         let unused = no_effect::unused_settings(&mix.first().patch, purpose);
         Ok(Self {
             mix,
-            settings: unused.into_iter().filter(|_| is_typed).map(|id| (0, id)).collect(),
+            file: if let Location::File(path) = location { Some(path) } else { None },
+            settings: unused.into_iter().filter(|_| is_typed).map(|id| Knob::Part(0, id)).collect(),
         })
     }
 
     pub fn add(&mut self, other: Self, level_db: f32) -> Result<()> {
         let before = self.mix.parts().len();
-        self.settings.extend(other.settings.into_iter().map(|(part, id)| (before + part, id)));
+        let moved = |knob: Knob| Some(Knob::Part(before + knob.part()?, knob.param().id()));
+        self.settings.extend(other.settings.into_iter().filter_map(moved));
         Ok(self.mix.add(other.mix, level_db)?)
     }
 
     /// Warns of each setting that has no effect on `purpose`.
     pub fn warn(&self, purpose: Purpose) {
         for (index, part) in self.mix.parts().iter().enumerate() {
-            let own = self.settings.iter().filter(|(part, _)| *part == index);
+            let own = self.settings.iter().filter(|knob| knob.part() == Some(index));
             let warnings = no_effect::warnings(
                 &part.preset.patch,
-                &Vec::from_iter(own.map(|it| it.1)),
+                &Vec::from_iter(own.map(|knob| knob.param().id())),
                 purpose,
             );
             let name = if self.mix.is_mixed() {
@@ -85,17 +89,20 @@ impl SoundArgs {
     }
 
     /// Applies `--set` and `--seed`. Returns the seed if it had to be drawn.
-    pub fn change(&self, Sound { mix, settings }: &mut Sound) -> Result<Option<u32>> {
+    pub fn change(&self, Sound { mix, settings, .. }: &mut Sound) -> Result<Option<u32>> {
         for change in &self.set {
-            settings.push(change.apply_to_mix(mix).context("--set")?);
+            let knob = change
+                .apply(mix, &mut |note| say(format_args!("note: {note}")))
+                .context("--set")?;
+            settings.push(knob);
         }
         let drawn_seed = (self.seed.unwrap_or(mix.seed()) == 0).then(draw_seed);
         // A seed that is printed must give the same sound when it is typed.
         if let Some(seed) = drawn_seed.or(self.seed) {
             let before = mix.clone();
             mix.set_seed(seed);
-            for &(part, _) in settings.iter().filter(|it| it.0 > 0 && it.1.param().key() == "seed")
-            {
+            let seeded = settings.iter().filter(|knob| knob.param().key() == "seed");
+            for part in seeded.filter_map(|knob| knob.part()).filter(|&part| part > 0) {
                 mix.parts_mut()[part].clone_from(&before.parts()[part]);
             }
         }
@@ -103,9 +110,18 @@ impl SoundArgs {
         Ok(drawn_seed)
     }
 
-    /// For a command that takes one preset: that preset, changed, and its seed if it was drawn.
-    pub fn load(&self, purpose: Purpose) -> Result<(Preset, Option<u32>)> {
-        let mut sound = self.named(purpose)?;
+    /// Adds the tables that `--set` reads.
+    pub fn add_tables(&self, inputs: &mut Inputs) {
+        self.set.iter().filter_map(Change::table).for_each(|(path, _)| inputs.add("table", &path));
+    }
+
+    /// For a command that writes one preset to `output`: that preset, changed, and its seed if it
+    /// was drawn.
+    pub fn load(&self, purpose: Purpose, output: &Path) -> Result<(Preset, Option<u32>)> {
+        let (mut sound, mut inputs) = (self.named(purpose)?, Inputs::default());
+        sound.file.iter().for_each(|path| inputs.add("preset", path));
+        self.add_tables(&mut inputs);
+        inputs.protect_from(output)?;
         let drawn_seed = self.change(&mut sound)?;
         sound.warn(purpose);
         if let [first, _, ..] = sound.mix.parts() {

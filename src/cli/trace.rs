@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (preset, drawn_seed) = args.sound.load(Purpose::Trace)?;
+    let (preset, drawn_seed) = args.sound.load(Purpose::Trace, &args.output)?;
     let mut trace = Trace::new(preset);
     (trace.seconds, trace.step) = (args.duration, args.step);
     (trace.start, trace.bpm) = (args.start, args.bpm);

@@ -34,7 +34,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let advice = "Serum, Vital and Surge XT import a wavetable in that form";
     destination::check_wav(&args.output, advice)?;
-    let (preset, drawn_seed) = args.sound.load(Purpose::Audio)?;
+    let (preset, drawn_seed) = args.sound.load(Purpose::Audio, &args.output)?;
     let mut table = Wavetable::new(preset);
     (table.layer, table.frames, table.step) = (args.layer, args.frames, args.step);
     console::run(drawn_seed, |status| table.write(&args.output, status))

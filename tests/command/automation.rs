@@ -105,3 +105,50 @@ fn a_report_names_the_automation_that_made_the_file() {
     let report = text(&folder.run("sough analyze a.wav").stdout);
     assert!(report.contains("--automate 1.volume=-24@0,0@2\n"), "{report}");
 }
+
+#[test]
+fn a_header_gives_the_order_of_the_columns_and_their_units() {
+    let folder = Folder::new();
+    let render = |option: &str| folder.audio(&format!("render white -d 0.3 --automate {option}"));
+    let typed = render("volume=-24@0,-3@0.25");
+    for table in [
+        "time (ms),volume\n0,-24\n250,-3",
+        "time,volume\nms,dB\n0,-24\n250,-3",
+        "volume,time\n-24,0\n-3,0.25",
+        "My fade, take two\n\nTime [s],Volume (dB)\n0,-24\n0.25,-3\nMean,-13.5",
+        "sep=;\ntime;volume\n0;-24\n0,25;-3",
+        "# time_ms volume\n0 -24\n250 -3",
+        ",time,volume\n0,0,-24\n1,0.25,-3",
+    ] {
+        folder.write("a.csv", table);
+        assert!(render("a.csv") == typed && render("volume=a.csv") == typed, "{table:?}");
+    }
+    for (table, cause) in [
+        ("time,volume\n0,-24\n#REF!,-9\n1,0", "line 3"),
+        ("#REF!,-9\n0,-24\n1,0", "line 1"),
+        ("time,volume\n0,-24\n1,0\n#REF!,-9", "line 4"),
+        ("time;volume\n0;-24\n;-9\n1;0", "line 3"),
+        ("time (frames),volume\n0,-24\n25,0", "`frames`"),
+        ("time,volume (linear)\n0,0.5\n1,1", "line 2"),
+        ("time;volume\n0;-24\n1.000;0", "ambiguous"),
+    ] {
+        folder.write("a.csv", table);
+        folder.refuses("sough render white --automate volume=a.csv -o a.wav", cause);
+    }
+}
+
+#[test]
+fn the_volume_of_a_mix_trims_all_its_parts() {
+    let folder = Folder::new();
+    let render =
+        |options: &str| folder.audio(&format!("render pink --with brown -d 1 {options}")).remove(0);
+    let plain = render("");
+    let scaled = |db: &dyn Fn(f32) -> f32| {
+        let gain = |frame: usize| 10f32.powf(db(frame as f32 / 48_000.0) / 20.0);
+        Vec::from_iter(plain.iter().enumerate().map(|(frame, sample)| sample * gain(frame)))
+    };
+    assert!(difference_db(&render("--set volume=-6"), &scaled(&|_| -6.0)) < -100.0);
+    let fade = scaled(&|seconds| -96.0 * seconds);
+    assert!(difference_db(&render("--automate volume=0@0,-96@1"), &fade) < -100.0);
+    assert!(rms_db(&render("--set 1.volume=-96")) > -30.0);
+}

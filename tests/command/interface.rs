@@ -57,7 +57,7 @@ fn flags_and_json_fields_are_as_released() {
     fs::create_dir(folder.path("presets")).unwrap();
     folder.write("presets/own.toml", "format = 1");
     folder.run("sough render white -d 0.3 --seed 1 -o short.wav");
-    folder.run("sough render white -d 3 --seed 1 -o a.wav");
+    folder.run("sough render white -d 3 --seed 1 --timecode 1:00:00 -o a.wav");
     for line in ["analyze a.wav --expect white", "analyze short.wav", "presets", "params"] {
         let command = line.split(' ').next().unwrap();
         collect_fields(

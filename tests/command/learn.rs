@@ -30,3 +30,48 @@ fn what_cannot_be_learned_names_its_cause_and_writes_nothing() {
     folder.refuses("sough match silent.wav -o silent.wav", ".toml");
     assert_eq!(folder.list(), ["silent.wav"]);
 }
+
+#[test]
+fn a_gap_of_digital_silence_is_not_the_floor() {
+    let folder = Folder::new();
+    folder.run("sough render pink -d 6 --rms -45 --rate 16000 --seed 1 -o p.wav");
+    // The second has dither in its gap.
+    for line in ["sox -D p.wav g.wav pad 3@3", "sox -R p.wav -b 16 g.wav pad 3@3"] {
+        folder.run(line);
+        folder.run("sough match g.wav --steady -o x.toml");
+        let played = rms_db(&folder.audio("render x.toml -d 20")[0]);
+        assert!((played + 45.0).abs() < 0.5, "{line}: {played}");
+    }
+}
+
+#[test]
+fn a_fit_that_is_far_off_is_an_error() {
+    let folder = Folder::new();
+    folder
+        .run("sough render white --rms -120 -d 3 --rate 16000 --format f32 --seed 1 -o faint.wav");
+    folder.run("ffmpeg -i faint.wav -af volume=-4dB -c:a pcm_f32le fainter.wav");
+    folder.refuses("sough match fainter.wav --steady -o x.toml", "no match");
+}
+
+#[test]
+fn the_tracks_that_carry_the_sound_are_used() {
+    let folder = Folder::new();
+    folder.run("sough render white -d 3 --rms -30 --rate 16000 --seed 1 -o w.wav");
+    folder.run("sox -D w.wav take.wav remix 0 1v0.01 1 2");
+    let said = |options: &str| {
+        text(&folder.run(&format!("sough match take.wav --steady {options} -o x.toml")).stdout)
+    };
+    assert!(said("").contains("from tracks 3 and 4, at -30.0 dBFS"), "{}", said(""));
+    assert!(said("--tracks 2").contains("from track 2, at -70.0 dBFS"));
+    folder.refuses("sough match take.wav --tracks 5 -o y.toml", "it has 4 tracks");
+}
+
+#[test]
+fn the_empty_band_above_a_cutoff_is_not_judged() {
+    let folder = Folder::new();
+    folder.run("sough render pink -d 4 --channels 1 --seed 1 -o p.wav");
+    folder.run("ffmpeg -i p.wav -cutoff 11000 p.mp3");
+    let said = text(&folder.run("sough match p.mp3 -o x.toml").stdout);
+    let db: f64 = said.split("within ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
+    assert!(db < 3.0 && said.contains("the worst is at"), "{said}");
+}

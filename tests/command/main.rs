@@ -2,12 +2,15 @@
 
 mod analyze;
 mod automation;
+mod codecs;
 mod effect;
 mod failures;
 mod field;
 mod formats;
 mod frozen;
+mod headroom;
 mod hints;
+mod inputs;
 mod interface;
 mod keys;
 mod layouts;
@@ -23,6 +26,7 @@ mod shader;
 mod signal;
 mod stimuli;
 mod support;
+mod takes;
 mod threads;
 mod trace;
 mod wav_in;

@@ -184,3 +184,19 @@ fn notes_scales_and_keymaps_set_the_pitch_within_a_tenth_of_a_cent() {
     folder.write("bad.scl", "name\n2\n3/2\nfifth\n");
     folder.refuses("sough render sine.toml --scale bad.scl -o a.wav", "bad.scl: line 4");
 }
+
+#[test]
+fn drums_are_left_out_beside_other_notes_unless_they_are_chosen_or_mpe() {
+    let drum: &[(u32, &[u8])] = &[(0, &[0x99, 36, 127]), (48, &[0x89, 36, 0])];
+    let tune: &[(u32, &[u8])] = &[(192, ON), (48, OFF)];
+    let mpe: &[(u32, &[u8])] = &[(0, &[0xb0, 101, 0]), (0, &[0xb0, 100, 6]), (0, &[0xb0, 6, 15])];
+    let heard = |tracks: &[&[(u32, &[u8])]], options: &str| {
+        let audio = play(&smf(1, [0, 96], tracks), &format!("-d 2 {options}"));
+        [0, 48_000].map(|start| rms_db(&audio[start..start + 10_000]) > -60.0)
+    };
+    assert_eq!(heard(&[drum, tune], ""), [false, true]);
+    assert_eq!(heard(&[drum], ""), [true, false]);
+    assert_eq!(heard(&[mpe, drum, tune], ""), [true, true]);
+    assert_eq!(heard(&[drum, tune], "--midi-channels 1,10"), [true, true]);
+    assert_eq!(heard(&[drum, tune], "--midi-channels 10"), [true, false]);
+}

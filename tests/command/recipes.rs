@@ -81,3 +81,17 @@ fn a_released_recipe_serves_and_names_no_file() {
         folder.refuses(&format!("sough {line} -o b.wav"), cause);
     }
 }
+
+#[test]
+fn a_flac_holds_a_recipe_of_more_than_one_block() {
+    let folder = Folder::new();
+    let part =
+        format!("[[part]]\npreset = '''description = \"{}\"'''\n", "\\u0001".repeat(170_000));
+    folder.write("m.toml", part.repeat(15));
+    folder.run("sough render m.toml -d 0.01 --seed 1 -o a.flac");
+    folder.run("sough render --from a.flac -o b.flac");
+    assert!(
+        folder.read("a.flac").len() > 16 << 20 && folder.read("a.flac") == folder.read("b.flac")
+    );
+    assert_eq!(folder.decode("a.flac").len(), 960);
+}

@@ -93,6 +93,11 @@ impl Folder {
     pub fn decode(&self, name: &str) -> Vec<f64> {
         doubles(&self.run(&format!("ffmpeg -v error -i {name} -f f64le -")).stdout)
     }
+
+    /// The same, as the floats that Sough works in.
+    pub fn samples(&self, name: &str) -> Vec<f32> {
+        self.decode(name).into_iter().map(|sample| sample as f32).collect()
+    }
 }
 
 pub fn text(bytes: &[u8]) -> String {

@@ -17,17 +17,24 @@ const LANES: usize = 32;
 /// no new peak lies where the samples and their midpoints are all below this share of the old one.
 const NEAR_PEAK: f32 = 0.7;
 
+/// One filter for each position between two samples.
+type Phases = [[f32; TAPS]; OVERSAMPLING];
+
 /// Measures the true peak of a stream that has silence before and after it.
 #[derive(Clone, Debug)]
 pub struct TruePeak {
-    /// One filter for each position between two samples.
-    phases: [[f32; TAPS]; OVERSAMPLING],
+    phases: Phases,
     /// For each channel, the samples that a filter has yet to pass.
     pending: Vec<Vec<f32>>,
+    /// How many samples of each channel it has passed.
+    passed: i64,
     peak: f32,
 }
 
 impl TruePeak {
+    /// How far it may lag behind what it was given.
+    pub const LAG_FRAMES: usize = LANES + TAPS;
+
     /// A meter for this many channels.
     pub fn new(channels: usize) -> Self {
         let half = (TAPS / 2) as f64;
@@ -38,7 +45,7 @@ impl TruePeak {
             (sinc * window / bessel_i0(KAISER_BETA)) as f32
         };
         let phases = from_fn(|phase| from_fn(|tap| weight(phase, tap)));
-        Self { phases, pending: vec![vec![0.0; TAPS]; channels], peak: 0.0 }
+        Self { phases, pending: vec![vec![0.0; TAPS]; channels], passed: 0, peak: 0.0 }
     }
 
     /// The true peak of one period of a signal that repeats without end.
@@ -52,14 +59,45 @@ impl TruePeak {
 
     /// Adds a block: one slice for each channel, all of one length.
     pub fn push(&mut self, channels: &[impl AsRef<[f32]>]) {
+        let mut peak = self.peak;
+        self.scan(channels, |_, window, phases| {
+            peak = magnitudes(window, phases, peak).map_or(peak, |all| largest(&all).max(peak));
+        });
+        self.peak = peak;
+    }
+
+    /// In place of [`push`](Self::push), tells `found` of each frame after which the waveform passes
+    /// `threshold`, and how high it goes. Frames count from the first that was given, and the last
+    /// [`LAG_FRAMES`](Self::LAG_FRAMES) may have to wait for the next block.
+    pub fn find_overs(
+        &mut self,
+        channels: &[impl AsRef<[f32]>],
+        threshold: f32,
+        found: &mut dyn FnMut(i64, f32),
+    ) {
+        self.scan(channels, |first, window, phases| {
+            let frames = (first..).zip(magnitudes(window, phases, threshold).into_iter().flatten());
+            frames
+                .filter(|&(_, peak)| peak > threshold)
+                .for_each(|(frame, peak)| found(frame, peak));
+        });
+    }
+
+    /// Shows `look` each window, with the frame of the first sample that it has in its middle.
+    fn scan(&mut self, channels: &[impl AsRef<[f32]>], mut look: impl FnMut(i64, &[f32], &Phases)) {
         assert_eq!(channels.len(), self.pending.len(), "one slice for each channel");
+        let before = self.passed;
         for (pending, channel) in self.pending.iter_mut().zip(channels) {
+            self.passed = before;
             for part in channel.as_ref().chunks(256 * LANES) {
                 pending.extend_from_slice(part);
                 let windows = pending.windows(LANES + TAPS).step_by(LANES);
-                let passed = windows.len() * LANES;
-                self.peak = windows.fold(self.peak, |peak, it| raise(peak, it, &self.phases));
-                pending.drain(..passed);
+                let count = windows.len() * LANES;
+                for window in windows {
+                    look(self.passed - (TAPS / 2 + 1) as i64, window, &self.phases);
+                    self.passed += LANES as i64;
+                }
+                pending.drain(..count);
             }
         }
     }
@@ -73,22 +111,23 @@ impl TruePeak {
     }
 }
 
-/// `peak`, or the largest magnitude between the middle samples of `window` if that is more.
-fn raise(peak: f32, window: &[f32], phases: &[[f32; TAPS]; OVERSAMPLING]) -> f32 {
-    let interpolated = |taps: &[f32; TAPS]| {
-        let mut points = [0.0; LANES];
+/// The largest magnitude from each of the middle samples of `window` to the next, unless none can
+/// pass `floor`.
+fn magnitudes(window: &[f32], phases: &Phases, floor: f32) -> Option<[f32; LANES]> {
+    let raised = |most: [f32; LANES], taps: &[f32; TAPS]| {
+        let mut points = [0.0f32; LANES];
         for (tap, samples) in taps.iter().zip(window.windows(LANES)) {
             points.iter_mut().zip(samples).for_each(|(point, sample)| *point += tap * sample);
         }
-        largest(&points)
+        from_fn(
+            |lane| if points[lane].abs() > most[lane] { points[lane].abs() } else { most[lane] },
+        )
     };
-    let middle = OVERSAMPLING / 2;
-    let coarse = largest(&window[TAPS / 2 - 1..][..=LANES]).max(interpolated(&phases[middle]));
-    if coarse <= NEAR_PEAK * peak {
-        return peak;
-    }
+    let (middle, samples) = (OVERSAMPLING / 2, &window[TAPS / 2 - 1..][..=LANES]);
+    let coarse = raised(from_fn(|lane| samples[lane].abs()), &phases[middle]);
     let others = phases[1..middle].iter().chain(&phases[middle + 1..]);
-    others.map(interpolated).fold(peak.max(coarse), f32::max)
+    (largest(&coarse).max(samples[LANES].abs()) > NEAR_PEAK * floor)
+        .then(|| others.fold(coarse, raised))
 }
 
 /// Magnitudes order as their bits do, and a maximum of integers is vectorized.

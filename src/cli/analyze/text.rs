@@ -88,7 +88,12 @@ fn rows(report: &Report) -> impl Iterator<Item = (&'static str, String)> {
     let level = |db: &Option<f64>| db.map_or("silent".into(), |db| format!("{:.2}", short(db)));
     let levels: Vec<String> = report.channel_rms_dbfs.iter().map(level).collect();
     let sounds = report.peak_dbfs.is_some();
+    let timecode = report.timecode.as_ref().zip(report.time_reference);
     let rows = [
+        (
+            "Timecode",
+            timecode.map(|(code, samples)| format!("{code} ({samples} samples after midnight)")),
+        ),
         ("RMS", rms),
         ("By channel", (sounds && report.channels > 1).then(|| levels.join(", "))),
         ("Weighted", weighted),

@@ -23,6 +23,17 @@ pub enum Error {
         "it has less than a second of steady floor: its sounds never pause, or the pauses are digital silence"
     )]
     NoFloor,
+    /// A track was asked for that the recording lacks, or more than two.
+    #[error("it has {0} tracks; choose one or two of them, counted from 1")]
+    Tracks(usize),
+    /// The best preset that was found does not sound like the recording.
+    #[error("the best preset is {db:.0} dB off {place}, so it is no match; try another part of it")]
+    FarOff {
+        /// The difference in level.
+        db: f64,
+        /// Where that is, in words.
+        place: String,
+    },
     /// The progress callback asked to stop.
     #[error("learning was canceled")]
     Canceled,

@@ -9,6 +9,9 @@ use crate::Error;
 use crate::periodogram::Stereo;
 use crate::stats::round;
 
+/// The power of a source at a level of 0 dB.
+pub const NOMINAL_POWER: f64 = 0.01;
+
 pub struct Fit {
     pub patch: Patch,
     pub used_seconds: f64,
@@ -31,13 +34,14 @@ pub fn audible_power(spectrum: &Spectrum) -> f64 {
 }
 
 /// Makes a layer play `source` at a `gain` in power, and with the recording's width and balance.
+/// Returns the gain that it has, which the range of its level may limit.
 pub fn set_layer(
     patch: &mut Patch,
     layer: usize,
     source: Source,
     gain: f64,
     stereo: Stereo,
-) -> Result<(), Error> {
+) -> Result<f64, Error> {
     let key = |name: &str| format!("layer{}.{name}", layer + 1);
     patch.set_text(&key("source"), source.name())?;
     // Up to these, a balance or an opposite phase is the measurement's own chance.
@@ -52,5 +56,5 @@ pub fn set_layer(
     ] {
         patch.set(ParamId::find(&key(name))?, round(value, 2) as f32);
     }
-    Ok(())
+    Ok(10f64.powf(f64::from(patch.get(ParamId::find(&key("level"))?)) / 10.0))
 }

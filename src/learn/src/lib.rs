@@ -7,13 +7,14 @@
 //! use sough_learn::{Learner, Method};
 //!
 //! let hiss: Vec<f32> = (0..48_000).map(|_| 0.01 * (fastrand::f32() - 0.5)).collect();
-//! let mut learner = Learner::new(Method::Steady, 16_000.0, 1)?;
+//! let mut learner = Learner::new(Method::Steady, 16_000.0, 1, &[])?;
 //! learner.push(&[hiss]);
 //! let learned = learner.finish("Hiss", |_done| ControlFlow::Continue(()))?;
 //! assert!(learned.preset.to_toml().contains("points"));
 //! # Ok::<(), sough_learn::Error>(())
 //! ```
 
+mod cleaner;
 mod error;
 mod fit;
 mod lines;
@@ -21,25 +22,22 @@ mod periodogram;
 mod stats;
 mod steady;
 mod texture;
+mod tracks;
+mod verdict;
 
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 
-use sough_analysis::{Spectrum, audible, decibels};
+use sough_analysis::{Spectrum, decibels};
 use sough_support::Threads;
 use sough_synth::Preset;
 
+use self::cleaner::Cleaner;
 pub use self::error::Error;
-use self::fit::{Fit, Progress, audible_power};
-use self::stats::SILENCE;
+use self::fit::{Fit, Progress};
 use self::steady::Survey;
-
-/// The corner of the filter that takes away DC, which a spectrum would otherwise count as rumble.
-const DC_CORNER_HZ: f64 = 1.5;
-/// No sample counts as louder than this: +60 dBFS.
-const LOUDEST: f32 = 1000.0;
-/// Third octaves further below the strongest are left out of [`Match::band_error_db`].
-const JUDGED_RANGE_DB: f64 = 60.0;
+use self::tracks::Tracks;
+pub use self::verdict::WorstBand;
 
 /// What to learn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,8 +67,10 @@ pub struct Match {
     pub recording: Spectrum,
     /// The spectrum of a trial render of the preset.
     pub played: Spectrum,
-    /// The largest difference between those in a third octave from 100 Hz to 16 kHz.
-    pub band_error_db: f64,
+    /// Where those differ most, from 100 Hz to 16 kHz and where the recording has sound.
+    pub worst_band: WorstBand,
+    /// The tracks that were used, counted from 1, unless those were all.
+    pub tracks: Vec<usize>,
     /// For a texture, the mean relative difference between a trial's statistics and the recording's.
     pub distance: Option<f64>,
 }
@@ -78,13 +78,21 @@ pub struct Match {
 impl Match {
     /// One line on how much was used and how close the result is.
     pub fn summary(&self) -> String {
-        let (used, total, bands) = (self.used_seconds, self.total_seconds, self.band_error_db);
-        let level = decibels(audible_power(&self.recording));
+        let (used, total, WorstBand { hz, db }) =
+            (self.used_seconds, self.total_seconds, self.worst_band);
+        let level = decibels(self.recording.power().iter().sum());
+        let tracks = match self.tracks[..] {
+            [only] => format!(" from track {only}"),
+            [first, second] => format!(" from tracks {first} and {second}"),
+            _ => String::new(),
+        };
+        let band = if hz < 999.0 { format!("{hz:.0} Hz") } else { format!("{:.1} kHz", hz / 1e3) };
+        let band = if hz > 0.0 { format!(" (the worst is at {band})") } else { String::new() };
         let motion = self
             .distance
             .map(|distance| format!(", and its modulation within {:.0}%", 100.0 * distance));
         format!(
-            "Used {used:.1} s of {total:.1} s, at {level:.1} dBFS. The preset's third octaves lie within {bands:.1} dB{}.",
+            "Used {used:.1} s of {total:.1} s{tracks}, at {level:.1} dBFS. The preset's third octaves lie within {db:.1} dB{band}{}.",
             motion.unwrap_or_default()
         )
     }
@@ -97,8 +105,8 @@ pub struct Learner {
     frames: u64,
     /// The frames since the sound began. Silence before it is passed over.
     sounding: u64,
-    /// For each channel that is used, its last sample and the DC filter's last output.
-    filters: Vec<[f64; 2]>,
+    tracks: Tracks,
+    cleaners: [Cleaner; 2],
     /// A texture's samples so far, or else the present block.
     samples: Vec<Vec<f32>>,
     survey: Survey,
@@ -106,23 +114,28 @@ pub struct Learner {
 }
 
 impl Learner {
-    /// For a recording of this sample rate. Of more than two channels, it uses the first two.
-    pub fn new(method: Method, rate: f64, channels: usize) -> Result<Self, Error> {
+    /// For a recording of this sample rate. Of its `channels` it uses the one or two `tracks`, counted
+    /// from 1, or with none the first two that carry sound.
+    pub fn new(
+        method: Method,
+        rate: f64,
+        channels: usize,
+        tracks: &[usize],
+    ) -> Result<Self, Error> {
         if !(8000.0..=384_000.0).contains(&rate) {
             return Err(Error::Rate(rate));
         } else if channels == 0 {
             return Err(Error::Silent);
         }
-        let used = channels.min(2);
-        let (filters, samples) = (vec![[0.0; 2]; used], vec![Vec::new(); used]);
         Ok(Self {
             method,
             rate,
             frames: 0,
             sounding: 0,
-            filters,
-            samples,
-            survey: Survey::new(rate, used),
+            tracks: Tracks::new(channels, tracks)?,
+            cleaners: [(); 2].map(|()| Cleaner::new(rate)),
+            samples: vec![Vec::new()],
+            survey: Survey::new(rate),
             threads: Threads::new(None),
         })
     }
@@ -147,30 +160,37 @@ impl Learner {
     /// Adds a block: one slice for each channel, all of one length. A sample that is not a finite
     /// number counts as silence.
     pub fn push(&mut self, channels: &[impl AsRef<[f32]>]) {
-        assert!(channels.len() >= self.samples.len(), "one slice for each channel");
-        let channels = || channels.iter().map(AsRef::as_ref);
-        let frames = channels().map(<[f32]>::len).min().unwrap_or(0);
-        self.frames += frames as u64;
-        let sounds =
-            |&frame: &usize| channels().take(2).any(|channel| channel[frame].powi(2) > SILENCE);
+        assert_eq!(channels.len(), self.tracks.count(), "one slice for each channel");
+        let channels: Vec<&[f32]> = channels.iter().map(AsRef::as_ref).collect();
+        self.frames += channels[0].len() as u64;
+        if !self.tracks.chosen.is_empty() {
+            self.take(Vec::from_iter(self.tracks.chosen.iter().map(|&track| channels[track])));
+        } else if self.tracks.wait(&channels) {
+            self.choose_tracks();
+        }
+    }
+
+    fn choose_tracks(&mut self) {
+        let waited = self.tracks.choose();
+        self.take(waited.iter().map(Vec::as_slice).collect());
+    }
+
+    /// Adds a block of the chosen tracks.
+    fn take(&mut self, channels: Vec<&[f32]>) {
+        let clean = |(samples, cleaner): (&[f32], &mut Cleaner)| {
+            samples.iter().map(|&sample| cleaner.next(sample)).collect()
+        };
+        let block: Vec<Vec<f32>> =
+            channels.into_iter().zip(&mut self.cleaners).map(clean).collect();
+        let frames = block[0].len();
+        let sounds = |&frame: &usize| block.iter().any(|samples| samples[frame] != 0.0);
         let first = if self.sounding > 0 { 0 } else { (0..frames).find(sounds).unwrap_or(frames) };
         let count = (frames - first).min(self.room());
-        let keep = 1.0 - std::f64::consts::TAU * DC_CORNER_HZ / self.rate;
-        for ((channel, out), [last, level]) in
-            channels().zip(&mut self.samples).zip(&mut self.filters)
-        {
-            let clean =
-                |&x: &f32| f64::from(if x.is_finite() { x.clamp(-LOUDEST, LOUDEST) } else { 0.0 });
-            let block = &channel[first..first + count];
-            if self.sounding == 0 {
-                *last = block.first().map_or(0.0, clean);
-            }
-            out.extend(block.iter().map(clean).map(|sample| {
-                // The tiny offset keeps digital silence from decaying into denormal numbers.
-                *level = keep * *level + (sample - std::mem::replace(last, sample) + 1e-18);
-                *level as f32
-            }));
-        }
+        self.samples.resize(block.len(), Vec::new());
+        self.samples
+            .iter_mut()
+            .zip(&block)
+            .for_each(|(all, new)| all.extend(&new[first..first + count]));
         self.sounding += count as u64;
         if self.method != Method::Texture {
             self.survey.push(&self.samples, self.threads);
@@ -187,6 +207,9 @@ impl Learner {
     ) -> Result<Match, Error> {
         let mut progress = Progress(&mut progress);
         progress.report(0.0)?;
+        if self.tracks.chosen.is_empty() {
+            self.choose_tracks();
+        }
         let is_texture = self.method == Method::Texture;
         if is_texture {
             self.trim_end();
@@ -214,7 +237,10 @@ impl Learner {
         }
         .into();
         preset.patch.set_text("mode", "drone")?;
-        let band_error_db = band_error_db(&recording, &played, self.rate);
+        let worst_band = verdict::worst_band(&recording, &played, self.rate)?;
+        let is_choice = self.tracks.chosen.len() < self.tracks.count();
+        let tracks =
+            self.tracks.chosen.iter().filter(|_| is_choice).map(|track| track + 1).collect();
         let total_seconds = self.frames as f64 / self.rate;
         Ok(Match {
             preset,
@@ -223,7 +249,8 @@ impl Learner {
             total_seconds,
             recording,
             played,
-            band_error_db,
+            worst_band,
+            tracks,
             distance,
         })
     }
@@ -231,21 +258,10 @@ impl Learner {
     /// Drops the silence after a texture, which is no part of it.
     fn trim_end(&mut self) {
         let end = |samples: &Vec<f32>| {
-            samples
-                .windows(2)
-                .rposition(|pair| (pair[1] - pair[0]).powi(2) > SILENCE)
-                .map_or(0, |last| last + 2)
+            samples.iter().rposition(|&it| it != 0.0).map_or(0, |last| last + 1)
         };
         let end = self.samples.iter().map(end).max().unwrap_or(0);
         self.samples.iter_mut().for_each(|samples| samples.truncate(end));
         self.sounding = end as u64;
     }
-}
-
-fn band_error_db(recording: &Spectrum, played: &Spectrum, rate: f64) -> f64 {
-    let bands = recording.bands(100.0..=audible(rate).end().min(17_800.0));
-    let least = bands.iter().fold(f64::MIN, |most, band| band.db.max(most)) - JUDGED_RANGE_DB;
-    let errors = (bands.iter().filter(|band| band.db > least))
-        .map(|band| (decibels(played.power_between(band.low_hz, band.high_hz)) - band.db).abs());
-    errors.fold(0.0, f64::max)
 }

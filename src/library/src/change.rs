@@ -1,11 +1,13 @@
 //! `--set KEY=VALUE`: one change to a preset, by a parameter's key or by a macro's name.
 
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use sough_synth::{LAYERS, Mix, ParamId, Preset, nearest};
+use sough_synth::{Knob, LAYERS, Mix, ParamId, Preset, nearest};
 
+use crate::files::invalid;
 use crate::units::printable;
-use crate::{Error, find_key, normalized, params, points, simplified};
+use crate::{Error, Scale, find_key, normalized, params, read_curve, simplified, table_and_scale};
 
 /// A change as it was typed.
 #[derive(Clone, Debug)]
@@ -25,36 +27,43 @@ impl FromStr for Change {
 }
 
 impl Change {
-    /// Makes the change, and tells which parameter it reached. For a layer's `points`, which take
-    /// a list or the path of a table, that is the layer's `source`.
-    pub fn apply(&self, preset: &mut Preset) -> Result<ParamId, Error> {
-        let id = find(preset, &self.parameter_key())?;
-        self.set(preset, id).map(|()| id)
+    /// The table that it reads, if it gives a layer's `points` as a file.
+    pub fn table(&self) -> Option<(PathBuf, Option<Scale>)> {
+        let is_list = self.value.starts_with('[') && !Path::new(&self.value).is_file();
+        self.curve_layer().filter(|_| !is_list).map(|_| table_and_scale(&self.value))
     }
 
-    /// Makes the change in the part of `mix` that its key [leads to](find_key), and tells which part
-    /// and parameter it reached.
-    pub fn apply_to_mix(&self, mix: &mut Mix) -> Result<(usize, ParamId), Error> {
-        let (part, id) = find_key(mix, &self.parameter_key())?;
-        self.set(&mut mix.parts_mut()[part].preset, id).map(|()| (part, id))
-    }
-
-    /// The key, with a layer's `source` in place of its `points`, which are no parameter.
-    fn parameter_key(&self) -> String {
+    /// Makes the change where its key [leads](find_key), and tells which knob it reached. For a
+    /// layer's `points` that is the layer's `source`. `on_note` hears how a table was read.
+    pub fn apply(&self, mix: &mut Mix, on_note: &mut dyn FnMut(String)) -> Result<Knob, Error> {
+        let wrong = |cause: sough_synth::Error| Error::Change { cause: cause.into(), macros: None };
+        let Some(layer) = self.curve_layer() else {
+            let knob = find_key(mix, &self.key)?;
+            mix.set(knob, knob.param().parse(&self.value).map_err(wrong)?);
+            return Ok(knob);
+        };
         let key = self.key.trim().to_lowercase();
-        match key.strip_suffix("points").filter(|_| points::layer_of(&key).is_some()) {
-            Some(section) => format!("{section}source"),
-            None => self.key.clone(),
+        let knob = find_key(mix, &format!("{}source", key.trim_end_matches("points")))?;
+        let patch = &mut mix.parts_mut()[knob.part().unwrap_or(0)].preset.patch;
+        if let Some((path, scale)) = self.table() {
+            let curve = read_curve(&path, scale)?;
+            patch.set_points(layer, &curve.points).map_err(invalid(&path))?;
+            on_note(curve.reading);
+        } else {
+            patch.set_text(&curve_key(layer), &self.value).map_err(wrong)?;
         }
+        Ok(knob)
     }
 
-    fn set(&self, preset: &mut Preset, id: ParamId) -> Result<(), Error> {
-        if let Some(layer) = points::layer_of(&self.key) {
-            return points::change(preset, layer, &self.value);
-        }
-        let set = preset.patch.set_text(id.param().key(), &self.value);
-        set.map_err(|cause| Error::Change { cause: cause.into(), macros: None })
+    /// The layer whose `points` it sets, which are no parameter.
+    fn curve_layer(&self) -> Option<usize> {
+        let typed = format!(".{}", self.key.trim().to_lowercase());
+        (0..LAYERS).find(|&layer| typed.ends_with(&format!(".{}", curve_key(layer))))
     }
+}
+
+fn curve_key(layer: usize) -> String {
+    format!("layer{}.points", layer + 1)
 }
 
 /// The parameter with this key, or else the macro with this name.
@@ -72,7 +81,7 @@ fn find_or_suggest(preset: &Preset, key: &str) -> Result<ParamId, sough_synth::E
     }
     // `cutoff` lacks only its section, so it is no mistyped macro.
     let is_unqualified = params::named(&typed).next().is_some();
-    let curves: [String; LAYERS] = std::array::from_fn(points::key);
+    let curves: [String; LAYERS] = std::array::from_fn(curve_key);
     let candidates = names.iter().chain(&nearest_key).chain(&curves).map(String::as_str);
     let closer = nearest(&typed, candidates).filter(|_| !is_unqualified).map(printable);
     Err(sough_synth::Error::Key { key, nearest: closer.or(nearest_key) })

@@ -49,6 +49,14 @@ pub enum Error {
         /// What is wrong, and where.
         cause: sough_synth::Error,
     },
+    /// A table has no clear reading.
+    #[error("{}: {problem}", path.display())]
+    Table {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong, and where.
+        problem: String,
+    },
     /// The file is a mix, where only a preset will do.
     #[error("{} is a mix, which only the command and the app's mixer play", path.display())]
     Mix {

@@ -6,6 +6,7 @@ mod automation;
 mod change;
 mod error;
 mod files;
+mod inputs;
 #[cfg(any(unix, windows))]
 pub mod interrupt;
 mod mixes;
@@ -16,6 +17,7 @@ pub mod params;
 pub mod paths;
 mod points;
 mod suggest;
+mod table;
 mod time;
 pub mod units;
 
@@ -27,8 +29,9 @@ pub use automation::{Automation, MAX_AUTOMATION_POINTS};
 pub use change::{Change, macro_keys};
 pub use error::Error;
 pub use files::{load_keymap, load_scale, read_preset, write_preset};
+pub use inputs::Inputs;
 pub use mixes::{find_key, read_mix, with_level, write_mix};
-pub use points::{load_points, read_points};
+pub use points::{Curve, Scale, read_curve, table_and_scale};
 pub use sough_synth::simplified;
 use sough_synth::{Factory, MAX_SEED, Preset};
 pub use time::Time;

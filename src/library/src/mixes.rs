@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sough_synth::{MAX_MIX_BYTES, MAX_PRESET_BYTES, Mix, ParamId, Part};
+use sough_synth::{Knob, MAX_MIX_BYTES, MAX_PRESET_BYTES, Mix, Part};
 
 use crate::files::{invalid, read_text};
 use crate::units::{self, printable};
@@ -78,12 +78,15 @@ pub fn with_level(text: &str) -> Result<(PathBuf, f32), String> {
     }
 }
 
-/// The part, counted from 0, and the parameter that a key or a macro's name stands for. It may open
-/// with a part's name or its number from 1, as in `rain.volume` or `2.volume`. Without either it
-/// belongs to the first part.
-pub fn find_key(mix: &Mix, key: &str) -> Result<(usize, ParamId), Error> {
+/// The knob that a key or a macro's name stands for. It may open with a part's name or its number
+/// from 1, as in `rain.volume` or `2.volume`. Without either it belongs to the first part, except that
+/// the `volume` of a mix is that of the whole.
+pub fn find_key(mix: &Mix, key: &str) -> Result<Knob, Error> {
+    if mix.is_mixed() && key.trim().eq_ignore_ascii_case("volume") {
+        return Ok(Knob::Volume);
+    }
     let unprefixed = change::find(mix.first(), key);
-    let Err(error) = unprefixed else { return unprefixed.map(|id| (0, id)) };
+    let Err(error) = unprefixed else { return unprefixed.map(|id| Knob::Part(0, id)) };
     // A part's name may hold dots too.
     for (dot, _) in key.rmatch_indices('.') {
         let (prefix, rest) = (normalized(&key[..dot]), &key[dot + 1..]);
@@ -92,7 +95,7 @@ pub fn find_key(mix: &Mix, key: &str) -> Result<(usize, ParamId), Error> {
         let named: Vec<_> = parts().filter(|(_, part)| normalized(&part.name) == prefix).collect();
         match (numbered, &named[..]) {
             (Some((index, part)), _) | (None, &[(index, part)]) => {
-                return change::find(&part.preset, rest).map(|id| (index, id));
+                return change::find(&part.preset, rest).map(|id| Knob::Part(index, id));
             }
             (None, [_, (second, _), ..]) => {
                 let (name, number, rest) = (printable(&prefix), second + 1, printable(rest));

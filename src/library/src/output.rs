@@ -46,6 +46,11 @@ impl Output {
         self.replacement.is_none()
     }
 
+    /// Where what has been written can be read, unless this is a stream.
+    pub fn unfinished_path(&self) -> Option<&Path> {
+        self.replacement.as_ref().map(|replacement| &*replacement.temporary)
+    }
+
     /// Sets aside room for the whole file, which makes writing it quicker and shows at once if the
     /// disk cannot hold it. A pipe gets a larger buffer.
     pub fn reserve(&self, bytes: u64) -> io::Result<()> {

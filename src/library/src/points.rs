@@ -2,238 +2,261 @@
 //! export.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use sough_synth::{LAYERS, MAX_POINTS, Preset};
+use sough_synth::MAX_POINTS;
 
 use crate::Error;
-use crate::files::{invalid, read_text};
-use crate::units::printable;
+use crate::table::{self, Problem, Table};
+use crate::units::{self, printable};
 
-/// REW's largest export, with no smoothing at 192 kHz, is about half of this.
-const MAX_TABLE_BYTES: usize = 32 << 20;
 /// A table with too many rows is averaged down to this, which is finer than any hum needs.
 const POINTS_PER_OCTAVE: f64 = 384.0;
 /// Audacity's shortest spectrum has this many rows.
 const FEWEST_BINS: usize = 63;
-/// Words in a header that mark the two columns.
-const FREQUENCY_WORDS: [&str; 2] = ["freq", "hz"];
-const LEVEL_WORDS: [&str; 6] = ["db", "spl", "level", "gain", "mag", "raw"];
+/// No measurement lies further from 0 dB. A larger number was meant for another column.
+const MAX_LEVEL_DB: f64 = 400.0;
+/// A table that ends below this has frequencies in another unit, or the numbers of its bands.
+const LOWEST_TOP_HZ: f64 = 24.0;
+/// Parts of the names that mark a column, the surest first.
+const FREQUENCY_WORDS: [&str; 9] =
+    ["cent", "mid", "nominal", "freq", "fréq", "frec", "hz", "част", "гц"];
+const LEVEL_WORDS: [&str; 11] =
+    ["db", "дб", "spl", "level", "pegel", "leq", "gain", "mag", "amp", "raw", "psd"];
 
-/// Hz, and dB relative to pink noise.
+/// Hz, and dB.
 type Point = [f64; 2];
 
-/// Reads a table as points of Hz and dB relative to pink noise, by rising frequency.
-pub fn read_points(path: &Path) -> Result<Vec<[f32; 2]>, Error> {
-    let points = parse(&read_text(path, MAX_TABLE_BYTES)?).map_err(invalid(path))?;
-    Ok(thinned(points).into_iter().map(|point| point.map(|value| value as f32)).collect())
+/// What the levels in a table measure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    /// Bands as wide as a share of their frequency, or a response. Pink noise is level.
+    Bands,
+    /// Bands of one width, as in an FFT. White noise is level.
+    Density,
 }
 
-/// Makes a table the curve of a layer, counted from 0. An error changes nothing.
-pub fn load_points(preset: &mut Preset, layer: usize, path: &Path) -> Result<(), Error> {
-    preset.patch.set_points(layer, &read_points(path)?).map_err(invalid(path))
+/// A table's curve.
+#[derive(Clone, Debug)]
+pub struct Curve {
+    /// Hz and dB relative to pink noise, by rising frequency.
+    pub points: Vec<[f32; 2]>,
+    /// A sentence on how the table was read, and how to have it read the other way.
+    pub reading: String,
 }
 
-/// The key of a layer's curve.
-pub(crate) fn key(layer: usize) -> String {
-    format!("layer{}.points", layer + 1)
-}
-
-/// The layer whose curve has this key, which may open with a part of a mix.
-pub(crate) fn layer_of(typed: &str) -> Option<usize> {
-    let typed = format!(".{}", typed.trim().to_lowercase());
-    (0..LAYERS).find(|&layer| typed.ends_with(&format!(".{}", key(layer))))
-}
-
-/// Sets a layer's curve from a list as a preset has it, or from a path.
-pub(crate) fn change(preset: &mut Preset, layer: usize, value: &str) -> Result<(), Error> {
-    if !value.starts_with('[') || Path::new(value).is_file() {
-        return load_points(preset, layer, Path::new(value));
+/// The file that `FILE`, `FILE:bands` or `FILE:density` names, and the scale that it asks for.
+pub fn table_and_scale(text: &str) -> (PathBuf, Option<Scale>) {
+    match text.rsplit_once(':').filter(|_| !Path::new(text).is_file()) {
+        Some((path, word)) if word.eq_ignore_ascii_case("bands") => {
+            (path.into(), Some(Scale::Bands))
+        }
+        Some((path, word)) if word.eq_ignore_ascii_case("density") => {
+            (path.into(), Some(Scale::Density))
+        }
+        _ => (text.into(), None),
     }
-    let set = preset.patch.set_text(&key(layer), value);
-    set.map_err(|cause| Error::Change { cause: cause.into(), macros: None })
 }
 
-fn parse(text: &str) -> Result<Vec<Point>, sough_synth::Error> {
-    let text = text.to_lowercase().replace("\r\n", "\n").replace('−', "-");
-    let mut points = match text.trim_start().strip_prefix("filtercurve:") {
-        Some(settings) => filter_curve(settings)?,
-        None => table(&text)?,
+/// Reads a table on this `scale`, or else on the one that its header and its rows show.
+pub fn read_curve(path: &Path, scale: Option<Scale>) -> Result<Curve, Error> {
+    let Levels { mut points, scale: shown, columns } =
+        table::read(path, |text| match text.trim_start().strip_prefix("filtercurve:") {
+            Some(settings) => filter_curve(settings),
+            None => levels(&Table::parse(text)?),
+        })?;
+    let name = printable(path.file_name().unwrap_or_default().display());
+    let scale = match scale.unwrap_or(shown) {
+        Scale::Bands => format!(
+            "as levels in bands, where pink noise is flat; if white noise is, as in an FFT, name it \
+             `{name}:density` or head the levels `dB/Hz`"
+        ),
+        Scale::Density => {
+            points.iter_mut().for_each(|[hz, db]| *db += 10.0 * libm::log10(*hz / 1000.0));
+            format!(
+                "as the bins of an FFT, where white noise is flat; if pink noise is, name it \
+                 `{name}:bands` or head the levels `dB per band`"
+            )
+        }
     };
+    let reading = format!("{name}: read {} points{columns} {scale}", points.len());
+    let points = thinned(points).into_iter().map(|point| point.map(|value| value as f32));
+    Ok(Curve { points: points.collect(), reading })
+}
+
+struct Levels {
+    /// By rising frequency.
+    points: Vec<Point>,
+    scale: Scale,
+    /// Which part of the table they are from, unless that goes without saying.
+    columns: String,
+}
+
+fn levels(table: &Table) -> Result<Levels, Problem> {
+    let [frequency, level] = columns(table)?;
+    let name = |column: usize| table.header.get(column).map_or("", String::as_str);
+    let hz_per_unit = if name(frequency).contains("khz") { 1000.0 } else { 1.0 };
+    let is_linear = is_linear(name(level))?;
+    let mut points = Vec::new();
+    for (hz, db) in table.column(frequency).zip(table.column(level)) {
+        let ((row, hz), (_, db)) = (hz?, db?);
+        points.push(point(&hz, hz_per_unit, &db, is_linear).map_err(|it| row.fault(it))?);
+    }
+    let points = in_order(points)?;
+    let may_be_linear = ["mag", "amp", "gain"].iter().any(|word| name(level).contains(word))
+        && !name(level).contains("db")
+        && points.iter().all(|point| (0.0..=2.0).contains(&point[1]));
+    if may_be_linear && !is_linear {
+        let name = printable(name(level));
+        return Err(format!("`{name}` may be a factor or a level; add `(linear)` or `(dB)` to it"));
+    }
+    let mut columns = String::new();
+    if table.width() > 2 {
+        columns += &format!(" from columns {} and {}", frequency + 1, level + 1);
+    }
+    if is_linear {
+        columns += ", with linear magnitudes,";
+    }
+    if table.summary_lines > 0 {
+        columns += &format!(" without the {} lines of words after them,", table.summary_lines);
+    }
+    Ok(Levels { scale: scale(table, name(level), &points), points, columns })
+}
+
+/// The columns of the frequency and of the level.
+fn columns(table: &Table) -> Result<[usize; 2], Problem> {
+    let marked = |words: &[&str], other: Option<usize>| {
+        let has = |word: &&str| {
+            (0..table.header.len()).find(|&at| Some(at) != other && table.header[at].contains(word))
+        };
+        words.iter().find_map(has)
+    };
+    let level = marked(&LEVEL_WORDS, None);
+    let frequency = marked(&FREQUENCY_WORDS, level);
+    let first = (0..).find(|&at| !table.rows[0].cell(at).is_empty()).unwrap_or(0);
+    match (frequency, level, table.width() - first) {
+        (Some(frequency), Some(level), _) => Ok([frequency, level]),
+        (Some(frequency), None, 2) if frequency > first => Ok([frequency, first]),
+        (Some(frequency), None, _) => Ok([frequency, frequency + 1]),
+        (None, Some(level), 2) if level == first => Ok([first + 1, first]),
+        (None, Some(level), 3..) if level != first + 1 => Err(UNCLEAR.into()),
+        (None, _, 3..) if !leads_with_frequency(table, first) => Err(UNCLEAR.into()),
+        _ => Ok([first, first + 1]),
+    }
+}
+
+const UNCLEAR: &str = "it is not clear which columns to take; give each point a row, under a header \
+    such as `Hz,dB`, and write decimals with a point";
+
+/// Whether the `first` of several columns without names has the frequencies, as in a file of
+/// frequency, level and phase. It may also count the rows, or open rows that each hold a whole
+/// curve, or be the half of a number with a decimal comma.
+fn leads_with_frequency(table: &Table, first: usize) -> bool {
+    let number = |cell: &str| cell.replace(',', ".").parse::<f64>().ok();
+    let down: Vec<f64> = table.rows.iter().filter_map(|row| number(row.cell(first))).collect();
+    let across: Vec<f64> = table.rows[0].cells().filter_map(number).collect();
+    let has_points = table.rows.iter().any(|row| row.cells().any(|cell| cell.contains('.')));
+    (down.is_sorted() || down.is_sorted_by(|a, b| a >= b))
+        && !down.windows(2).all(|pair| pair[1] - pair[0] == 1.0)
+        && !(across.is_sorted() && down.len() <= across.len())
+        && (has_points || table.separator != b',')
+}
+
+/// Whether a column of this name has factors on the amplitude in place of decibels.
+fn is_linear(name: &str) -> Result<bool, Problem> {
+    let mut words = name.split(|c: char| !c.is_alphanumeric());
+    let is_linear = !name.contains("db")
+        && words.any(|word| ["lin", "linear", "ratio", "factor", "v", "pa"].contains(&word));
+    let is_power = ["power", "psd", "energy", "²", "^2"].iter().any(|word| name.contains(word));
+    if is_power && !name.contains("db") || name.contains('%') {
+        return Err(format!(
+            "`{}` is no level in dB; convert it, and head it `dB`",
+            printable(name)
+        ));
+    }
+    Ok(is_linear)
+}
+
+fn point(hz: &str, hz_per_unit: f64, level: &str, is_linear: bool) -> Result<Point, Problem> {
+    if hz.is_empty() || level.is_empty() {
+        return Err("a row needs a frequency in Hz and a level in dB".into());
+    }
+    let no_number = |cell: &str| {
+        format!("`{}` is not a number", printable(cell.chars().take(40).collect::<String>()))
+    };
+    let plain = hz.parse::<f64>().ok().map(|number| number * hz_per_unit);
+    let hz = plain.or_else(|| units::hertz(hz)).ok_or_else(|| no_number(hz))?;
+    let digits = level.trim_end_matches(|c: char| "dbfspla ".contains(c));
+    let value: f64 = level.parse().or(digits.parse()).map_err(|_| no_number(level))?;
+    let db = if is_linear { 20.0 * libm::log10(value.max(1e-10)) } else { value };
+    if !(0.0..1e9).contains(&hz) {
+        return Err(format!("{hz} Hz is no frequency"));
+    } else if is_linear && value < 0.0 {
+        return Err(format!("{value} is no linear magnitude; if it is a level, head it `dB`"));
+    }
+    // Exports give DC, which is dropped, as silence.
+    if hz > 0.0 && !(-MAX_LEVEL_DB..=MAX_LEVEL_DB).contains(&db) {
+        return Err(format!(
+            "the level is {db}; give one within ±{MAX_LEVEL_DB} dB, such as -120 for silence"
+        ));
+    }
+    Ok([hz, db])
+}
+
+fn in_order(mut points: Vec<Point>) -> Result<Vec<Point>, Problem> {
     // An FFT's first row is DC, which has no place on a logarithmic axis.
     points.retain(|point| point[0] > 0.0);
-    let (Some(first), Some(last)) = (points.first(), points.last()) else {
-        let problem = "it has no row of two numbers, a frequency in Hz and a level in dB";
-        return Err(sough_synth::Error::Other(problem.into()));
-    };
     // A table that runs downward meets each edge from its other side.
-    if first[0] > last[0] && points.is_sorted_by(|a, b| a[0] >= b[0]) {
+    if !points.is_sorted_by(|a, b| a[0] <= b[0]) && points.is_sorted_by(|a, b| a[0] >= b[0]) {
         points.reverse();
     }
     points.sort_by(|a, b| a[0].total_cmp(&b[0]));
-    Ok(points)
-}
-
-fn table(text: &str) -> Result<Vec<Point>, sough_synth::Error> {
-    let lines = (1..).zip(text.split(['\n', '\r'])).filter(|(_, line)| !is_comment(line));
-    let rows = lines.map(|(number, line)| (number, line, fields(line)));
-    let has_decimal_commas = has_decimal_commas(rows.clone().flat_map(|(_, _, fields)| fields));
-    let is_text = |field: &String| quantity(field, true).is_err();
-    let (mut columns, mut header, mut width, mut points) = (None, "", None, Vec::new());
-    for (number, line, fields) in rows.filter(|(_, _, fields)| !fields.is_empty()) {
-        if points.is_empty() && fields.iter().all(is_text) {
-            (columns, header) = (Columns::named(&fields).or(columns), line);
-            continue;
-        }
-        // Above the header, a title or a setting may hold a number too.
-        let begins_with_word = is_text(&fields[0]) && fields[0].starts_with(char::is_alphabetic);
-        if points.is_empty() && columns.is_none() && begins_with_word {
-            continue;
-        }
-        // A comma in a number would move the numbers after it into other columns.
-        let (count, first) = (fields.len(), *width.get_or_insert(fields.len()));
-        let point = match count > first && !is_text(&fields[first]) {
-            true => Err(format!("this row has {count} columns, and the first has {first}")),
-            false => columns.unwrap_or_default().read(&fields, has_decimal_commas),
-        };
-        points.push(point.map_err(|problem| sough_synth::Error::Line { line: number, problem })?);
-    }
-    if is_audacity_spectrum(header, &points) {
-        points.iter_mut().for_each(|[hz, db]| *db += 10.0 * libm::log10(*hz / 1000.0));
+    let top_hz = points.last().ok_or("it has no row of two numbers above 0 Hz")?[0];
+    let counts_bands = points.windows(2).all(|pair| pair[1][0] - pair[0][0] == 1.0);
+    if top_hz <= LOWEST_TOP_HZ || counts_bands && points.len() > 3 && top_hz < 50.0 {
+        return Err(format!(
+            "its highest frequency would be {top_hz} Hz; give each in Hz with no mark between its \
+             thousands, or head them `kHz`"
+        ));
     }
     Ok(points)
 }
 
-/// A spreadsheet's errors begin as comments do, but stand for a number that is missing.
-fn is_comment(line: &str) -> bool {
-    let begins = |marks: &[&str]| marks.iter().any(|mark| line.trim_start().starts_with(mark));
-    begins(&["*", "#", ";", "//"])
-        && !begins(&["#n/a", "#div/0!", "#name?", "#num!", "#ref!", "#value!"])
-}
-
-/// Whether a comma can only be a decimal one: no number has a point, and not every comma stands
-/// where it could group thousands.
-fn has_decimal_commas(fields: impl Iterator<Item = String>) -> bool {
-    let mut is_certain = false;
-    for field in fields.filter(|field| quantity(field, true).is_ok()) {
-        if field.contains('.') {
-            return false;
-        }
-        is_certain |= field.split_once(',').is_some_and(|(whole, rest)| {
-            let decimals = rest.chars().take_while(char::is_ascii_digit).count();
-            decimals != 3 || whole.len() > 3 || whole.starts_with(['-', '0'])
-        });
-    }
-    is_certain
-}
-
-/// Audacity's Plot Spectrum exports the level in each bin of an FFT, in which white noise is level
-/// and pink noise falls. Its header is translated, but for the units.
-fn is_audacity_spectrum(header: &str, points: &[Point]) -> bool {
-    let is_bin =
-        |(point, bin): (&Point, u32)| (point[0] / points[0][0] - f64::from(bin)).abs() < 0.1;
-    header.contains("(hz)\t")
-        && header.trim_end().ends_with("(db)")
-        && points.len() >= FEWEST_BINS
-        && points.iter().zip(1..).take(FEWEST_BINS).all(is_bin)
+/// Audacity's Plot Spectrum exports the bins of an FFT under a header in the user's language. REW
+/// may too, but of a response, and it says that they are its own.
+fn scale(table: &Table, level_name: &str, points: &[Point]) -> Scale {
+    let says = |words: &[&str]| words.iter().any(|word| level_name.contains(word));
+    let is_rew = says(&["spl"]) || table.remarks.split_whitespace().any(|word| word == "rew");
+    let bin_hz = points[points.len() - 1][0] / points.len() as f64;
+    // A spreadsheet may have rounded them to whole numbers.
+    let is_bin = |(point, bin): (&Point, u32)| (point[0] - bin_hz * f64::from(bin)).abs() <= 1.0;
+    let divides = |rate: f64| {
+        let octaves = libm::log2(rate / bin_hz);
+        (octaves - octaves.round()).abs() < 1e-3
+    };
+    let is_fft = points.len() >= FEWEST_BINS
+        && points.iter().zip(1..).all(is_bin)
+        && ((points.len() + 1).is_power_of_two() || [32e3, 44.1e3, 48e3].into_iter().any(divides));
+    let is_density = says(&["/hz", "per hz", "psd", "density"]) || is_fft && !is_rew;
+    if is_density && !says(&["band"]) { Scale::Density } else { Scale::Bands }
 }
 
 /// Audacity's equalizers export one line: `FilterCurve:f0="20" f1="100" … v0="-6" v1="0"`.
-fn filter_curve(settings: &str) -> Result<Vec<Point>, sough_synth::Error> {
+fn filter_curve(settings: &str) -> Result<Levels, Problem> {
     let values = |letter: char| {
         let numbered = settings.split_whitespace().filter_map(|setting| {
             let (index, value) = setting.strip_prefix(letter)?.split_once('=')?;
-            Some((index.parse::<u32>().ok()?, value.trim_matches('"')))
+            Some((index.parse::<u32>().ok()?, value.trim_matches('"').replace(',', ".")))
         });
         numbered.collect::<BTreeMap<_, _>>()
     };
     let levels = values('v');
-    let point = |(index, hz): (u32, &str)| {
-        let fields = [hz, levels.get(&index).unwrap_or(&"")].map(str::to_owned);
-        let point = Columns::default().read(&fields, true);
-        point.map_err(|problem| sough_synth::Error::Other(format!("point {index}: {problem}")))
+    let read = |(index, hz): (u32, String)| {
+        let level = levels.get(&index).map_or("", String::as_str);
+        point(&hz, 1.0, level, false).map_err(|problem| format!("point {index}: {problem}"))
     };
-    values('f').into_iter().map(point).collect()
-}
-
-/// Where a row has its two numbers.
-#[derive(Clone, Copy)]
-struct Columns {
-    frequency: usize,
-    level: usize,
-    hz_per_unit: f64,
-}
-
-impl Default for Columns {
-    fn default() -> Self {
-        Self { frequency: 0, level: 1, hz_per_unit: 1.0 }
-    }
-}
-
-impl Columns {
-    fn named(header: &[String]) -> Option<Self> {
-        let has = |name: &str, words: &[&str]| words.iter().any(|word| name.contains(word));
-        let frequency = header.iter().position(|name| has(name, &FREQUENCY_WORDS))?;
-        let is_level = |&at: &usize| at != frequency && has(&header[at], &LEVEL_WORDS);
-        let level = (0..header.len()).find(is_level).unwrap_or(frequency + 1);
-        let hz_per_unit = if header[frequency].contains("khz") { 1000.0 } else { 1.0 };
-        Some(Self { frequency, level, hz_per_unit })
-    }
-
-    fn read(self, fields: &[String], has_decimal_commas: bool) -> Result<Point, String> {
-        let [hz, db] = [self.frequency, self.level].map(|column| {
-            let field = fields.get(column).filter(|field| !field.is_empty());
-            let field = field.ok_or("a row needs a frequency in Hz and a level in dB")?;
-            quantity(field, has_decimal_commas)
-        });
-        match (hz? * self.hz_per_unit, db?) {
-            (hz, _) if !(0.0..1e9).contains(&hz) => Err(format!("{hz} Hz is no frequency")),
-            // Exports give DC, which is dropped, as silence.
-            (hz, db) if hz > 0.0 && !(db as f32).is_finite() => {
-                Err(format!("the level is {db}; give a finite one, such as -120 for silence"))
-            }
-            (hz, db) => Ok([hz, db]),
-        }
-    }
-}
-
-/// Splits a row at its tabs, semicolons, commas or spaces, whichever it has first in that order,
-/// but never within quotes. A comma between digits is a decimal one if spaces part the columns.
-fn fields(line: &str) -> Vec<String> {
-    let line = line.split(" #").next().unwrap_or(line).replace(" khz", "khz");
-    let line = line.replace(" hz", "hz").replace(" db", "db").replace(" (", "(");
-    let unquoted: String = line.split('"').step_by(2).collect::<Vec<_>>().join("0");
-    let words = || unquoted.split_whitespace();
-    let is_spaced = words().count() > 1
-        && words().all(|word| quantity(word, true).is_ok())
-        && !words().any(|word| word.starts_with(',') || word.ends_with(','));
-    let delimiter = ['\t', ';', ','].into_iter().find(|&it| unquoted.contains(it));
-    let delimiter = delimiter.filter(|&it| it != ',' || !is_spaced);
-    let mut is_quoted = false;
-    let parts = line.split(|c: char| {
-        is_quoted ^= c == '"';
-        !is_quoted && delimiter.map_or(c.is_whitespace(), |it| it == c)
-    });
-    let cleaned = parts.map(|part| part.trim().trim_matches('"').trim().to_owned());
-    // Tabs and spaces are also used to line columns up.
-    let is_column = |part: &String| !part.is_empty() || matches!(delimiter, Some(',' | ';'));
-    let mut fields: Vec<String> = cleaned.filter(is_column).collect();
-    while fields.pop_if(|field| field.is_empty()).is_some() {}
-    fields
-}
-
-/// A number that may end in `k`, `Hz` or `dB`, and may have a decimal comma.
-fn quantity(field: &str, has_decimal_commas: bool) -> Result<f64, String> {
-    let bare = ["hz", "dbfs", "db"].iter().find_map(|it| field.strip_suffix(it)).unwrap_or(field);
-    let (digits, factor) = bare.strip_suffix('k').map_or((bare, 1.0), |digits| (digits, 1000.0));
-    let shown = || printable(field.chars().take(40).collect::<String>());
-    match digits.trim().replacen(',', ".", 1).parse::<f64>() {
-        Ok(_) if digits.contains(',') && !has_decimal_commas => {
-            Err(format!("the comma in `{}` is ambiguous; write 1000 or 1.5", shown()))
-        }
-        Ok(number) => Ok(number * factor),
-        Err(_) => Err(format!("`{}` is not a number", shown())),
-    }
+    let points = in_order(values('f').into_iter().map(read).collect::<Result<_, _>>()?)?;
+    Ok(Levels { points, scale: Scale::Bands, columns: String::new() })
 }
 
 /// `points`, or if they are too many for a curve, the mean power of each small group of them.

@@ -82,7 +82,7 @@ pub fn rounded(value: f64, decimals: i32) -> f64 {
     (value * scale).round() / scale + 0.0
 }
 
-fn hertz(text: &str) -> Option<f64> {
+pub(crate) fn hertz(text: &str) -> Option<f64> {
     scaled(&tidy(text), &[("", 1.0), ("hz", 1.0), ("k", 1e3), ("khz", 1e3)])
 }
 

@@ -129,7 +129,7 @@ fn open_sound(args: &Args, settings: &Settings) -> Result<(Arc<Shared>, Mixer)> 
     };
     let original = (!is_edited).then(|| mix.first().clone());
     for change in &args.set {
-        change.apply_to_mix(&mut mix).context("--set")?;
+        change.apply(&mut mix, &mut |note| eprintln!("note: {note}")).context("--set")?;
     }
     let shared = Shared::new(mix.first().clone());
     shared.sound.set_original(original);

@@ -93,6 +93,11 @@ fn render(recipe: &Recipe, options: &[(&str, &str)]) -> Parsed<RecipeJob> {
             "--rms" => job.level = Some(Level::Rms(units::level(value)?)),
             "--lufs" => job.level = Some(Level::Lufs(units::level(value)?)),
             "--peak" => job.level = Some(Level::Peak(units::level(value)?)),
+            "--true-peak" if job.level.is_some() => job.ceiling_db = Some(units::level(value)?),
+            "--midi-channels" => {
+                job.midi_channels =
+                    value.split(',').map(units::whole(1..=16)).collect::<Result<_, _>>()?
+            }
             "--true-peak" => job.level = Some(Level::TruePeak(units::level(value)?)),
             "--loop" => job.looped = true,
             "--note" => job.notes = value.split(',').map(units::key).collect::<Result<_, _>>()?,

@@ -152,7 +152,7 @@ impl Trace {
             writer.write(&block, 0)?;
         }
         drop(readings);
-        writer.finish(on_status)
+        writer.finish()
     }
 
     fn write_midi(&self, path: &Path, step: f64, on_status: OnStatus) -> Result<()> {

@@ -75,7 +75,7 @@ impl Wavetable {
         let chunk = Chunk::new(*b"clm ", shape.as_bytes());
         let mut writer = Writer::create(path, spec, &recipe, [chunk])?;
         writer.write(&[samples], 0)?;
-        writer.finish(on_status)
+        writer.finish()
     }
 
     /// The `orbit` layers, counted from 1.

@@ -49,9 +49,11 @@ pub(crate) fn shorten(text: &str) -> String {
     )
 }
 
-/// `text` with its control characters escaped, so that it cannot steer a terminal.
+/// `text` with its control characters escaped, so that it cannot steer a terminal. So are
+/// the two other characters that XML forbids.
 pub fn printable(text: impl std::fmt::Display) -> String {
-    let escape = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    let escape = |c: char| if is_unsafe(c) { c.escape_debug().to_string() } else { c.into() };
     text.to_string().chars().map(escape).collect()
 }
 

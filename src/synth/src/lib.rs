@@ -51,7 +51,7 @@ pub use engine::{DetachedOutput, Handover};
 pub use error::nearest;
 pub use error::{Error, printable};
 pub use event::{Event, Expression, NoteRef, Transport};
-pub use mix::{MAX_MIX_BYTES, MAX_PARTS, Mix, Part};
+pub use mix::{Knob, MAX_MIX_BYTES, MAX_PARTS, Mix, Part};
 #[doc(hidden)]
 pub use params::key_from_name;
 pub use params::table::{MAX_SEED, MAX_VOICES, Mode, Signal, Source};

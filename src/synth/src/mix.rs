@@ -4,7 +4,8 @@ use sough_noise::hash;
 use toml::{Table, Value};
 
 use crate::error::{Error, shorten};
-use crate::params::table::MAX_SEED;
+use crate::params::table::{Global, MAX_SEED};
+use crate::params::{Param, ParamId, Section};
 use crate::preset::{Factory, MAX_PRESET_BYTES, Preset, simplified};
 
 /// The most parts in a mix.
@@ -41,16 +42,50 @@ impl Part {
     }
 }
 
+/// Something in a [`Mix`] that can be set or automated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Knob {
+    /// The trim on the sum of all parts.
+    Volume,
+    /// A parameter of a part, counted from 0.
+    Part(usize, ParamId),
+}
+
+impl Knob {
+    /// What gives its range and its unit.
+    pub fn param(self) -> &'static Param {
+        match self {
+            Self::Volume => Global::Volume.of(0).param(),
+            Self::Part(_, id) => id.param(),
+        }
+    }
+
+    /// The part that it belongs to.
+    pub fn part(self) -> Option<usize> {
+        if let Self::Part(part, _) = self { Some(part) } else { None }
+    }
+}
+
+/// Its key in full: `2.layer1.cutoff`.
+impl std::fmt::Display for Knob {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.part().map_or(Ok(()), |part| write!(out, "{}.", part + 1))?;
+        out.write_str(self.param().key())
+    }
+}
+
 /// One or more presets. To play it, give each part an [`Engine`](crate::Engine), and sum their
 /// outputs by each part's [`gain`](Part::gain).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mix {
+    /// The trim on the sum of all parts.
+    pub volume_db: f32,
     parts: Vec<Part>,
 }
 
 impl From<Part> for Mix {
     fn from(part: Part) -> Self {
-        Self { parts: vec![part] }
+        Self { volume_db: 0.0, parts: vec![part] }
     }
 }
 
@@ -78,7 +113,29 @@ impl Mix {
 
     /// Whether it is more than its first preset.
     pub fn is_mixed(&self) -> bool {
-        self.parts.len() > 1 || self.parts[0].level_db != 0.0
+        self.parts.len() > 1 || self.parts[0].level_db != 0.0 || self.volume_db != 0.0
+    }
+
+    /// Sets a knob to the nearest value that it takes.
+    pub fn set(&mut self, knob: Knob, value: f32) {
+        match knob {
+            Knob::Volume => self.volume_db = knob.param().domain().clamp(value),
+            Knob::Part(part, id) => self.parts[part].preset.patch.set(id, value),
+        }
+    }
+
+    /// Makes it so much louder, and returns what the knobs' ranges leave of that.
+    pub fn amplify(&mut self, db: f32) -> f32 {
+        let (domain, mut left_db) = (Knob::Volume.param().domain(), db);
+        let mut turn = |value: &mut f32| {
+            let turned = domain.clamp(((*value + left_db) * 100.0).round() / 100.0);
+            left_db -= turned - std::mem::replace(value, turned);
+        };
+        if !self.is_mixed() {
+            turn(&mut self.parts[0].preset.patch.values[Global::Volume.of(0)]);
+        }
+        turn(&mut self.volume_db);
+        left_db
     }
 
     /// Adds all parts of `other`, each moved by `level_db`. An error changes nothing.
@@ -86,7 +143,7 @@ impl Mix {
         if self.parts.len() + other.parts.len() > MAX_PARTS {
             return Err(Error::Other(format!("a mix may have {MAX_PARTS} parts")));
         }
-        let (min, max) = Part::LEVELS_DB.into_inner();
+        let ((min, max), level_db) = (Part::LEVELS_DB.into_inner(), level_db + other.volume_db);
         let moved =
             |part: Part| Part { level_db: (part.level_db + level_db).max(min).min(max), ..part };
         self.parts.extend(other.parts.into_iter().map(moved));
@@ -133,7 +190,7 @@ impl Mix {
             line: text[..error.span().map_or(0, |span| span.start)].split('\n').count(),
             problem: error.message().to_owned(),
         })?;
-        let mut parts = Vec::new();
+        let (mut parts, mut volume_db) = (Vec::new(), 0.0);
         for (key, value) in &table {
             match (key.to_lowercase().as_str(), value) {
                 ("format", Value::Integer(1..=MIX_FORMAT)) => {}
@@ -142,6 +199,7 @@ impl Mix {
                         "this Sough reads mixes of `format = {MIX_FORMAT}`; a higher one needs an update"
                     )));
                 }
+                ("volume", _) => volume_db = Knob::Volume.param().parse(&value.to_string())?,
                 ("part", Value::Array(tables)) => parts.extend(tables),
                 _ => {
                     return Err(Error::Other(format!(
@@ -157,7 +215,10 @@ impl Mix {
         let read = |(value, number)| {
             read_part(value).map_err(|problem| Error::Other(format!("part {number}: {problem}")))
         };
-        Ok(Self { parts: parts.into_iter().zip(1..).map(read).collect::<Result<_, _>>()? })
+        Ok(Self {
+            volume_db,
+            parts: parts.into_iter().zip(1..).map(read).collect::<Result<_, _>>()?,
+        })
     }
 
     /// Whether `text` is meant as a mix, and not as a preset.
@@ -179,7 +240,13 @@ impl Mix {
             let [name, preset] = [name.clone(), preset.to_toml()].map(Value::from);
             format!("\n[[part]]\nname = {name}\nlevel = {level_db}\npreset = {preset}\n")
         };
-        format!("format = {MIX_FORMAT}\n") + &self.parts.iter().map(part).collect::<String>()
+        let volume = if self.volume_db == 0.0 {
+            "".into()
+        } else {
+            format!("volume = {}\n", self.volume_db)
+        };
+        format!("format = {MIX_FORMAT}\n{volume}")
+            + &self.parts.iter().map(part).collect::<String>()
     }
 }
 

@@ -16,11 +16,11 @@ const FILES: [(&str, &str, &[u8]); 4] = [
 #[test]
 fn a_stored_file_is_made_again_from_its_recipe() {
     let folder = Folder::new();
-    let samples = |name: &str| Vec::from_iter(folder.decode(name).into_iter().map(|it| it as f32));
     for (command, name, bytes) in FILES {
         folder.write(name, bytes);
         folder.run(&format!("sough {command} --from {name} -o again-{name}"));
-        let difference = difference_db(&samples(name), &samples(&format!("again-{name}")));
+        let difference =
+            difference_db(&folder.samples(name), &folder.samples(&format!("again-{name}")));
         assert!(difference < -100.0, "{name}: {difference} dBFS");
     }
 }

@@ -10,14 +10,12 @@ use sough_synth::{Engine, ParamId, Patch, Setup, Source};
 
 pub use self::survey::{Gathered, LEAST_SECONDS, Survey};
 use crate::Error;
-use crate::fit::{Fit, Progress, audible_power, set_layer};
+use crate::fit::{Fit, NOMINAL_POWER, Progress, audible_power, set_layer};
 use crate::lines::{self, Line};
 use crate::periodogram::Periodogram;
 
 /// A trial this long measures the level of a rumble 30 Hz wide to 0.1 dB.
 const TRIAL_SECONDS: f64 = 60.0;
-/// The power of a source at a level of 0 dB.
-const NOMINAL_POWER: f64 = 0.01;
 /// A wider peak is left to the curve.
 const WIDEST_LINE_HZ: f64 = 4.0;
 /// The `spectrum` source has nothing lower, so that has no say in the width.

@@ -45,15 +45,15 @@ pub struct Survey {
 type Stretch = Vec<Vec<f32>>;
 
 impl Survey {
-    pub fn new(rate: f64, channels: usize) -> Self {
-        let pending = vec![Vec::new(); channels];
-        Self { rate, pending, waiting: Vec::new(), floors: Vec::new(), sounded: false }
+    pub fn new(rate: f64) -> Self {
+        Self { rate, pending: Vec::new(), waiting: Vec::new(), floors: Vec::new(), sounded: false }
     }
 
     pub fn push(&mut self, channels: &[Vec<f32>], threads: Threads) {
+        self.pending.resize(channels.len(), Vec::new());
         self.pending.iter_mut().zip(channels).for_each(|(pending, block)| pending.extend(block));
         let length = (STRETCH_SECONDS * self.rate) as usize;
-        if self.pending[0].len() >= length * 3 / 2 {
+        while self.pending[0].len() >= length * 3 / 2 {
             let stretch = self.pending.iter_mut().map(|all| all.drain(..length).collect());
             self.waiting.push(stretch.collect());
             if self.waiting.len() >= threads.count().min(MOST_WAITING) {

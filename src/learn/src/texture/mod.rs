@@ -4,6 +4,7 @@ mod clusters;
 mod cochleagram;
 mod covariance;
 mod events;
+mod loudest;
 mod modulation;
 mod pitch;
 mod resonators;
@@ -31,8 +32,6 @@ use crate::stats::{dot, round, smooth};
 const ROWS: usize = 980;
 /// A trial is as long as this lets its FFT be, whatever the recording's length: 44 s at 48 kHz.
 const TRIAL_FRAMES: usize = 1 << 21;
-/// Above this, short spectra show pitches that no texture has.
-const MOST_PEAKINESS: f32 = 0.95;
 
 /// What every variant is fitted to and compared with.
 struct Study {
@@ -85,13 +84,20 @@ pub fn learn(
         }
     }
     let played = study.calibrate(&mut statistics, &spectrum, &cells, progress)?;
+    let wanted = audible_power(&spectrum) / audible_power(&played);
+    let ceiling = |gain: f64| Some(loudest::ceiling(channels, rate, gain, stereo.pan));
+    let held = Statistics { ceiling: ceiling(wanted), ..statistics.clone() };
+    let trials = threads.map([&statistics, &held], |statistics| study.trial(statistics));
+    let trials: Vec<Vec<f32>> = trials.into_iter().collect::<Result<_, _>>()?;
+    // The level makes up for what the ceiling takes away.
+    let kept = f64::from(dot(&trials[1], &trials[1]) / dot(&trials[0], &trials[0]));
+    let gain = (wanted / kept).min(loudest::highest_gain(stereo.pan));
     let mut patch = Patch::default();
-    patch.set_texture(0, statistics)?;
-    let gain = audible_power(&spectrum) / audible_power(&played);
-    set_layer(&mut patch, 0, Source::Texture, gain, stereo)?;
-    let notice = (pitch::peakiness(&channels[main], rate) > MOST_PEAKINESS).then(|| {
+    patch.set_texture(0, Statistics { ceiling: ceiling(gain), ..statistics })?;
+    let gain = kept * set_layer(&mut patch, 0, Source::Texture, gain, stereo)?;
+    let notice = pitch::are_lacking((&channels[main], rate), (&trials[1], trial_rate)).then(|| {
         "it has pitches that come and go, as speech, a melody or birdsong has, so it is no texture; \
-         the preset keeps only its color and its pace"
+         the preset lacks them, and keeps only its color and its pace"
             .to_owned()
     });
     let played =

@@ -76,13 +76,13 @@ fn what_has_no_floor_is_refused_with_its_cause() {
     let swell = signal(4.0, |t| 10f64.powf(t - 4.0));
     let rising = white(1, 4.0, 0.1).iter().zip(swell).map(|(noise, gain)| noise * gain).collect();
     assert!(matches!(refusal(rising), Error::NoFloor));
-    assert!(matches!(Learner::new(Method::Steady, f64::NAN, 1), Err(Error::Rate(_))));
+    assert!(matches!(Learner::new(Method::Steady, f64::NAN, 1, &[]), Err(Error::Rate(_))));
 }
 
 #[test]
 fn learning_stops_when_it_is_told_to() {
     for method in [Method::Steady, Method::Texture] {
-        let mut learner = Learner::new(method, RATE, 1).unwrap();
+        let mut learner = Learner::new(method, RATE, 1, &[]).unwrap();
         learner.push(&[room(3.0)]);
         let stop =
             |done| if done > 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };

@@ -48,7 +48,7 @@ pub fn voice(seconds: f64) -> Vec<f32> {
 }
 
 pub fn attempt(method: Method, channels: &[Vec<f32>]) -> Result<Match, Error> {
-    let mut learner = Learner::new(method, RATE, channels.len())?;
+    let mut learner = Learner::new(method, RATE, channels.len(), &[])?;
     for start in (0..channels[0].len()).step_by(5000) {
         let end = channels[0].len().min(start + 5000);
         learner.push(&channels.iter().map(|channel| &channel[start..end]).collect::<Vec<_>>());

@@ -96,3 +96,31 @@ fn silence_and_a_short_sound_are_refused() {
     let short = [white(1, 1.0, 0.1), vec![0.0; frames(3.0)]].concat();
     assert!(matches!(attempt(Method::Texture, &[short]), Err(Error::TooShort { .. })));
 }
+
+#[test]
+fn a_texture_gets_little_louder_than_its_recording_and_stays_under_full_scale() {
+    let (mut take, burst) = (white(1, 8.0, 0.002), white(2, 8.0, 0.3));
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..40 {
+        let (start, size) = (random.usize(..frames(7.8)), random.f32().powi(3));
+        for age in 0..4800 {
+            take[start + age] += size * burst[start + age] * (-(age as f32) / 700.0).exp();
+        }
+    }
+    let played = play(&attempt(Method::Texture, std::slice::from_ref(&take)).unwrap(), 120.0);
+    let loudest =
+        |samples: &[f32]| samples.chunks_exact(4800).map(level_db).fold(f64::MIN, f64::max);
+    assert!(loudest(&played[0]) < loudest(&take) + 3.0);
+    assert!(played[0].iter().all(|sample| sample.abs() < 1.0));
+}
+
+#[test]
+fn chirps_over_noise_are_said_to_be_lacking() {
+    let chirps = signal(6.0, |t| {
+        let age = t % 0.37;
+        let pitch_hz = 2500.0 + 900.0 * (t / 0.37).floor().sin();
+        0.05 * (TAU * (pitch_hz + 2500.0 * age) * age).sin() * (TAU * age / 0.3).sin().max(0.0)
+    });
+    let learned = attempt(Method::Texture, &[sum(&chirps, &white(1, 6.0, 0.01))]).unwrap();
+    assert!(learned.notice.is_some_and(|notice| notice.contains("pitches")));
+}

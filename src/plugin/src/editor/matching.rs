@@ -78,7 +78,7 @@ fn run(
     let mut reader = Reader::open(path)?;
     let (total, mut frames) = (reader.info.frames.unwrap_or(u64::MAX).max(1), 0);
     let mut learner =
-        Learner::new(method, reader.info.rate.into(), reader.info.layout.channels.into())?;
+        Learner::new(method, reader.info.rate.into(), reader.info.layout.channels.into(), &[])?;
     // The host needs cores too.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     learner.set_threads(std::num::NonZeroUsize::new((cores / 2).max(1)));

@@ -27,6 +27,10 @@ pub struct Report {
     pub frames: u64,
     /// The same as a time.
     pub seconds: f64,
+    /// The time of day of the first frame, if the file states it.
+    pub timecode: Option<String>,
+    /// The same in samples since midnight.
+    pub time_reference: Option<u64>,
     /// The RMS of all channels, where a full-scale square wave is 0.
     pub rms_dbfs: Option<f64>,
     /// The same where a full-scale sine is 0.
@@ -131,6 +135,8 @@ impl Report {
             channels: reader.info.layout.channels,
             frames: levels.frames(),
             seconds: levels.frames() as f64 / f64::from(reader.info.rate),
+            timecode: reader.info.take.timecode(reader.info.rate),
+            time_reference: reader.info.take.time_reference(),
             rms_dbfs,
             // On this scale a full-scale sine, of half a square wave's power, is 0 dB.
             rms_dbfs_aes17: rms_dbfs.map(|db| tidy(db + DB_PER_OCTAVE)),

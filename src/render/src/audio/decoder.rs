@@ -1,6 +1,6 @@
 //! What the decoders of all formats have in common.
 
-use super::{Block, Layout, MAX_CHANNELS, Recipe};
+use super::{Block, Layout, MAX_CHANNELS, Recipe, TakeChunks};
 use crate::error::ReadError;
 
 const MAX_RATE: u32 = 768_000;
@@ -19,6 +19,17 @@ pub struct Info {
     pub integer_bits: Option<u32>,
     /// How the file was made, if Sough made it.
     pub recipe: Option<Recipe>,
+    /// What a recorder or an editor wrote about the take.
+    pub take: TakeChunks,
+    /// How many audio tracks it has, of which the first is read.
+    pub tracks: usize,
+}
+
+impl Info {
+    pub(super) fn new(rate: u32, layout: Layout) -> Self {
+        let take = TakeChunks::default();
+        Self { rate, layout, frames: None, integer_bits: None, recipe: None, take, tracks: 1 }
+    }
 }
 
 /// Returns a [`ReadError::Invalid`] unless the condition holds.

@@ -4,10 +4,11 @@ use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use flac_codec::encode::{FlacChannelWriter, Options};
+use flac_codec::metadata::Application;
 use sough_library::output::Output;
 
-use super::Spec;
 use super::wav::{dither_seed, quantize};
+use super::{Recipe, Spec, tags};
 
 const BUFFER_BYTES: usize = 1 << 18;
 
@@ -22,11 +23,22 @@ pub struct FlacWriter {
 
 impl FlacWriter {
     /// `output` must not be a stream, since the header is completed last.
-    pub fn new(output: Output, spec: Spec, seed: u32, tags: &[(&str, String)]) -> io::Result<Self> {
+    pub fn new(
+        output: Output,
+        spec: Spec,
+        recipe: &Recipe,
+        tags: &[(&str, String)],
+    ) -> io::Result<Self> {
         let (owner, returned) = channel();
         let sink =
             LentOutput { output: Some(BufWriter::with_capacity(BUFFER_BYTES, output)), owner };
-        let options = tags.iter().fold(Options::default(), |all, (name, text)| all.tag(name, text));
+        let mut options =
+            tags.iter().fold(Options::default(), |all, (name, text)| all.tag(name, text));
+        let (json, seed) = (recipe.to_json(), recipe.seed);
+        let id = tags::RECIPE_BLOCK.bytes().fold(0, |id, byte| id << 8 | u32::from(byte));
+        for part in json.as_bytes().chunks(tags::MAX_RECIPE_BYTES).filter(|_| !tags::holds(&json)) {
+            options.add_block(Application { id, data: part.to_vec() });
+        }
         let (bits, channels) = (8 * spec.format.bytes(), spec.layout.channels);
         let encoder = FlacChannelWriter::new(
             sink,

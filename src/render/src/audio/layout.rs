@@ -6,6 +6,18 @@ const LFE: u32 = 0x8;
 const BACK: u32 = 0x30;
 const SIDE: u32 = 0x600;
 
+/// For each count of channels, the WAV channel at each place of Vorbis's order (Vorbis I, 4.3.9).
+pub const VORBIS_ORDERS: [&[usize]; 8] = [
+    &[0],
+    &[0, 1],
+    &[0, 2, 1],
+    &[0, 1, 2, 3],
+    &[0, 2, 1, 3, 4],
+    &[0, 2, 1, 4, 5, 3],
+    &[0, 2, 1, 5, 6, 4, 3],
+    &[0, 2, 1, 6, 7, 4, 5, 3],
+];
+
 /// The channels of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {

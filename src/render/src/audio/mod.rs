@@ -1,29 +1,35 @@
 //! Audio files. A [`Writer`] writes WAV, FLAC and Ogg Vorbis, and a [`Reader`] reads all common formats.
 
 mod broadcast;
+mod codec;
 mod container;
 mod decoder;
 mod flac;
+mod he_aac;
 mod layout;
+mod mp4;
 #[cfg(feature = "ogg")]
 mod ogg;
+mod packets;
 mod reader;
 mod symphonia;
 mod tags;
+mod timecode;
 mod wav;
 mod writer;
 
 use std::ops::RangeInclusive;
 
-pub use broadcast::Broadcast;
+pub use broadcast::{Broadcast, TakeChunks};
 pub use container::{Container, FileOptions};
 pub use decoder::Info;
 pub(crate) use decoder::require_valid;
 pub use layout::Layout;
 pub use reader::Reader;
 use sough_synth::Preset;
+pub use timecode::TimeOfDay;
 pub use wav::{Chunk, WavWriter};
-pub use writer::Writer;
+pub use writer::{Decoded, Destination, Encoded, Labels, Writer};
 
 use crate::Result;
 pub use crate::error::ReadError;

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 /// Enough of a file to tell its format, and to hold a streamed header.
 const HEAD_BYTES: u64 = 512;
 
-/// An open audio file: WAV, RF64, FLAC, AIFF, CAF, MP3, Ogg Vorbis or M4A. Its errors name it.
+/// An open audio file: WAV, W64, FLAC, AIFF, CAF, MP3, Ogg, Opus or MP4. Its errors name it.
 pub struct Reader {
     /// The file's path, or `standard input`.
     pub name: String,
@@ -65,6 +65,9 @@ impl Reader {
         if let count @ 1.. = self.non_finite {
             flaws.push(format!("{count} samples are not finite numbers, and were taken as 0."));
         }
+        if let count @ 2.. = self.info.tracks {
+            flaws.push(format!("The file has {count} audio tracks, and only the first was read."));
+        }
         if skipped > 0 {
             flaws.push(format!("The file is damaged: {skipped} frames are lost, and left out."));
         }
@@ -90,7 +93,9 @@ fn open(path: &Path) -> Result<Opened, ReadError> {
     let (metadata, head) = (file.metadata()?, read_head(&mut file)?);
     if metadata.is_file() && symphonia::needs_seeking(&head, metadata.len()) {
         file.rewind()?;
-        return symphonia::open_file(file);
+        return symphonia::open_file(&head, file);
+    } else if metadata.is_file() && wav::begins(&head) {
+        return wav::open(Box::new(Cursor::new(head).chain(file)), Some(File::open(path)?));
     }
     open_stream(head, file)
 }
@@ -100,9 +105,9 @@ fn open_stream(
     rest: impl Read + Send + Sync + 'static,
 ) -> Result<Opened, ReadError> {
     require_valid!(!head.is_empty(), "it is empty");
-    match head.first_chunk() {
-        Some(b"RIFF" | b"RF64" | b"BW64") => wav::open(Box::new(Cursor::new(head).chain(rest))),
-        _ => symphonia::open_stream(head, rest),
+    match wav::begins(&head) {
+        true => wav::open(Box::new(Cursor::new(head).chain(rest)), None),
+        false => symphonia::open_stream(head, rest),
     }
 }
 

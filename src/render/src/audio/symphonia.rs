@@ -1,21 +1,17 @@
-//! Decodes every format but WAV, through Symphonia.
+//! Opens every format but WAV, through Symphonia.
 
 use std::fs::File;
-use std::io::{self, Cursor, ErrorKind, Read};
+use std::io::{self, Cursor, Read, Seek};
 
-use symphonia::core::audio::{AudioSpec, Channels};
-use symphonia::core::codecs::audio::AudioDecoder;
-use symphonia::core::errors::Error;
-use symphonia::core::formats::well_known::{
-    FORMAT_ID_AIFF, FORMAT_ID_CAF, FORMAT_ID_FLAC, FORMAT_ID_OGG,
-};
-use symphonia::core::formats::{FormatReader, TrackType};
+use symphonia::core::audio::Channels;
+use symphonia::core::formats::well_known::FORMAT_ID_CAF;
+use symphonia::core::formats::{Attachment, FormatReader, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 
-use super::decoder::{DecodeFaults, Decoder, Opened, check_shape, require_valid};
-use super::{Block, Info, Layout, ReadError, tags};
+use super::decoder::{Opened, check_shape};
+use super::packets::{Packets, probe};
+use super::{Info, Layout, ReadError, mp4, tags};
 
-const FORMATS: &str = "WAV, RF64, FLAC, AIFF, CAF, MP3, Ogg Vorbis or M4A";
 /// SoX gives an AIFF that it writes to a pipe this many bytes of samples, less a part of a frame.
 const SOX_STREAMING_BYTES: u32 = 0x7f00_0000;
 const ID3V1_BYTES: usize = 128;
@@ -35,8 +31,10 @@ fn is_mp4(head: &[u8]) -> bool {
     head.get(4..8) == Some(b"ftyp")
 }
 
-pub fn open_file(file: File) -> Result<Opened, ReadError> {
-    open(Box::new(file), false)
+/// Opens a file that begins with `head`.
+pub fn open_file(head: &[u8], mut file: File) -> Result<Opened, ReadError> {
+    let index = is_mp4(head).then(|| mp4::Index::read(&mut file)).transpose()?;
+    open(Box::new(file), index, false)
 }
 
 /// Opens a stream of which `head` has already been read.
@@ -44,9 +42,16 @@ pub fn open_stream(
     mut head: Vec<u8>,
     rest: impl Read + Send + Sync + 'static,
 ) -> Result<Opened, ReadError> {
+    // Its index may come last, so it waits in a file.
+    if is_mp4(&head) || head.starts_with(b"caff") {
+        let mut file = tempfile::tempfile()?;
+        io::copy(&mut head.chain(rest), &mut file)?;
+        file.rewind()?;
+        return open_file(&head, file);
+    }
     let is_open_ended = open_aiff_length(&mut head);
     let stream = WithoutId3v1 { source: Cursor::new(head).chain(rest), ahead: Vec::new() };
-    open(Box::new(ReadOnlySource::new(stream)), is_open_ended)
+    open(Box::new(ReadOnlySource::new(stream)), None, is_open_ended)
 }
 
 /// Whether `head` is that of an AIFF written to a pipe, which cannot know its length. The zeros that
@@ -63,49 +68,43 @@ fn open_aiff_length(head: &mut [u8]) -> bool {
     false
 }
 
-fn open(source: Box<dyn MediaSource>, is_open_ended: bool) -> Result<Opened, ReadError> {
-    let unreadable = |error| {
-        ReadError::Unsupported(match is_early_end(&error) {
-            true => format!("it is cut short, or is not {FORMATS}"),
-            false => format!("it is not readable as {FORMATS} ({error})"),
-        })
-    };
-    let stream = MediaSourceStream::new(source, Default::default());
-    let mut format = symphonia::default::get_probe()
-        .probe(&Default::default(), stream, Default::default(), Default::default())
-        .map_err(unreadable)?;
-    let no_audio = || ReadError::Invalid("it holds no audio".into());
-    let track = format.default_track(TrackType::Audio).ok_or_else(no_audio)?.clone();
-    let params = track.codec_params.as_ref().and_then(|params| params.audio());
-    let params = params.ok_or_else(no_audio)?;
-    if let (Some(rate), Some(channels)) = (params.sample_rate, &params.channels) {
-        check_shape(rate, channels.count())?;
-    }
-    let codecs = symphonia::default::get_codecs();
-    let decoder = codecs.make_audio_decoder(params, &Default::default()).map_err(unreadable)?;
-
-    // An M4A file states its true channels only to the decoder, and an MP3 only to the reader.
-    let spec = match (decoder.last_decoded().spec(), &params.channels) {
-        (spec, Some(channels)) if spec.channels().count() == 0 => {
-            AudioSpec::new(params.sample_rate.unwrap_or(0), channels.clone())
-        }
-        (spec, _) => spec.clone(),
-    };
-    let channels = spec.channels().count();
-    check_shape(spec.rate(), channels)?;
-    let mask = tagged_mask(&mut *format).unwrap_or_else(|| declared_mask(spec.channels()));
+fn open(
+    source: Box<dyn MediaSource>,
+    index: Option<mp4::Index>,
+    is_open_ended: bool,
+) -> Result<Opened, ReadError> {
+    let mut format = probe(MediaSourceStream::new(source, Default::default()))?;
+    let (tagged_mask, recipe) = (tagged_mask(&mut *format), recipe(&mut *format));
+    let tracks =
+        format.tracks().iter().filter(|it| it.track_type() == Some(TrackType::Audio)).count();
+    let is_caf = format.format_info().format == FORMAT_ID_CAF;
+    // iTunes states its encoder's delay in this tag, and writes no edit list.
+    let delay = tag(&mut *format, "com.apple.iTunes:iTunSMPB")
+        .and_then(|text| u64::from_str_radix(text.split_whitespace().nth(1)?, 16).ok());
+    let packets = Packets::new(format, index.as_ref(), delay)?;
+    let ((rate, speakers), params) = (packets.shape(), packets.params());
+    check_shape(rate, speakers.count())?;
     // ffmpeg rounds the length of a compressed CAF up to whole packets.
-    let is_rounded = format.format_info().format == FORMAT_ID_CAF && params.extra_data.is_some();
+    let is_rounded = is_caf && params.extra_data.is_some();
+    let mask = tagged_mask.unwrap_or_else(|| declared_mask(&speakers));
     let info = Info {
-        rate: spec.rate(),
-        layout: Layout::declared(channels as u16, mask),
-        frames: track.num_frames.filter(|_| !is_open_ended && !is_rounded),
+        frames: packets.frames().filter(|_| !is_open_ended && !is_rounded),
         // AIFF and CAF also hold floats, of 32 or 64 bits.
         integer_bits: params.bits_per_sample.filter(|&bits| bits < 32),
-        recipe: tag(&mut *format, tags::RECIPE).and_then(|json| serde_json::from_str(&json).ok()),
+        recipe: recipe.and_then(|json| serde_json::from_slice(&json).ok()),
+        tracks,
+        ..Info::new(rate, Layout::declared(speakers.count() as u16, mask))
     };
-    let (track, faults) = (track.id, DecodeFaults::default());
-    Ok((info, Box::new(Packets { format, decoder, track, spec, next_frame: None, faults })))
+    Ok((info, Box::new(packets)))
+}
+
+fn recipe(format: &mut dyn FormatReader) -> Option<Vec<u8>> {
+    let parts = format.attachments().iter().filter_map(|attachment| match attachment {
+        Attachment::VendorData(block) if block.ident == tags::RECIPE_BLOCK => Some(&block.data[..]),
+        _ => None,
+    });
+    let long = Some(parts.collect::<Vec<_>>().concat()).filter(|json| !json.is_empty());
+    long.or_else(|| tag(format, tags::RECIPE).map(String::into_bytes))
 }
 
 fn tag(format: &mut dyn FormatReader, name: &str) -> Option<String> {
@@ -124,78 +123,6 @@ fn tagged_mask(format: &mut dyn FormatReader) -> Option<u32> {
 fn declared_mask(channels: &Channels) -> u32 {
     let Channels::Positioned(speakers) = channels else { return 0 };
     u32::try_from(speakers.bits()).ok().filter(|mask| mask & mask.wrapping_add(1) != 0).unwrap_or(0)
-}
-
-struct Packets {
-    format: Box<dyn FormatReader>,
-    decoder: Box<dyn AudioDecoder>,
-    track: u32,
-    spec: AudioSpec,
-    /// Where the next packet should begin.
-    next_frame: Option<i64>,
-    faults: DecodeFaults,
-}
-
-impl Decoder for Packets {
-    fn decode(&mut self, block: &mut Block) -> Result<bool, ReadError> {
-        let container = self.format.format_info().format;
-        loop {
-            let packet = match self.format.next_packet() {
-                Ok(Some(packet)) if packet.track_id != self.track => continue,
-                Ok(Some(packet)) => packet,
-                Ok(None) => return Ok(false),
-                Err(error) if is_early_end(&error) => {
-                    // An AIFF from a pipe always ends before its header says.
-                    self.faults.is_truncated = container != FORMAT_ID_AIFF;
-                    return Ok(false);
-                }
-                Err(error) => return Err(failure(error)),
-            };
-            // These two number their frames, and Symphonia drops one with a wrong checksum.
-            if [FORMAT_ID_FLAC, FORMAT_ID_OGG].contains(&container) {
-                let (first, start) = (packet.pts.get(), (container == FORMAT_ID_FLAC).then_some(0));
-                let gap = self.next_frame.or(start).map_or(0, |next| first.saturating_sub(next));
-                self.skip(gap.max(0) as u64);
-                let frames = [packet.trim_start, packet.dur, packet.trim_end].map(|n| n.get());
-                self.next_frame = Some(first.saturating_add_unsigned(frames.iter().sum()));
-            }
-            match self.decoder.decode(&packet) {
-                Ok(audio) if audio.frames() == 0 => {}
-                Ok(audio) => {
-                    let is_same = audio.num_planes() == block.len()
-                        && audio.spec().rate() == self.spec.rate();
-                    require_valid!(is_same, "its sample rate or its number of channels changes");
-                    audio.copy_to_vecs_planar(block);
-                    return Ok(true);
-                }
-                Err(Error::DecodeError(_) | Error::IoError(_)) => self.skip(packet.dur.get()),
-                Err(error) => return Err(failure(error)),
-            }
-        }
-    }
-
-    fn faults(&self) -> DecodeFaults {
-        self.faults
-    }
-}
-
-impl Packets {
-    fn skip(&mut self, frames: u64) {
-        self.faults.skipped_frames = self.faults.skipped_frames.saturating_add(frames);
-    }
-}
-
-fn failure(error: Error) -> ReadError {
-    match error {
-        Error::IoError(error) => error.into(),
-        Error::ResetRequired => ReadError::Unsupported("a second recording follows there".into()),
-        Error::Unsupported(_) | Error::SeekError(_) => ReadError::Unsupported(error.to_string()),
-        _ => ReadError::Invalid(format!("it is damaged ({error})")),
-    }
-}
-
-fn is_early_end(error: &Error) -> bool {
-    matches!(error, Error::IoError(cause) if cause.kind() == ErrorKind::UnexpectedEof)
 }
 
 /// Drops an ID3v1 tag from the end of a stream. Symphonia would take it for part of the last FLAC

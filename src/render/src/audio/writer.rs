@@ -1,4 +1,4 @@
-//! Streams audio into a file or a pipe, and counts what clips.
+//! Streams audio into a file or a pipe.
 
 use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
@@ -6,21 +6,128 @@ use std::path::Path;
 use sough_analysis::decibels;
 use sough_library::output::{self, Output};
 
-use super::broadcast::{BroadcastMeter, LOUDNESS_OFFSET};
+use super::broadcast::{BroadcastMeter, LOUDNESS};
 use super::flac::FlacWriter;
-use super::tags::tags;
-use super::{Chunk, Container, FileOptions, Format, Recipe, Spec, WavWriter};
+use super::{Block, Chunk, Container, FileOptions, Recipe, Spec, TakeChunks, WavWriter, tags};
 use crate::error::require;
 use crate::{OnStatus, Result, Status};
+
+/// What a file says beside its samples.
+pub struct Labels {
+    /// How it was made.
+    pub recipe: Recipe,
+    /// Whether it is marked as looping whole.
+    pub is_loop: bool,
+    /// Describes it where the options give no description.
+    pub title: String,
+    /// What is carried over from the file that it was made of.
+    pub take: TakeChunks,
+}
+
+/// A file to write, of the [kind](Container::of) that its name asks for.
+pub struct Destination<'a> {
+    path: &'a Path,
+    spec: Spec,
+    labels: Labels,
+    options: &'a FileOptions,
+    /// For the first attempt.
+    writer: Option<Writer>,
+}
+
+impl<'a> Destination<'a> {
+    /// Starts the file at `path`, where `-` is standard output, so that what cannot be written is
+    /// refused before any work.
+    pub fn new(
+        path: &'a Path,
+        spec: Spec,
+        labels: Labels,
+        options: &'a FileOptions,
+        on_status: OnStatus,
+    ) -> Result<Self> {
+        let container = Container::of(path);
+        container.check(&spec, options)?;
+        let needs_seeking = container == Container::Flac || options.broadcast.is_some();
+        require!(
+            !needs_seeking || !output::is_special(path),
+            "file",
+            "the header of a FLAC or Broadcast Wave file is completed last, so -o must name a file"
+        );
+        if container != Container::Wav && labels.take != TakeChunks::default() {
+            let note = "the input's timecode and notes (bext, iXML) are kept only in a .wav file";
+            on_status(Status::Note(note.into()));
+        }
+        if container == Container::Ogg && !tags::holds(&labels.recipe.to_json()) {
+            let warning = "the recipe is too long for Ogg, so --from cannot make this file again";
+            on_status(Status::Warning(warning.into()));
+        }
+        let mut destination = Self { path, spec, labels, options, writer: None };
+        destination.writer = Some(destination.writer(None)?);
+        Ok(destination)
+    }
+
+    /// Has `play` write all the audio. A lossy loop that clicks is played once more.
+    pub fn encode(&mut self, mut play: impl FnMut(&mut Writer) -> Result<()>) -> Result<Encoded> {
+        let mut opening = None;
+        loop {
+            let mut writer = self.writer.take().map_or_else(|| self.writer(opening), Ok)?;
+            play(&mut writer)?;
+            let mut encoded = writer.complete()?;
+            opening = encoded.smoother_opening.take();
+            if opening.is_none() {
+                return Ok(encoded);
+            }
+        }
+    }
+
+    #[cfg_attr(not(feature = "ogg"), expect(unused_variables))]
+    fn writer(&self, opening: Option<Block>) -> Result<Writer> {
+        let Self { path, spec, labels: Labels { recipe, is_loop, .. }, .. } = self;
+        let tags = || tags::tags(spec, recipe, *is_loop);
+        let encoder = match Container::of(path) {
+            Container::Wav => return self.wav_writer(),
+            Container::Flac => Encoder::Flac(Box::new(FlacWriter::new(
+                Output::create(path)?,
+                *spec,
+                recipe,
+                &tags(),
+            )?)),
+            #[cfg(feature = "ogg")]
+            Container::Ogg => {
+                let quality = self.options.quality.unwrap_or(FileOptions::DEFAULT_QUALITY);
+                let (output, head) = (Output::create(path)?, (recipe.seed, &tags()[..]));
+                let ogg =
+                    super::ogg::OggWriter::new(output, *spec, head, quality, *is_loop, opening);
+                Encoder::Ogg(Box::new(ogg?))
+            }
+            #[cfg(not(feature = "ogg"))]
+            Container::Ogg => {
+                return Err(crate::error::invalid!(
+                    "file",
+                    "this Sough was built without its `ogg` feature; write a .wav or .flac file"
+                ));
+            }
+        };
+        Ok(Writer::with(encoder))
+    }
+
+    fn wav_writer(&self) -> Result<Writer> {
+        let (Self { path, spec, labels, .. }, mut take) = (self, self.labels.take.clone());
+        let is_measured = self.options.broadcast.is_some() || take.states_loudness();
+        self.options.broadcast.iter().for_each(|it| take.apply(it, spec.rate, &labels.title));
+        if is_measured {
+            take.forget_loudness();
+        }
+        let region = spec.frames.filter(|_| labels.is_loop);
+        let region = region.and_then(|frames| Chunk::whole_loop(spec.rate, frames));
+        let writer = Writer::create(path, *spec, &labels.recipe, take.chunks().chain(region))?;
+        Ok(Writer { meter: is_measured.then(|| BroadcastMeter::new(spec)), ..writer })
+    }
+}
 
 /// An audio file being written. Dropping it before [`Writer::finish`] leaves an existing file as it
 /// was.
 pub struct Writer {
     encoder: Encoder,
-    /// Whether samples past full scale are stored as they are.
-    keeps_overs: bool,
-    /// The samples past full scale.
-    overs: u64,
     peak: f32,
     /// For a Broadcast Wave chunk.
     meter: Option<BroadcastMeter>,
@@ -44,67 +151,16 @@ impl Writer {
     ) -> Result<Self> {
         let wav = WavWriter::new(Output::create(path)?, spec, recipe, extra);
         wav.file_bytes().map_or(Ok(()), |bytes| wav.sink().reserve(bytes))?;
-        Ok(Self::with(Encoder::Wav(Box::new(wav)), spec.format == Format::F32))
+        Ok(Self::with(Encoder::Wav(Box::new(wav))))
     }
 
-    /// Starts the [kind of file](Container::of) that `path` asks for. One that `is_loop` is marked
-    /// as looping whole. The `title` describes it where `options` give no description.
-    pub fn create_by_name(
-        path: &Path,
-        spec: Spec,
-        recipe: &Recipe,
-        is_loop: bool,
-        options: &FileOptions,
-        title: &str,
-    ) -> Result<Self> {
-        let container = Container::of(path);
-        container.check(&spec, options)?;
-        let needs_seeking = container == Container::Flac || options.broadcast.is_some();
-        require!(
-            !needs_seeking || !output::is_special(path),
-            "file",
-            "the header of a FLAC or Broadcast Wave file is completed last, so -o must name a file"
-        );
-        match container {
-            Container::Wav => {
-                let region = spec
-                    .frames
-                    .filter(|_| is_loop)
-                    .and_then(|all| Chunk::whole_loop(spec.rate, all));
-                let broadcast = options.broadcast.as_ref().map(|it| it.chunk(spec.rate, title));
-                let meter = broadcast.is_some().then(|| BroadcastMeter::new(&spec));
-                Ok(Self {
-                    meter,
-                    ..Self::create(path, spec, recipe, broadcast.into_iter().chain(region))?
-                })
-            }
-            Container::Flac => {
-                let tags = tags(&spec, recipe, is_loop);
-                let flac = FlacWriter::new(Output::create(path)?, spec, recipe.seed, &tags)?;
-                Ok(Self::with(Encoder::Flac(Box::new(flac)), false))
-            }
-            #[cfg(feature = "ogg")]
-            Container::Ogg => {
-                let (tags, output) = (tags(&spec, recipe, is_loop), Output::create(path)?);
-                let quality = options.quality.unwrap_or(FileOptions::DEFAULT_QUALITY);
-                let ogg = super::ogg::OggWriter::new(output, spec, recipe.seed, &tags, quality)?;
-                Ok(Self::with(Encoder::Ogg(Box::new(ogg)), true))
-            }
-            #[cfg(not(feature = "ogg"))]
-            Container::Ogg => Err(crate::error::invalid!(
-                "file",
-                "this Sough was built without its `ogg` feature; write a .wav or .flac file"
-            )),
-        }
-    }
-
-    fn with(encoder: Encoder, keeps_overs: bool) -> Self {
-        Self { encoder, keeps_overs, overs: 0, peak: 0.0, meter: None }
+    fn with(encoder: Encoder) -> Self {
+        Self { encoder, peak: 0.0, meter: None }
     }
 
     /// Appends a block of one slice for each channel. `position` is its first frame on the
-    /// timeline, which decides the dither.
-    pub fn write(&mut self, block: &[impl AsRef<[f32]>], position: u64) -> Result<()> {
+    /// timeline, which decides the dither. Returns its largest magnitude.
+    pub fn write(&mut self, block: &[impl AsRef<[f32]>], position: u64) -> Result<f32> {
         let peak = match &mut self.encoder {
             Encoder::Wav(wav) => {
                 let peak = wav.write(block, position)?;
@@ -118,47 +174,65 @@ impl Writer {
             Encoder::Ogg(ogg) => ogg.write(block)?,
         };
         self.meter.iter_mut().for_each(|meter| meter.push(block));
-        if peak > 1.0 {
-            let samples = block.iter().flat_map(AsRef::as_ref);
-            self.overs += samples.filter(|sample| sample.abs() > 1.0).count() as u64;
-            self.note_peak(peak);
-        }
-        Ok(())
-    }
-
-    /// Tells of a peak that was limited before it was written, so that a warning can name it.
-    pub fn note_peak(&mut self, peak: f32) {
         self.peak = self.peak.max(peak);
+        Ok(peak)
     }
 
-    /// Completes the file, and warns of any clipping.
-    pub fn finish(self, on_status: OnStatus) -> Result<()> {
-        let output = match self.encoder {
-            Encoder::Wav(wav) if wav.sink().is_stream() => wav.finish()?,
+    /// Completes the file, and puts it in place.
+    pub fn finish(self) -> Result<()> {
+        self.complete()?.keep()
+    }
+
+    fn complete(self) -> Result<Encoded> {
+        let encoded = match self.encoder {
+            Encoder::Wav(wav) if wav.sink().is_stream() => Encoded::new(wav.finish()?),
             Encoder::Wav(wav) => {
                 let (chunk, mut output) = (wav.body_offset(b"bext"), wav.finish_with_length()?);
                 if let Some((meter, chunk)) = self.meter.zip(chunk) {
-                    output.seek(SeekFrom::Start(chunk + LOUDNESS_OFFSET as u64))?;
+                    output.seek(SeekFrom::Start(chunk + LOUDNESS.start as u64))?;
                     output.write_all(&meter.figures())?;
                 }
-                output
+                Encoded::new(output)
             }
-            Encoder::Flac(flac) => flac.finish()?,
+            Encoder::Flac(flac) => Encoded::new(flac.finish()?),
             #[cfg(feature = "ogg")]
             Encoder::Ogg(ogg) => ogg.finish()?,
         };
-        output.finish()?;
-        if self.overs > 0 {
-            let (overs, peak_db) = (self.overs, decibels(f64::from(self.peak).powi(2)));
-            let fate = match self.keeps_overs {
-                true => "pass full scale and will clip when played",
-                false => "were clipped",
-            };
-            on_status(Status::Warning(format!(
-                "{overs} samples {fate}; the peak was {peak_db:+.2} dBFS, so lower the level by at \
-                 least that much"
-            )));
-        }
-        Ok(())
+        Ok(Encoded { written_peak_db: decibels(f64::from(self.peak).powi(2)), ..encoded })
+    }
+}
+
+/// The levels of a lossy file as it is decoded, in dB.
+#[derive(Clone, Copy, Debug)]
+pub struct Decoded {
+    /// The largest sample.
+    pub peak_db: f64,
+    /// The largest magnitude between the samples too.
+    pub true_peak_db: f64,
+    /// Of all channels.
+    pub rms_db: f64,
+    /// The integrated loudness, if it has one.
+    pub lufs: Option<f64>,
+}
+
+/// A complete file that is not yet in its place. Dropping it leaves an existing file as it was.
+pub struct Encoded {
+    pub(super) output: Output,
+    /// The largest sample that it was given, in dBFS.
+    pub written_peak_db: f64,
+    /// For a lossy file, what a player gets.
+    pub decoded: Option<Decoded>,
+    /// For a lossy loop that clicks, first frames with which it would not.
+    pub(super) smoother_opening: Option<Block>,
+}
+
+impl Encoded {
+    pub(super) fn new(output: Output) -> Self {
+        Self { output, written_peak_db: 0.0, decoded: None, smoother_opening: None }
+    }
+
+    /// Puts it in place.
+    pub fn keep(self) -> Result<()> {
+        Ok(self.output.finish()?)
     }
 }

@@ -5,7 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use sough_analysis::{Levels, Loudness, TruePeak, decibels};
 use sough_library::units;
 
-use super::plan::Plan;
+use super::pass::Pass;
+use super::plan::{Plan, count_frames};
 use super::renderer::{Renderer, amplify};
 use crate::audio::Layout;
 use crate::error::require;
@@ -42,27 +43,32 @@ impl Display for Level {
     }
 }
 
-/// What one pass has measured. The costly meters run only for the level that needs them.
-struct Meters {
-    levels: Levels,
+/// What one pass has measured. The costly meters run only where they are needed.
+pub struct Meters {
+    pub levels: Levels,
     loudness: Loudness,
-    true_peak: TruePeak,
+    pub true_peak: TruePeak,
 }
 
 impl Level {
-    /// The gain that brings `plan` to this level.
-    pub(super) fn gain(self, plan: &Plan, on_status: OnStatus) -> Result<f32> {
-        require!(
-            matches!(self, Self::Rms(_) | Self::Lufs(_)) || plan.spec.frames.is_some(),
-            "level",
-            "{self}: noise without end has no known peak; use --rms or --lufs"
-        );
-        let meters = self.measure(plan, 1.0, on_status)?;
+    /// Its figure, if it is that of the whole and not of a peak.
+    pub(super) fn mean_db(self) -> Option<f64> {
+        if let Self::Rms(db) | Self::Lufs(db) = self { Some(db) } else { None }
+    }
+
+    /// That figure as `meters` have it.
+    pub(super) fn read(self, meters: &Meters) -> f64 {
+        let lufs = meters.loudness.lufs().filter(|_| matches!(self, Self::Lufs(_)));
+        lufs.unwrap_or(decibels(meters.levels.power()))
+    }
+
+    /// The gain that brings `plan` to this level, if `meters` are what it measures without.
+    pub(super) fn gain(self, plan: &Plan, meters: &Meters, on_status: OnStatus) -> Result<f32> {
         let peak = meters.levels.peak();
         require!(peak > 0.0, "level", "{self}: the sound is silent, and no gain changes that");
         let gain = match self {
             Self::Rms(db) => amplitude(db - decibels(meters.levels.power())) as f32,
-            Self::Lufs(lufs) => self.gain_for_loudness(lufs, plan, &meters, on_status)?,
+            Self::Lufs(lufs) => self.gain_for_loudness(lufs, plan, meters, on_status)?,
             // Rounding down keeps a peak from passing its target.
             Self::Peak(db) => ((amplitude(db) / peak) as f32).next_down(),
             Self::TruePeak(db) => {
@@ -93,7 +99,7 @@ impl Level {
             if lufs.is_some_and(|lufs| lufs.min(target) > -40.0 || missing_db.abs() < 0.01) {
                 break;
             }
-            lufs = self.measure(plan, amplitude(gain_db) as f32, on_status)?.loudness.lufs();
+            lufs = measure(plan, amplitude(gain_db) as f32, false, on_status)?.loudness.lufs();
         }
         require!(
             lufs.is_some(),
@@ -102,39 +108,49 @@ impl Level {
         );
         Ok(amplitude(gain_db) as f32)
     }
+}
 
-    /// `gain` applies to the loudness alone.
-    fn measure(self, plan: &Plan, gain: f32, on_status: OnStatus) -> Result<Meters> {
-        let (spec, channels) = (plan.spec, plan.spec.layout.channels.into());
-        let mut renderer = Renderer::new(plan, plan.reopen_input()?)?;
-        renderer.begin(matches!(self, Self::Rms(_) | Self::Peak(_)), on_status)?;
-        let total = spec.frames.unwrap_or(plan.fade + SAMPLE_SECONDS * u64::from(spec.rate));
-        // An ambisonic file names no speakers, so it is weighted as it will be when it is read.
-        let layout = Layout::declared(spec.layout.channels, spec.layout.mask);
-        let settled = if spec.frames.is_some() { 0 } else { plan.fade };
-        let mut progress = Progress::new(Stage::Measuring, Some(total), spec.rate);
-        let mut meters = Meters {
-            levels: Levels::new(channels),
-            loudness: Loudness::new(spec.rate.into(), &layout.loudness_weights()),
-            true_peak: TruePeak::new(channels),
-        };
-        while progress.frames < total {
-            let Some(block) = renderer.next()? else { break };
-            if progress.frames >= settled {
-                meters.levels.push(block);
-                match self {
-                    Self::Lufs(_) => {
-                        amplify(block, gain);
-                        meters.loudness.push(block);
-                    }
-                    Self::TruePeak(_) => meters.true_peak.push(block),
-                    Self::Rms(_) | Self::Peak(_) => {}
-                }
+/// Plays the plan as it stands. `gain` applies to the loudness alone.
+pub fn measure(
+    plan: &Plan,
+    gain: f32,
+    with_true_peak: bool,
+    on_status: OnStatus,
+) -> Result<Meters> {
+    let (spec, channels) = (plan.spec, plan.spec.layout.channels.into());
+    let with_loudness = matches!(plan.job.level, Some(Level::Lufs(_)));
+    let is_light = !with_loudness && !with_true_peak;
+    let mut pass = Pass::begin(plan, plan.reopen_input()?, is_light, on_status)?;
+    // The whole of an input counts, even where the sound goes on without end.
+    let input_frames =
+        plan.job.input.as_deref().filter(|_| spec.frames.is_none()).map(count_frames);
+    let sample =
+        (SAMPLE_SECONDS * u64::from(spec.rate)).max(input_frames.transpose()?.unwrap_or(0));
+    let total = spec.frames.unwrap_or(plan.fade + sample);
+    // An ambisonic file names no speakers, so it is weighted as it will be when it is read.
+    let layout = Layout::declared(spec.layout.channels, spec.layout.mask);
+    let settled = if spec.frames.is_some() { 0 } else { plan.fade };
+    let mut progress = Progress::new(Stage::Measuring, Some(total), spec.rate);
+    let mut meters = Meters {
+        levels: Levels::new(channels),
+        loudness: Loudness::new(spec.rate.into(), &layout.loudness_weights()),
+        true_peak: TruePeak::new(channels),
+    };
+    while progress.frames < total {
+        let Some(block) = pass.next()? else { break };
+        if progress.frames >= settled {
+            meters.levels.push(block);
+            if with_true_peak {
+                meters.true_peak.push(block);
             }
-            progress.advance(block[0].len(), on_status);
+            if with_loudness {
+                amplify(block, gain);
+                meters.loudness.push(block);
+            }
         }
-        Ok(meters)
+        progress.advance(block[0].len(), on_status);
     }
+    Ok(meters)
 }
 
 /// The gain that puts the preset `snr_db` below the input, over the part of the input that the file
@@ -158,6 +174,6 @@ pub(super) fn noise_gain(snr_db: f64, plan: &Plan, on_status: OnStatus) -> Resul
 }
 
 /// Levels are rounded first, so that the last digits of a system's logarithm cannot reach the file.
-fn amplitude(db: f64) -> f64 {
+pub fn amplitude(db: f64) -> f64 {
     libm::pow(10.0, units::rounded(db, 4) / 20.0)
 }

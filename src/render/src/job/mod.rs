@@ -1,14 +1,18 @@
 //! Plays a preset or a mix into an audio file.
 //!
 //! A [`Render`] is checked and completed into a `Plan`. Each pass over the audio, to measure it or
-//! to write it, is one `Renderer` of that plan.
+//! to write it, is one `Pass` of that plan.
 
 mod ending;
+mod export;
+mod headroom;
 mod input;
 mod keys;
 mod level;
+mod limiter;
 mod looping;
 mod part;
+mod pass;
 mod pipeline;
 mod plan;
 mod renderer;
@@ -21,16 +25,16 @@ use std::path::{Path, PathBuf};
 
 pub use level::Level;
 use plan::Plan;
-use renderer::Renderer;
 pub use series::numbered_path;
-use sough_library::{Automation, Time, draw_seed};
+use sough_analysis::decibels;
+use sough_library::{Automation, Inputs, Time, draw_seed};
 use sough_support::Threads;
 use sough_synth::{Mix, Mode, Patch};
 pub use surround::NamedLayout;
 
-use crate::audio::{Container, FileOptions, Format, Layout, Recipe, Writer};
+use crate::audio::{Container, FileOptions, Format, Layout};
 use crate::error::require;
-use crate::{DEFAULT_BPM, Length, OnStatus, Progress, Result, Stage, Status};
+use crate::{DEFAULT_BPM, Length, OnStatus, Result};
 
 /// A preset or a mix to play into a file. Times are in seconds.
 #[derive(Clone, Debug)]
@@ -54,6 +58,8 @@ pub struct Render {
     pub format: Option<Format>,
     /// Scales the whole file to this level.
     pub level: Option<Level>,
+    /// A true peak in dBTP that a limiter keeps the file under.
+    pub ceiling_db: Option<f64>,
     /// The length of a raised-cosine fade at both ends.
     pub fade: f64,
     /// How far into the sound to begin.
@@ -66,6 +72,8 @@ pub struct Render {
     pub hold: Option<f64>,
     /// A Standard MIDI File to play in their place.
     pub midi: Option<PathBuf>,
+    /// Its channels to play, counted from 1. With none, all are played but General MIDI's drums.
+    pub midi_channels: Vec<u8>,
     /// The tempo, in place of the song's.
     pub bpm: Option<f64>,
     /// An audio file for the preset's `input` layers, or `-` for standard input.
@@ -94,6 +102,8 @@ impl Render {
             layout: None,
             format: None,
             level: None,
+            ceiling_db: None,
+            midi_channels: Vec::new(),
             fade: 0.0,
             start: 0.0,
             looped: false,
@@ -143,9 +153,11 @@ impl Render {
     fn tail_seconds(&self) -> f64 {
         let tail = |(index, patch): (usize, &Patch)| {
             let mut raised = patch.clone();
-            for lane in self.automation.iter().filter(|lane| lane.part == index) {
-                raised
-                    .set(lane.id, lane.points.iter().map(|point| point.1).fold(f32::MIN, f32::max));
+            for lane in self.automation.iter().filter(|lane| lane.knob.part() == Some(index)) {
+                raised.set(
+                    lane.knob.param().id(),
+                    lane.points.iter().map(|point| point.1).fold(f32::MIN, f32::max),
+                );
             }
             patch.tail_seconds().max(raised.tail_seconds())
         };
@@ -163,55 +175,32 @@ impl Render {
 
     /// Writes the kind of file that `path` names, where `-` is standard output.
     pub fn write(&self, path: impl AsRef<Path>, on_status: OnStatus) -> Result<()> {
-        self.write_to(path.as_ref(), on_status)
+        export::write(self, path.as_ref(), on_status)
     }
 
-    fn write_to(&self, path: &Path, on_status: OnStatus) -> Result<()> {
-        let (mut plan, input) = Plan::new(self, Container::of(path), on_status)?;
-        if self.length == Some(Length::Auto) {
-            plan.spec.frames = Some(ending::find(&plan, on_status)?);
-        }
-        plan.check_length()?;
-        let spec = plan.spec;
-        let mut recipe = Recipe::new(plan.command(), self.mix.seed());
-        recipe.preset = Some(self.mix.to_toml());
-        recipe.automation = self.automation.iter().map(Automation::to_string).collect();
-        let mut writer =
-            Writer::create_by_name(path, spec, &recipe, self.looped, &self.file, &self.title())?;
-        if self.named_layout == Some(NamedLayout::Ambix) && Container::of(path) != Container::Wav {
-            let warning =
-                "players take four channels of FLAC or Ogg for quad, so import this as ambiX";
-            on_status(Status::Warning(warning.into()));
-        }
-        plan.noise_gain =
-            self.snr_db.map(|db| level::noise_gain(db, &plan, on_status)).transpose()?;
-        plan.gain = self.level.map(|level| level.gain(&plan, on_status)).transpose()?;
+    /// The files that it reads, which no output may replace.
+    pub fn inputs(&self) -> Inputs {
+        let mut inputs = Inputs::default();
+        self.input.iter().for_each(|path| inputs.add("input", path));
+        self.midi.iter().for_each(|path| inputs.add("song", path));
+        inputs
+    }
 
-        let mut renderer = Renderer::new(&plan, input)?;
-        looping::report(&plan, renderer.rounded(), on_status);
-        let is_light = Container::of(path) == Container::Wav && self.file.broadcast.is_none();
-        renderer.begin(is_light, on_status)?;
-        let mut progress = Progress::new(Stage::Rendering, spec.frames, spec.rate);
-        let mut is_silent = true;
-        while let Some(block) = renderer.next()? {
-            is_silent = is_silent && block.iter().flatten().all(|&sample| sample == 0.0);
-            writer.write(block, plan.start + progress.frames)?;
-            progress.advance(block[0].len(), on_status);
+    /// The sound to save, which by itself has the level that was asked for.
+    pub fn leveled_mix(&self, on_status: OnStatus) -> Result<Mix> {
+        let mut mix = self.mix.clone();
+        if self.level.is_some() || self.snr_db.is_some() {
+            // A saved sound has neither of these.
+            let job = Self { fade: 0.0, automation: Vec::new(), ..self.clone() };
+            let (mut plan, _) = Plan::new(&job, Container::Wav, on_status)?;
+            let gain = headroom::gain_to_keep(&mut plan, on_status)?;
+            let left_db = mix.amplify(decibels(f64::from(gain).powi(2)) as f32);
+            require!(
+                left_db.abs() < 0.1,
+                "level",
+                "--save: no `volume` gives this sound that level"
+            );
         }
-        require!(
-            progress.frames > 0,
-            "start",
-            "there is nothing to render: the input ends before the file would begin"
-        );
-        let silence = is_silent.then(|| "the render is entirely silent".to_owned());
-        for warning in renderer.input_flaws()?.into_iter().chain(silence) {
-            on_status(Status::Warning(warning));
-        }
-        if !plan.is_scaled() {
-            writer.note_peak(renderer.peak());
-        }
-        // The output may replace the input, which Windows can refuse while that is open.
-        drop(renderer);
-        writer.finish(on_status)
+        Ok(mix)
     }
 }

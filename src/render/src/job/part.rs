@@ -28,7 +28,7 @@ impl PartPlayer {
         for pair in 0..plan.spec.layout.channels.div_ceil(2) {
             let mut track = Track::new(plan, index, pair)?;
             if let Some(frames) = plan.spec.frames.filter(|_| job.looped) {
-                rounded = track.engine.close_loop(frames)?;
+                rounded = track.engine.close_loop_early(frames, plan.margins()[0] as u32)?;
             }
             tracks.push(track);
         }
@@ -50,17 +50,17 @@ impl PartPlayer {
         self.tracks.iter().any(|track| track.engine.is_sounding())
     }
 
-    /// Goes to `frame` at once, if it [can](Self::can_seek) and has not been spread.
-    pub fn seek(&mut self, frame: u64) {
-        self.tracks.iter_mut().for_each(|track| track.seek(frame));
+    /// Goes to `early` frames before `frame` at once, if it [can](Self::can_seek) and has not been spread.
+    pub fn seek(&mut self, frame: u64, early: u64) {
+        self.tracks.iter_mut().for_each(|track| track.seek(frame, early));
     }
 
-    /// Adds the last frames of the LFE channel to `sum`, from a loop of `lap` frames that has yet to
-    /// begin.
-    pub fn add_end_of_lfe(&mut self, lap: u64, sum: &mut [f32]) {
+    /// Adds the last frames of the LFE channel to `sum`, from a loop of `lap` frames that will begin
+    /// `early`.
+    pub fn add_end_of_lfe(&mut self, lap: u64, early: u64, sum: &mut [f32]) {
         let (engine, frames) = (&mut self.tracks[LFE_CHANNEL / 2].engine, sum.len());
         let (mut center, mut lfe) = (vec![0.0; frames], vec![0.0; frames]);
-        engine.seek(lap - frames as u64 % lap);
+        engine.seek(lap - (frames as u64 + early) % lap);
         engine.render(&mut center, &mut lfe);
         sum.iter_mut().zip(lfe).for_each(|(sum, sample)| *sum += self.gain * sample);
     }

@@ -40,6 +40,8 @@ type Step = (Receiver<Buffer>, Stage, Sender<Buffer>);
 pub struct Scheduler<'a> {
     plan: &'a Plan<'a>,
     tracks: usize,
+    /// How many frames each will be asked for.
+    frames: u64,
     /// The steps that each thread takes in turn.
     threads: Vec<Vec<Step>>,
     next_thread: usize,
@@ -48,15 +50,22 @@ pub struct Scheduler<'a> {
 }
 
 impl<'a> Scheduler<'a> {
-    pub fn new(plan: &'a Plan, tracks: usize, caller_helps: bool) -> Self {
+    pub fn new(plan: &'a Plan, tracks: usize, frames: u64, caller_helps: bool) -> Self {
         let count = plan.job.threads().min(tracks * (LAYERS + 2));
         let threads = (0..count).map(|_| Vec::new()).collect();
-        Self { plan, tracks, threads, next_thread: 0, caller_helps: caller_helps && tracks == 1 }
+        Self {
+            plan,
+            tracks,
+            frames,
+            threads,
+            next_thread: 0,
+            caller_helps: caller_helps && tracks == 1,
+        }
     }
 
     /// Takes the track of one `pair` of channels of a `part`.
     pub fn add(&mut self, track: Track, part: usize, pair: u16) -> Result<Pipeline> {
-        let frames_left = self.plan.end() - track.position();
+        let frames_left = self.frames;
         let polyphony = track.polyphony;
         let mut stages = self.cut(track, part, pair)?;
         let mut buffer_frames = (LONG_BUFFER_FRAMES / self.tracks).max(BLOCK_FRAMES);
@@ -85,12 +94,12 @@ impl<'a> Scheduler<'a> {
         let job = self.plan.job;
         let share =
             if self.tracks > MOST_STAGED_TRACKS { 1 } else { self.threads.len() / self.tracks };
-        let mut lanes = job.automation.iter().filter(|lane| lane.part == part);
+        let mut lanes = job.automation.iter().filter(|lane| lane.knob.part() == Some(part));
         // A slow source has first claim on a spare thread.
         let claimed = usize::from(track.engine.has_slow_source() && !job.looped);
         let output = (share > 1 + claimed
             && track.engine.reverberates()
-            && lanes.all(|lane| lane.id.param().key() != "volume"))
+            && lanes.all(|lane| lane.knob.param().key() != "volume"))
         .then(|| track.engine.detach_output());
 
         let sources = track.engine.patch().sources();
@@ -104,9 +113,7 @@ impl<'a> Scheduler<'a> {
             let mut own = [false; LAYERS];
             layers.iter().skip(helper).step_by(helpers).for_each(|&layer| own[layer] = true);
             let mut copy = Track::new(self.plan, part, pair)?;
-            if track.position() > 0 {
-                copy.seek(track.position());
-            }
+            track.sought.into_iter().for_each(|(frame, early)| copy.seek(frame, early));
             copy.engine.send_sources(own);
             stages.push(stage_of(copy));
             track.engine.receive_sources();

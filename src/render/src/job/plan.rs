@@ -7,13 +7,14 @@ use sough_library::Time;
 use sough_library::params::is_routed;
 use sough_library::paths::is_dash;
 use sough_library::units::{self, frames, show_time};
-use sough_synth::{Mode, Patch, Source};
+use sough_synth::{Mode, ParamId, Patch, Source};
 
-use super::{NamedLayout, Render, keys};
+use super::limiter::{self, Ceiling};
+use super::{NamedLayout, Render, ending, keys};
 use crate::audio::{Container, Format, Layout, Reader, Spec};
 use crate::error::{invalid, require};
 use crate::song::{Cue, Song};
-use crate::{Length, OnStatus, Result, Status};
+use crate::{Length, Level, OnStatus, Result, Status};
 
 const DEFAULT_SECONDS: f64 = 10.0;
 const DEFAULT_RATE: u32 = 48_000;
@@ -32,6 +33,10 @@ pub struct Plan<'a> {
     pub noise_gain: Option<f32>,
     /// The gain of the whole, once it is measured.
     pub gain: Option<f32>,
+    /// What the limiter holds it to after that, if anything.
+    pub ceiling: Option<Ceiling>,
+    /// Whether the file cannot hold what passes full scale.
+    pub can_clip: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -53,7 +58,15 @@ impl<'a> Plan<'a> {
         let (start, fade) = (frames(job.start, spec.rate), frames(job.fade, spec.rate));
         let spec = spec.with_frames(length(job, &song, spec.rate, on_status)?);
         let cues = song.cues.as_slice().into();
-        Ok((Self { job, spec, start, fade, song, cues, noise_gain: None, gain: None }, input))
+        let can_clip = spec.format != Format::F32 || container == Container::Ogg;
+        let (noise_gain, gain, ceiling) = (None, None, None);
+        let mut plan =
+            Self { job, spec, start, fade, song, cues, noise_gain, gain, ceiling, can_clip };
+        if job.length == Some(Length::Auto) {
+            plan.spec.frames = Some(ending::find(&plan, on_status)?);
+        }
+        plan.check_length()?;
+        Ok((plan, input))
     }
 
     /// The length, or 0 if it is not known.
@@ -62,17 +75,27 @@ impl<'a> Plan<'a> {
     }
 
     /// The frame after the last, counted from the beginning of the sound.
-    pub fn end(&self) -> u64 {
-        self.spec.frames.map_or(u64::MAX, |frames| self.start.saturating_add(frames))
+    pub fn end(&self) -> i64 {
+        const NEVER: u64 = 1 << 62;
+        self.spec.frames.map_or(NEVER, |frames| self.start.saturating_add(frames).min(NEVER)) as i64
+    }
+
+    /// The frames before and after the file that are played for the limiter alone.
+    pub fn margins(&self) -> [u64; 2] {
+        let is_heard = self.ceiling.is_some() && self.fade == 0;
+        let margin = if is_heard { limiter::margin(self.spec.rate) } else { 0 };
+        [if self.job.looped { margin } else { margin.min(self.start) }, margin]
     }
 
     pub fn has_lfe(&self) -> bool {
         self.job.named_layout.is_some_and(NamedLayout::has_lfe)
     }
 
-    /// Whether a gain follows the engines, which must then not limit their output.
-    pub fn is_scaled(&self) -> bool {
-        self.job.level.is_some() || self.job.snr_db.is_some() || self.job.mix.is_mixed()
+    /// Whether the engines bend what passes full scale, as they do live. They must not where a gain
+    /// or the limiter follows.
+    pub fn soft_clips(&self) -> bool {
+        let Render { level, ceiling_db, snr_db, mix, .. } = self.job;
+        !self.can_clip && level.is_none() && ceiling_db.or(*snr_db).is_none() && !mix.is_mixed()
     }
 
     /// Whether the length is that of a piped input, which is known only at its end.
@@ -85,8 +108,8 @@ impl<'a> Plan<'a> {
         self.job.input.as_deref().map(Reader::open).transpose()
     }
 
-    /// Refuses a loop or a fade that does not fit the length. Call it once that is final.
-    pub fn check_length(&self) -> Result<()> {
+    /// Refuses a loop or a fade that does not fit the length.
+    fn check_length(&self) -> Result<()> {
         let (frames, longest) = (self.spec.frames, f64::from(u32::MAX / self.spec.rate));
         require!(
             !self.job.looped || frames.is_some_and(|frames| frames <= 1 << u32::BITS),
@@ -112,7 +135,8 @@ impl<'a> Plan<'a> {
     pub fn command(&self) -> String {
         let (job, Spec { rate, layout, format, .. }) = (self.job, self.spec);
         let time = |flag: &str, seconds: f64| format!("{flag} {}", units::rounded(seconds, 9));
-        let notes: Vec<String> = keys::held(job).iter().map(u8::to_string).collect();
+        let list = |numbers: &[u8]| Vec::from_iter(numbers.iter().map(u8::to_string)).join(",");
+        let notes = keys::held(job);
         let channels = match job.named_layout {
             Some(named) => format!("--layout {}", named.name()),
             None => format!("--channels {}", layout.channels),
@@ -129,11 +153,14 @@ impl<'a> Plan<'a> {
             (self.start > 0).then(|| time("--start", job.start)),
             (self.fade > 0).then(|| time("--fade", job.fade)),
             job.level.map(|level| level.to_string()),
+            job.ceiling_db.map(|db| Level::TruePeak(db).to_string()),
             job.looped.then(|| "--loop".into()),
-            (!notes.is_empty()).then(|| format!("--note {}", notes.join(","))),
+            (!notes.is_empty()).then(|| format!("--note {}", list(&notes))),
             job.hold.map(|hold| time("--hold", hold)),
             job.bpm.map(|bpm| format!("--bpm {bpm}")),
             job.midi.as_ref().map(|_| "--midi FILE".into()),
+            (!job.midi_channels.is_empty())
+                .then(|| format!("--midi-channels {}", list(&job.midi_channels))),
             job.input.as_ref().map(|_| "--input FILE".into()),
             job.snr_db.map(|db| format!("--snr {db}")),
         ];
@@ -163,12 +190,11 @@ fn check_combination(job: &Render) -> Result<()> {
         );
     }
     for (index, lane) in job.automation.iter().enumerate() {
-        let key = lane.id.param().key();
-        let is_first =
-            job.automation[..index].iter().all(|it| (it.part, it.id) != (lane.part, lane.id));
+        let key = lane.knob.param().key();
+        let is_first = job.automation[..index].iter().all(|it| it.knob != lane.knob);
         require!(is_first, "automation", "`{key}` is automated twice; give all its points at once");
         require!(
-            lane.part < job.mix.parts().len(),
+            lane.knob.part().is_none_or(|part| part < job.mix.parts().len()),
             "automation",
             "`{key}` belongs to no part of the mix"
         );
@@ -201,7 +227,10 @@ fn song(job: &Render, on_status: OnStatus) -> Result<Song> {
         on_status(Status::Warning(warning));
     }
     let Some(path) = &job.midi else { return keys::song(job, on_status) };
-    let song = Song::read(path, job.bpm)?;
+    let mut song = Song::read(path, job.bpm)?;
+    let mpe = ParamId::find("mpe")?;
+    let is_mpe = job.patches().any(|patch| patch.get(mpe) > 0.0);
+    song.choose_channels(&job.midi_channels, is_mpe, on_status)?;
     require!(
         song.notes() > 0 || job.patches().any(|patch| patch.mode() != Mode::Keys),
         "midi",

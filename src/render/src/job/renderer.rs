@@ -1,7 +1,7 @@
 //! Plays a plan from its start to its end: sums the parts, and lays out, fades and scales the sum.
 
 use sough_library::units::frames;
-use sough_synth::Rounded;
+use sough_synth::{Knob, Rounded};
 
 use super::input::InputBuffer;
 use super::part::PartPlayer;
@@ -20,8 +20,8 @@ pub struct Renderer<'a> {
     workers: Workers,
     input: Option<InputBuffer>,
     lfe: Option<LfeFilter>,
-    /// The next frame, counted from the beginning of the sound.
-    position: u64,
+    /// The next frame, counted from the beginning of the sound. A loop begins below 0.
+    position: i64,
     /// Two channels for each engine of a part, even if the file has an odd number.
     block: Block,
     /// The input of that block as it came, if it is needed again.
@@ -42,7 +42,7 @@ impl<'a> Renderer<'a> {
             workers: Workers::default(),
             input: input.map(InputBuffer::new),
             lfe: plan.has_lfe().then(|| LfeFilter::new(plan.spec.rate)),
-            position: 0,
+            position: if plan.job.looped { -(plan.margins()[0] as i64) } else { 0 },
             dry: Vec::new(),
             part_block: block.clone(),
             block,
@@ -69,50 +69,66 @@ impl<'a> Renderer<'a> {
         self.input.as_mut().map_or(Ok(Vec::new()), InputBuffer::flaws)
     }
 
-    /// Goes to the plan's start: at once, unless the sound there depends on what came before.
-    /// `is_light` says that the caller will do little with the samples.
+    /// Goes to the margin before the plan's start: at once, unless the sound there depends on what
+    /// came before. `is_light` says that the caller will do little with the samples.
     pub fn begin(&mut self, is_light: bool, on_status: OnStatus) -> Result<()> {
         let Plan { start, job, spec, .. } = self.plan;
         let settling = self.lfe.as_ref().map_or(0, |_| frames(LFE_SETTLING_SECONDS, spec.rate));
-        if *start > settling && self.input.is_none() && self.parts.iter().all(|part| part.can_seek)
+        let early = self.plan.margins()[0];
+        if *start > settling.max(early)
+            && self.input.is_none()
+            && self.parts.iter().all(|part| part.can_seek)
         {
-            self.position = start - settling;
-            self.parts.iter_mut().for_each(|part| part.seek(self.position));
+            let (frame, early) = (start - settling, early.saturating_sub(settling));
+            self.parts.iter_mut().for_each(|part| part.seek(frame, early));
+            self.position = (frame - early) as i64;
         }
         // The end of a loop rings into its beginning.
         if let Some((lfe, lap)) = self.lfe.as_mut().zip(spec.frames.filter(|_| job.looped)) {
             let mut end = vec![0.0; settling as usize];
-            self.parts.iter_mut().for_each(|part| part.add_end_of_lfe(lap, &mut end));
+            self.parts.iter_mut().for_each(|part| part.add_end_of_lfe(lap, early, &mut end));
             lfe.process(&mut end);
         }
         self.spread(is_light)?;
         let mut progress = Progress::new(Stage::Seeking, Some(*start), spec.rate);
-        while self.position < *start {
-            match self.play(start - self.position)? {
-                0 => break,
-                played => progress.advance(played, on_status),
-            }
+        while let played @ 1.. = self.play(self.frames_until(*start as i64 - early as i64))? {
+            progress.advance(played, on_status);
         }
         Ok(())
     }
 
     /// Hands the work to other threads, unless there is little of it or it must wait for an input.
     fn spread(&mut self, caller_helps: bool) -> Result<()> {
-        let is_long = self.plan.end() - self.position > 2 * LONG_BUFFER_FRAMES as u64;
+        let is_long = self.frames_until(self.plan.end()) > 2 * LONG_BUFFER_FRAMES as u64;
         if is_long && self.input.is_none() && self.plan.job.threads() > 1 {
             let tracks = self.parts.len() * self.block.len() / 2;
-            let mut scheduler = Scheduler::new(self.plan, tracks, caller_helps);
+            let frames = self.frames_until(self.plan.end()) + self.plan.margins()[1];
+            let mut scheduler = Scheduler::new(self.plan, tracks, frames, caller_helps);
             self.parts.iter_mut().try_for_each(|part| part.spread(&mut scheduler))?;
             scheduler.start(&mut self.workers)?;
         }
         Ok(())
     }
 
+    /// The next block of the margin before the file.
+    pub fn next_before(&mut self) -> Result<Option<&mut [Vec<f32>]>> {
+        self.next_until(self.plan.start as i64)
+    }
+
     /// The next block of the file, with the fades and the plan's gains.
     pub fn next(&mut self) -> Result<Option<&mut [Vec<f32>]>> {
+        self.next_until(self.plan.end())
+    }
+
+    /// The next block of the margin after the file.
+    pub fn next_after(&mut self) -> Result<Option<&mut [Vec<f32>]>> {
+        self.next_until(self.plan.end() + self.plan.margins()[1] as i64)
+    }
+
+    fn next_until(&mut self, end: i64) -> Result<Option<&mut [Vec<f32>]>> {
         let Plan { start, fade, spec, noise_gain, gain, .. } = *self.plan;
-        let (first, total) = (self.position.saturating_sub(start), spec.frames.unwrap_or(u64::MAX));
-        let played = self.play(self.frames_left())?;
+        let first = (self.position - start as i64).max(0) as u64;
+        let played = self.play(self.frames_until(end))?;
         let block = &mut self.block[..spec.layout.channels.into()];
         if let Some(gain) = noise_gain {
             for (samples, dry) in block.iter_mut().zip(&self.dry) {
@@ -122,7 +138,10 @@ impl<'a> Renderer<'a> {
                     .for_each(|(sample, dry)| *sample = dry + gain * *sample);
             }
         }
-        block.iter_mut().for_each(|samples| fade_ends(samples, first, total, fade));
+        if fade > 0 {
+            let total = spec.frames.unwrap_or(u64::MAX);
+            block.iter_mut().for_each(|samples| fade_ends(samples, first, total, fade));
+        }
         if let Some(gain) = gain {
             amplify(block, gain);
         }
@@ -137,15 +156,15 @@ impl<'a> Renderer<'a> {
 
     /// The next block of the input and that of the preset, apart, until the input or the file ends.
     pub fn next_input_and_sound(&mut self) -> Result<Option<[Vec<&[f32]>; 2]>> {
-        self.play(self.frames_left())?;
+        self.play(self.frames_until(self.plan.end()))?;
         let (frames, channels) = (self.input_frames, self.plan.spec.layout.channels.into());
         let parts = [&self.dry, &self.block]
             .map(|block| block.iter().take(channels).map(|samples| &samples[..frames]).collect());
         Ok((frames > 0).then_some(parts))
     }
 
-    fn frames_left(&self) -> u64 {
-        self.plan.spec.frames.unwrap_or(u64::MAX) - self.position.saturating_sub(self.plan.start)
+    fn frames_until(&self, frame: i64) -> u64 {
+        (frame - self.position).max(0) as u64
     }
 
     /// Fills the block with at most `most` frames, and returns how many.
@@ -167,8 +186,23 @@ impl<'a> Renderer<'a> {
         if self.plan.job.named_layout == Some(NamedLayout::Ambix) {
             encode_ambix(&mut self.block);
         }
-        self.position += count as u64;
+        self.trim();
+        self.position += count as i64;
         Ok(count)
+    }
+
+    /// Applies the volume of the whole mix.
+    fn trim(&mut self) {
+        let (job, rate) = (self.plan.job, f64::from(self.plan.spec.rate));
+        let gain = |db: f32| libm::powf(10.0, db / 20.0);
+        if let Some(lane) = job.automation.iter().find(|lane| lane.knob == Knob::Volume) {
+            for (index, frame) in (self.position..).take(self.block[0].len()).enumerate() {
+                let gain = gain(lane.value_at(frame as f64 / rate));
+                self.block.iter_mut().for_each(|samples| samples[index] *= gain);
+            }
+        } else if job.mix.volume_db != 0.0 {
+            amplify(&mut self.block, gain(job.mix.volume_db));
+        }
     }
 
     /// Overwrites the block, which holds the input if there is one.

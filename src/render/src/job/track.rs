@@ -17,6 +17,8 @@ pub struct Track {
     pub engine: Engine,
     /// The most notes that it plays at once, and at least 1.
     pub polyphony: usize,
+    /// The arguments of [`seek`](Self::seek), if it was called.
+    pub sought: Option<(u64, u64)>,
     score: Score,
 }
 
@@ -43,7 +45,7 @@ impl Track {
     pub fn new(plan: &Plan, part: usize, pair: u16) -> Result<Self> {
         let (job, rate, channels) = (plan.job, plan.spec.rate, plan.spec.layout.channels);
         let (mut patch, mut ramps) = (job.mix.parts()[part].preset.patch.clone(), Vec::new());
-        for lane in job.automation.iter().filter(|lane| lane.part == part) {
+        for lane in job.automation.iter().filter(|lane| lane.knob.part() == Some(part)) {
             ramps.extend(ramps_of(lane, rate, &mut patch));
         }
         ramps.sort_by_key(|ramp| ramp.span.start);
@@ -52,7 +54,7 @@ impl Track {
         let mut setup = Setup::new(rate as f32);
         setup.pair = pair.into();
         setup.voices = voices(plan, &patch)?;
-        setup.limits = !plan.is_scaled();
+        setup.limits = plan.soft_clips();
         // The center and the LFE are no left and right to pan between.
         let is_center = plan.has_lfe() && usize::from(pair) == LFE_CHANNEL / 2;
         setup.mono = 2 * pair + 1 == channels || is_center;
@@ -66,13 +68,9 @@ impl Track {
         Ok(Self {
             engine,
             polyphony,
+            sought: None,
             score: Score { rate, cues, next_cue: 0, hears_notes, ramps, position: 0 },
         })
-    }
-
-    /// The next frame, counted from the beginning of the sound.
-    pub fn position(&self) -> u64 {
-        self.score.position
     }
 
     /// Whether a knob has yet to move.
@@ -80,12 +78,13 @@ impl Track {
         !self.score.ramps.is_empty()
     }
 
-    /// Goes to `frame` at once. No cue or ramp may lie between.
-    pub fn seek(&mut self, frame: u64) {
+    /// Goes to `early` frames before `frame` at once. No cue or ramp may lie between.
+    pub fn seek(&mut self, frame: u64, early: u64) {
+        self.sought = Some((frame, early));
         // A key that is held from the beginning only transposes a drone.
         self.score.take_due_cues(&mut self.engine);
-        self.engine.seek(frame);
-        self.score.position = frame;
+        self.engine.seek_early(frame, early as u32);
+        self.score.position = frame - early;
     }
 
     /// Overwrites `audio`, which holds the input if there is one.
@@ -139,8 +138,13 @@ impl Score {
 }
 
 /// A knob's ramps, each as early as the engine needs it. `patch` gets the value to begin with.
-fn ramps_of(Automation { id, points, .. }: &Automation, rate: u32, patch: &mut Patch) -> Vec<Ramp> {
-    let (id, lag, mut ramps) = (*id, Engine::lag_frames(*id), Vec::new());
+fn ramps_of(
+    Automation { knob, points, .. }: &Automation,
+    rate: u32,
+    patch: &mut Patch,
+) -> Vec<Ramp> {
+    let id = knob.param().id();
+    let (lag, mut ramps) = (Engine::lag_frames(id), Vec::new());
     points.first().into_iter().for_each(|&(_, value)| patch.set(id, value));
     for &[(start, from), (end, to)] in points.array_windows() {
         let (start, end) = (frames(start, rate), frames(end, rate));

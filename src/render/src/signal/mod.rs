@@ -12,7 +12,9 @@ pub use definition::{Kind, PERIODS};
 use sough_analysis::{TruePeak, decibels};
 use sough_library::units;
 
-use crate::audio::{BLOCK_FRAMES, FileOptions, Format, Layout, Recipe, Spec, Writer};
+use crate::audio::{
+    BLOCK_FRAMES, Destination, FileOptions, Format, Labels, Layout, Recipe, Spec, Writer,
+};
 use crate::error::{invalid, require};
 use crate::fade::fade_ends;
 use crate::{Length, OnStatus, Progress, Result, Stage, Status};
@@ -98,7 +100,7 @@ impl Signal {
         if let Speakers::Only(n) = self.speakers {
             require!(n <= channels, "speakers", "--channel {n} needs `--channels {n}` or more");
         }
-        let turns = if self.speakers == Speakers::Each { u64::from(channels) } else { 1 };
+        let turns = self.turns();
         let seconds = self.length.map(|length| length.seconds(rate));
         let asked = seconds.filter(|seconds| seconds.is_finite()).map(|s| units::frames(s, rate));
         let is_long_enough = asked.is_none_or(|frames| frames >= turns);
@@ -117,8 +119,35 @@ impl Signal {
         let is_loop = frames.is_some_and(|frames| turns == 1 && frames % period == 0);
         let (spec, recipe) =
             (spec.with_frames(frames), Recipe::new(self.command(&definition), self.seed));
-        let title = self.kind.description();
-        let mut writer = Writer::create_by_name(path, spec, &recipe, is_loop, &self.file, title)?;
+        let title = self.kind.description().to_owned();
+        let labels = Labels { recipe, is_loop, title, take: Default::default() };
+        let mut destination = Destination::new(path, spec, labels, &self.file, on_status)?;
+        let encoded =
+            destination.encode(|writer| self.play(&samples, turn, frames, writer, on_status))?;
+        if let Some(over_db) = encoded.decoded.map(|it| it.peak_db).filter(|&db| db > 0.0) {
+            let rms_db = definition.rms_db;
+            let most = (rms_db - over_db - 0.5).floor();
+            return Err(invalid!(
+                "rms_db",
+                "--rms {rms_db} would clip once Ogg is decoded; try {most}"
+            ));
+        }
+        encoded.keep()?;
+        on_status(crest_factors);
+        Ok(())
+    }
+
+    /// Writes one period's `samples` again and again. Each speaker's `turn` lasts so many frames.
+    fn play(
+        &self,
+        samples: &[f32],
+        turn: u64,
+        frames: Option<u64>,
+        writer: &mut Writer,
+        on_status: OnStatus,
+    ) -> Result<()> {
+        let (rate, channels, period, turns) =
+            (self.rate, self.layout.channels, samples.len() as u64, self.turns());
         let mut progress = Progress::new(Stage::Rendering, frames, rate);
         let end = frames.unwrap_or(u64::MAX);
         while progress.frames < end {
@@ -148,9 +177,11 @@ impl Signal {
             writer.write(&block, phase)?;
             progress.advance(count as usize, on_status);
         }
-        writer.finish(on_status)?;
-        on_status(crest_factors);
         Ok(())
+    }
+
+    fn turns(&self) -> u64 {
+        if self.speakers == Speakers::Each { self.layout.channels.into() } else { 1 }
     }
 
     /// The samples, and a note of their crest factors.

@@ -1,5 +1,6 @@
 //! Reads a Standard MIDI File into one list of events in seconds.
 
+mod channels;
 mod notes;
 
 use std::fs::File;

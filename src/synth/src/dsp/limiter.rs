@@ -51,8 +51,9 @@ impl PowerMeter {
     }
 }
 
+/// The mean square, and the largest square.
 #[inline(always)]
-fn power_and_peak(audio: &Block) -> (f32, f32) {
+pub fn power_and_peak(audio: &Block) -> (f32, f32) {
     let (mut sums, mut peak) = ([0.0; 16], 0);
     for samples in audio.as_chunks::<16>().0 {
         for (sum, sample) in sums.iter_mut().zip(samples) {

@@ -15,15 +15,21 @@ impl Engine {
     /// On an engine that has played nothing, this takes only as long as the filters and the reverb
     /// need to settle, unless the patch [needs its history](crate::Patch::needs_history).
     pub fn seek(&mut self, frame: u64) {
-        let frame = frame.min(i64::MAX as u64 / 4) as i64;
+        self.seek_early(frame, 0);
+    }
+
+    /// Like [`seek`](Self::seek), but it stops so many frames short. From `frame` on, the bits are
+    /// the same.
+    pub fn seek_early(&mut self, frame: u64, early: u32) {
+        let (frame, early) = (frame.min(i64::MAX as u64 / 4) as i64, i64::from(early));
         if let Some(plan) = self.looping {
-            return self.discard((frame - self.frame).rem_euclid(plan.frames));
+            return self.discard((frame - early - self.frame).rem_euclid(plan.frames));
         }
         if self.stage == Stage::Fresh && self.can_skip() {
             let settled = (frame - self.memory_frames()[1]).max(0);
             self.frame = settled - settled % TICK as i64;
         }
-        self.discard(frame - self.frame);
+        self.discard(frame - early - self.frame);
     }
 
     /// Moves on by `frames` in place of rendering them, and gives each modulator's value there
@@ -57,6 +63,12 @@ impl Engine {
     /// It rounds rates and pitches in the engine's patch, and returns them. They stay rounded even
     /// after a [`reset`](Self::reset), until they are [`set`](Self::set) again.
     pub fn close_loop(&mut self, frames: u64) -> Result<Vec<Rounded>, Error> {
+        self.close_loop_early(frames, 0)
+    }
+
+    /// Like [`close_loop`](Self::close_loop), but it stands so many frames before the loop's first,
+    /// for up to [`SHORTEST_LOOP_S`].
+    pub fn close_loop_early(&mut self, frames: u64, early: u32) -> Result<Vec<Rounded>, Error> {
         let refuse = |why: &str| Err(Error::Other(why.to_owned()));
         let frames = frames.min(1 << 50) as i64;
         if self.stage != Stage::Fresh {
@@ -72,6 +84,7 @@ impl Engine {
         let seconds = frames as f64 / f64::from(context.config.sample_rate);
         let rounded = context.knobs.patch.round_rates(seconds, context.timeline.bpm, state);
         self.lead_into_loop(frames);
+        self.discard(-self.frame - i64::from(early));
         Ok(rounded)
     }
 
@@ -92,7 +105,6 @@ impl Engine {
             self.discard(plan.lead);
             self.repeat_into_reverb(plan);
         }
-        self.discard(-self.frame);
     }
 
     /// Every pass gives the reverb the same input. So the voices play only the first and the last

@@ -4,6 +4,7 @@
 //! which is a function of seed and time with the recording's statistics.
 
 mod bank;
+mod ceiling;
 mod common;
 mod gains;
 mod model;

@@ -4,7 +4,7 @@ use std::env::home_dir;
 use std::path::{Path, PathBuf};
 
 use egui::{Align2, Key, Rect, Ui};
-use sough_library::{Error, Library, load_keymap, load_points, load_scale, read_preset};
+use sough_library::{Error, Library, load_keymap, load_scale, read_curve, read_preset};
 use sough_synth::{Preset, Source};
 
 use super::{Overlay, Page, State};
@@ -108,9 +108,18 @@ fn open(path: &Path, session: &mut Session, state: &mut State) {
         Some(Kind::Scale) => session.edit(|preset| load_scale(preset, path)),
         Some(Kind::Keymap) => session.edit(|preset| load_keymap(preset, path)),
         Some(Kind::Table) => {
-            session.edit(|preset| load_table(preset, state.layer, path)).map(|()| {
-                (state.browsing, state.page) = (false, Page::Layer);
-            })
+            let mut reading = String::new();
+            let load =
+                |preset: &mut Preset| load_table(preset, state.layer, path).map(|it| reading = it);
+            match session.edit(load) {
+                Ok(()) => {
+                    (state.browsing, state.page) = (false, Page::Layer);
+                    session.dismiss_notice();
+                    session.status = Some(reading);
+                    return;
+                }
+                failure => failure,
+            }
         }
         Some(Kind::Recording) => {
             state.overlay = Some(Overlay::Match(path.into()));
@@ -124,12 +133,14 @@ fn open(path: &Path, session: &mut Session, state: &mut State) {
     }
 }
 
-/// Makes the layer play the curve in a table.
-fn load_table(preset: &mut Preset, layer: usize, path: &Path) -> Result<(), Error> {
-    load_points(preset, layer, path)?;
+/// Makes the layer play the curve in a table, and says how that was read.
+fn load_table(preset: &mut Preset, layer: usize, path: &Path) -> Result<String, Error> {
+    let curve = read_curve(path, None)?;
+    let set = preset.patch.set_points(layer, &curve.points);
+    set.map_err(|cause| Error::Invalid { path: path.into(), cause })?;
     let source = id_of(&format!("layer{}.source", layer + 1));
     preset.patch.set(source, f32::from(Source::Spectrum as u8));
-    Ok(())
+    Ok(curve.reading)
 }
 
 impl Files {

@@ -1,20 +1,16 @@
-//! Decodes WAV and RF64 front to back, so that a pipe serves as well as a file.
+//! Decodes WAV, RF64 and Wave64 front to back, so that a pipe serves as well as a file.
 
-use std::io::{self, BufReader, ErrorKind, Read};
+use std::fs::File;
+use std::io::{self, BufReader, Read};
 
-use super::header::{EXTENSIBLE, FLOAT, NO_SIZE, PCM, RECIPE_LIST};
+use super::chunks::{Chunks, field, invalid};
+use super::compressed::Compressed;
+use super::header::{EXTENSIBLE, FLOAT, PCM};
 use crate::audio::decoder::{DecodeFaults, Decoder, Opened, check_shape};
 use crate::audio::{BLOCK_FRAMES, Block, Info, Layout, ReadError};
 
 type Result<T> = std::result::Result<T, ReadError>;
 type Source = BufReader<Box<dyn Read + Send>>;
-
-/// The most chunks that may come before the samples.
-const MAX_CHUNKS: usize = 1000;
-/// The most of one chunk that is kept. The recipe, the largest, holds a mix escaped as JSON.
-const MAX_KEPT_BYTES: u64 = 64 << 20;
-/// Sizes that SoX and arecord put in the header of a stream whose length they do not know.
-const STREAMING_SIZES: std::ops::RangeInclusive<u64> = 0x7fff_e000..=0x8000_0000;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Coding {
@@ -37,103 +33,53 @@ struct Wav {
     faults: DecodeFaults,
 }
 
-/// Reads the header, up to the first sample.
-pub fn open(source: Box<dyn Read + Send>) -> Result<Opened> {
+/// Reads the header, up to the first sample. If the `same_file` is given, the chunks after the
+/// samples are read from that.
+pub fn open(source: Box<dyn Read + Send>, same_file: Option<File>) -> Result<Opened> {
     let mut source = BufReader::new(source);
-    let riff: [u8; 12] = next_bytes(&mut source)?;
-    if &riff[8..] != b"WAVE" {
-        return Err(ReadError::Unsupported("it is a RIFF file, but not WAV".into()));
+    let mut chunks = Chunks::before_samples(&mut source)?;
+    same_file.into_iter().for_each(|file| chunks.add_after_samples(file));
+    let Chunks { format, data_bytes, recipe, take, .. } = chunks;
+    let word = |offset| field::<2>(&format, offset).map(|value| value as u16);
+    let (channels, rate) = (word(2)?, field::<4>(&format, 4)? as u32);
+    let (frame_bytes, bits) = (word(12)?, word(14)?);
+    check_shape(rate, channels.into())?;
+    let (tag, valid_bits, mask) = match word(0)? {
+        EXTENSIBLE => (word(24)?, word(18)?, field::<4>(&format, 20)? as u32),
+        tag => (tag, bits, 0),
+    };
+    let info = Info { recipe, take, ..Info::new(rate, Layout::declared(channels, mask)) };
+    let data = source.take(data_bytes.unwrap_or(u64::MAX));
+    if tag != PCM && tag != FLOAT {
+        let decoder = Compressed::new(data, &info, [tag, bits, frame_bytes])?;
+        let frames = data_bytes.map(|bytes| decoder.frames_in(bytes));
+        return Ok((Info { frames, integer_bits: Some(16), ..info }, Box::new(decoder)));
     }
-    let (mut riff_size, mut position) = (field::<4>(&riff, 4)?, 4);
-    let (mut format, mut long_size, mut recipe) = (None, None, None);
-
-    for _ in 0..=MAX_CHUNKS {
-        let head: [u8; 8] = next_bytes(&mut source)?;
-        let (id, size) = (&head[..4], field::<4>(&head, 4)?);
-        position += 8;
-        if id == b"data" {
-            let format: Vec<u8> =
-                format.ok_or_else(|| invalid("its samples come before any `fmt` chunk"))?;
-            let size = if size == u64::from(NO_SIZE) { long_size } else { Some(size) };
-            // An empty `data` chunk is only believed if the RIFF size reaches beyond it.
-            let is_closed = riff_size > position && riff_size != u64::from(NO_SIZE);
-            let size = size.filter(|&size| size > 0 || is_closed);
-            let size = size.filter(|size| !STREAMING_SIZES.contains(size));
-            let (info, wav) = Wav::new(source, &format, size)?;
-            return Ok((Info { recipe, ..info }, Box::new(wav)));
+    let width = frame_bytes / channels;
+    let is_whole = frame_bytes % channels == 0 && bits.div_ceil(8) <= width;
+    let coding = match (tag, if is_whole { width } else { 0 }) {
+        (PCM, 1) => Coding::U8,
+        (PCM, 2) => Coding::S16,
+        (PCM, 3) => Coding::S24,
+        (PCM, 4) if valid_bits == 24 => Coding::S24In32,
+        (PCM, 4) => Coding::S32,
+        (FLOAT, 4) => Coding::F32,
+        (FLOAT, 8) => Coding::F64,
+        _ => {
+            return Err(invalid(format!(
+                "its header claims {channels} samples of {bits} bits in {frame_bytes} bytes; Sough \
+                 reads integers of 8 to 32 bits and floats of 32 or 64"
+            )));
         }
-        let mut chunk = source.by_ref().take(size.next_multiple_of(2));
-        let mut body = Vec::new();
-        if matches!(id, b"fmt " | b"ds64" | b"LIST") {
-            chunk.by_ref().take(size.min(MAX_KEPT_BYTES)).read_to_end(&mut body)?;
-        }
-        io::copy(&mut chunk, &mut io::sink())?;
-        position += size.next_multiple_of(2);
-        match id {
-            b"fmt " => format = Some(body),
-            b"ds64" => {
-                (riff_size, long_size) = (field::<8>(&body, 0)?, Some(field::<8>(&body, 8)?))
-            }
-            b"LIST" if body.starts_with(RECIPE_LIST) => {
-                recipe = body.get(12..).and_then(|json| serde_json::from_slice(json).ok());
-            }
-            _ => {}
-        }
-    }
-    Err(invalid(format!("it has more than {MAX_CHUNKS} chunks before its samples")))
+    };
+    let frames = data_bytes.map(|bytes| bytes / u64::from(frame_bytes));
+    let integer_bits = (tag == PCM).then_some(valid_bits.into());
+    let (frame_bytes, bytes, faults) = (frame_bytes.into(), Vec::new(), DecodeFaults::default());
+    let decoder = Wav { data, coding, frame_bytes, bytes, faults };
+    Ok((Info { frames, integer_bits, ..info }, Box::new(decoder)))
 }
 
 impl Wav {
-    fn new(source: Source, format: &[u8], size: Option<u64>) -> Result<(Info, Self)> {
-        let word = |offset| field::<2>(format, offset).map(|value| value as u16);
-        let (channels, rate) = (word(2)?, field::<4>(format, 4)? as u32);
-        let (frame_bytes, bits) = (word(12)?, word(14)?);
-        check_shape(rate, channels.into())?;
-        let (tag, valid_bits, mask) = match word(0)? {
-            EXTENSIBLE => (word(24)?, word(18)?, field::<4>(format, 20)? as u32),
-            tag => (tag, bits, 0),
-        };
-        if tag != PCM && tag != FLOAT {
-            let problem = format!("its samples are compressed (WAV format {tag:#x})");
-            return Err(ReadError::Unsupported(problem));
-        }
-        let width = frame_bytes / channels;
-        let is_whole = frame_bytes % channels == 0 && bits.div_ceil(8) <= width;
-        let coding = match (tag, if is_whole { width } else { 0 }) {
-            (PCM, 1) => Coding::U8,
-            (PCM, 2) => Coding::S16,
-            (PCM, 3) => Coding::S24,
-            (PCM, 4) if valid_bits == 24 => Coding::S24In32,
-            (PCM, 4) => Coding::S32,
-            (FLOAT, 4) => Coding::F32,
-            (FLOAT, 8) => Coding::F64,
-            _ => {
-                return Err(invalid(format!(
-                    "its header claims {channels} samples of {bits} bits in {frame_bytes} bytes; Sough \
-                 reads integers of 8 to 32 bits and floats of 32 or 64"
-                )));
-            }
-        };
-        let info = Info {
-            rate,
-            layout: Layout::declared(channels, mask),
-            frames: size.map(|size| size / u64::from(frame_bytes)),
-            integer_bits: (tag == PCM).then_some(valid_bits.into()),
-            recipe: None,
-        };
-        let data = source.take(size.unwrap_or(u64::MAX));
-        Ok((
-            info,
-            Self {
-                data,
-                coding,
-                frame_bytes: frame_bytes.into(),
-                bytes: Vec::new(),
-                faults: DecodeFaults::default(),
-            },
-        ))
-    }
-
     /// Finds out where 24 bits lie in their 4 bytes, from the first block that is not silent.
     fn locate_24_bits(&mut self) {
         let words = self.bytes.as_chunks::<4>().0;
@@ -182,25 +128,4 @@ impl Decoder for Wav {
     fn faults(&self) -> DecodeFaults {
         self.faults
     }
-}
-
-fn next_bytes<const COUNT: usize>(source: &mut impl Read) -> Result<[u8; COUNT]> {
-    let mut bytes = [0; COUNT];
-    source.read_exact(&mut bytes).map_err(|error| match error.kind() {
-        ErrorKind::UnexpectedEof => invalid("it ends before its samples begin"),
-        _ => error.into(),
-    })?;
-    Ok(bytes)
-}
-
-/// The little-endian number of `WIDTH` bytes at `offset`.
-fn field<const WIDTH: usize>(chunk: &[u8], offset: usize) -> Result<u64> {
-    let bytes = chunk
-        .get(offset..offset + WIDTH)
-        .ok_or_else(|| invalid("a chunk of its header is too short"))?;
-    Ok(bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
-}
-
-fn invalid(problem: impl Into<String>) -> ReadError {
-    ReadError::Invalid(problem.into())
 }

@@ -3,7 +3,9 @@
 use std::array::from_fn;
 
 use super::scale::{BANDS, Bands, RESONATORS, band_at, half_width_hz, resonator_hz, response};
-use super::statistics::{Modulation, QUANTILE_STEP, QUANTILES, SILENT_DB, Statistics, slot_start};
+use super::statistics::{
+    Ceiling, Modulation, QUANTILE_STEP, QUANTILES, SILENT_DB, Statistics, slot_start,
+};
 use crate::dsp::{NOMINAL_RMS, db_to_gain, lerp};
 
 /// Doublings of power in a decibel.
@@ -17,6 +19,7 @@ const CELLS_PER_HZ: f64 = 1.6;
 pub struct Model {
     pub(super) spread: f32,
     pub(super) follow: f32,
+    pub(super) ceiling: Option<Ceiling>,
     /// Each resonator's center and half bandwidth, in Hz.
     pub(super) resonators: [[f32; RESONATORS]; 2],
     pub(super) rms: [f32; RESONATORS],
@@ -110,6 +113,7 @@ impl Model {
             rhythm,
             spread: statistics.spread as f32,
             follow: statistics.follow as f32,
+            ceiling: statistics.ceiling,
         }
     }
 

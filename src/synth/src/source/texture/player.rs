@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::bank::Bank;
+use super::ceiling::Limiter;
 use super::common::{CLOCK_SECONDS, Channel};
 use super::gains::{Gains, Span};
 use super::model::Model;
@@ -29,6 +30,7 @@ pub struct Player {
     /// The gains in the middle of the last block, this one and the next.
     points: [Bands; 3],
     bank: Bank,
+    limiter: Limiter,
     started: bool,
 }
 
@@ -42,6 +44,7 @@ impl Player {
             gains: Gains::default(),
             points: [[0.0; BANDS]; 3],
             bank: Bank::default(),
+            limiter: Limiter::default(),
             started: false,
         }
     }
@@ -103,5 +106,8 @@ impl Player {
             &self.points,
             out,
         );
+        if let Some(ceiling) = model.ceiling {
+            self.limiter.process(ceiling, contrast, block, sample_rate, out);
+        }
     }
 }

@@ -59,6 +59,19 @@ pub struct Statistics {
     /// What comes round.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rhythm: Option<Rhythm>,
+    /// How loud it may get.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ceiling: Option<Ceiling>,
+}
+
+/// How loud a texture may get, in dB above its mean.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ceiling {
+    /// Over 100 ms.
+    pub loudest: f64,
+    /// In one sample.
+    pub peak: f64,
 }
 
 /// The covariance of the bands' gains within one band of modulation rates.
@@ -197,6 +210,7 @@ impl Statistics {
             within("events.variety", [event.variety], 0.0, 60.0)?;
             event.shape.check("events.shape", |rows| rows == SLOTS)?;
         }
+        within("ceiling", self.ceiling.iter().flat_map(|it| [it.loudest, it.peak]), 0.0, 100.0)?;
         if let Some(rhythm) = &self.rhythm {
             within("rhythm.seconds", [rhythm.seconds], 0.005, 60.0)?;
             within("rhythm.jitter", [rhythm.jitter], 0.0, 0.8)?;

@@ -1,0 +1,142 @@
+//! Writes a plan's audio into its file, and says what had to be done to it.
+
+use std::path::Path;
+
+use sough_analysis::decibels;
+use sough_library::{Automation, output};
+
+use super::pass::Pass;
+use super::plan::Plan;
+use super::{Level, NamedLayout, Render, headroom, looping};
+use crate::audio::{Container, Decoded, Destination, Labels, Reader, Recipe, Writer};
+use crate::error::{invalid, require};
+use crate::{OnStatus, Progress, Result, Stage, Status};
+
+/// A lossy encoder moves peaks and loses some level, so a file that decodes wrongly is made again.
+const MAX_ATTEMPTS: u32 = 8;
+const LEVEL_TOLERANCE_DB: f64 = 0.15;
+/// The room for that where a pipe allows only one attempt.
+const BLIND_CEILING_DB: f64 = -3.0;
+
+pub fn write(job: &Render, path: &Path, on_status: OnStatus) -> Result<()> {
+    job.inputs().protect_from(path)?;
+    let container = Container::of(path);
+    let (mut plan, mut input) = Plan::new(job, container, on_status)?;
+    let labels = labels(&plan, input.as_ref());
+    let mut destination = Destination::new(path, plan.spec, labels, &job.file, on_status)?;
+    if job.named_layout == Some(NamedLayout::Ambix) && container != Container::Wav {
+        let warning = "players take four channels of FLAC or Ogg for quad, so import this as ambiX";
+        on_status(Status::Warning(warning.into()));
+    }
+    let is_piped = job.input.iter().map(AsRef::as_ref).chain([path]).any(output::is_special);
+    let blind_db = (container == Container::Ogg && is_piped).then_some(BLIND_CEILING_DB);
+    let (mut cap_db, mut promised_db, mut extra_db) = (job.ceiling_db.or(blind_db), None, 0.0);
+    for attempt in 0..MAX_ATTEMPTS {
+        // Only the remarks on the attempt that is kept are passed on, unless it may never end.
+        let mut remarks = Vec::new();
+        let mut sort = |status: Status| match status {
+            Status::Progress(_) => on_status(status),
+            _ if container != Container::Ogg => on_status(status),
+            _ if !remarks.contains(&status) => remarks.push(status),
+            _ => {}
+        };
+        let held_db = headroom::fit(&mut plan, cap_db, extra_db, &mut sort)?;
+        promised_db = if attempt == 0 { held_db } else { promised_db };
+        let is_light = container == Container::Wav && job.file.broadcast.is_none();
+        let encoded = destination.encode(|writer| {
+            let input = input.take().map_or_else(|| plan.reopen_input(), |it| Ok(Some(it)))?;
+            play(&plan, input, is_light, writer, &mut sort)
+        })?;
+        let (over_db, missing_db) = match encoded.decoded.filter(|_| !is_piped) {
+            Some(decoded) => {
+                shortfall(job, decoded, promised_db, held_db.is_some() && job.snr_db.is_none())
+            }
+            None => (0.0, 0.0),
+        };
+        if over_db <= 0.0 && missing_db.abs() <= LEVEL_TOLERANCE_DB {
+            remarks.into_iter().for_each(&mut *on_status);
+            return encoded.keep();
+        }
+        extra_db += missing_db;
+        if over_db > 0.0 {
+            let has_level = job.level.and_then(Level::mean_db).is_some();
+            promised_db = promised_db.or(has_level.then_some(headroom::USUAL_CEILING_DB));
+            let margin_db = 0.1 * f64::from(1 + attempt);
+            cap_db =
+                Some(held_db.unwrap_or(0.0).min(encoded.written_peak_db) - over_db - margin_db);
+        }
+    }
+    Err(invalid!("file", "its peaks rise too far in Ogg; raise --quality, or lower the level"))
+}
+
+/// How far a lossy file passes full scale or the true peak that is promised, and how much level it
+/// lacks if the limiter had to reach that.
+fn shortfall(
+    job: &Render,
+    decoded: Decoded,
+    promised_db: Option<f64>,
+    is_limited: bool,
+) -> (f64, f64) {
+    let missing_db = match job.level.filter(|_| is_limited) {
+        Some(Level::Rms(db)) => db - decoded.rms_db,
+        Some(Level::Lufs(lufs)) => lufs - decoded.lufs.unwrap_or(lufs),
+        _ => 0.0,
+    };
+    (promised_db.map_or(decoded.peak_db, |db| decoded.true_peak_db - db), missing_db)
+}
+
+fn labels(plan: &Plan, input: Option<&Reader>) -> Labels {
+    let job = plan.job;
+    let mut recipe = Recipe::new(plan.command(), job.mix.seed());
+    recipe.preset = Some(job.mix.to_toml());
+    recipe.automation = job.automation.iter().map(Automation::to_string).collect();
+    let take = input.map(|input| input.info.take.clone().from_frame(plan.start));
+    Labels { recipe, is_loop: job.looped, title: job.title(), take: take.unwrap_or_default() }
+}
+
+fn play(
+    plan: &Plan,
+    input: Option<Reader>,
+    is_light: bool,
+    writer: &mut Writer,
+    on_status: OnStatus,
+) -> Result<()> {
+    let mut pass = Pass::begin(plan, input, is_light, on_status)?;
+    looping::report(plan, pass.renderer.rounded(), on_status);
+    let mut progress = Progress::new(Stage::Rendering, plan.spec.frames, plan.spec.rate);
+    let (mut is_silent, mut peak) = (true, 0f32);
+    while let Some(block) = pass.next()? {
+        is_silent = is_silent && block.iter().flatten().all(|&sample| sample == 0.0);
+        // This comes first, since the first write to a pipe may be the last.
+        progress.advance(block[0].len(), on_status);
+        peak = peak.max(writer.write(block, plan.start + progress.frames - block[0].len() as u64)?);
+    }
+    require!(
+        progress.frames > 0,
+        "start",
+        "there is nothing to render: the input ends before the file would begin"
+    );
+    let silence = is_silent.then(|| "the render is entirely silent".to_owned());
+    let overs = (peak > 1.0).then(|| {
+        let peak = if plan.soft_clips() { pass.renderer.peak() } else { peak };
+        format!(
+            "samples pass full scale and will clip when played; the peak was {:+.2} dBFS, so lower \
+             the level by at least that much",
+            decibels(f64::from(peak).powi(2))
+        )
+    });
+    for warning in pass.renderer.input_flaws()?.into_iter().chain(silence).chain(overs) {
+        on_status(Status::Warning(warning));
+    }
+    let reduction_db = pass.limiter.map_or(0.0, |limiter| limiter.reduction_db());
+    if let Some(ceiling) = plan.ceiling.filter(|_| reduction_db > 0.0) {
+        let (db, unit) = (
+            decibels(f64::from(ceiling.target).powi(2)),
+            if ceiling.is_true_peak { "dBTP" } else { "dBFS" },
+        );
+        on_status(Status::Note(format!(
+            "the limiter turned peaks down by up to {reduction_db:.2} dB, to hold them at {db:.1} {unit}"
+        )));
+    }
+    Ok(())
+}
