@@ -33,7 +33,7 @@ fn a_frequency_moves_in_octaves_and_a_macro_by_its_name_in_any_part() {
     let halfway =
         |line: &str| sine_hz(&folder.audio(&format!("render {line} -d 2"))[0][47_000..49_000]);
     assert!((halfway("sine.toml --automate layer1.freq=A3@0,A5@2") - 440.0).abs() < 0.2);
-    let mixed = "pink --set volume=-96 --with sine.toml --set 2.layer1.freq=1k";
+    let mixed = "pink --set 1.volume=-96 --with sine.toml --set 2.layer1.freq=1k";
     assert!((halfway(&format!("{mixed} --automate sine.rise=0@0,1@2")) - 1414.2).abs() < 0.5);
 }
 

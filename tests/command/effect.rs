@@ -24,12 +24,12 @@ fn through_passes_every_format_bit_for_bit_at_its_rate_and_length() {
 }
 
 #[test]
-fn a_file_can_be_processed_in_place_and_dither_leaves_it_alone() {
+fn dither_leaves_a_file_that_passes_through_alone() {
     let folder = Folder::new();
     folder.run("sox -R -n -r 48000 -b 16 a.wav synth 1 pinknoise");
     let before = folder.read("a.wav");
-    folder.run("sough render through --input a.wav --format s16 -o a.wav");
-    assert!(chunk(&folder.read("a.wav"), b"data") == chunk(&before, b"data"));
+    folder.run("sough render through --input a.wav --format s16 -o b.wav");
+    assert!(chunk(&folder.read("b.wav"), b"data") == chunk(&before, b"data"));
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn a_level_that_would_clip_is_reached_under_the_ceiling() {
 #[test]
 fn a_sum_that_would_clip_is_turned_down_and_keeps_its_ratio() {
     let folder = Folder::new();
-    folder.run("sox -n -r 48000 tone.wav synth 1 sine 1000 gain -3");
+    folder.run("sox -n -r 48000 -b 24 tone.wav synth 1 sine 1000 gain -3");
     let said = folder.run("sough render white --input tone.wav --snr 0 --seed 1 -o sum.wav").stderr;
     let [tone, sum] = ["tone.wav", "sum.wav"].map(|name| folder.samples(name));
     let gain = (mean_product(&sum, &tone) / mean_product(&tone, &tone)) as f32;

@@ -156,8 +156,8 @@ fn a_file_in_the_wrong_place_is_shown_the_right_one() {
     for (arguments, hint) in cases {
         folder.refuses(&format!("sough render {arguments} -o a.wav"), hint);
     }
-    folder.run("ffmpeg -v error -i r.WAV -t 0.1 x.opus");
-    folder.refuses("sough analyze x.opus", "ffmpeg -i FILE -f wav - |");
+    folder.run("ffmpeg -v error -i r.WAV -t 0.1 x.wma");
+    folder.refuses("sough analyze x.wma", "ffmpeg -i FILE -f wav - |");
 }
 
 #[test]
@@ -180,12 +180,13 @@ fn a_key_or_a_tuning_that_moves_no_pitch_is_pointed_out() {
 }
 
 #[test]
-fn lowering_the_level_by_the_peak_in_the_warning_ends_the_clipping() {
+fn lowering_the_level_by_what_the_limiter_took_ends_the_limiting() {
     let warning = said("render white --set volume=24");
-    let peak = warning.split("the peak was +").nth(1).unwrap().split(' ').next().unwrap();
-    let safe = 24.0 - peak.parse::<f64>().unwrap();
+    let peak = warning.split("by up to ").nth(1).unwrap().split(' ').next().unwrap();
+    // The limiter holds peaks 0.1 dB under full scale.
+    let safe = 24.1 - peak.parse::<f64>().unwrap();
     assert_eq!(said(&format!("render white --set volume={}", safe - 0.02)), "");
-    assert!(said(&format!("render white --set volume={}", safe + 0.02)).contains("clipped"));
+    assert!(said(&format!("render white --set volume={}", safe + 0.02)).contains("limiter"));
 }
 
 #[test]

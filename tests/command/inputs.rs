@@ -61,7 +61,7 @@ fn a_saved_sound_has_the_level_that_was_asked_for() {
         ("nc-35", "--rms -50", "rms_dbfs", -50.0),
         ("pink --with brown", "--lufs -30 --fade 1 -o faded.wav", "lufs", -30.0),
         ("white", "--rms -118", "rms_dbfs", -118.0),
-        ("pink", "--rms -10", "rms_dbfs", -10.0),
+        ("campfire", "--lufs -14", "lufs", -14.0),
     ] {
         folder.run(&format!("sough render {sound} -d 3 {option} --save q.toml"));
         folder.run("sough render q.toml -d 3 -o q.wav");

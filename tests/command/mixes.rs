@@ -12,7 +12,7 @@ fn parts_have_their_own_noise_and_add_in_power() {
         ("--with white", 2.0),
         ("--with white --with white", 3.0),
         ("--with white=-6.0206dB", 1.25),
-        ("--with white=-3.0103 --set 2.volume=-3.0103 --set volume=-96", 0.25),
+        ("--with white=-3.0103 --set 2.volume=-3.0103 --set 1.volume=-96", 0.25),
         ("--with violet --set Violet.layer1.level=-96", 1.0),
     ] {
         assert_abs_diff_eq!(level(line), 10.0 * f64::log10(power), epsilon = 0.1);

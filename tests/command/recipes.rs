@@ -35,7 +35,7 @@ fn flags_go_on_top_of_the_recipe() {
     let folder = Folder::new();
     let line = "sough render white --seed 3 --format f32 --layout quad --rms -30";
     folder.run(&format!("{line} -d 0.1 --automate volume=-50@0,0@0.1 -o a.wav"));
-    folder.run("sough render --from a.wav -d 0.2 --peak -6 --channels 1 --set volume=0 --with pink -o b.flac");
+    folder.run("sough render --from a.wav -d 0.2 --peak -6 --channels 1 --set 1.volume=0 --with pink -o b.flac");
     folder.run("sough render white --seed 3 -d 0.2 --peak -6 --channels 1 --with pink -o c.flac");
     assert!(folder.read("b.flac") == folder.read("c.flac"));
 }

@@ -21,7 +21,7 @@ fn the_name_or_the_flag_picks_the_language() {
 fn a_godot_shader_has_its_type_and_an_include_has_none() {
     let folder = Folder::new();
     for (name, has_type) in [("a.gdshader", true), ("a.gdshaderinc", false)] {
-        folder.run(&format!("sough shader -o {name}"));
+        folder.run(&format!("sough shader --kind value -o {name}"));
         assert_eq!(folder.read(name).starts_with(b"shader_type canvas_item;"), has_type);
     }
 }

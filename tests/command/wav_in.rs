@@ -147,20 +147,19 @@ fn lossless_m4a_caf_and_ogg_read_as_ffmpeg_reads_them() {
 fn lossy_files_give_the_samples_that_ffmpeg_decodes() {
     let folder = Folder::new();
     folder.run("sough render brown -d 3 --rate 44100 --seed 1 --rms -25 -o a.wav");
-    // An M4A file keeps the 1024 frames by which its encoder ran ahead.
-    for (options, name, lead) in [
-        ("-q:a 4", "a.mp3", 0),
-        ("-q:a 4 -write_xing 0 -id3v2_version 0", "bare.mp3", 0),
-        ("-c:a libvorbis", "a.ogg", 0),
-        ("-aac_pns 0", "a.m4a", 2 * 1024),
+    for (options, name) in [
+        ("-q:a 4", "a.mp3"),
+        ("-q:a 4 -write_xing 0 -id3v2_version 0", "bare.mp3"),
+        ("-c:a libvorbis", "a.ogg"),
+        ("-aac_pns 0", "a.m4a"),
     ] {
         folder.run(&format!("ffmpeg -v error -i a.wav {options} {name}"));
         assert_intact(&folder.analyze(name), name);
         let output = folder.run(&format!("sough render through --input {name} --seed 1 -o b.wav"));
         assert_eq!(text(&output.stderr), "", "{name}");
         let (ours, theirs) = (folder.decode("b.wav"), folder.decode(name));
-        assert!(ours.len() >= 2 * 3 * 44_100 + lead && ours.len() <= theirs.len() + lead, "{name}");
-        let errors = ours[lead..].iter().zip(theirs).map(|(a, b)| (a - b) as f32);
+        assert!(ours.len() >= 2 * 3 * 44_100 && ours.len() <= theirs.len(), "{name}");
+        let errors = ours.iter().zip(theirs).map(|(a, b)| (a - b) as f32);
         assert!(peak_db(&errors.collect::<Vec<_>>()) < -90.0, "{name}");
     }
     for name in ["a.mp3", "a.ogg"] {

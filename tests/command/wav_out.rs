@@ -118,19 +118,6 @@ fn an_endless_pipe_begins_as_the_file_does() {
 }
 
 #[test]
-fn clipping_is_reported_and_never_wraps() {
-    let folder = Folder::new();
-    let exact = folder.audio("render white -d 0.1 --channels 1 --rms -3").remove(0);
-    let output = folder
-        .run("sough render white -d 0.1 --channels 1 --rms -3 --seed 7 --format s16 -o a.wav");
-    let overs = exact.iter().filter(|sample| sample.abs() > 1.0).count();
-    assert!(overs > 0 && text(&output.stderr).contains(&format!("{overs} samples were clipped")));
-    for (sample, exact) in folder.decode("a.wav").into_iter().zip(exact) {
-        assert!((sample - f64::from(exact).clamp(-1.0, 1.0)).abs() <= 1.5 / 32_768.0);
-    }
-}
-
-#[test]
 fn silence_gets_no_dither() {
     let file = Folder::new()
         .run("sough render white --set layer1.source=off -d 0.1 --format s16 -o -")

@@ -84,7 +84,10 @@ impl Automation {
         let (time, time_unit) = time_column(&headings, mix)?;
         let unit = |column: usize| headings.get(column).map_or("", |heading| heading.1);
         let is_used = |&column: &usize| match headings.get(column) {
-            Some((name, _)) => !name.is_empty(),
+            // A column of remarks has no key and no number.
+            Some((name, _)) => {
+                !name.is_empty() && (table.has_numbers(column) || find_key(mix, name).is_ok())
+            }
             None => table.rows.iter().any(|row| !row.cell(column).is_empty()),
         };
         let all = 0..table.width().max(headings.len());

@@ -150,6 +150,10 @@ impl Table {
         self.rows.iter().map(Row::width).max().unwrap_or(0)
     }
 
+    pub fn has_numbers(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| is_number(row.cell(column)))
+    }
+
     /// Each row with its cell in `column`, in which a number has a decimal point and nothing between
     /// its thousands. A mark that could be either is refused.
     pub fn column(&self, column: usize) -> impl Iterator<Item = Result<(&Row, String), Problem>> {
@@ -198,10 +202,10 @@ fn header(above: &[Row]) -> Vec<String> {
         [.., names, units]
             if names.width() == units.width()
                 && names.numbers() == 0
-                && units.cells().all(is_unit)
+                && units.cells().all(|cell| is_unit(cell) || cell == "-")
                 && !names.cells().any(is_unit) =>
         {
-            let unit = |cell: &str| cell.trim_matches(['(', ')', '[', ']']).to_owned();
+            let unit = |cell: &str| cell.trim_matches(['(', ')', '[', ']', '-']).to_owned();
             let pairs = names.cells().zip(units.cells().map(unit));
             pairs.map(|(name, unit)| format!("{name} ({unit})")).collect()
         }

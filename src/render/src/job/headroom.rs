@@ -106,7 +106,7 @@ fn reach(
     let reaches = if cap_db.is_some() { &REACHES_SECONDS[..] } else { &REACHES_SECONDS[..1] };
     for &seconds in reaches {
         let (mut aim_db, mut last) = (cap_db, None::<(f64, f64)>);
-        let least_yield = if seconds == reaches[reaches.len() - 1] { 0.02 } else { LEAST_YIELD };
+        let least_yield = if seconds == REACHES_SECONDS[3] { 0.02 } else { LEAST_YIELD };
         for pass in 1..=MAX_PASSES {
             // Each pass is easier to satisfy, and aims further under the cap.
             let patience = pass as f64;
@@ -136,7 +136,13 @@ fn reach(
                 (missing_db / slope.clamp(least_yield, 1.0)).clamp(-MAX_STEP_DB, MAX_STEP_DB);
         }
     }
-    let Some(cap_db) = cap_db else { return Ok(()) };
+    let Some(cap_db) = cap_db else {
+        let warning = format!(
+            "the saved sound by itself reaches only {loudest_db:.1}; render it with {level}"
+        );
+        on_status(Status::Warning(warning));
+        return Ok(());
+    };
     Err(invalid!(
         "level",
         "{level}: with peaks at {cap_db:.1} dBTP this sound reaches only {:.1}; ask for less",
