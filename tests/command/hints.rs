@@ -181,6 +181,8 @@ fn a_key_or_a_tuning_that_moves_no_pitch_is_pointed_out() {
 
 #[test]
 fn lowering_the_level_by_what_the_limiter_took_ends_the_limiting() {
+    let said =
+        |line: &str| text(&Folder::new().run(&format!("sough {line} -d 1 --seed 1 -o -")).stderr);
     let warning = said("render white --set volume=24");
     let peak = warning.split("by up to ").nth(1).unwrap().split(' ').next().unwrap();
     // The limiter holds peaks 0.1 dB under full scale.
