@@ -5,7 +5,7 @@
 
 mod fingerprint;
 
-use sough_synth::{Domain, Engine, Factory, Mix, Param, Preset, Setup};
+use sough_synth::{Domain, Engine, Factory, Mix, Param, ParamId, Preset, Setup};
 
 use self::fingerprint::fingerprint;
 use crate::support::*;
@@ -65,25 +65,57 @@ fn presets_of_format_1_keep_their_sound() {
     assert!(wrong.is_empty(), "these now sound otherwise:\n{}", wrong.join("\n\n"));
 }
 
-/// Scripts, mixes and links name these. Each line has a name, a gain that lifts a quiet beginning to
-/// where it can be pinned down, and the fingerprint.
+/// Half a minute in, with every macro moved and one of them moving, and with two notes held for long.
+fn perform_later(preset: &Preset, rate: f32) -> Vec<f32> {
+    let macros = ["macro1", "macro2", "macro3", "macro4"].map(|key| ParamId::find(key).unwrap());
+    let mut patch = preset.patch.clone();
+    for (id, turn) in macros.into_iter().zip([0.6, 0.3, 0.45, 0.7]) {
+        patch.set(id, (patch.get(id) + turn) % 1.0);
+    }
+    let mut engine = Engine::new(Setup::new(rate), &patch).unwrap();
+    engine.seek(30 * rate as u64);
+    let mut audio = Vec::new();
+    for (event, turned) in [(on(48), 0.9), (on(67), 0.1), (off(48), 0.5)] {
+        engine.play(event);
+        let [mut left, mut right] = [0; 2].map(|_| sine(440.0, rate, rate as usize));
+        engine.process(&mut left, &mut right);
+        audio.extend(left.into_iter().chain(right));
+        engine.set(macros[0], turned);
+    }
+    audio
+}
+
+/// Each line has a name, a gain that lifts a quiet sound to where it can be pinned down, and the
+/// fingerprint.
+fn check_factory(lines: &str, perform: fn(&Preset, f32) -> Vec<f32>) {
+    let mut wrong = Vec::new();
+    for factory in Factory::all() {
+        let mut preset = factory.preset();
+        preset.patch.set_seed(1);
+        let (name, audio) = (factory.name(), perform(&preset, RATE));
+        let line = lines.lines().find_map(|line| line.strip_prefix(&format!("{name} ")));
+        let lift = format!(
+            "{} 0 0 0",
+            (0.01 * audio.len() as f32 / audio.iter().map(|it| it * it).sum::<f32>()).sqrt().ceil()
+        );
+        let (gain, stored) = line.unwrap_or(&lift).split_once(' ').unwrap();
+        let gain: f32 = gain.parse().unwrap();
+        let audio: Vec<f32> = audio.iter().map(|sample| gain * sample).collect();
+        wrong.extend(other_fingerprint(&audio, stored).map(|it| format!("{name} {gain} {it}")));
+    }
+    assert!(wrong.is_empty(), "these are new, or now sound otherwise:\n{}", wrong.join("\n"));
+    assert_eq!(lines.lines().count(), Factory::all().len(), "a factory preset is gone");
+}
+
+/// Scripts, mixes and links name these.
 #[test]
 fn every_factory_preset_keeps_its_name_and_its_sound() {
-    let (mut names, mut wrong) = (Vec::new(), Vec::new());
-    for line in include_str!("factory.txt").lines() {
-        let (name, rest) = line.split_once(' ').unwrap();
-        let (gain, stored) = rest.split_once(' ').unwrap();
-        let mut preset = Factory::find(name).expect(name).preset();
-        preset.patch.set_seed(1);
-        let gain: f32 = gain.parse().unwrap();
-        let audio: Vec<f32> = perform(&preset, RATE).iter().map(|sample| gain * sample).collect();
-        wrong.extend(other_fingerprint(&audio, stored).map(|it| format!("{name} {gain} {it}")));
-        names.push(name);
-    }
-    assert!(wrong.is_empty(), "these now sound otherwise:\n{}", wrong.join("\n"));
-    let all = Factory::all().iter().map(|factory| factory.name());
-    let new: Vec<_> = all.filter(|name| !names.contains(name)).collect();
-    assert!(new.is_empty(), "add a line such as `NAME 1 0 0 0` for each of {new:?}");
+    check_factory(include_str!("factory.txt"), perform);
+}
+
+#[test]
+fn every_factory_preset_keeps_its_sound_later_on_and_with_its_macros_moved() {
+    check_factory(include_str!("factory-later.txt"), perform_later);
 }
 
 #[test]
