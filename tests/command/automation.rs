@@ -114,6 +114,8 @@ fn a_header_gives_the_order_of_the_columns_and_their_units() {
     for table in [
         "time (ms),volume\n0,-24\n250,-3",
         "time,volume\nms,dB\n0,-24\n250,-3",
+        "timeMs,volume\n0,-24\n250,-3",
+        "time\tvolume\n0\t-24\n0.25\t-3\n1.125\t-3",
         "volume,time\n-24,0\n-3,0.25",
         "My fade, take two\n\nTime [s],Volume (dB)\n0,-24\n0.25,-3\nMean,-13.5",
         "sep=;\ntime;volume\n0;-24\n0,25;-3",
@@ -129,7 +131,9 @@ fn a_header_gives_the_order_of_the_columns_and_their_units() {
         ("time,volume\n0,-24\n1,0\n#REF!,-9", "line 4"),
         ("time;volume\n0;-24\n;-9\n1;0", "line 3"),
         ("time (frames),volume\n0,-24\n25,0", "`frames`"),
-        ("time,volume (linear)\n0,0.5\n1,1", "line 2"),
+        ("time,volume (linear)\n0,0.5\n1,1", "is in dB"),
+        ("time,amplitude\n0,0\n1,1", "is in dB"),
+        ("time,volume\n0,-24\n2,-3\nend,-96", "line 4"),
         ("time;volume\n0;-24\n1.000;0", "ambiguous"),
     ] {
         folder.write("a.csv", table);

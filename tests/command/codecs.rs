@@ -35,6 +35,7 @@ fn each_codec_gives_the_samples_that_ffmpeg_does() {
         ("", "a.m4a"),
         ("-ar 96000", "b.m4a"),
         ("-c:a libmp3lame -f mp4", "c.m4a"),
+        ("-c:a libvorbis -af surround", "a.ogg"),
         ("-c:a libopus", "a.opus"),
         ("-c:a libopus -ac 6", "b.opus"),
     ] {

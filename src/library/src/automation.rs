@@ -3,9 +3,9 @@
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
-use sough_synth::{Knob, Mix};
+use sough_synth::{Knob, Mix, Unit};
 
-use crate::table::{self, Problem, Table};
+use crate::table::{self, Problem, Row, Table};
 use crate::units::printable;
 use crate::{Error, Time, find_key, paths};
 
@@ -22,6 +22,8 @@ const TIME_UNITS: [(&str, &[&str]); 6] = [
     ("beats", &["beat", "beats"]),
     ("bars", &["bar", "bars"]),
 ];
+/// What may open a line with a number after the rows. Any other word is a mistyped time.
+const SUMMARIES: [&str; 9] = ["mean", "av", "median", "min", "max", "std", "sum", "total", "count"];
 const FORM: &str = "write KEY=VALUE@TIME,… as in volume=-24@0,0@20s, or KEY=FILE.csv";
 
 /// One knob's way through time. It runs straight along the knob's travel between the points, and
@@ -80,6 +82,10 @@ impl Automation {
         mix: &Mix,
         bpm: Option<f64>,
     ) -> Result<Vec<Self>, Problem> {
+        let sums_up = |row: &Row| SUMMARIES.iter().any(|word| row.cell(0).starts_with(word));
+        if let Some(row) = table.summary.iter().find(|row| row.numbers() > 0 && !sums_up(row)) {
+            return Err(row.fault("this row has a value and no time; mend it, or remove it"));
+        }
         let headings: Vec<_> = table.header.iter().map(|name| name_and_unit(name)).collect();
         let (time, time_unit) = time_column(&headings, mix)?;
         let unit = |column: usize| headings.get(column).map_or("", |heading| heading.1);
@@ -109,6 +115,13 @@ impl Automation {
         };
         let is_alone = lanes.len() == 1 && others.len() == 1;
         for (column, lane) in &mut lanes {
+            let heading = table.header.get(*column).map_or("", String::as_str);
+            let is_factor = ["amp", "lin", "factor"].iter().any(|word| heading.contains(word));
+            let is_level = lane.knob.param().domain().unit() == Unit::Decibels;
+            if is_factor && is_level && !heading.contains("db") && find_key(mix, heading).is_err() {
+                let (heading, key) = (printable(heading), lane.knob.param().key());
+                return Err(format!("`{key}` is in dB; convert `{heading}`, and head it `dB`"));
+            }
             for (time, value) in table.column(time).zip(table.column(*column)) {
                 let ((row, time), (_, value)) = (time?, value?);
                 if is_alone && value.is_empty() || !value.is_empty() && time.is_empty() {
@@ -174,18 +187,18 @@ impl Display for Automation {
     }
 }
 
-/// The two halves of a heading such as `time (ms)`, `cutoff [khz]` or `time_s`.
+/// The two halves of a heading such as `time (ms)`, `cutoff [khz]`, `time_s` or `timems`.
 fn name_and_unit(heading: &str) -> (&str, &str) {
     let is_time = |(name, _): &(&str, &str)| TIME_NAMES.contains(name);
     let halves =
         heading.split_once(['(', '[']).or(heading.split_once(['_', '/', ' ']).filter(is_time));
-    let (name, unit) = halves.unwrap_or((heading, ""));
+    let joined = heading.strip_prefix("time").filter(|unit| unit_of(unit).is_some());
+    let (name, unit) = halves.or(joined.map(|unit| ("time", unit))).unwrap_or((heading, ""));
     (name.trim(), unit.trim_matches([')', ']', ' ']).trim_start_matches("in "))
 }
 
 /// The column of the times, which is the first unless a heading says otherwise, and their unit.
 fn time_column(headings: &[(&str, &str)], mix: &Mix) -> Result<(usize, &'static str), Problem> {
-    let unit_of = |word: &str| TIME_UNITS.iter().find(|unit| unit.1.contains(&word)).map(|it| it.0);
     let is_count = |word: &str| ["sample", "frame", "tick"].iter().any(|it| word.starts_with(it));
     let is_unit = |name: &str| !name.is_empty() && (unit_of(name).is_some() || is_count(name));
     let named = headings.iter().position(|(name, _)| TIME_NAMES.contains(name) || is_unit(name));
@@ -199,6 +212,10 @@ fn time_column(headings: &[(&str, &str)], mix: &Mix) -> Result<(usize, &'static 
         format!("its times are in `{}`; give them in s, ms, min, h, beats or bars", printable(word))
     })?;
     Ok((column, unit))
+}
+
+fn unit_of(word: &str) -> Option<&'static str> {
+    TIME_UNITS.iter().find(|unit| unit.1.contains(&word)).map(|unit| unit.0)
 }
 
 /// A bare number with the unit of its column.

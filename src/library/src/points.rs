@@ -114,11 +114,20 @@ fn levels(table: &Table) -> Result<Levels, Problem> {
     if table.width() > 2 {
         columns += &format!(" from columns {} and {}", frequency + 1, level + 1);
     }
-    if is_linear {
+    if is_linear
+        && points.iter().all(|point| point[1] > 20.0)
+        && name(level).contains("level")
+        && !name(level).contains("factor")
+    {
+        return Err(format!(
+            "`{}` may be in dB; add `(dB)` or `(factor)` to it",
+            printable(name(level))
+        ));
+    } else if is_linear {
         columns += ", with linear magnitudes,";
     }
-    if table.summary_lines > 0 {
-        columns += &format!(" without the {} lines of words after them,", table.summary_lines);
+    if !table.summary.is_empty() {
+        columns += &format!(" without the {} lines of words after them,", table.summary.len());
     }
     Ok(Levels { scale: scale(table, name(level), &points), points, columns })
 }
@@ -156,16 +165,21 @@ fn leads_with_frequency(table: &Table, first: usize) -> bool {
     let down: Vec<f64> = table.rows.iter().filter_map(|row| number(row.cell(first))).collect();
     let across: Vec<f64> = table.rows[0].cells().filter_map(number).collect();
     let has_points = table.rows.iter().any(|row| row.cells().any(|cell| cell.contains('.')));
+    // Decimals have no sign, and are not the same in every row.
+    let is_whole = table.rows.iter().any(|row| row.cell(first + 1).starts_with('-'))
+        && table.width() == first + 3
+        || table.rows.iter().all(|row| row.cells().skip(first + 2).all(|cell| cell == "0"));
     (down.is_sorted() || down.is_sorted_by(|a, b| a >= b))
         && !down.windows(2).all(|pair| pair[1] - pair[0] == 1.0)
         && !(across.is_sorted() && down.len() <= across.len())
-        && (has_points || table.separator != b',')
+        && (has_points || is_whole || table.separator != b',')
 }
 
 /// Whether a column of this name has factors on the amplitude in place of decibels.
 fn is_linear(name: &str) -> Result<bool, Problem> {
     let mut words = name.split(|c: char| !c.is_alphanumeric());
-    let is_linear = !name.contains("db")
+    // A sound level that is called linear is one with no weighting.
+    let is_linear = !["db", "spl", "leq", "pegel"].iter().any(|word| name.contains(word))
         && words.any(|word| ["lin", "linear", "ratio", "factor", "v", "pa"].contains(&word));
     let is_power = ["power", "psd", "energy", "²", "^2"].iter().any(|word| name.contains(word));
     if is_power && !name.contains("db") || name.contains('%') {
@@ -237,7 +251,8 @@ fn scale(table: &Table, level_name: &str, points: &[Point]) -> Scale {
     let is_fft = points.len() >= FEWEST_BINS
         && points.iter().zip(1..).all(is_bin)
         && ((points.len() + 1).is_power_of_two() || [32e3, 44.1e3, 48e3].into_iter().any(divides));
-    let is_density = says(&["/hz", "per hz", "psd", "density"]) || is_fft && !is_rew;
+    let is_density = says(&["/hz", "√hz", "sqrt", "rthz", "per hz", "psd", "asd", "density"])
+        || is_fft && !is_rew;
     if is_density && !says(&["band"]) { Scale::Density } else { Scale::Bands }
 }
 

@@ -69,6 +69,9 @@ fn a_wrong_or_ambiguous_row_is_named() {
         ("63,125,250\n60,55,50", "not clear which columns"),
         ("31.5\t63\t125\n60\t55\t50", "not clear which columns"),
         ("1 63 60\n2 125 55\n3 250 50\n4 500 45", "not clear which columns"),
+        ("Hz dB\n500 50\n1 000 45\n2 500 40", "line 3: a space may stand between thousands"),
+        ("1 250 45\n2 000 40", "line 2: a space may stand"),
+        ("Hz,Level (linear)\n63,80\n1000,50", "may be in dB"),
         ("20,141602\n100,0", "line 1: the level is 141602"),
         ("Hz,Magnitude\n100,1\n1000,0.5", "may be a factor or a level"),
         ("Hz,dB\n100,0\nHz,dB\n200,0", "line 3"),
@@ -96,6 +99,11 @@ fn pink_noise_in_audacitys_spectrum_is_a_level_curve_however_many_bins_it_has() 
 fn linear_magnitudes_become_levels() {
     let points = read("Frequency,Magnitude (linear)\n100,1\n1000,0.1").unwrap();
     assert_eq!(points, [[100.0, 0.0], [1000.0, -20.0]]);
+    let white = read("Hz,V/√Hz\n100,1\n1000,1").unwrap();
+    assert_eq!(white, [[100.0, -10.0], [1000.0, 0.0]]);
+    for levels in ["Hz,SPL (linear)\n63,80\n1000,50", "63,80,0\n1000,50,0"] {
+        assert_eq!(read(levels).unwrap(), [[63.0, 80.0], [1000.0, 50.0]]);
+    }
 }
 
 #[test]

@@ -21,7 +21,7 @@ const MARGINS: [usize; 2] = [1, 3];
 /// A shorter lull lies within speech, not between it.
 const LEAST_RUN_SECONDS: f64 = 0.15;
 /// Where the search for the floor starts, as shares of the frames. The lowest that holds wins.
-const STARTS: [f64; 5] = [0.02, 0.06, 0.15, 0.3, 0.5];
+const STARTS: [f64; 6] = [0.02, 0.06, 0.15, 0.3, 0.5, 0.9];
 /// How far the floor itself may wander, as ratios of power: 1.5 dB, or failing that 3 dB.
 const TOLERANCES: [f32; 2] = [1.4, 2.0];
 /// A frame this far below the floor is a fade, a dropout or a gate.
@@ -76,6 +76,14 @@ pub fn find(channels: &[Vec<f32>], rate: f64, least_seconds: f64) -> Option<Floo
         }
         let level_db =
             mean(&floor.iter().map(|power| 10.0 * (power + 1e-30).log10()).collect::<Vec<_>>());
+        // A fade passes through every level, and spends more time below each than at it.
+        let is_below = |&&(_, frame): &&(f32, usize)| {
+            let ratios = bands.iter().zip(&floor).map(|(band, floor)| band.smoothed[frame] / floor);
+            ratios.filter(|&ratio| ratio < DROPOUT).count() > bands.len() * 2 / 3
+        };
+        if order.iter().filter(is_below).count() > quiet.len() {
+            return None;
+        }
         // A run reaches from the start of its first frame to the end of its last.
         let runs: Vec<_> = runs.iter().map(|run| run.start * hop..(run.end + 1) * hop).collect();
         let samples: usize = runs.iter().map(Range::len).sum();
@@ -115,6 +123,16 @@ fn measure(channels: &[Vec<f32>], rate: f64, hop: usize) -> Vec<Band> {
             for (powers, edges) in powers.iter_mut().zip(&edges) {
                 powers[frame] += bins[edges.clone()].iter().map(|bin| bin.norm_sqr()).sum::<f32>();
             }
+        }
+    }
+    // Noise-shaped dither is silence too: under plain 16-bit dither in the middle, and far above at the top.
+    let dither = 0.75 / hop as f32 * channels.len() as f32 * 2f32.powi(-32);
+    let middle = edges.iter().rposition(|bins| bins.start as f64 * rate < 3e3 * size as f64);
+    for frame in 0..frames {
+        let density = |band: usize| powers[band][frame] / edges[band].len() as f32;
+        let (middle, top) = (density(middle.unwrap_or(0)), density(edges.len() - 1));
+        if middle < dither && top > 10.0 * middle && top < 1e3 * dither {
+            powers.iter_mut().for_each(|powers| powers[frame] = 0.0);
         }
     }
     let band = |(powers, edges): (Vec<f32>, Range<usize>)| Band {

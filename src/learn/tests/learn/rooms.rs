@@ -89,3 +89,13 @@ fn learning_stops_when_it_is_told_to() {
         assert!(matches!(learner.finish("", stop), Err(Error::Canceled)));
     }
 }
+
+#[test]
+fn a_fade_is_no_floor() {
+    for seconds in [20.0, 60.0] {
+        let fades = signal(seconds, |t| (t.min(seconds - t) / 5.0).min(1.0));
+        let faded = white(1, seconds, 0.01).iter().zip(fades).map(|(x, gain)| x * gain).collect();
+        let [left, _] = play(&attempt(Method::Steady, &[faded]).unwrap(), 4.0);
+        assert_near(level_db(&left), -40.0, 0.5);
+    }
+}

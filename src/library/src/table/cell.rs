@@ -101,7 +101,7 @@ impl DecimalMark {
         let is_grouped = whole.contains(['.', ',']);
         if may_group_thousands(cell) && !is_sure || is_grouped && !may_group_thousands(whole) {
             let cell = printable(cell);
-            return Err(format!("the {name} in `{cell}` is ambiguous; write 1000 or 1.5"));
+            return Err(format!("the {name} in `{cell}` is ambiguous; write 1125 or 1.1250"));
         }
         Ok(format!("{}.{decimals}", whole.replace(['.', ','], "")))
     }

@@ -31,8 +31,8 @@ pub struct Table {
     /// What the line above the rows calls each column, in lower case. There may be none.
     pub header: Vec<String>,
     pub rows: Vec<Row>,
-    /// How many lines of words follow the rows.
-    pub summary_lines: usize,
+    /// The lines after the rows, which open with a word.
+    pub summary: Vec<Row>,
     pub separator: u8,
     mark: DecimalMark,
 }
@@ -64,7 +64,7 @@ impl Row {
         format!("line {}: {problem}", self.line)
     }
 
-    fn numbers(&self) -> usize {
+    pub fn numbers(&self) -> usize {
         self.cells().filter(|cell| is_number(cell)).count()
     }
 
@@ -122,7 +122,7 @@ impl Table {
         let is_data = |row: &Row| is_plain(row) || has_labels && is_full(row);
         let first = rows.iter().position(is_data).ok_or("it has no row of two numbers")?;
         let last = rows.iter().rposition(|row| is_data(row) || !row.opens_with_word());
-        let summary_lines = rows.drain(last.unwrap_or(first) + 1..).count();
+        let summary = rows.split_off(last.unwrap_or(first) + 1);
 
         let is_heading = |row: &Row| row.width() >= 2 && row.numbers() == 0;
         let heading = rows[..first].iter().rposition(is_heading);
@@ -140,9 +140,9 @@ impl Table {
         let remarks = remarks.iter().chain(&above).flat_map(|row| row.cells().chain(["\n"]));
         let remarks = remarks.collect::<Vec<_>>().join(" ");
         let mark = DecimalMark::of(rows.iter().flat_map(Row::cells));
-        let mut table = Self { remarks, header, rows, summary_lines, separator, mark };
+        let mut table = Self { remarks, header, rows, summary, separator, mark };
         table.close_gaps();
-        table.check_widths().map(|()| table)
+        table.check_widths().and(table.check_spaces()).map(|()| table)
     }
 
     /// The columns of its widest row.
@@ -158,7 +158,7 @@ impl Table {
     /// its thousands. A mark that could be either is refused.
     pub fn column(&self, column: usize) -> impl Iterator<Item = Result<(&Row, String), Problem>> {
         let cells = self.rows.iter().map(move |row| row.cell(column));
-        let mark = self.mark.in_column(cells, matches!(self.separator, b';' | b'\t'));
+        let mark = self.mark.in_column(cells, self.separator == b';');
         self.rows.iter().map(move |row| {
             let cell = mark.plain(row.cell(column));
             cell.map(|cell| (row, cell)).map_err(|problem| row.fault(problem))
@@ -177,6 +177,19 @@ impl Table {
                 row.cells = row.cells().filter(|cell| !cell.is_empty()).collect();
             }
         }
+    }
+
+    /// Where spaces part the cells, one between thousands makes two numbers of `1 000`.
+    fn check_spaces(&self) -> Result<(), Problem> {
+        let narrowest = self.rows.iter().map(Row::width).min().unwrap_or(0);
+        let named = if self.header.is_empty() { narrowest } else { self.header.len() };
+        let is_split = |row: &&Row| {
+            let digits = row.cell(1).chars().take_while(char::is_ascii_digit).count();
+            let is_odd = row.width() > named.min(narrowest) || row.cell(1).starts_with('0');
+            self.separator == b' ' && row.cell(0).len() <= 2 && digits == 3 && is_odd
+        };
+        let problem = "a space may stand between thousands here; write 1000";
+        self.rows.iter().find(is_split).map_or(Ok(()), |row| Err(row.fault(problem)))
     }
 
     /// A decimal comma or one between thousands moves the numbers after it into other columns.

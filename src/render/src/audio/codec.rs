@@ -1,8 +1,12 @@
-//! Turns a file's packets into samples, with Symphonia's decoders or with one for Opus.
+//! Turns a file's packets into samples, with Symphonia's decoders or with those for Opus and Vorbis.
+//!
+//! Symphonia 0.6 undoes the coupling of Vorbis's channels in the wrong order, which garbles 5.1.
 
+use lewton::audio::{PreviousWindowRight, read_audio_packet_generic};
+use lewton::header::{IdentHeader, SetupHeader, read_header_ident, read_header_setup};
 use opus_pure::{ChannelLayout, MAX_PACKET_SAMPLES, OpusMSDecoder};
 use symphonia::core::audio::Channels;
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_OPUS};
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_OPUS, CODEC_ID_VORBIS};
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder};
 use symphonia::core::errors::Error;
 use symphonia::core::packet::Packet;
@@ -18,6 +22,7 @@ const TELLING_FRAMES: u32 = 12;
 pub enum Codec {
     Symphonia { decoder: Box<dyn AudioDecoder>, frames: u32, frames_with_sbr: u32 },
     Opus { decoder: Box<OpusMSDecoder>, interleaved: Vec<f32> },
+    Vorbis { headers: Box<(IdentHeader, SetupHeader)>, overlap: PreviousWindowRight },
 }
 
 impl Codec {
@@ -26,6 +31,8 @@ impl Codec {
         if params.codec == CODEC_ID_OPUS {
             let unknown = || ReadError::Unsupported("its Opus has an unusual layout".into());
             return opus(config).ok_or_else(unknown);
+        } else if params.codec == CODEC_ID_VORBIS {
+            return vorbis(config).ok_or(ReadError::Invalid("its Vorbis header is damaged".into()));
         } else if params.codec == CODEC_ID_AAC && he_aac::is_announced(config) {
             return Err(refusal_of_he_aac());
         }
@@ -46,6 +53,9 @@ impl Codec {
             }
             Self::Opus { decoder, .. } => {
                 (OPUS_RATE, Channels::Discrete(decoder.channels() as u16))
+            }
+            Self::Vorbis { headers, .. } => {
+                (headers.0.audio_sample_rate, Channels::Discrete(headers.0.audio_channels.into()))
             }
         }
     }
@@ -80,6 +90,18 @@ impl Codec {
                     block[channel].extend(interleaved[place..].iter().step_by(channels).take(kept));
                 }
             }
+            Self::Vorbis { headers, overlap } => {
+                let decoded =
+                    read_audio_packet_generic(&headers.0, &headers.1, &packet.data, overlap);
+                let Ok::<Block, _>(decoded) = decoded else { return Ok(false) };
+                let order = VORBIS_ORDERS.get(decoded.len() - 1);
+                block.resize(decoded.len(), Vec::new());
+                for (place, mut samples) in decoded.into_iter().enumerate() {
+                    samples.truncate(samples.len().saturating_sub(packet.trim_end.get() as usize));
+                    samples.drain(..samples.len().min(packet.trim_start.get() as usize));
+                    block[order.map_or(place, |order| order[place])] = samples;
+                }
+            }
         }
         Ok(true)
     }
@@ -105,4 +127,13 @@ fn opus(head: &[u8]) -> Option<Codec> {
     decoder.streams_mut().iter_mut().for_each(|stream| stream.gain_q8 = gain.into());
     let interleaved = vec![0.0; MAX_PACKET_SAMPLES * usize::from(channels)];
     Some(Codec::Opus { decoder: Box::new(decoder), interleaved })
+}
+
+/// `headers` are the identification header and the setup header, one after the other.
+fn vorbis(headers: &[u8]) -> Option<Codec> {
+    let (ident, setup) = headers.split_at_checked(30)?;
+    let ident = read_header_ident(ident).ok()?;
+    let sizes = (ident.blocksize_0, ident.blocksize_1);
+    let setup = read_header_setup(setup, ident.audio_channels, sizes).ok()?;
+    Some(Codec::Vorbis { headers: Box::new((ident, setup)), overlap: PreviousWindowRight::new() })
 }

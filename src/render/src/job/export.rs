@@ -15,6 +15,7 @@ use crate::{OnStatus, Progress, Result, Stage, Status};
 /// A lossy encoder moves peaks and loses some level, so a file that decodes wrongly is made again.
 const MAX_ATTEMPTS: u32 = 8;
 const LEVEL_TOLERANCE_DB: f64 = 0.15;
+const AUDIBLE_LOSS_DB: f64 = 0.5;
 /// The room for that where a pipe allows only one attempt.
 const BLIND_CEILING_DB: f64 = -3.0;
 
@@ -54,6 +55,12 @@ pub fn write(job: &Render, path: &Path, on_status: OnStatus) -> Result<()> {
             None => (0.0, 0.0),
         };
         if over_db <= 0.0 && missing_db.abs() <= LEVEL_TOLERANCE_DB {
+            let lost_db = encoded.decoded.map_or(0.0, |it| shortfall(job, it, None, true).1);
+            if lost_db > AUDIBLE_LOSS_DB {
+                remarks.push(Status::Warning(format!(
+                    "the encoder drops treble, and with it {lost_db:.1} dB of the level; raise --quality"
+                )));
+            }
             remarks.into_iter().for_each(&mut *on_status);
             return encoded.keep();
         }
