@@ -15,9 +15,6 @@ jobs:
     runs-on: ubuntu-22.04
     steps:
       - uses: actions/checkout@v5
-        with:
-          # The check of the API needs the released commit.
-          fetch-depth: 0
       - run: rustup default 1.95.0 && rustup component add clippy rustfmt
       - run: .ci/run
 

@@ -9,10 +9,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use sough_analysis::COLORS;
-use sough_library::output::Output;
-use sough_library::{Inputs, Library, paths, read_curve, table_and_scale, units};
+use sough_audio::output::Output;
+use sough_audio::{Inputs, paths};
+use sough_library::{Library, read_curve, table_and_scale};
 use sough_picture::{PlotFormat, Reference, SpectrumPlot};
 use sough_render::analyze::{Measurement, Report, Target};
+use sough_support::units;
 
 use crate::{console, say};
 
@@ -92,7 +94,7 @@ pub fn create_plot(path: &Path) -> Result<(PlotFormat, Output)> {
 }
 
 fn short_name(path: &str) -> String {
-    units::printable(Path::new(path).file_name().unwrap_or_default().display())
+    sough_support::printable(Path::new(path).file_name().unwrap_or_default().display())
 }
 
 fn target(text: &str, inputs: &mut Inputs) -> Result<Target> {
@@ -111,8 +113,8 @@ fn target(text: &str, inputs: &mut Inputs) -> Result<Target> {
         return Ok(Target::Table(curve.points));
     }
     let colors = COLORS.map(|(name, _)| name).join(", ");
-    let preset = Library::user().load_mix(path);
+    let preset = Library::user().load(path);
     let preset =
         preset.with_context(|| format!("it takes {colors}, a slope, a preset or a table"))?;
-    console::run(None, |status| Target::of_mix(&preset, status))
+    console::run(None, |status| Target::of_sound(&preset, status))
 }

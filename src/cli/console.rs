@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
-use sough_library::units::show_time;
 use sough_render::{OnStatus, Progress, Stage, Status};
+use sough_support::units::show_time;
 
 use crate::say;
 
@@ -33,7 +33,6 @@ pub fn run<T>(
             Status::Warning(text) => format!("warning: {text}"),
             Status::Note(text) => format!("note: {text}"),
             Status::Adjustment(text) => text,
-            _ => return,
         };
         bar = None;
         say(message);

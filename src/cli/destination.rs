@@ -1,51 +1,15 @@
-//! The options for a file to write. A name that cannot take the audio is refused before any work.
+//! A name that cannot take the audio is refused before any work.
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use sough_library::{output, paths};
+use sough_audio::{Container, output, paths};
 use sough_render::Length;
-use sough_render::audio::{Broadcast, Container, FileOptions, Format, TimeOfDay};
 
 /// Extensions that ffmpeg can encode audio for.
 const ENCODED: &str = "aac ac3 aif aifc aiff alac au caf m4a m4b m4r mka mkv mov mp2 mp3 mp4 \
     opus spx w64 webm wma wv";
-
-#[derive(clap::Args)]
-pub struct FileArgs {
-    /// For an .ogg file, from -1 to 10 [default: 6]
-    #[arg(long, value_name = "N", value_parser = FileOptions::parse_quality, allow_hyphen_values = true)]
-    quality: Option<f32>,
-    /// Add a Broadcast Wave chunk with the loudness and a description [default: the sound's]
-    #[arg(long, value_name = "TEXT", require_equals = true)]
-    bext: Option<Option<String>>,
-    /// Add that chunk, and place the file at this time, as in 1:00:00, 01:00:00:12@25, 01:00:00;12@29.97 or 48000smp
-    #[arg(long, value_name = "TIME", value_parser = TimeOfDay::parse)]
-    timecode: Option<TimeOfDay>,
-}
-
-impl FileArgs {
-    /// `format` is the one that was typed, if any.
-    pub fn apply(
-        &self,
-        options: &mut FileOptions,
-        path: &Path,
-        format: Option<Format>,
-    ) -> Result<()> {
-        ensure!(
-            format.is_none() || Container::of(path) != Container::Ogg,
-            "Ogg Vorbis has no sample format; leave out --format, or use --quality"
-        );
-        options.quality = self.quality.or(options.quality);
-        if self.bext.is_some() || self.timecode.is_some() {
-            let broadcast = options.broadcast.insert(Broadcast::default());
-            broadcast.description = self.bext.clone().flatten();
-            broadcast.time = self.timecode;
-        }
-        Ok(())
-    }
-}
 
 /// For audio of this `length`, which an encoder could take from a pipe.
 pub fn check_audio(path: &Path, length: Option<Length>) -> Result<()> {

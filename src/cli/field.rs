@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::builder::PossibleValue;
-use sough_library::output::Output;
-use sough_library::paths;
-use sough_library::units::{self, number};
+use sough_audio::output::Output;
+use sough_audio::paths;
 use sough_noise::Pattern;
 use sough_picture::{Grid, Source, Style, View};
+use sough_support::units::{self, number};
 
-use crate::parse::{Threads, one_of};
 use crate::say;
 use crate::shape::{self, Shape};
+use sough_render::{ThreadLimit, one_of};
 
 /// An `f64` still holds eighths of a cell here.
 const FARTHEST: f64 = 1e15;
@@ -68,7 +68,7 @@ pub struct Args {
     #[arg(value_parser = units::whole::<u16>(1..=240))]
     fps: u16,
     #[command(flatten)]
-    threads: Threads,
+    threads: ThreadLimit,
 }
 
 pub fn run(args: Args) -> Result<()> {

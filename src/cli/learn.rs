@@ -5,15 +5,16 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use sough_audio::Reader;
+use sough_audio::output::{self, Output};
+use sough_audio::{Inputs, paths};
 use sough_learn::{Learner, Match, Method};
-use sough_library::output::{self, Output};
-use sough_library::{Inputs, paths, units};
 use sough_picture::{Reference, SpectrumPlot};
-use sough_render::audio::Reader;
 use sough_render::{OnStatus, Progress, Stage, Status};
+use sough_support::units;
 
-use crate::parse::Threads;
 use crate::{analyze, console, say};
+use sough_render::ThreadLimit;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +42,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE.png|.svg")]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    threads: Threads,
+    threads: ThreadLimit,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -58,7 +59,7 @@ pub fn run(args: Args) -> Result<()> {
     let plot = args.plot.as_deref().map(analyze::create_plot).transpose()?;
     let mut output = Output::create(&args.output)?;
     let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let name = units::printable(stem(if is_stream { &args.file } else { &args.output }));
+    let name = sough_support::printable(stem(if is_stream { &args.file } else { &args.output }));
     let learned = console::run(None, |status| Ok(learn(&args, &mut reader, &name, status)))??;
     if let Some((format, mut file)) = plot {
         let mut plot = SpectrumPlot::new(name, reader.info.rate.into(), Some(&learned.recording));
@@ -70,7 +71,7 @@ pub fn run(args: Args) -> Result<()> {
         file.write_all(&plot.draw(format)?)?;
         file.finish()?;
     }
-    output.write_all(learned.preset.to_toml().as_bytes())?;
+    output.write_all(learned.sound.to_toml().as_bytes())?;
     output.finish()?;
     if let Some(notice) = &learned.notice {
         say(format_args!("warning: {}: {notice}", reader.name));

@@ -3,13 +3,13 @@
 mod analyze;
 mod console;
 mod destination;
+mod exports;
 mod field;
 #[cfg(test)]
 mod fuzz;
 mod learn;
 mod manual;
 mod params;
-mod parse;
 mod presets;
 mod render;
 mod role;
@@ -17,15 +17,14 @@ mod shader;
 mod shape;
 mod signal;
 mod sound;
-mod trace;
-mod wavetable;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
-use sough_library::{interrupt, output, units};
+use clap::{CommandFactory, Parser};
+use sough_audio::{interrupt, output};
+use sough_support::{printable, word_options};
 
 /// The exit code for bad input and for anything else that stops a command, as clap's own is.
 const FAILED: u8 = 2;
@@ -40,7 +39,7 @@ Examples:
 #[derive(Parser)]
 #[command(name = "sough", version, after_help = EXAMPLES)]
 enum Command {
-    /// Play a preset or a mix into a WAV, FLAC or Ogg file, or a pipe
+    /// Play a preset or a scene into a WAV, FLAC or Ogg file, or a pipe
     Render(Box<render::Args>),
     /// Measure the level, loudness and spectrum of an audio file
     Analyze(analyze::Args),
@@ -49,13 +48,13 @@ enum Command {
     /// Write a test signal with an exact spectrum
     Signal(signal::Args),
     /// Write a preset's modulators as CSV, MIDI controllers or control voltage
-    Trace(trace::Args),
+    Trace(exports::TraceArgs),
     /// Draw noise as a picture, or write it as numbers
     Field(Box<field::Args>),
     /// Write a field as a function in GLSL, WGSL or HLSL
     Shader(shader::Args),
     /// Write an orbit's drift as a wavetable for other synthesizers
-    Wavetable(wavetable::Args),
+    Wavetable(exports::WavetableArgs),
     /// List the factory presets and your own
     Presets(presets::Args),
     /// List the parameters that presets and --set take
@@ -73,10 +72,10 @@ impl Command {
             Self::Render(args) => render::run(*args),
             Self::Match(args) => learn::run(args),
             Self::Signal(args) => signal::run(args),
-            Self::Trace(args) => trace::run(args),
+            Self::Trace(args) => exports::trace(args),
             Self::Field(args) => field::run(*args),
             Self::Shader(args) => shader::run(args),
-            Self::Wavetable(args) => wavetable::run(args),
+            Self::Wavetable(args) => exports::wavetable(args),
             Self::Presets(args) => presets::run(args),
             Self::Params(args) => params::run(args),
             Self::Completions { shell } => manual::completions(shell),
@@ -114,6 +113,14 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 /// Tells the user something on standard error. Unlike `eprintln!`, it survives a closed pipe,
 /// and no name in the message can steer the terminal.
 fn say(message: impl std::fmt::Display) {
-    let lines: Vec<String> = message.to_string().split('\n').map(units::printable).collect();
+    let lines = Vec::from_iter(word_options(&message.to_string(), flag).split('\n').map(printable));
     let _ = writeln!(io::stderr(), "{}", lines.join("\n"));
+}
+
+/// How an option is typed, if a subcommand has it.
+fn flag(name: &str) -> Option<String> {
+    let command = Command::command();
+    let mut options = command.get_subcommands().flat_map(clap::Command::get_arguments);
+    let option = options.find(|option| option.get_long() == Some(name))?;
+    Some(option.get_short().map_or(format!("--{name}"), |short| format!("-{short}")))
 }

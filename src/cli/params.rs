@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use sough_synth::{Domain, Param, Patch};
+use sough_synth::{Domain, Layer, Modulator, Param, Patch, Section};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -115,10 +115,6 @@ fn family(param: &Param) -> &str {
 
 /// The parameters under a title for each kind of section, with repeated sections shown once.
 fn groups(params: &[&'static Param]) -> impl Iterator<Item = (String, Vec<&'static Param>)> {
-    // A family's parameters may lie apart in the table.
-    let mut params = params.to_vec();
-    let place = |section: &str| Param::all().iter().position(|param| param.section() == section);
-    params.sort_by_cached_key(|param| place(param.section()));
     let groups = params.chunk_by(|a, b| family(a) == family(b)).map(|params| {
         let (first, last) = (params[0].section(), params[params.len() - 1].section());
         let title = match first {
@@ -143,10 +139,10 @@ fn default_in_words(param: &Param) -> String {
 
 /// The help, followed by the sources or shapes that it applies to if it does not apply to all.
 fn help(param: &Param) -> String {
-    let is_selector =
-        |p: &&Param| p.section() == param.section() && matches!(p.name(), "source" | "shape");
-    let selector = Param::all().iter().find(is_selector);
-    let Some((selector, Domain::Choice { names, .. })) = selector.map(|p| (p.id(), p.domain()))
+    let source = Layer::locate(param.id()).map(|(layer, _)| Layer::Source.of(layer));
+    let selector = source.or(Modulator::locate(param.id()).map(|it| Modulator::Shape.of(it.0)));
+    let Some((selector, Domain::Choice { names, .. })) =
+        selector.map(|id| (id, id.param().domain()))
     else {
         return param.help().to_owned();
     };

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use sough_library::units::printable;
-use sough_library::{Error, Library, Location, macro_keys, simplified};
-use sough_synth::{ParamId, Preset};
+use sough_library::{Entry, Error, Library, Location};
+use sough_support::printable;
+use sough_synth::{Global, ParamId, simplified};
 
 use crate::say;
 
@@ -15,6 +15,9 @@ pub struct Args {
     /// Print this preset as TOML, to copy and change, or list this category with its macros
     #[arg(value_name = "PRESET|CATEGORY", conflicts_with = "json")]
     show: Option<String>,
+    /// List only the sounds that these words find, the best first
+    #[arg(long, value_name = "WORDS", num_args = 1.., conflicts_with = "show")]
+    search: Vec<String>,
     /// Print JSON in place of the list
     #[arg(long)]
     json: bool,
@@ -29,7 +32,10 @@ struct Row {
     mode: String,
     description: String,
     macros: Vec<String>,
+    tags: Vec<String>,
     path: Option<String>,
+    #[serde(skip)]
+    macro_keys: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -37,16 +43,19 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(name) = args.show {
         return show(&library, &name, &mut out);
     }
-    let rows = rows(&library)?;
+    let query = args.search.join(" ");
+    let rows = rows(&library, &query);
     if args.json {
         return Ok(writeln!(out, "{}", serde_json::to_string_pretty(&rows)?)?);
     }
-    list(&rows, false, &mut out)?;
-    let mixes: String =
-        library.mixes().iter().map(|mix| format!("  {}\n", printable(&mix.0))).collect();
-    if !mixes.is_empty() {
-        writeln!(out, "Mixes\n{mixes}")?;
+    if !query.is_empty() {
+        ensure!(
+            !rows.is_empty(),
+            "no sound has all of those words; `sough presets` lists them all"
+        );
+        return Ok(list(&rows, false, &mut out)?);
     }
+    by_category(&rows, false, &mut out)?;
     writeln!(
         out,
         "`sough presets CATEGORY` adds the macros, and `sough presets NAME` prints one."
@@ -59,13 +68,13 @@ fn show(library: &Library, name: &str, out: &mut impl Write) -> Result<()> {
     let text = match library.locate(name) {
         Ok(Location::Factory(factory)) => factory.toml().to_owned(),
         Err(unknown @ Error::Unknown { .. }) => {
-            let mut rows = rows(library)?;
+            let mut rows = rows(library, "");
             rows.retain(|row| is_called(&row.category, name));
             ensure!(!rows.is_empty(), unknown);
-            list(&rows, true, out)?;
+            by_category(&rows, true, out)?;
             return Ok(writeln!(out, "A macro goes from 0 to 1: --set NAME=0.8")?);
         }
-        location => location?.read_mix()?.to_toml(),
+        location => location?.read()?.to_toml(),
     };
     Ok(out.write_all(text.as_bytes())?)
 }
@@ -76,40 +85,44 @@ fn is_called(category: &str, name: &str) -> bool {
     delimited(category).contains(&delimited(name))
 }
 
-fn list(rows: &[Row], with_macros: bool, out: &mut impl Write) -> io::Result<()> {
-    let width = rows.iter().map(|row| row.name.chars().count().min(24)).max().unwrap_or(0);
-    for group in rows.chunk_by(|a, b| a.category == b.category) {
+fn by_category(rows: &[Row], with_macros: bool, out: &mut impl Write) -> io::Result<()> {
+    rows.chunk_by(|a, b| a.category == b.category).try_for_each(|group| {
         writeln!(out, "{}", printable(&group[0].category))?;
-        for Row { name, mode, description, macros, .. } in group {
-            let line = format!("  {name:<width$}  {mode:<9}  {description}");
-            writeln!(out, "{}", printable(line.trim_end()))?;
-            if let Some(keys) = macro_keys(macros).filter(|_| with_macros) {
-                writeln!(out, "  {:<width$}  {:<9}  Macros: {keys}", "", "")?;
-            }
+        list(group, with_macros, out).and_then(|()| writeln!(out))
+    })
+}
+
+fn list(rows: &[Row], with_macros: bool, out: &mut impl Write) -> io::Result<()> {
+    for Row { name, mode, description, macro_keys, .. } in rows {
+        writeln!(
+            out,
+            "{}",
+            printable(format!("  {name:<18}  {mode:<9}  {description}").trim_end())
+        )?;
+        if let Some(keys) = macro_keys.as_ref().filter(|_| with_macros) {
+            writeln!(out, "{:33}Macros: {keys}", "")?;
         }
-        writeln!(out)?;
     }
     Ok(())
 }
 
-fn rows(library: &Library) -> Result<Vec<Row>> {
-    let mode = ParamId::find("mode")?;
-    let mut rows = Vec::new();
-    for entry in library.entries() {
-        match entry.preset {
-            Ok(Preset { name: title, category, description, macros, patch, .. }) => {
-                rows.push(Row {
-                    name: entry.name,
-                    title,
-                    category,
-                    mode: mode.param().format_exact(patch.get(mode)),
-                    description,
-                    macros: macros.into(),
-                    path: entry.path.map(|path| path.display().to_string()),
-                })
-            }
-            Err(error) => say(format_args!("warning: {}", printable(error))),
-        }
-    }
-    Ok(rows)
+/// The sounds that `query` finds, which are all for an empty one.
+fn rows(library: &Library, query: &str) -> Vec<Row> {
+    let row = |Entry { name, path, sound }: &Entry| {
+        let warn = |error: &&Error| say(format_args!("warning: {}", printable(error)));
+        let sound = sound.as_ref().inspect_err(warn).ok()?;
+        let (about, part) = (sound.about().clone(), sound.first());
+        Some(Row {
+            name: name.clone(),
+            title: about.title,
+            category: about.category,
+            mode: ParamId::from(Global::Mode).param().format_exact(part.patch.get(Global::Mode)),
+            description: about.description,
+            macros: part.macros.to_vec(),
+            tags: about.tags,
+            path: path.as_ref().map(|path| path.display().to_string()),
+            macro_keys: part.macro_keys(),
+        })
+    };
+    Entry::search(&library.entries(), query).into_iter().filter_map(row).collect()
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use sough_library::paths;
+use sough_audio::paths;
 
 /// What a file is to `render`.
 #[derive(Clone, Copy, PartialEq)]

@@ -4,14 +4,14 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use sough_library::output::Output;
-use sough_library::paths;
-use sough_library::units::{self, number};
+use sough_audio::output::Output;
+use sough_audio::paths;
 use sough_noise::{Language, Shader, Tile};
 use sough_picture::Source;
+use sough_support::units::{self, number};
 
-use crate::parse::one_of;
 use crate::shape::{self, Shape};
+use sough_render::one_of;
 
 #[derive(clap::Args)]
 pub struct Args {

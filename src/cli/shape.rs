@@ -1,11 +1,11 @@
 //! The flags that shape a field, which `field` and `shader` share.
 
-use sough_library::units::{self, number};
 use sough_noise::{Curve, Fractal, Kind, Noise, Pattern, Tile};
 use sough_picture::Source;
+use sough_support::units::{self, number};
 
-use crate::parse::one_of;
 use crate::say;
+use sough_render::one_of;
 
 pub const NO_TILE: &str =
     "--tile wraps a lattice, and the patterns hash, checker and ign have none";

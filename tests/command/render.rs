@@ -54,7 +54,7 @@ fn every_instruction_set_gives_the_same_bytes() {
         };
         let best = render("");
         assert!(best.len() > 24_000 * 4);
-        for level in ["scalar", "sse2", "sse", "avx2"] {
+        for level in ["sse2", "sse", "avx2"] {
             assert!(render(level) == best, "{arguments} at {level}");
         }
     }

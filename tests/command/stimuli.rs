@@ -4,9 +4,9 @@ use approx::assert_abs_diff_eq;
 
 use crate::support::{Folder, db, number};
 
-/// Runs the commands under a heading of the recipes, and returns what each `analyze` reports.
+/// Runs the commands under a heading of the manual, and returns what each `analyze` reports.
 fn follow(folder: &Folder, heading: &str) -> Vec<serde_json::Value> {
-    let page = include_str!("../../docs/recipes.md").replace('\r', "").replace("\\\n", "");
+    let page = include_str!("../../docs/research.md").replace('\r', "").replace("\\\n", "");
     let section = page.split(&format!("### {heading}\n")).nth(1).unwrap();
     let mut reports = Vec::new();
     for line in section.split("```").nth(1).unwrap().lines().skip(1) {

@@ -24,12 +24,7 @@ pub struct Args {
 /// Writes the optimized bundles, and returns their folder.
 pub fn run(args: &Args) -> Result<PathBuf> {
     let (folder, library) = (shell::empty_folder(target_dir().join("library"))?, library_name());
-    build_into(
-        &folder,
-        "--lib --no-default-features -p sough-plugin",
-        &[&library],
-        args.universal,
-    )?;
+    build_into(&folder, "--package sough-plugin", &[&library], args.universal)?;
     write(&folder.join(library), target_dir().join("bundled"))
 }
 

@@ -28,7 +28,7 @@ pub fn run() -> Result<()> {
     for target in [WINDOWS, MACOS] {
         // The Ogg encoder is left out, since it would need a C compiler for the target.
         let words = format!(
-            "clippy --keep-going --workspace --locked --no-default-features --features sough-plugin/app \
+            "clippy --keep-going --workspace --locked --no-default-features \
             --target {target} -- -D warnings"
         );
         shell::run(&mut toolchain.cargo(&words)?)?;

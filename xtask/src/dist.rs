@@ -12,7 +12,7 @@ use crate::shell::{self, target_dir};
 use crate::{licenses, tools};
 
 /// Each program's package and name.
-const PROGRAMS: [(&str, &str); 2] = [("sough", "sough"), ("sough-plugin", "sough-app")];
+const PROGRAMS: [(&str, &str); 2] = [("sough", "sough"), ("sough-app", "sough-app")];
 const C_PACKAGE: &str = "sough-capi";
 /// Each shell, and the name under which it looks for a completion script.
 const COMPLETIONS: [(&str, &str); 4] = [
@@ -53,7 +53,8 @@ pub fn run(args: &bundle::Args) -> Result<()> {
     for text in ["README.md", "LICENSE-APACHE", "LICENSE-MIT", "docs", "presets"] {
         shell::copy(Path::new(text), &staging.join(text))?;
     }
-    let packages = [&PROGRAMS.map(|(package, _)| package)[..], &[C_PACKAGE]].concat();
+    let packages =
+        [&PROGRAMS.map(|(package, _)| package)[..], &[C_PACKAGE, "sough-plugin"]].concat();
     let notices = licenses::notices(&packages, None)?;
     fs::write(staging.join("THIRD-PARTY.txt"), notices)?;
 

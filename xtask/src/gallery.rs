@@ -3,11 +3,12 @@
 use std::fs;
 
 use anyhow::Result;
-use sough_noise::{Kind, Pattern};
 
 use crate::shell::{self, sough};
 
 const FOLDER: &str = "docs/images";
+const KINDS: &str = "white value perlin gradient simplex opensimplex worley worley2 worley-edge";
+const PATTERNS: &str = "checker hash ign";
 const TILE: &str = "--size 160 --step 0.04 --seed 3";
 
 /// A name, and its flags beside `TILE`.
@@ -24,10 +25,10 @@ const TILES: [(&str, &str); 8] = [
 
 pub fn draw() -> Result<()> {
     fs::create_dir_all(FOLDER)?;
-    for kind in Kind::NAMES {
+    for kind in KINDS.split(' ') {
         field(kind, &format!("--kind {kind} {TILE}"))?;
     }
-    for pattern in Pattern::NAMES {
+    for pattern in PATTERNS.split(' ') {
         field(pattern, &format!("--kind {pattern} --size 160 --step 0.25"))?;
     }
     for (name, flags) in TILES {

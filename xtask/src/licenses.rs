@@ -15,7 +15,7 @@ const NAMES: [&str; 8] =
     ["LICENSE", "LICENCE", "COPYING", "COPYRIGHT", "NOTICE", "UNLICENSE", "OFL", "UFL"];
 
 const EDITOR_PACKAGE: &str = "sough-plugin";
-const EDITOR_FONT_LICENSE: &str = "src/plugin/assets/Inter-LICENSE.txt";
+const EDITOR_FONT_LICENSE: &str = "src/editor/assets/Inter-LICENSE.txt";
 const RECORDING_CREDIT: &str = "# Learned from a recording by ";
 
 /// A list of what `packages` depend on, followed by each license text once. Without a `target`, they

@@ -1,6 +1,5 @@
 //! The project's tasks, run as `cargo xtask TASK`. Each task is one module.
 
-mod api;
 mod bench;
 mod bundle;
 mod cross;
@@ -23,12 +22,10 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Install what the checks need, then run them all
-    Test,
+    /// Check the format, run clippy, and run the Rust tests
+    Test(test::Args),
     /// Run clippy for Windows and macOS, and check the frozen sound on Arm under QEMU
     Cross,
-    /// Compare the libraries' public API with the last release
-    Api,
     /// Build the VST3 and CLAP plugins into target/bundled
     Bundle(bundle::Args),
     /// Build the plugins and put them in your plugin folders
@@ -47,9 +44,9 @@ fn main() -> Result<()> {
     let task = Task::parse();
     std::env::set_current_dir(shell::root())?;
     match task {
-        Task::Test => test::run(),
+        Task::Test(args) => test::run(&args),
         Task::Cross => cross::run(),
-        Task::Api => api::run(),
+
         Task::Bundle(args) => bundle::run(&args).map(drop),
         Task::Install(args) => install::run(&args),
         Task::Dist(args) => dist::run(&args),

@@ -1,4 +1,4 @@
-//! `cargo xtask test`: every check, the quickest first.
+//! `cargo xtask test`: the checks, the quickest first.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -6,28 +6,37 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::shell::{self, cargo};
-use crate::{api, bundle, hosts, tools, web};
+use crate::{bundle, cross, hosts, tools, web};
 
 /// The programs that the tests compare the command with.
 const DEBIAN_PACKAGES: &[&str] = &["ffmpeg", "sox"];
 
-pub fn run() -> Result<()> {
-    tools::debian(&[DEBIAN_PACKAGES, tools::APP_PACKAGES, hosts::DEBIAN_PACKAGES].concat())?;
+#[derive(clap::Args)]
+pub struct Args {
+    /// Then install and run the outside judges: DAWs, sound servers, browsers and other targets
+    #[arg(long)]
+    all: bool,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    tools::debian(&[DEBIAN_PACKAGES, tools::APP_PACKAGES].concat())?;
     shell::run(&mut cargo("fmt --all --check"))?;
     check_format_of_sources()?;
-    lint_python()?;
     shell::run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
     let bundles = bundle::for_tests()?;
-    shell::run(hosts::prepare(&mut cargo("test --workspace --locked --no-fail-fast"), &bundles))?;
+    let mut tests = cargo("test --workspace --locked --no-fail-fast");
+    if !args.all {
+        return shell::run(hosts::prepare(&mut tests, &bundles));
+    }
+    tools::debian(hosts::DEBIAN_PACKAGES)?;
+    tests.args(["--", "--include-ignored"]).env("SOUGH_THOROUGH", "1");
+    shell::run(hosts::prepare(&mut tests, &bundles))?;
+    lint_python()?;
     hosts::validate_clap(&bundles)?;
     hosts::test_vst3(&bundles)?;
     test_shaders()?;
     web::test()?;
-    if !api::has_released_commit() {
-        eprintln!("note: this copy lacks the released commit, so the API was not compared with it");
-        return Ok(());
-    }
-    api::run()
+    cross::run()
 }
 
 /// Runs the shaders on Mesa's software renderers.
@@ -46,9 +55,7 @@ fn lint_python() -> Result<()> {
     for folder in ["src", "tests", "xtask"] {
         find_python(Path::new(folder), &mut scripts);
     }
-    if scripts.is_empty() {
-        return Ok(());
-    }
+
     let python = tools::python(&["ruff==0.14.0"])?;
     for check in [&["check"][..], &["format", "--check"]] {
         let mut ruff = Command::new(&python);

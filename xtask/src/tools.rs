@@ -1,14 +1,13 @@
 //! Installs what the tasks need beyond Rust: Debian packages, and under `target/` packages from
-//! PyPI, conda-forge and crates.io.
+//! PyPI and conda-forge.
 
-use std::env::consts::EXE_SUFFIX;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::shell::{cargo, run, succeeds, target_dir};
+use crate::shell::{run, succeeds, target_dir};
 
 /// What the app needs to build.
 pub const APP_PACKAGES: &[&str] = &["pkg-config", "libasound2-dev", "libjack-jackd2-dev"];
@@ -83,17 +82,4 @@ pub fn conda(name: &str, packages: &[String]) -> Result<PathBuf> {
         fs::write(record, wanted)?;
     }
     Ok(folder)
-}
-
-/// Returns the path of a program from crates.io.
-pub fn cargo_program(name: &str, version: &str) -> Result<PathBuf> {
-    let root = target_dir().join("tools").join(format!("{name}-{version}"));
-    let program = root.join("bin").join(format!("{name}{EXE_SUFFIX}"));
-    if !program.exists() {
-        // Unoptimized, it builds in a fraction of the time.
-        let mut install = cargo(&format!("install --locked --debug {name}@{version} --root"));
-        install.arg(&root).args(["--config", r#"profile.dev.package."*".opt-level=0"#]);
-        run(install.env("CARGO_PROFILE_DEV_DEBUG", "false"))?;
-    }
-    Ok(program)
 }

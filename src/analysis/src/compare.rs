@@ -26,7 +26,6 @@ pub fn power_law(db_per_octave: f64) -> impl Fn(f64) -> f64 + Copy {
 
 /// The straight line that fits a spectrum best.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Slope {
     /// 0 for white noise, −3.01 for pink.
     pub db_per_octave: f64,
@@ -36,7 +35,6 @@ pub struct Slope {
 
 /// How far one band lies from what was expected.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Deviation {
     /// The band as measured.
     pub band: Band,
@@ -48,7 +46,6 @@ pub struct Deviation {
 
 /// A spectrum compared with an expected density.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Comparison {
     /// The gain at which the expected density fits best.
     pub gain_db: f64,

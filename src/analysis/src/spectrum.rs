@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Welch, decibels};
+use crate::decibels;
 
 /// A band of fewer bins than this is blurred into its neighbors by the window.
 const MIN_BAND_BINS: f64 = 2.0;
@@ -25,7 +25,6 @@ pub struct Spectrum {
 
 /// One third octave, on the base-ten grid through 1 kHz of IEC 61260.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Band {
     /// The exact center.
     pub hz: f64,
@@ -38,13 +37,6 @@ pub struct Band {
 }
 
 impl Spectrum {
-    /// Measures one channel. `None` if it has fewer than 16 samples.
-    pub fn of(samples: &[f32], rate: f64) -> Option<Self> {
-        let mut welch = Welch::new(rate, 1);
-        welch.push(&[samples]);
-        welch.spectrum()
-    }
-
     /// A computed spectrum, which has no scatter. `power[k]` lies at `k · bin_hz`.
     pub fn exact(power: Vec<f64>, bin_hz: f64) -> Self {
         Self::measured(power, bin_hz, f64::INFINITY)

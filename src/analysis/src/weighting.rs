@@ -16,7 +16,6 @@ const A_POLES_HZ: [f64; 2] = [107.652_65, 737.862_23];
 
 /// A frequency weighting of a sound level meter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Weighting {
     /// Follows the ear at low levels.
     A,

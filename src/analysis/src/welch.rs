@@ -157,3 +157,12 @@ impl Welch {
 fn hann(position: f64) -> f64 {
     (PI * position).sin().powi(2)
 }
+
+impl Spectrum {
+    /// Measures one channel. `None` if it has fewer than 16 samples.
+    pub fn of(samples: &[f32], rate: f64) -> Option<Self> {
+        let mut welch = Welch::new(rate, 1);
+        welch.push(&[samples]);
+        welch.spectrum()
+    }
+}

@@ -3,19 +3,17 @@
 use std::ffi::{CString, c_char};
 use std::sync::LazyLock;
 
+use sough_support::{nearest, printable};
 use sough_synth::{
-    Engine, Error, Event, Factory, MAX_SEED, NoteRef, Param, ParamId, Preset, Setup, nearest,
-    printable, simplified,
+    Error, Event, Factory, Knob, MAX_SEED, NoteRef, Player, Setup, Sound, draw_seed,
 };
 
 use crate::SoughStatus;
 use crate::status::{Outcome, guard, place, require, slice, slice_mut, text};
 
-/// Plays one preset in stereo.
+/// Plays a preset or a scene in stereo.
 pub struct SoughEngine {
-    engine: Engine,
-    /// As it was loaded, for the names of its macros.
-    preset: Preset,
+    player: Player,
 }
 
 /// The name of a factory preset, or null for an `index` past the last. It is never freed.
@@ -38,7 +36,7 @@ pub unsafe extern "C" fn sough_engine_from_factory(
 ) -> SoughStatus {
     let find = || {
         let name = unsafe { text(name, "name") }?;
-        Factory::find(name).map(Factory::preset).ok_or_else(|| {
+        Factory::find(name).map(Factory::sound).ok_or_else(|| {
             let hint = nearest(name, Factory::all().iter().map(|factory| factory.name()));
             let hint = hint.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
             let name = printable(name);
@@ -57,7 +55,7 @@ pub unsafe extern "C" fn sough_engine_from_text(
     seed: u32,
     engine: *mut *mut SoughEngine,
 ) -> SoughStatus {
-    let read = || Preset::from_toml(unsafe { text(preset, "preset") }?).map_err(invalid_text);
+    let read = || Sound::from_toml(unsafe { text(preset, "preset") }?).map_err(invalid_text);
     unsafe { create(read, sample_rate, seed, engine) }
 }
 
@@ -66,7 +64,7 @@ fn invalid_text(error: Error) -> SoughStatus {
 }
 
 unsafe fn create(
-    preset: impl FnOnce() -> Outcome<Preset>,
+    sound: impl FnOnce() -> Outcome<Sound>,
     sample_rate: f32,
     seed: u32,
     result: *mut *mut SoughEngine,
@@ -75,12 +73,13 @@ unsafe fn create(
         let result = unsafe { place(result, "engine") }?;
         *result = std::ptr::null_mut();
         require(seed <= MAX_SEED, format_args!("`seed` can be at most {MAX_SEED}"))?;
-        let mut preset = preset()?;
-        let given = [seed, preset.patch.seed()].into_iter().find(|&seed| seed != 0);
-        preset.patch.set_seed(given.unwrap_or_else(|| fastrand::u32(1..=MAX_SEED)));
-        let engine = Engine::new(Setup::new(sample_rate), &preset.patch);
-        let engine = engine.map_err(|error| SoughStatus::InvalidArgument.because(error))?;
-        *result = Box::into_raw(Box::new(SoughEngine { engine, preset }));
+        let mut sound = sound()?;
+        if seed != 0 || sound.seed() == 0 {
+            sound.set_seed(if seed == 0 { draw_seed() } else { seed });
+        }
+        let player = Player::new(Setup::new(sample_rate), &sound);
+        let player = player.map_err(|error| SoughStatus::InvalidArgument.because(error))?;
+        *result = Box::into_raw(Box::new(SoughEngine { player }));
         Ok(())
     })
 }
@@ -102,12 +101,8 @@ unsafe fn with(
 }
 
 impl SoughEngine {
-    fn find(&self, key: &str) -> Outcome<ParamId> {
-        let is_named = |name: &String| !name.is_empty() && simplified(name) == simplified(key);
-        let named = self.preset.macros.iter().position(is_named);
-        let by_name =
-            |error| named.map_or(Err(error), |it| ParamId::find(&format!("macro{}", it + 1)));
-        ParamId::find(key).or_else(by_name).map_err(|error| SoughStatus::NotFound.because(error))
+    fn find(&self, key: &str) -> Outcome<Knob> {
+        self.player.sound().find(key).map_err(|error| SoughStatus::NotFound.because(error))
     }
 }
 
@@ -136,11 +131,11 @@ pub unsafe extern "C" fn sough_engine_set(
 ) -> SoughStatus {
     let set = |this: &mut SoughEngine| {
         require(
-            (parameter as usize) < Param::all().len(),
+            (parameter as usize) < Knob::COUNT,
             "`parameter` is not one from sough_engine_find",
         )?;
         require(!value.is_nan(), "`value` is not a number")?;
-        this.engine.set(Param::all()[parameter as usize].id(), value);
+        this.player.set(Knob::at(parameter as usize), value);
         Ok(())
     };
     unsafe { with(engine, set) }
@@ -156,7 +151,7 @@ pub unsafe extern "C" fn sough_engine_set_text(
     unsafe {
         with(engine, |this| {
             let id = this.find(text(key, "key")?)?;
-            this.engine.set(id, id.param().parse(text(value, "value")?).map_err(invalid_text)?);
+            this.player.set(id, id.param().parse(text(value, "value")?).map_err(invalid_text)?);
             Ok(())
         })
     }
@@ -172,7 +167,7 @@ pub unsafe extern "C" fn sough_engine_note_on(
     let play = |this: &mut SoughEngine| {
         require(key < 128, "`key` can be at most 127")?;
         require((0.0..=1.0).contains(&velocity), "`velocity` must lie from 0 to 1")?;
-        this.engine.play(Event::NoteOn(NoteRef::key(key), velocity));
+        this.player.play(Event::NoteOn(NoteRef::key(key), velocity));
         Ok(())
     };
     unsafe { with(engine, play) }
@@ -192,7 +187,7 @@ pub unsafe extern "C" fn sough_engine_midi(
     length: usize,
 ) -> SoughStatus {
     unsafe {
-        with(engine, |this| slice(message, length, "message").map(|it| this.engine.play_midi(it)))
+        with(engine, |this| slice(message, length, "message").map(|it| this.player.play_midi(it)))
     }
 }
 
@@ -201,8 +196,8 @@ pub unsafe extern "C" fn sough_engine_midi(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sough_engine_seek(engine: *mut SoughEngine, frame: u64) -> SoughStatus {
     let seek = |this: &mut SoughEngine| {
-        this.engine.reset();
-        this.engine.seek(frame);
+        this.player.reset();
+        this.player.seek(frame, 0);
         Ok(())
     };
     unsafe { with(engine, seek) }
@@ -216,7 +211,7 @@ pub unsafe extern "C" fn sough_engine_render(
     right: *mut f32,
     frames: usize,
 ) -> SoughStatus {
-    unsafe { run(engine, [left, right], frames, Engine::render) }
+    unsafe { run(engine, [left, right], frames, Player::render) }
 }
 
 /// Like `sough_engine_render`, with the arrays holding the input of an effect. Real-time safe.
@@ -227,21 +222,21 @@ pub unsafe extern "C" fn sough_engine_process(
     right: *mut f32,
     frames: usize,
 ) -> SoughStatus {
-    unsafe { run(engine, [left, right], frames, Engine::process) }
+    unsafe { run(engine, [left, right], frames, Player::process) }
 }
 
 unsafe fn run(
     engine: *mut SoughEngine,
     [left, right]: [*mut f32; 2],
     frames: usize,
-    method: fn(&mut Engine, &mut [f32], &mut [f32]),
+    method: fn(&mut Player, &mut [f32], &mut [f32]),
 ) -> SoughStatus {
     unsafe {
         with(engine, |this| {
             let apart = left.addr().abs_diff(right.addr()) / size_of::<f32>();
             require(left.is_null() || apart >= frames, "`left` and `right` overlap")?;
             method(
-                &mut this.engine,
+                &mut this.player,
                 slice_mut(left, frames, "left")?,
                 slice_mut(right, frames, "right")?,
             );
@@ -263,7 +258,7 @@ pub unsafe extern "C" fn sough_engine_render_interleaved(
         for pairs in
             unsafe { slice_mut(samples.cast::<[f32; 2]>(), frames, "samples") }?.chunks_mut(CHUNK)
         {
-            this.engine.render(&mut left[..pairs.len()], &mut right[..pairs.len()]);
+            this.player.render(&mut left[..pairs.len()], &mut right[..pairs.len()]);
             pairs
                 .iter_mut()
                 .enumerate()

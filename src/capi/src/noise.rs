@@ -7,7 +7,6 @@ use crate::status::{Outcome, guard, place, require, slice, slice_mut};
 
 /// What lies at the lattice points.
 #[repr(C)]
-#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum SoughKind {
     Value,
@@ -23,7 +22,6 @@ pub enum SoughKind {
 
 /// The blend between the lattice points of value, gradient and Perlin noise.
 #[repr(C)]
-#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum SoughCurve {
     Hold,
@@ -34,7 +32,6 @@ pub enum SoughCurve {
 
 /// How each octave is folded.
 #[repr(C)]
-#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum SoughFractal {
     Fbm,

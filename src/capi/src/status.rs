@@ -9,7 +9,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// What became of a call.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum SoughStatus {
     /// It worked.
     Ok = 0,

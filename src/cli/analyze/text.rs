@@ -3,8 +3,9 @@
 use std::fmt::{self, Display, Formatter};
 
 use sough_analysis::{color_name, decibels};
-use sough_library::units::{printable, rounded, show_hz, show_time};
 use sough_render::analyze::{Expected, Report};
+use sough_support::printable;
+use sough_support::units::{rounded, show_hz, show_time};
 
 /// A spectrum within this of a straight line, with a slope within this of a color's, gets its name.
 const LIKENESS_DB: f64 = 0.5;

@@ -2,7 +2,6 @@
 
 /// The messages speak of the recording as "it", so that a caller can put its name in front.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The sample rate lies outside 8 to 384 kHz.
     #[error("its sample rate is {0} Hz, and must lie from 8000 to 384000")]

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use sough_analysis::{Spectrum, decibels};
-use sough_synth::{ParamId, Patch, Source};
+use sough_synth::{Layer, Patch, Section, Source};
 
 use crate::Error;
 use crate::periodogram::Stereo;
@@ -41,20 +41,19 @@ pub fn set_layer(
     source: Source,
     gain: f64,
     stereo: Stereo,
-) -> Result<f64, Error> {
-    let key = |name: &str| format!("layer{}.{name}", layer + 1);
-    patch.set_text(&key("source"), source.name())?;
+) -> f64 {
+    patch.set(Layer::Source.of(layer), source.into());
     // Up to these, a balance or an opposite phase is the measurement's own chance.
     let pan = if stereo.pan.abs() > 0.02 { stereo.pan } else { 0.0 };
     let correlation = if stereo.correlation < -0.05 { stereo.correlation } else { 0.0 };
     for (name, value) in [
-        ("level", decibels(gain)),
-        ("width", stereo.width()),
-        ("correlation", correlation),
-        ("pan", pan),
-        ("low_cut", 0.0),
+        (Layer::Level, decibels(gain)),
+        (Layer::Width, stereo.width()),
+        (Layer::Correlation, correlation),
+        (Layer::Pan, pan),
+        (Layer::LowCut, 0.0),
     ] {
-        patch.set(ParamId::find(&key(name))?, round(value, 2) as f32);
+        patch.set(name.of(layer), round(value, 2) as f32);
     }
-    Ok(10f64.powf(f64::from(patch.get(ParamId::find(&key("level"))?)) / 10.0))
+    10f64.powf(f64::from(patch.get(Layer::Level.of(layer))) / 10.0)
 }

@@ -10,7 +10,7 @@
 //! let mut learner = Learner::new(Method::Steady, 16_000.0, 1, &[])?;
 //! learner.push(&[hiss]);
 //! let learned = learner.finish("Hiss", |_done| ControlFlow::Continue(()))?;
-//! assert!(learned.preset.to_toml().contains("points"));
+//! assert!(learned.sound.to_toml().contains("points"));
 //! # Ok::<(), sough_learn::Error>(())
 //! ```
 
@@ -30,7 +30,7 @@ use std::ops::ControlFlow;
 
 use sough_analysis::{Spectrum, decibels};
 use sough_support::Threads;
-use sough_synth::Preset;
+use sough_synth::{About, Global, Mode, Part, Sound};
 
 use self::cleaner::Cleaner;
 pub use self::error::Error;
@@ -41,7 +41,6 @@ pub use self::verdict::WorstBand;
 
 /// What to learn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Method {
     /// How the sound moves as well as its spectrum, from its first 40 seconds.
     Texture,
@@ -53,10 +52,9 @@ pub enum Method {
 
 /// A preset, and how it compares with the recording.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Match {
     /// It plays the sound without end, as a drone.
-    pub preset: Preset,
+    pub sound: Sound,
     /// Why the result may disappoint, such as that the recording is no texture.
     pub notice: Option<String>,
     /// How much of the recording the preset rests on.
@@ -228,22 +226,26 @@ impl Learner {
             steady::learn(&floor, self.rate, self.method == Method::Density, &mut progress)?
         };
         progress.report(1.0)?;
-        let mut preset = Preset::default();
-        (preset.name, preset.patch) = (name.to_owned(), patch);
-        preset.description = if is_texture {
+        let description = if is_texture {
             "A texture, learned from a recording."
         } else {
             "The steady floor of a recording."
-        }
-        .into();
-        preset.patch.set_text("mode", "drone")?;
+        };
+        let mut part = Part::from(patch);
+        part.patch.set(Global::Mode, Mode::Drone.into());
+        let mut sound = Sound::from(part);
+        sound.set_about(About {
+            title: name.into(),
+            description: description.into(),
+            ..About::default()
+        });
         let worst_band = verdict::worst_band(&recording, &played, self.rate)?;
         let is_choice = self.tracks.chosen.len() < self.tracks.count();
         let tracks =
             self.tracks.chosen.iter().filter(|_| is_choice).map(|track| track + 1).collect();
         let total_seconds = self.frames as f64 / self.rate;
         Ok(Match {
-            preset,
+            sound,
             notice,
             used_seconds,
             total_seconds,

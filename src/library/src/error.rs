@@ -3,11 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::units::printable;
+use sough_support::printable;
 
 /// Why a preset or a tuning could not be found, read, changed or saved. Each message is complete.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// No preset has this name.
     #[error("unknown preset `{name}`; {}`sough presets` lists them all", hint(suggestions))]
@@ -57,26 +56,9 @@ pub enum Error {
         /// What is wrong, and where.
         problem: String,
     },
-    /// The file is a mix, where only a preset will do.
-    #[error("{} is a mix, which only the command and the app's mixer play", path.display())]
-    Mix {
-        /// The file.
-        path: PathBuf,
-    },
-    /// A key does not lead to one part of a mix.
-    #[error("{0}")]
-    Part(String),
-    /// The points of an [`Automation`](crate::Automation) are wrong.
-    #[error("{0}")]
-    Automation(String),
-    /// A [`Change`](crate::Change) has a wrong key or value.
-    #[error("{cause}{}", macro_hint(macros.as_deref()))]
-    Change {
-        /// What is wrong.
-        cause: Box<sough_synth::Error>,
-        /// For an unknown key, the preset's macros.
-        macros: Option<String>,
-    },
+    /// A key or a value that was typed is wrong.
+    #[error(transparent)]
+    Typed(#[from] sough_synth::Error),
 }
 
 fn hint(suggestions: &[String]) -> String {
@@ -87,8 +69,4 @@ fn hint(suggestions: &[String]) -> String {
         [only] => format!("did you mean {only}? "),
         [rest @ .., last] => format!("did you mean {} or {last}? ", rest.join(", ")),
     }
-}
-
-fn macro_hint(macros: Option<&str>) -> String {
-    macros.map_or(String::new(), |keys| format!(" (this preset's macros are {keys})"))
 }

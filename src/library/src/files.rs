@@ -4,37 +4,37 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use sough_synth::{MAX_PRESET_BYTES, Mix, Preset};
+use sough_audio::output;
+use sough_synth::{MAX_SOUND_BYTES, Part, Sound};
 
-use crate::{Error, output};
+use crate::Error;
+use crate::names::normalized;
 
-/// A quarter of a preset's limit, so that a preset can always hold a scale and a keyboard map.
-const MAX_TUNING_BYTES: usize = MAX_PRESET_BYTES / 4;
+const MAX_TUNING_BYTES: usize = 256 << 10;
 
-/// Reads a preset's file.
-pub fn read_preset(path: &Path) -> Result<Preset, Error> {
-    let text = read_text(path, MAX_PRESET_BYTES)?;
-    Preset::from_toml(&text).map_err(|cause| match Mix::is_mix(&text) {
-        true => Error::Mix { path: path.to_owned() },
-        false => invalid(path)(cause),
-    })
+/// Reads a sound's file. The part of a preset is named after it.
+pub fn read_sound(path: &Path) -> Result<Sound, Error> {
+    let sound = Sound::from_toml(&read_text(path, MAX_SOUND_BYTES)?).map_err(invalid(path))?;
+    Ok(sound.named(&normalized(&path.file_stem().unwrap_or_default().to_string_lossy())))
 }
 
-/// Stores a Scala `.scl` file in `preset`. An error changes nothing.
-pub fn load_scale(preset: &mut Preset, path: &Path) -> Result<(), Error> {
-    preset.set_scale(Some(&read_text(path, MAX_TUNING_BYTES)?)).map_err(invalid(path))
+/// Stores a Scala `.scl` file in `part`. An error changes nothing.
+pub fn load_scale(part: &mut Part, path: &Path) -> Result<(), Error> {
+    part.set_scale(Some(&read_text(path, MAX_TUNING_BYTES)?)).map_err(invalid(path))
 }
 
-/// Stores a Scala `.kbm` file in `preset`. An error changes nothing.
-pub fn load_keymap(preset: &mut Preset, path: &Path) -> Result<(), Error> {
-    preset.set_keymap(Some(&read_text(path, MAX_TUNING_BYTES)?)).map_err(invalid(path))
+/// Stores a Scala `.kbm` file in `part`. An error changes nothing.
+pub fn load_keymap(part: &mut Part, path: &Path) -> Result<(), Error> {
+    part.set_keymap(Some(&read_text(path, MAX_TUNING_BYTES)?)).map_err(invalid(path))
 }
 
-/// Writes a preset's file. A failure leaves an existing file as it was.
-pub fn write_preset(path: &Path, preset: &Preset) -> Result<(), Error> {
-    let text = preset.to_toml();
-    if text.len() > MAX_PRESET_BYTES {
-        return Err(Error::TooLarge { path: path.to_owned(), limit: MAX_PRESET_BYTES });
+/// Writes a sound's file. If the sound `was_read` from there, the file keeps its comments. A failure
+/// leaves an existing file as it was.
+pub fn write_sound(path: &Path, sound: &Sound, was_read: bool) -> Result<(), Error> {
+    let old = (was_read && path.is_file()).then(|| read_text(path, MAX_SOUND_BYTES).ok()).flatten();
+    let text = old.map_or_else(|| sound.to_toml(), |old| sound.to_toml_over(&old));
+    if text.len() > MAX_SOUND_BYTES {
+        return Err(Error::TooLarge { path: path.to_owned(), limit: MAX_SOUND_BYTES });
     }
     output::replace(path, text.as_bytes())
         .map_err(|cause| Error::Write { path: path.to_owned(), cause })

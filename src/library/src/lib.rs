@@ -1,45 +1,30 @@
-//! What users hand to Sough: presets by name, preset and tuning files, and typed times and levels.
-//! Also the one way in which Sough writes a file: [`output`].
-//! The command, the plugin and the app share it. None of it is fit for the audio thread.
+//! The files that users bring: sounds by name or by path, tunings, and tables. The command, the plugins
+//! and the app share it. None of it is fit for the audio thread.
 
 mod automation;
-mod change;
+mod draft;
 mod error;
 mod files;
-mod inputs;
-#[cfg(any(unix, windows))]
-pub mod interrupt;
-mod mixes;
 mod names;
-pub mod no_effect;
-pub mod output;
-pub mod params;
-pub mod paths;
 mod points;
-mod suggest;
 mod table;
-mod time;
-pub mod units;
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use automation::{Automation, MAX_AUTOMATION_POINTS};
-pub use change::{Change, macro_keys};
+pub use draft::{Change, Draft, with_level};
 pub use error::Error;
-pub use files::{load_keymap, load_scale, read_preset, write_preset};
-pub use inputs::Inputs;
-pub use mixes::{find_key, read_mix, with_level, write_mix};
+pub use files::{load_keymap, load_scale, read_sound, write_sound};
 pub use points::{Curve, Scale, read_curve, table_and_scale};
-pub use sough_synth::simplified;
-use sough_synth::{Factory, MAX_SEED, Preset};
-pub use time::Time;
+use sough_support::nearest;
+use sough_synth::{About, Factory, Sound, search, simplified};
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
 use crate::names::{FACTORY_PREFIX, is_reserved, normalized};
 
+const MAX_SUGGESTIONS: usize = 4;
 /// Names a folder to use in place of the usual one.
 const FOLDER_VARIABLE: &str = "SOUGH_PRESETS";
 /// How deep presets may lie in subfolders.
@@ -67,20 +52,33 @@ pub struct Library {
 
 /// One preset of a [`Library`].
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Entry {
     /// What [`Library::load`] takes to find it again.
     pub name: String,
     /// Its file, unless it is a factory preset.
     pub path: Option<PathBuf>,
-    /// The preset, or what is wrong with its file. A user's preset without a name or a category
+    /// The sound, or what is wrong with its file. One of the user's without a title or a category
     /// has its file's name, and the category `User`.
-    pub preset: Result<Preset, Error>,
+    pub sound: Result<Sound, Error>,
+}
+
+impl Entry {
+    /// The entries that the words of `query` find, the best first.
+    pub fn search<'a>(entries: &'a [Self], query: &str) -> Vec<&'a Self> {
+        static NOTHING: About = About {
+            title: String::new(),
+            category: String::new(),
+            description: String::new(),
+            tags: Vec::new(),
+        };
+        search(query, entries, |&entry| {
+            (&entry.name, entry.sound.as_ref().map_or(&NOTHING, Sound::about))
+        })
+    }
 }
 
 /// Where a preset is kept.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Location {
     /// In the program.
     Factory(Factory),
@@ -89,11 +87,11 @@ pub enum Location {
 }
 
 impl Location {
-    /// Reads the preset.
-    pub fn read(&self) -> Result<Preset, Error> {
+    /// Reads the sound.
+    pub fn read(&self) -> Result<Sound, Error> {
         match self {
-            Self::Factory(factory) => Ok(factory.preset()),
-            Self::File(path) => read_preset(path),
+            Self::Factory(factory) => Ok(factory.sound()),
+            Self::File(path) => read_sound(path),
         }
     }
 }
@@ -126,32 +124,26 @@ impl Library {
         let factory = Factory::all().iter().map(|factory| {
             let prefix = if taken.contains(factory.name()) { FACTORY_PREFIX } else { "" };
             let name = format!("{prefix}{}", factory.name());
-            Entry { name, path: None, preset: Ok(factory.preset()) }
+            Entry { name, path: None, sound: Ok(factory.sound()) }
         });
         let own = files.into_iter().map(|(name, path)| {
-            let preset = read_preset(&path).map(|preset| with_labels(preset, &path));
-            Entry { name, path: Some(path), preset }
-        });
-        let own = own.filter(|entry| match &entry.preset {
-            Err(Error::Mix { .. }) => false,
-            // A mix may be larger than any preset.
-            Err(Error::TooLarge { path, .. }) => !mixes::holds_mix(path),
-            _ => true,
+            let sound = read_sound(&path).map(|sound| with_labels(sound, &path));
+            Entry { name, path: Some(path), sound }
         });
         let mut entries: Vec<Entry> = factory.chain(own).collect();
         entries.sort_by_cached_key(|entry| {
-            let category = entry.preset.as_ref().map_or("", |preset| &preset.category);
+            let category = entry.sound.as_ref().map_or("", |sound| &sound.about().category);
             let rank = Factory::CATEGORIES.iter().position(|known| *known == category);
             let rank = rank.unwrap_or(usize::MAX);
             let name = simplified(entry.name.trim_start_matches(FACTORY_PREFIX));
             let place = FEATURED.iter().position(|known| *known == name).unwrap_or(usize::MAX);
-            (entry.preset.is_err(), rank, category.to_owned(), place, name)
+            (entry.sound.is_err(), rank, category.to_owned(), place, name)
         });
         entries
     }
 
     /// Loads a factory preset or one of the user's by name, or any preset by its path.
-    pub fn load(&self, name_or_path: impl AsRef<Path>) -> Result<Preset, Error> {
+    pub fn load(&self, name_or_path: impl AsRef<Path>) -> Result<Sound, Error> {
         self.locate(name_or_path)?.read()
     }
 
@@ -185,7 +177,18 @@ impl Library {
             return Ok(Location::File(path.into()));
         }
         let typed = name.trim_start_matches(FACTORY_PREFIX);
-        let suggestions = suggest::suggestions(typed, &self.entries());
+        let entries = self.entries();
+        let of_word = |word| Entry::search(&entries, word);
+        let mut found = Entry::search(&entries, typed);
+        if found.is_empty() {
+            found.extend(
+                typed.split(['-', ' ', '_']).filter(|word| word.len() > 2).flat_map(of_word),
+            );
+        }
+        let mut suggestions =
+            Vec::from_iter(found.iter().take(MAX_SUGGESTIONS).map(|it| it.name.clone()));
+        let mistyped = nearest(typed, entries.iter().map(|entry| entry.name.as_str()));
+        suggestions.extend(mistyped.filter(|_| found.is_empty()).map(str::to_owned));
         Err(Error::Unknown { name: name.into(), suggestions })
     }
 
@@ -208,16 +211,12 @@ impl Library {
         self.folder.join(format!("{}.toml", stem.trim_end_matches('-')))
     }
 
-    /// Saves `preset` under its name, replacing one of the user's with the same name.
-    pub fn save(&self, preset: &Preset) -> Result<PathBuf, Error> {
-        self.create_folder()?;
-        let path = self.path_for(&preset.name);
-        write_preset(&path, preset).map(|()| path)
-    }
-
-    fn create_folder(&self) -> Result<(), Error> {
+    /// Saves `sound` under its title, replacing one of the user's with the same.
+    pub fn save(&self, sound: &Sound) -> Result<PathBuf, Error> {
         fs::create_dir_all(&self.folder)
-            .map_err(|cause| Error::Write { path: self.folder.clone(), cause })
+            .map_err(|cause| Error::Write { path: self.folder.clone(), cause })?;
+        let path = self.path_for(&sound.title());
+        write_sound(&path, sound, true).map(|()| path)
     }
 
     /// The user's files with their names. One whose name is already taken goes by its path.
@@ -241,11 +240,6 @@ impl Library {
     }
 }
 
-/// A seed for a sound whose own is 0.
-pub fn draw_seed() -> u32 {
-    fastrand::u32(1..=MAX_SEED)
-}
-
 /// The file at `path`, whichever way the accents in its name are encoded.
 fn existing_file(path: &Path) -> Option<PathBuf> {
     let name = path.to_string_lossy();
@@ -253,14 +247,16 @@ fn existing_file(path: &Path) -> Option<PathBuf> {
     [path.to_owned()].into_iter().chain(others).find(|path| path.exists() && !path.is_dir())
 }
 
-fn with_labels(mut preset: Preset, path: &Path) -> Preset {
-    if preset.name.is_empty() {
-        preset.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+fn with_labels(mut sound: Sound, path: &Path) -> Sound {
+    let mut about = sound.about().clone();
+    if about.title.is_empty() {
+        about.title = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     }
-    if preset.category.is_empty() {
-        preset.category = "User".to_owned();
+    if about.category.is_empty() {
+        about.category = "User".to_owned();
     }
-    preset
+    sound.set_about(about);
+    sound
 }
 
 /// Windows keeps these names for devices, whatever the extension.

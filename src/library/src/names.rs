@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::simplified;
+use sough_synth::simplified;
 
 /// Asks for a factory preset even if the user has one of the same name.
 pub(crate) const FACTORY_PREFIX: &str = "factory:";

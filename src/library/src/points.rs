@@ -4,11 +4,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use sough_support::{printable, shorten, units};
 use sough_synth::MAX_POINTS;
 
 use crate::Error;
 use crate::table::{self, Problem, Table};
-use crate::units::{self, printable};
 
 /// A table with too many rows is averaged down to this, which is finer than any hum needs.
 const POINTS_PER_OCTAVE: f64 = 384.0;
@@ -195,9 +195,7 @@ fn point(hz: &str, hz_per_unit: f64, level: &str, is_linear: bool) -> Result<Poi
     if hz.is_empty() || level.is_empty() {
         return Err("a row needs a frequency in Hz and a level in dB".into());
     }
-    let no_number = |cell: &str| {
-        format!("`{}` is not a number", printable(cell.chars().take(40).collect::<String>()))
-    };
+    let no_number = |cell: &str| format!("`{}` is not a number", shorten(cell));
     let plain = hz.parse::<f64>().ok().map(|number| number * hz_per_unit);
     let hz = plain.or_else(|| units::hertz(hz)).ok_or_else(|| no_number(hz))?;
     let digits = level.trim_end_matches(|c: char| "dbfspla ".contains(c));

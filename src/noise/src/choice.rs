@@ -8,7 +8,6 @@ macro_rules! choice {
     ) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
         pub enum $type {
             $($(#[$variant_doc])* $variant,)+
         }

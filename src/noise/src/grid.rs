@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use crate::kernel::blend::{blend, shares};
-use crate::kernel::gradient::{Perlin, anchor};
+use crate::blend::{anchor, blend, shares};
+use crate::kernel::gradient::Perlin;
 use crate::kernel::value::Value;
 use crate::kernel::{Blended, Fold};
 use crate::lattice::Lattice;

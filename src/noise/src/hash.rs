@@ -58,13 +58,13 @@ fn fill_within_block<S: Simd>(simd: S, keys: Keys, first: u32, out: &mut [u32]) 
 
 /// The bits of [`fill_bits`], eight cells at a time, for code that is already vectorized. At the
 /// end of its block a run wraps round. It is for Sough's own crates, and may change.
-#[doc(hidden)]
 pub struct Run<S: Simd> {
     spread: u32x8<S>,
     key: u32,
 }
 
 impl<S: Simd> Run<S> {
+    /// Starts at a cell.
     #[inline(always)]
     pub fn new(simd: S, seed: u64, first_cell: i64) -> Self {
         let (block, index) = split(first_cell);
@@ -76,6 +76,7 @@ impl<S: Simd> Run<S> {
         }
     }
 
+    /// The bits of the next eight cells.
     #[inline(always)]
     pub fn draw(&mut self) -> u32x8<S> {
         let bits = scramble(self.spread, self.key);

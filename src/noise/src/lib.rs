@@ -24,6 +24,7 @@
 // one instruction set, whereas an iterator adapter that is not inlined loses that instruction set.
 #![allow(clippy::needless_range_loop)]
 
+mod blend;
 mod choice;
 mod cursor;
 mod fractal;
@@ -48,6 +49,5 @@ pub use octave::Octave;
 pub use pattern::Pattern;
 pub use phase::Phase;
 pub use shader::{InvalidName, Language, Shader};
-#[doc(hidden)]
 pub use simd::simd_level;
 pub use tile::Tile;

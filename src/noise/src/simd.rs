@@ -27,13 +27,13 @@ pub fn simd_level() -> Level {
 
 /// Runs a call to an `#[inline(always)]` function with the instruction set in use.
 ///
-/// Every x86-64 processor has SSE2, so there only a debug build has scalar kernels, for the tests to
-/// compare. They would take a third of this crate's time to compile.
+/// Every kernel is compiled once for each instruction set, which is most of this crate's time to
+/// compile. Every x86-64 processor has SSE2, so there no scalar kernels are made.
 macro_rules! vectorized {
     ($simd:ident => $call:expr) => {{
-        #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+        #[cfg(target_arch = "x86_64")]
         let result = vectorized!(@levels $simd, $call, Avx512 Avx2 Sse4_2 Sse2);
-        #[cfg(not(all(target_arch = "x86_64", not(debug_assertions))))]
+        #[cfg(not(target_arch = "x86_64"))]
         let result = fearless_simd::dispatch!($crate::simd::simd_level(), $simd => $call);
         result
     }};
@@ -59,9 +59,9 @@ pub(crate) fn lanes() -> usize {
 fn capped(cap: &str) -> Level {
     let best = Level::new();
     let lower = match cap.trim().to_ascii_lowercase().as_str() {
-        #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+        #[cfg(target_arch = "x86_64")]
         "scalar" => best.as_sse2().map(Level::Sse2),
-        #[cfg(not(all(target_arch = "x86_64", not(debug_assertions))))]
+        #[cfg(not(target_arch = "x86_64"))]
         "scalar" => Some(Level::fallback()),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         "sse2" => best.as_sse2().map(Level::Sse2),
@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn a_cap_lowers_the_level() {
-        assert!(capped(" Scalar").is_fallback() || cfg!(not(debug_assertions)));
+        assert!(capped(" Scalar").is_fallback() || cfg!(target_arch = "x86_64"));
         assert!(!capped("").is_fallback() || Level::new().is_fallback());
         #[cfg(target_arch = "x86_64")]
         {

@@ -3,8 +3,7 @@
 use fearless_simd::prelude::*;
 
 use crate::Curve;
-use crate::kernel::blend::shares;
-use crate::kernel::gradient::anchor;
+use crate::blend::{anchor, shares};
 
 /// The steps along an axis to the cells that kernels read. Most read only the first two.
 pub(crate) const STEPS: [i32; 5] = [0, 1, -1, 2, -2];

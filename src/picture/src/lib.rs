@@ -22,7 +22,6 @@ pub use plot::{PlotFormat, Reference, SpectrumPlot};
 /// Why a picture could not be made. Each message is complete, and calls settings by the command's
 /// flags.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The sink failed.
     #[error(transparent)]

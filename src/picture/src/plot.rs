@@ -25,7 +25,6 @@ const MAX_DEPTH_DB: f64 = 140.0;
 
 /// The file formats of a plot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum PlotFormat {
     /// 2000 × 1360 pixels.
     Png,
@@ -56,7 +55,6 @@ impl<'a> Reference<'a> {
 }
 
 /// A plot of one measured spectrum.
-#[non_exhaustive]
 pub struct SpectrumPlot<'a> {
     /// One line of text. If it is too long, its middle is left out.
     pub title: String,

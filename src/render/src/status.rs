@@ -2,7 +2,6 @@
 
 /// A job's report to the callback that it was given.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Status {
     /// More audio is done.
     Progress(Progress),
@@ -19,7 +18,6 @@ pub type OnStatus<'a> = &'a mut dyn FnMut(Status);
 
 /// A pass over the audio.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Stage {
     /// Playing the sound to find its level.
     Measuring,
@@ -35,7 +33,6 @@ pub enum Stage {
 
 /// How far one pass has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Progress {
     /// Which pass this is.
     pub stage: Stage,

@@ -5,12 +5,11 @@
 
 use std::path::Path;
 
-use sough_synth::{Preset, Source, preview};
+use sough_audio::{Chunk, Format, Layout, Recipe, Spec, Writer, invalid};
+use sough_support::units;
+use sough_synth::{LAYERS, Part, Patch, Sound, Source, preview};
 
-use crate::audio::{Chunk, Format, Layout, Recipe, Spec, Writer};
-use crate::error::{invalid, require};
-use crate::steady::steady;
-use crate::{OnStatus, Result, Status, seeded};
+use crate::{OnStatus, Result, Status, recipe};
 
 const RATE: u32 = 44_100;
 const SAMPLES: usize = 2048;
@@ -20,42 +19,28 @@ const PEAK: f32 = 0.99;
 const FLAGS: &str = "10000000";
 /// Frames that differ by less than this, which is −80 dBFS, sound the same.
 const SAME: f32 = 1e-4;
+/// A cell of drift is a wholly new timbre, so this step is fine enough to sweep smoothly.
+const DEFAULT_STEP: f64 = 1.0 / 32.0;
 
-/// A wavetable to write.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
+/// How to write a preset's orbit as a wavetable.
+#[derive(Clone, Debug, clap::Args, serde::Serialize)]
 pub struct Wavetable {
-    /// The sound. Its macros and other steady routes apply.
-    pub preset: Preset,
-    /// The `orbit` layer to take, counted from 1. By default it is the first.
-    pub layer: Option<usize>,
-    /// The number of cycles, up to [`MAX_FRAMES`](Self::MAX_FRAMES).
+    /// The number of cycles, up to 256
+    #[arg(long, value_name = "N", default_value_t = 64, value_parser = units::whole::<u32>(1..=256))]
     pub frames: u32,
-    /// How far the orbit drifts from one frame to the next, in cells.
+    /// How far the orbit drifts from one frame to the next
+    #[arg(long, value_name = "CELLS", default_value_t = DEFAULT_STEP, value_parser = units::number(0.0..=1.0, &[]))]
     pub step: f64,
+    /// The orbit layer to take [default: the first]
+    #[arg(long, value_name = "N", value_parser = units::whole::<usize>(1..=LAYERS))]
+    pub layer: Option<usize>,
 }
 
 impl Wavetable {
-    /// The most frames that Serum takes.
-    pub const MAX_FRAMES: u32 = 256;
-    /// A cell of drift is a wholly new timbre, so this step is fine enough to sweep smoothly.
-    pub const DEFAULT_STEP: f64 = 1.0 / 32.0;
-
-    /// 64 frames of the preset's first orbit.
-    pub fn new(preset: Preset) -> Self {
-        Self { preset: seeded(preset), layer: None, frames: 64, step: Self::DEFAULT_STEP }
-    }
-
-    /// Writes the file, where `-` is standard output.
-    pub fn write(&self, path: impl AsRef<Path>, on_status: OnStatus) -> Result<()> {
-        self.write_to(path.as_ref(), on_status)
-    }
-
-    fn write_to(&self, path: &Path, on_status: OnStatus) -> Result<()> {
-        let (frames, step, most) = (self.frames, self.step, Self::MAX_FRAMES);
-        require!((1..=most).contains(&frames), "frames", "--frames takes 1 to {most}");
-        require!(step.is_finite(), "step", "--step must be a finite number");
-        let (layer, patch) = (self.chosen_layer()?, steady(&self.preset.patch)?.patch);
+    /// Writes the file, where `-` is standard output. The part's macros and other steady routes apply.
+    pub fn write(&self, part: &Part, path: &Path, on_status: OnStatus) -> Result<()> {
+        let (frames, step, (patch, _)) = (self.frames, self.step, part.patch.settled());
+        let layer = self.chosen_layer(&patch)?;
         let cycle = |frame| preview::cycle(&patch, layer - 1, f64::from(frame) * step, SAMPLES);
         let mut samples: Vec<f32> = (0..frames).flat_map(cycle).collect();
         // One gain for the whole table keeps every frame equally loud.
@@ -63,15 +48,14 @@ impl Wavetable {
         samples.iter_mut().for_each(|sample| *sample = *sample / peak * PEAK);
         let mut against_first = samples.iter().zip(samples[..SAMPLES].iter().cycle());
         if frames > 1 && against_first.all(|(sample, first)| (sample - first).abs() < SAME) {
-            on_status(Status::Warning(self.equal_frames_warning(layer)));
+            on_status(Status::Warning(self.equal_frames_warning(&patch, layer)));
         }
 
         let spec = Spec::new(RATE, Layout::usual(1), Format::F32)?;
         let spec = spec.with_frames(Some(samples.len() as u64));
         let shape = format!("<!>{SAMPLES} {FLAGS} wavetable (Sough)");
-        let chosen = self.layer.map_or(String::new(), |layer| format!(" --layer {layer}"));
-        let command = format!("wavetable --frames {frames} --step {step}{chosen}");
-        let recipe = Recipe::of_preset(command, &self.preset);
+        let toml = Sound::from(part.clone()).to_toml();
+        let recipe = Recipe::new(recipe::command("wavetable", self), part.patch.seed(), Some(toml));
         let chunk = Chunk::new(*b"clm ", shape.as_bytes());
         let mut writer = Writer::create(path, spec, &recipe, [chunk])?;
         writer.write(&[samples], 0)?;
@@ -79,30 +63,30 @@ impl Wavetable {
     }
 
     /// The `orbit` layers, counted from 1.
-    fn orbits(&self) -> impl Iterator<Item = usize> {
-        let layers = (1..).zip(self.preset.patch.sources());
+    fn orbits(patch: &Patch) -> impl Iterator<Item = usize> {
+        let layers = (1..).zip(patch.sources());
         layers.filter(|(_, source)| *source == Source::Orbit).map(|(layer, _)| layer)
     }
 
-    fn chosen_layer(&self) -> Result<usize> {
-        let found = self.orbits().find(|&layer| self.layer.is_none_or(|asked| asked == layer));
+    fn chosen_layer(&self, patch: &Patch) -> Result<usize> {
+        let found =
+            Self::orbits(patch).find(|&layer| self.layer.is_none_or(|asked| asked == layer));
         found.ok_or_else(|| {
             let (lack, layer) = match self.layer {
                 Some(layer) => (format!("layer {layer} is none"), layer),
                 None => ("this preset has none".into(), 1),
             };
             invalid!(
-                "layer",
                 "a wavetable comes from an `orbit` layer, and {lack}; choose another, or add \
-                 `--set layer{layer}.source=orbit`"
+                 `<set> layer{layer}.source=orbit`"
             )
         })
     }
 
-    fn equal_frames_warning(&self, layer: usize) -> String {
-        let advice = match self.orbits().find(|&other| other != layer) {
-            _ if self.step < Self::DEFAULT_STEP / 1000.0 => "raise --step".into(),
-            Some(other) => format!("try `--layer {other}`"),
+    fn equal_frames_warning(&self, patch: &Patch, layer: usize) -> String {
+        let advice = match Self::orbits(patch).find(|&other| other != layer) {
+            _ if self.step < DEFAULT_STEP / 1000.0 => "raise <step>".into(),
+            Some(other) => format!("try `<layer> {other}`"),
             None => format!("lower `layer{layer}.body`"),
         };
         format!("all {} frames of layer {layer} are equal; {advice}", self.frames)

@@ -1,7 +1,12 @@
-//! What Sough's own crates share. Nothing here is for other programs, and any of it may change.
+//! Plumbing that several of Sough's crates need. No other project should use it.
 
 mod fft;
+mod length;
+mod text;
 mod threads;
+pub mod units;
 
 pub use fft::FftPlanner;
+pub use length::Length;
+pub use text::{nearest, printable, shorten, word_options};
 pub use threads::Threads;

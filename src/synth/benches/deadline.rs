@@ -7,7 +7,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use sough_noise::Kind;
-use sough_synth::{Engine, Event, Factory, Mode, NoteRef, Patch, Preset, Setup};
+use sough_synth::{Engine, Event, Factory, Mode, NoteRef, Patch, Setup, Sound};
 
 const FRAMES: usize = 64;
 const DEADLINE_S: f64 = FRAMES as f64 / 48_000.0;
@@ -52,7 +52,7 @@ fn main() {
     let wanted = |name: &str| filter.as_ref().is_none_or(|filter| name.contains(filter));
     let mut rows = Vec::new();
     for kind in Kind::ALL.iter().map(|kind| kind.name()).filter(|_| wanted("orbit")) {
-        let mut patch = Preset::from_toml(REFERENCE).unwrap().patch;
+        let mut patch = Sound::from_toml(REFERENCE).unwrap().first().patch.clone();
         patch.set_text("layer1.kind", kind).unwrap();
         rows.push((
             format!("drifting 5-octave {kind} orbit, filter, four routes"),
@@ -60,7 +60,7 @@ fn main() {
         ));
     }
     if wanted("orbit") {
-        let patch = Preset::from_toml(REFERENCE).unwrap().patch;
+        let patch = Sound::from_toml(REFERENCE).unwrap().first().patch.clone();
         rows.push(("the same with no key held".to_owned(), measure(&patch, 0)));
     }
     for (source, preset) in [("spectrum", "gray"), ("texture", "downpour")] {

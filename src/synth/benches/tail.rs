@@ -6,7 +6,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use sough_synth::{Engine, Event, NoteRef, Patch, Preset, Setup};
+use sough_synth::{Engine, Event, NoteRef, Patch, Setup, Sound};
 
 const RATE: usize = 48_000;
 const FRAMES: usize = 64;
@@ -52,7 +52,8 @@ fn main() {
     }
     println!("| Source | While loud | Dearest second of the tail |\n|---|--:|--:|");
     for (source, mode) in [("color", "keys"), ("orbit", "keys"), ("input", "drone")] {
-        let mut patch = Preset::from_toml(&CHAIN.replace("SOURCE", source)).unwrap().patch;
+        let mut patch =
+            Sound::from_toml(&CHAIN.replace("SOURCE", source)).unwrap().first().patch.clone();
         patch.set_text("mode", mode).unwrap();
         let costs = costs(&patch).map(|cost| 100.0 * cost);
         let dearest = costs[LOUD_SECONDS..].iter().copied().fold(0.0, f64::max);

@@ -8,12 +8,17 @@ macro_rules! choices {
     ($(#[$doc:meta])* $vis:vis $list:ident { $first:ident $first_name:literal $(, $variant:ident $name:literal)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-        #[non_exhaustive]
         $vis enum $list {
             #[default]
             #[doc = concat!("`", $first_name, "`")]
             $first,
             $(#[doc = concat!("`", $name, "`")] $variant),*
+        }
+
+        impl From<$list> for f32 {
+            fn from(choice: $list) -> Self {
+                (choice as u8).into()
+            }
         }
 
         impl $list {
@@ -50,10 +55,16 @@ choices! {
         Input "input", Macro1 "macro1", Macro2 "macro2", Macro3 "macro3", Macro4 "macro4"
     }
 }
-choices!(pub(crate) Trigger { Retrigger "retrigger", Legato "legato", Oneshot "oneshot" });
+choices! {
+    /// How notes start and end.
+    pub Trigger { Retrigger "retrigger", Legato "legato", Oneshot "oneshot" }
+}
+choices! {
+    /// Where a modulator's time starts.
+    pub Clock { Timeline "timeline", Note "note", Free "free" }
+}
 choices!(pub(crate) Limit { White "white", Drop "drop" });
 choices!(pub(crate) Response { Off "off", Low "low", Band "band", High "high", Notch "notch", Comb "comb" });
 choices!(pub(crate) Poles { Two "2", Four "4" });
 choices!(pub(crate) Shape { Noise "noise", Sine "sine", Ramp "ramp", Swell "swell" });
-choices!(pub(crate) Clock { Timeline "timeline", Note "note", Free "free" });
 choices!(pub(crate) Polarity { Auto "auto", Both "both", Up "up" });

@@ -12,6 +12,9 @@ pub struct NoteRef {
 }
 
 impl NoteRef {
+    /// The key that is held when a sound needs one and none is named.
+    pub const MIDDLE_C: Self = Self::key(60);
+
     /// A key on the first channel.
     pub const fn key(key: u8) -> Self {
         Self { channel: Some(0), key: Some(key), id: None }
@@ -32,7 +35,6 @@ impl NoteRef {
 
 /// A property of one sounding note.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Expression {
     /// Semitones away from its key.
     Tuning(f32),
@@ -50,7 +52,6 @@ pub enum Expression {
 
 /// Something played. It takes effect on the next frame rendered.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Event {
     /// Starts a note with a velocity from 0 to 1. A velocity of 0 ends it instead.
     NoteOn(NoteRef, f32),
@@ -113,6 +114,20 @@ impl Event {
     }
 }
 
+/// Something that happens in a song.
+#[derive(Clone, Debug)]
+pub enum Cue {
+    /// A note or a controller.
+    Play(Event),
+    /// A system exclusive message, from its `F0` on.
+    SysEx(Box<[u8]>),
+    /// A new tempo.
+    Tempo(f64),
+}
+
+/// The tempo until one is set.
+pub const DEFAULT_BPM: f64 = 120.0;
+
 /// Where the host's song stands at the next frame rendered. What is `None` carries on as it was.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Transport {
@@ -124,4 +139,11 @@ pub struct Transport {
     pub beats: Option<f64>,
     /// Quarter notes each minute.
     pub bpm: Option<f64>,
+}
+
+impl Transport {
+    /// A song that plays on at this tempo.
+    pub fn at_tempo(bpm: f64) -> Self {
+        Self { playing: true, bpm: Some(bpm), ..Self::default() }
+    }
 }

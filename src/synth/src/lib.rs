@@ -1,21 +1,23 @@
 //! The Sough noise synthesizer as a library. It knows no files, hosts or windows.
 //!
-//! A [`Preset`] is TOML text with a [`Patch`] in it, and an [`Engine`] plays the patch:
+//! A [`Sound`] is TOML text with one or more parts, and a [`Player`] plays it:
 //!
 //! ```
-//! use sough_synth::{Engine, Factory, ParamId, Setup};
+//! use sough_synth::{Factory, Player, Setup};
 //!
-//! let mut patch = Factory::find("pink").expect("a factory preset").preset().patch;
-//! patch.set_seed(7);
-//! let slope = ParamId::find("layer1.slope")?;
-//! let mut engine = Engine::new(Setup::new(48_000.0), &patch)?;
+//! let mut sound = Factory::find("pink").expect("a factory preset").sound();
+//! sound.set_seed(7);
+//! let slope = sound.find("layer1.slope")?;
+//! let mut player = Player::new(Setup::new(48_000.0), &sound)?;
 //!
 //! // In the audio callback:
 //! let (mut left, mut right) = ([0.0; 256], [0.0; 256]);
-//! engine.set(slope, -4.5);
-//! engine.render(&mut left, &mut right);
+//! player.set(slope, -4.5);
+//! player.render(&mut left, &mut right);
 //! # Ok::<(), sough_synth::Error>(())
 //! ```
+//!
+//! Each part has a [`Patch`], which an [`Engine`] can also play by itself.
 
 mod choices;
 mod config;
@@ -28,16 +30,18 @@ mod event;
 mod input;
 mod layer;
 mod memory;
-mod mix;
 mod modulation;
+pub mod no_effect;
 mod note_state;
 mod params;
 mod patch;
-mod preset;
+mod player;
 pub mod preview;
 mod seeds;
+mod settled;
 mod setup;
 mod smoother;
+mod sound;
 mod source;
 mod timeline;
 mod tuning;
@@ -45,22 +49,21 @@ mod vary;
 mod voice;
 
 pub use engine::{ControllerOut, Engine, Playhead, Readout, Rounded, SHORTEST_LOOP_S};
-#[doc(hidden)]
-pub use engine::{DetachedOutput, Handover};
-#[doc(hidden)]
-pub use error::nearest;
-pub use error::{Error, printable};
-pub use event::{Event, Expression, NoteRef, Transport};
-pub use mix::{Knob, MAX_MIX_BYTES, MAX_PARTS, Mix, Part};
-#[doc(hidden)]
-pub use params::key_from_name;
-pub use params::table::{MAX_SEED, MAX_VOICES, Mode, Signal, Source};
-pub use params::{Domain, LAYERS, MACROS, MODULATORS, Param, ParamId, ROUTES, Unit};
+pub use error::Error;
+pub use event::{Cue, DEFAULT_BPM, Event, Expression, NoteRef, Transport};
+pub use params::table::{
+    Clock, Envelope, Global, Layer, MAX_SEED, MAX_VOICES, Mix, Mode, Modulator, Route, Scene,
+    Signal, Source, Trigger,
+};
+pub use params::{
+    Domain, LAYERS, MACROS, MAX_PARTS, MODULATORS, Param, ParamId, ROUTES, Section, Unit,
+};
 pub use patch::Patch;
-#[doc(hidden)]
-pub use preset::simplified;
-pub use preset::{FORMAT, Factory, MAX_PRESET_BYTES, Preset, SharedPreset};
+pub use player::{Player, SharedSound, Switching, Workers, spread};
 pub use setup::Setup;
+pub use sound::{
+    About, Factory, Knob, Lane, MAX_SOUND_BYTES, Part, Sound, draw_seed, search, simplified,
+};
 pub use source::color::bare_color;
 pub use source::generator::{Picture, SourceInfo};
 pub use source::spectrum::curve::MAX_POINTS;
@@ -68,7 +71,6 @@ pub use source::spectrum::sliders::BAND_HZ;
 pub use tuning::Tuning;
 
 /// What the `texture` source stores. It is for `sough-learn`, and may change.
-#[doc(hidden)]
 pub mod texture {
     pub use crate::source::texture::scale::*;
     pub use crate::source::texture::statistics::*;

@@ -1,9 +1,14 @@
 //! Everything that decides the sound.
 
+use sough_support::nearest;
+
 use crate::dsp::upsampling::Upsampling;
-use crate::error::{Error, nearest};
-use crate::params::table::{Global, Layer, MAX_SEED, Mode, Modulator, Response, Shape, Source};
-use crate::params::{LAYERS, ParamId, Scope, Section, Values};
+use crate::error::Error;
+use crate::modulation::matrix::Connection;
+use crate::params::table::{
+    Global, Layer, MAX_SEED, Mode, Modulator, Response, Shape, Signal, Source,
+};
+use crate::params::{LAYERS, ParamId, ROUTES, Scope, Section, Values};
 use crate::setup::SAMPLE_RATES;
 use crate::source::data::Shared;
 use crate::source::registry::LayerData;
@@ -62,12 +67,13 @@ pub struct Patch {
 
 impl Patch {
     /// A parameter's plain value.
-    pub fn get(&self, id: ParamId) -> f32 {
-        self.values[id]
+    pub fn get(&self, id: impl Into<ParamId>) -> f32 {
+        self.values[id.into()]
     }
 
     /// Sets a parameter to the nearest value that it takes.
-    pub fn set(&mut self, id: ParamId, value: f32) {
+    pub fn set(&mut self, id: impl Into<ParamId>, value: f32) {
+        let id = id.into();
         self.values[id] = id.param().domain().clamp(value);
     }
 
@@ -103,7 +109,6 @@ impl Patch {
     }
 
     /// Gives a layer's `texture` source these statistics. It allocates, and an error changes nothing.
-    #[doc(hidden)]
     pub fn set_texture(&mut self, layer: usize, statistics: Statistics) -> Result<(), Error> {
         let key = DataKey { layer: layer % LAYERS, source: Source::Texture };
         statistics.check().map_err(|problem| key.error(problem))?;
@@ -144,6 +149,20 @@ impl Patch {
     /// The pitch of every key.
     pub fn tuning(&self) -> &Tuning {
         &self.tuning
+    }
+
+    /// Whether a layer plays the input.
+    pub fn is_effect(&self) -> bool {
+        self.sources().contains(&Source::Input)
+    }
+
+    pub(crate) fn routes(&self) -> impl Iterator<Item = Connection> {
+        (0..ROUTES).filter_map(|route| Connection::of(&self.values, route))
+    }
+
+    /// Whether a connected route reads `signal`, as its source or to scale its depth.
+    pub fn reads(&self, signal: Signal) -> bool {
+        self.routes().any(|route| route.from == signal || route.via == signal)
     }
 
     /// Whether the parameter has any effect with the present source, filter, shape or mode.

@@ -87,10 +87,6 @@ pub fn cycle(patch: &Patch, layer: usize, drift: f64, samples: usize) -> Vec<f32
 /// The spectra that patches should have at one sample rate. It takes some milliseconds to make.
 pub struct ExpectedSpectrum(AudioConfig);
 
-/// The earlier name of [`ExpectedSpectrum`].
-#[deprecated = "renamed to `ExpectedSpectrum`"]
-pub type Falloff = ExpectedSpectrum;
-
 impl ExpectedSpectrum {
     /// Works out the colors.
     pub fn new(sample_rate: f32) -> Self {

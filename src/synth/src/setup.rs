@@ -9,7 +9,6 @@ pub(crate) const SAMPLE_RATES: RangeInclusive<f32> = 1000.0..=768_000.0;
 
 /// What an engine is built for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Setup {
     /// Frames each second.
     pub sample_rate: f32,
@@ -17,7 +16,7 @@ pub struct Setup {
     pub pair: u32,
     /// The most notes to reserve memory for. A drone that will stay one needs none.
     pub voices: usize,
-    /// Whether the output is kept under +6 dBFS. Turn it off only to scale the sound afterward.
+    /// Whether what passes full scale is held down. Turn it off only to scale the sound afterward.
     pub limits: bool,
     /// Whether only the left channel will be heard. Pan is then ignored, so that no layer is lost.
     pub mono: bool,
@@ -41,5 +40,10 @@ impl Setup {
             live: true,
             crossfades: true,
         }
+    }
+
+    /// For a drone with no deadline, whose output is scaled afterward.
+    pub fn offline(sample_rate: f32) -> Self {
+        Self { voices: 0, limits: false, live: false, crossfades: false, ..Self::new(sample_rate) }
     }
 }

@@ -2,7 +2,9 @@
 
 use libm::log2;
 
-use crate::error::{Error, shorten};
+use sough_support::shorten;
+
+use crate::error::Error;
 
 /// The most degrees that a scale, or keys that a keyboard map, may list.
 const MAX_SCALE_DEGREES: usize = 10_000;

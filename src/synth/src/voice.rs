@@ -260,7 +260,7 @@ impl Voice {
             };
             let gains = self.layers[index].steady_gains().unwrap_or([1.0; 2]);
             let audio = self.layers[index].audio(tick, tick_frame, part.clone(), context, memory);
-            if memory.relay.is_heard(index) {
+            if let Some(audio) = audio {
                 vectorized!(add_scaled(&mut mix, audio, gains, levels, part.start));
             }
         }

@@ -1,9 +1,9 @@
 //! The sounds that the player offers, and a mix of them as the page describes it.
 
 use serde::{Deserialize, Serialize};
-use sough_synth::{BAND_HZ, Factory, Mix, Mode, ParamId, Part, Preset, Source};
+use sough_synth::{BAND_HZ, Factory, Global, Layer, Mix, Mode, ParamId, Part, Section, Sound};
 
-use crate::Result;
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The one sound that is no factory preset: pink noise under ten sliders.
 const CUSTOM: &str = "custom";
@@ -14,7 +14,7 @@ const CUSTOM_PRESET: &str = "name = 'Your own noise'
     layer1.source = 'spectrum'";
 
 #[derive(Serialize)]
-pub struct Sound {
+pub struct Card {
     id: &'static str,
     name: String,
     category: String,
@@ -24,55 +24,51 @@ pub struct Sound {
 
 #[derive(Serialize)]
 pub struct Knob {
-    #[serde(skip)]
-    pub id: ParamId,
     /// A link names the knob by this.
-    pub key: &'static str,
+    key: &'static str,
     label: String,
     unit: &'static str,
     min: f32,
     max: f32,
-    pub initial: f32,
+    initial: f32,
 }
 
-pub fn preset(id: &str) -> Result<Preset> {
+pub fn preset(id: &str) -> Result<Sound> {
     match id {
-        CUSTOM => Ok(Preset::from_toml(CUSTOM_PRESET)?),
-        _ => Ok(Factory::find(id).ok_or("this mix has a sound that is not known")?.preset()),
+        CUSTOM => Ok(Sound::from_toml(CUSTOM_PRESET)?.named(id)),
+        _ => Ok(Factory::find(id).ok_or("this mix has a sound that is not known")?.sound()),
     }
 }
 
 /// The named macros, or the ten sliders.
-pub fn knobs(id: &str, preset: &Preset) -> Vec<Knob> {
+pub fn knobs(id: &str, preset: &Part) -> Vec<Knob> {
     let band =
         |hz: f32| if hz < 1000.0 { format!("{hz:.0} Hz") } else { format!("{:.0} kHz", hz / 1e3) };
-    let (prefix, labels) = match id {
-        CUSTOM => ("layer1.band", BAND_HZ.map(band).to_vec()),
-        _ => ("macro", preset.macros.to_vec()),
+    let (ids, labels) = match id {
+        CUSTOM => (Layer::BANDS.map(|band| band.of(0)).to_vec(), BAND_HZ.map(band).to_vec()),
+        _ => (Global::MACROS.map(ParamId::from).to_vec(), preset.macros.to_vec()),
     };
-    let knob = |(number, label): (usize, String)| {
-        let id = ParamId::find(&format!("{prefix}{number}")).ok().filter(|_| !label.is_empty())?;
+    let knob = |(id, label): (ParamId, String)| {
         let (key, domain) = (id.param().key(), id.param().domain());
         let ((min, max), unit) = (domain.range(), domain.unit().symbol());
-        Some(Knob { id, key, label, unit, min, max, initial: preset.patch.get(id) })
+        Knob { key, label, unit, min, max, initial: preset.patch.get(id) }
     };
-    (1..).zip(labels).filter_map(knob).collect()
+    ids.into_iter().zip(labels).filter(|(_, label)| !label.is_empty()).map(knob).collect()
 }
 
 /// Every sound that plays by itself without end.
-pub fn sounds() -> Vec<Sound> {
+pub fn sounds() -> Vec<Card> {
     let sound = |id: &'static str| {
-        let preset = preset(id).ok()?;
-        let is_drone = preset.patch.mode() == Mode::Drone;
-        let knobs = knobs(id, &preset);
-        let Preset { name, category, description, patch, .. } = preset;
-        (is_drone && !patch.sources().contains(&Source::Input)).then_some(Sound {
+        let sound = preset(id).ok()?;
+        let (about, knobs) = (sound.about().clone(), knobs(id, sound.first()));
+        let card = Card {
             id,
-            name,
-            category,
-            description,
+            name: about.title,
+            category: about.category,
+            description: about.description,
             knobs,
-        })
+        };
+        (sound.first().patch.mode() == Mode::Drone && !sound.is_effect()).then_some(card)
     };
     [CUSTOM]
         .into_iter()
@@ -96,18 +92,18 @@ pub struct PartSettings {
 }
 
 impl MixSettings {
-    /// The presets, with the seeds that `sough render --with` would give them.
-    pub fn resolve(&self) -> Result<Option<Mix>> {
-        let mut mix: Option<Mix> = None;
+    /// The presets, with the seeds that `sough render --with` would give them. `find` gives each by its ID.
+    pub fn resolve(&self, mut find: impl FnMut(&str) -> Result<Sound>) -> Result<Option<Sound>> {
+        let mut mix: Option<Sound> = None;
         for PartSettings { id, level, knobs } in &self.parts {
-            let mut part = Part::new(id, preset(id)?);
-            part.level_db = *level;
+            let mut part = find(id)?;
+            part.set(Mix::Level.of(0), *level);
             for (key, &value) in knobs {
-                part.preset.patch.set(ParamId::find(key)?, value);
+                part.set(ParamId::find(key)?, value);
             }
             match &mut mix {
-                Some(mix) => mix.add(part.into(), 0.0)?,
-                None => mix = Some(part.into()),
+                Some(mix) => mix.add(part, 0.0)?,
+                None => mix = Some(part),
             }
         }
         mix.iter_mut().for_each(|mix| mix.set_seed(self.seed));

@@ -7,14 +7,14 @@
 
 mod catalog;
 mod export;
-mod mixer;
+mod playback;
 
 use std::cell::RefCell;
 
 use serde::Deserialize;
 
-use catalog::MixSettings;
-use mixer::{BLOCK_FRAMES, Mixer};
+use catalog::{MixSettings, Result};
+use playback::{BLOCK_FRAMES, Playback};
 
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -24,7 +24,7 @@ enum Request {
     /// Fades to a mix. One with no parts is silence.
     Play { mix: MixSettings, sample_rate: f32 },
     /// Ends in a slow fade after so long, or never.
-    Sleep { seconds: Option<f32> },
+    Sleep { seconds: Option<f64> },
     /// Answers with a WAV file that loops.
     Export { mix: MixSettings, seconds: u32, sample_rate: u32 },
 }
@@ -33,22 +33,21 @@ enum Request {
 struct State {
     request: Vec<u8>,
     response: Vec<u8>,
-    mixer: Mixer,
+    playback: Playback,
 }
 
 thread_local!(static STATE: RefCell<State> = RefCell::default());
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 impl State {
     fn answer(&mut self) -> Result<Vec<u8>> {
         match serde_json::from_slice(&self.request)? {
             Request::Catalog => return Ok(serde_json::to_vec(&catalog::sounds())?),
             Request::Export { mix, seconds, sample_rate } => {
-                return export::wav_loop(&mix.resolve()?, seconds, sample_rate);
+                let sound = mix.resolve(catalog::preset)?.ok_or("this mix has no sound")?;
+                return export::wav_loop(&sound, seconds, sample_rate);
             }
-            Request::Play { mix, sample_rate } => self.mixer.play(&mix, sample_rate)?,
-            Request::Sleep { seconds } => self.mixer.sleep_after(seconds),
+            Request::Play { mix, sample_rate } => self.playback.play(&mix, sample_rate)?,
+            Request::Sleep { seconds } => self.playback.sleep_after(seconds),
         }
         Ok(Vec::new())
     }
@@ -81,11 +80,11 @@ extern "C" fn response_buffer() -> *const u8 {
 /// The next 128 frames: the left channel, then the right.
 #[unsafe(no_mangle)]
 extern "C" fn render() -> *const [f32; BLOCK_FRAMES] {
-    STATE.with_borrow_mut(|state| state.mixer.render().as_ptr())
+    STATE.with_borrow_mut(|state| state.playback.render().as_ptr())
 }
 
 /// Whether everything has faded out.
 #[unsafe(no_mangle)]
 extern "C" fn is_silent() -> bool {
-    STATE.with_borrow(|state| state.mixer.is_silent())
+    STATE.with_borrow(|state| state.playback.is_silent())
 }

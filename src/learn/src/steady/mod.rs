@@ -6,7 +6,7 @@ mod survey;
 
 use sough_analysis::Spectrum;
 use sough_synth::texture::Statistics;
-use sough_synth::{Engine, ParamId, Patch, Setup, Source};
+use sough_synth::{Engine, Global, Layer, Mode, Patch, Section, Setup, Source};
 
 pub use self::survey::{Gathered, LEAST_SECONDS, Survey};
 use crate::Error;
@@ -38,9 +38,9 @@ pub fn learn(
 
     let mut patch = Patch::default();
     patch.set_points(0, &points.iter().map(|point| point.map(|x| x as f32)).collect::<Vec<_>>())?;
-    set_layer(&mut patch, 0, Source::Spectrum, 1.0, stereo)?;
+    set_layer(&mut patch, 0, Source::Spectrum, 1.0, stereo);
     let gain = audible_power(&noise) / audible_power(&trial(&patch, rate)?);
-    set_layer(&mut patch, 0, Source::Spectrum, gain, stereo)?;
+    set_layer(&mut patch, 0, Source::Spectrum, gain, stereo);
     progress.report(0.6)?;
     if !lines.is_empty() {
         let partials = lines.iter().map(Line::partial).collect();
@@ -48,9 +48,9 @@ pub fn learn(
         let stereo =
             fine.stereo(lines.iter().map(|line| ((line.hz / fine.bin_hz).round() as usize, 1.0)));
         let power: f64 = lines.iter().map(|line| line.power).sum();
-        set_layer(&mut patch, 1, Source::Texture, power / NOMINAL_POWER, stereo)?;
+        set_layer(&mut patch, 1, Source::Texture, power / NOMINAL_POWER, stereo);
         // Mains hum stays where it is, whatever key is held.
-        patch.set(ParamId::find("layer2.follow")?, 0.0);
+        patch.set(Layer::Follow.of(1), 0.0);
     }
     let (recording, played) = (fine.spectrum(), trial(&patch, rate)?);
     Ok(Fit { patch, used_seconds: floor.seconds, recording, played, distance: None, notice: None })
@@ -58,10 +58,10 @@ pub fn learn(
 
 /// The spectrum of a patch as a drone.
 fn trial(patch: &Patch, rate: f64) -> Result<Spectrum, Error> {
-    let (mut patch, mut setup) = (patch.clone(), Setup::new(rate.min(48_000.0) as f32));
-    patch.set_text("mode", "drone")?;
+    let (mut patch, setup) =
+        (patch.clone(), Setup { mono: true, ..Setup::offline(rate.min(48_000.0) as f32) });
+    patch.set(Global::Mode, Mode::Drone.into());
     patch.set_seed(1);
-    (setup.voices, setup.live, setup.mono, setup.limits) = (0, false, true, false);
     let mut left = vec![0.0; (TRIAL_SECONDS * f64::from(setup.sample_rate)) as usize];
     let (mut engine, mut right) = (Engine::new(setup, &patch)?, [0.0; 4096]);
     for block in left.chunks_mut(right.len()) {

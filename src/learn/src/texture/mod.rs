@@ -10,39 +10,23 @@ mod pitch;
 mod resonators;
 mod rhythm;
 mod search;
+mod study;
 mod summary;
 
 use std::array::from_fn;
 
 use sough_analysis::Spectrum;
 use sough_support::{FftPlanner, Threads};
-use sough_synth::texture::{BANDS, Bands, SLOTS, Statistics, resonator_at, resonator_hz};
+use sough_synth::texture::{BANDS, Bands, Statistics, resonator_at, resonator_hz};
 use sough_synth::{Patch, Source};
 
-use self::cochleagram::{Cochleagram, centered_db};
-use self::modulation::Spectra;
-use self::search::Variant;
+use self::cochleagram::Cochleagram;
+use self::study::Study;
 use crate::Error;
 use crate::fit::{Fit, Progress, audible_power, set_layer};
 use crate::lines::{self, Line};
-use crate::periodogram::{Periodogram, Stereo};
-use crate::stats::{dot, round, smooth};
-
-/// The rows of all matrices together. As Base64 they take 85 kB, and a preset under 100.
-const ROWS: usize = 980;
-/// A trial is as long as this lets its FFT be, whatever the recording's length: 44 s at 48 kHz.
-const TRIAL_FRAMES: usize = 1 << 21;
-
-/// What every variant is fitted to and compared with.
-struct Study {
-    plans: FftPlanner,
-    /// The recording's rate, or the multiple of it by a power of two that is nearest to 48 kHz.
-    trial_rate: f64,
-    steady: Statistics,
-    cochleagram: Cochleagram,
-    weights: Bands,
-    period: Option<usize>,
-}
+use crate::periodogram::Periodogram;
+use crate::stats::{dot, round};
 
 /// The least and the most of a recording that is learned from.
 pub const LEAST_SECONDS: f64 = 2.0;
@@ -94,7 +78,7 @@ pub fn learn(
     let gain = (wanted / kept).min(loudest::highest_gain(stereo.pan));
     let mut patch = Patch::default();
     patch.set_texture(0, Statistics { ceiling: ceiling(gain), ..statistics })?;
-    let gain = kept * set_layer(&mut patch, 0, Source::Texture, gain, stereo)?;
+    let gain = kept * set_layer(&mut patch, 0, Source::Texture, gain, stereo);
     let notice = pitch::are_lacking((&channels[main], rate), (&trials[1], trial_rate)).then(|| {
         "it has pitches that come and go, as speech, a melody or birdsong has, so it is no texture; \
          the preset lacks them, and keeps only its color and its pace"
@@ -141,91 +125,4 @@ fn width_exponents(fine: &Periodogram, width: f64) -> Vec<f64> {
         round((own.clamp(0.005, 0.995).ln() / width.min(0.97).ln()).clamp(0.01, 100.0), 3)
     };
     (0..BANDS).map(exponent).collect()
-}
-
-impl Study {
-    fn fit(&self, variant: Variant, flicker: &Spectra) -> Statistics {
-        let (mut rest, mut statistics) = (self.cochleagram.clone(), self.steady.clone());
-        let period = self.period.filter(|_| variant.rhythm);
-        statistics.rhythm = period.and_then(|period| rhythm::extract(&mut rest, period));
-        let found: Vec<_> = [(events::SHORT, variant.short), (events::LONG, variant.long)]
-            .into_iter()
-            .filter_map(|(size, threshold)| {
-                Some(events::extract(&mut rest, size, threshold?, variant.follow))
-            })
-            .collect();
-        statistics.events = found.into_iter().flat_map(|found| found.kinds(&rest)).collect();
-        let rhythm_rows = statistics.rhythm.as_ref().map_or(0, |rhythm| rhythm.shape.rows().len());
-        let rows = ROWS - SLOTS * statistics.events.len() - rhythm_rows;
-        let mut gains = modulation::gains(&rest, flicker, &self.plans);
-        modulation::sharpen(&mut gains, variant.sharpness);
-        gains.iter_mut().flatten().for_each(|db| *db *= variant.depth);
-        let (quantiles, modulation) =
-            modulation::fit(gains, rest.frame_hz / 2.0, rows, &self.plans);
-        Statistics { quantiles, modulation, follow: variant.follow.into(), ..statistics }
-    }
-
-    fn render(&self, statistics: &Statistics) -> Result<Cochleagram, Error> {
-        let live = self.weights.map(|weight| weight > 0.0);
-        Ok(Cochleagram::new(&self.trial(statistics)?, self.trial_rate, 64, &self.plans).keep(&live))
-    }
-
-    fn trial(&self, statistics: &Statistics) -> Result<Vec<f32>, Error> {
-        let samples = statistics.trial(1, self.trial_rate as f32, TRIAL_FRAMES);
-        Ok(samples.map_err(sough_synth::Error::Other)?)
-    }
-
-    /// Corrects the resonators for what fast gains lose or spill into other bands, and returns the
-    /// spectrum that then plays. `noise` is the goal's power in each cell without the partials.
-    fn calibrate(
-        &self,
-        statistics: &mut Statistics,
-        goal: &Spectrum,
-        noise: &[f64],
-        progress: &mut Progress,
-    ) -> Result<Spectrum, Error> {
-        let measure = |statistics: &Statistics| -> Result<Spectrum, Error> {
-            Ok(Periodogram::of(&[self.trial(&hurried(statistics))?], self.trial_rate).spectrum())
-        };
-        let played = measure(statistics)?;
-        progress.report(0.95)?;
-        let scale = audible_power(&played) / audible_power(goal);
-        let pairs = resonators::cells(goal).into_iter().zip(resonators::cells(&played));
-        let errors: Vec<f32> = pairs
-            .map(|(goal, played)| (scale * goal / played).clamp(0.25, 4.0).ln() as f32)
-            .collect();
-        let cells: Vec<f64> = noise
-            .iter()
-            .zip(smooth(&errors, 1))
-            .map(|(power, error)| power * f64::from(error.exp()))
-            .collect();
-        statistics.spectrum = resonators::levels(&cells);
-        measure(statistics)
-    }
-
-    /// How far another channel's levels lie from this one's, as a width.
-    fn parting(&self, other: &Cochleagram) -> f64 {
-        let levels = |of: &Cochleagram| -> Vec<f32> {
-            let groups = of.pooled(8, 64).into_iter().map(centered_db).zip(self.weights.chunks(8));
-            groups
-                .flat_map(|(level, weights)| level.into_iter().map(|db| db * weights[4]))
-                .collect()
-        };
-        let (ours, theirs) = (levels(&self.cochleagram), levels(other));
-        let correlation =
-            dot(&ours, &theirs) / (dot(&ours, &ours) * dot(&theirs, &theirs)).sqrt().max(1e-9);
-        Stereo { correlation: f64::from(correlation).min(1.0), pan: 0.0 }.width()
-    }
-}
-
-/// The same texture with its slowest changes sped up, so that a short trial has its long-term mean.
-fn hurried(statistics: &Statistics) -> Statistics {
-    let mut hurried = statistics.clone();
-    for rate in hurried.modulation.iter_mut().filter(|rate| rate.hz[0] < 4.0) {
-        rate.hz = [4.0, 12.0];
-    }
-    for event in hurried.events.iter_mut().filter(|event| event.seconds > 0.5) {
-        (event.hz, event.seconds) = (event.hz * 4.0, event.seconds / 4.0);
-    }
-    hurried
 }

@@ -3,30 +3,15 @@
 use sough_support::Threads;
 use sough_synth::texture::Statistics;
 
-use super::Study;
 use super::cochleagram::Cochleagram;
 use super::modulation::Spectra;
+use super::study::{Study, Variant};
 use super::summary::Summary;
 use crate::Error;
 use crate::fit::Progress;
 
 /// A trial has its share of chance, so a change must shorten the distance at least to this.
 const MARGIN: f32 = 0.96;
-
-/// One way to describe a recording.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Variant {
-    pub rhythm: bool,
-    /// The thresholds for long and for short events.
-    pub long: Option<f32>,
-    pub short: Option<f32>,
-    /// How far the events follow the bands' gains.
-    pub follow: f32,
-    /// How much of the difference between neighboring bands is added, or taken away.
-    pub sharpness: f32,
-    /// A factor on the quantiles.
-    pub depth: f32,
-}
 
 impl Variant {
     const FIRST: Self =

@@ -10,6 +10,10 @@ use crate::support::*;
 
 const HUM: [(f64, f64); 3] = [(50.02, 1e-3), (150.06, 6e-4), (1234.5, 1e-4)];
 
+const WHITE_HZ: f64 = RATE / 2.0;
+/// A curve ends at 23 kHz, and white noise has this much of its level above that.
+const TOP_DB: f64 = 0.19;
+
 fn air(seed: u64, seconds: f64) -> Vec<f32> {
     sum(&low_passed(&white(seed, seconds, 0.01), 120.0), &white(seed + 100, seconds, 2e-4))
 }
@@ -33,12 +37,17 @@ fn the_floor_under_speech_keeps_its_level_its_bands_and_its_hum() {
     let learned = attempt(Method::Steady, &[sum(&room, &take)]).unwrap();
     let [left, right] = play(&learned, 30.0);
     assert!((8.0..15.5).contains(&learned.used_seconds), "{}", learned.summary());
-    assert_near(level_db(&left), level_db(&room), 0.7);
-    assert_same_bands(&left, &room, 1.5);
+    let seconds = [learned.used_seconds, 30.0];
+    assert_near(level_db(&left), level_db(&room), scatter_db(width_hz(&air(1, 30.0)), &seconds));
+    assert_same_bands(&left, &room, &seconds);
     assert_eq!(left, right);
+    let air = spectrum(&air(1, 30.0));
     for (hz, peak) in HUM {
         let line = spectrum(&left).power_between(hz - 1.0, hz + 1.0);
-        assert_near(decibels(line), decibels(peak * peak / 2.0), 2.0);
+        let (air, power) = (air.power_between(hz - 1.0, hz + 1.0), peak * peak / 2.0);
+        // Noise of density N moves a tone of power P as much as it does a band P / 2N wide.
+        let within_db = scatter_db(power / air, &seconds) + LEVEL_DB;
+        assert_near(decibels(line), decibels(power + air), within_db);
     }
 }
 
@@ -51,9 +60,14 @@ fn the_channels_keep_their_correlation_and_balance() {
         };
         let channels = [shared.clone(), shared.iter().zip(&own).map(blend).collect()];
         let [left, right] = play(&attempt(Method::Steady, &channels).unwrap(), 4.0);
-        assert_near(correlation(&left, &right), wanted.into(), 0.03);
-        assert_near(level_db(&left), -40.0, 0.3);
-        assert_near(level_db(&right), -46.02, 0.3);
+        let (wanted, seconds) = (f64::from(wanted), [6.0, 4.0]);
+        assert_near(
+            correlation(&left, &right),
+            wanted,
+            correlation_scatter(wanted, WHITE_HZ, &seconds),
+        );
+        assert_near(level_db(&left), -40.0, scatter_db(WHITE_HZ, &seconds) + TOP_DB);
+        assert_near(level_db(&right), -46.02, scatter_db(WHITE_HZ, &seconds) + TOP_DB);
     }
 }
 
@@ -63,8 +77,8 @@ fn a_long_take_gives_its_lowest_floor_despite_silence_and_dc() {
     let take = [vec![0.0; frames(2.0)], loud, quiet.clone(), vec![0.0; frames(5.0)]].concat();
     let learned =
         attempt(Method::Density, &[take.iter().map(|sample| sample + 0.05).collect()]).unwrap();
-    assert!(learned.preset.patch.points(0).len() <= 32);
-    assert_same_bands(&play(&learned, 20.0)[0], &quiet, 1.5);
+    assert!(learned.sound.first().patch.points(0).len() <= 32);
+    assert_same_bands(&play(&learned, 20.0)[0], &quiet, &[learned.used_seconds, 20.0]);
 }
 
 #[test]
@@ -96,6 +110,9 @@ fn a_fade_is_no_floor() {
         let fades = signal(seconds, |t| (t.min(seconds - t) / 5.0).min(1.0));
         let faded = white(1, seconds, 0.01).iter().zip(fades).map(|(x, gain)| x * gain).collect();
         let [left, _] = play(&attempt(Method::Steady, &[faded]).unwrap(), 4.0);
-        assert_near(level_db(&left), -40.0, 0.5);
+        // The floor may wander by 1.5 dB, so the last sixth of each fade's amplitude counts toward it.
+        let (tips, whole) = (10.0 / 6.0, seconds - 10.0);
+        let tips_db = -decibels((whole + 0.84 * tips) / (whole + tips));
+        assert_near(level_db(&left), -40.0, scatter_db(WHITE_HZ, &[whole, 4.0]) + TOP_DB + tips_db);
     }
 }

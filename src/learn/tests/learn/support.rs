@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use sough_analysis::{Spectrum, decibels};
 use sough_learn::{Error, Learner, Match, Method};
-use sough_synth::{Engine, Preset, Setup};
+use sough_synth::{Engine, Setup, Sound};
 
 pub const RATE: f64 = 48_000.0;
 
@@ -58,7 +58,7 @@ pub fn attempt(method: Method, channels: &[Vec<f32>]) -> Result<Match, Error> {
 
 /// What a user hears who loads the preset from its text.
 pub fn play(learned: &Match, seconds: f64) -> [Vec<f32>; 2] {
-    let mut patch = Preset::from_toml(&learned.preset.to_toml()).unwrap().patch;
+    let mut patch = Sound::from_toml(&learned.sound.to_toml()).unwrap().first().patch.clone();
     patch.set_seed(9);
     let [mut left, mut right] = [0, 1].map(|_| vec![0.0; frames(seconds)]);
     Engine::new(Setup::new(RATE as f32), &patch).unwrap().render(&mut left, &mut right);
@@ -86,10 +86,36 @@ pub fn assert_near(made: f64, wanted: f64, within: f64) {
     assert!((made - wanted).abs() <= within, "{made} is not within {within} of {wanted}");
 }
 
+/// Four standard deviations of the level of noise so many Hz wide, where a comparison rests on
+/// stretches of so many `seconds`. Each scatters by 4.34 / √(Hz · s) dB.
+pub fn scatter_db(width_hz: f64, seconds: &[f64]) -> f64 {
+    4.0 * 4.34 * seconds.iter().map(|seconds| 1.0 / (width_hz * seconds)).sum::<f64>().sqrt()
+}
+
+/// The width of the flat band whose level scatters as that of these samples does.
+pub fn width_hz(samples: &[f32]) -> f64 {
+    let spectrum = spectrum(samples);
+    let sum = |order| spectrum.power().iter().map(|power| power.powi(order)).sum::<f64>();
+    sum(1).powi(2) / sum(2) * spectrum.bin_hz()
+}
+
+/// Four standard deviations of a correlation `r` between two noises, each (1 − r²) / √(2 · Hz · s).
+/// A file stores the width to 0.01, which moves it by up to 0.01 more.
+pub fn correlation_scatter(r: f64, width_hz: f64, seconds: &[f64]) -> f64 {
+    (1.0 - r * r) * scatter_db(2.0 * width_hz, seconds) / 4.34 + 0.01
+}
+
+/// Half of the least change of level that is heard.
+pub const LEVEL_DB: f64 = 0.5;
+/// A learned curve is averaged over cells that scatter by this much, and so may miss a band by it.
+const CELL_DB: f64 = 0.6;
+
+/// In each third of an octave.
 #[track_caller]
-pub fn assert_same_bands(made: &[f32], wanted: &[f32], within_db: f64) {
+pub fn assert_same_bands(made: &[f32], wanted: &[f32], seconds: &[f64]) {
     let [made, wanted] = [made, wanted].map(|samples| spectrum(samples).bands(100.0..=17_800.0));
     for (made, wanted) in made.iter().zip(wanted) {
+        let within_db = scatter_db(made.high_hz - made.low_hz, seconds).hypot(CELL_DB);
         assert!((made.db - wanted.db).abs() < within_db, "{made:?} should be at {}", wanted.db);
     }
 }

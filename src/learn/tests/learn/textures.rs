@@ -42,14 +42,21 @@ fn a_pulsing_noise_keeps_its_pace_depth_spectrum_and_width_but_not_its_waveform(
     let learned = attempt(Method::Texture, &take).unwrap();
     let [left, right] = play(&learned, 20.0);
     assert_eq!(learned.notice, None);
-    assert_near(level_db(&left), level_db(&take[0]), 0.5);
-    assert_same_bands(&left, &take[0], 1.5);
-    assert_near(correlation(&left, &right), 0.6, 0.05);
+    assert_near(level_db(&left), level_db(&take[0]), LEVEL_DB);
+    // Pulsing puts the power into 0.57 of the time: the squared mean below over the mean square.
+    let seconds = [10.0, 20.0].map(|seconds| 0.57 * seconds);
+    assert_same_bands(&left, &take[0], &seconds);
+    assert_near(
+        correlation(&left, &right),
+        0.6,
+        correlation_scatter(0.6, width_hz(&left), &seconds),
+    );
     // The power (1 + 0.8·sin)² has a mean of 1.32, and a mean square of 1 + 3·0.8² + 3/8·0.8⁴.
     let swing: Vec<f32> = envelope(&left, 960).iter().map(|power| power - 1.0).collect();
     assert_near(
         mean_product(&swing, &swing).sqrt(),
         (3.0736f64 / (1.32 * 1.32) - 1.0).sqrt(),
+        // The same swing, made 1.4 dB deeper or shallower, which is about the least that is heard.
         0.15,
     );
     assert!(correlation(&swing[20..], &swing[..swing.len() - 20]) > 0.7);
@@ -67,15 +74,17 @@ fn sparse_clicks_stay_sparse_and_as_many() {
         }
     }
     let learned = attempt(Method::Texture, std::slice::from_ref(&take)).unwrap();
-    assert!(learned.preset.to_toml().len() <= 100_000);
+    assert!(learned.sound.to_toml().len() <= 100_000);
     let [played, _] = play(&learned, 24.0);
     let clicks = |samples: &[f32]| {
         let loud: Vec<bool> = envelope(samples, 240).iter().map(|&power| power > 3.0).collect();
         loud.windows(2).filter(|pair| !pair[0] && pair[1]).count() as f64 * RATE
             / samples.len() as f64
     };
-    assert_near(clicks(&played), 5.0, 1.25);
-    assert_near(level_db(&played), level_db(&take), 1.5);
+    // A count of 120 random events scatters by its root. This allows 2.7 such deviations.
+    let share = 2.7 / 120f64.sqrt();
+    assert_near(clicks(&played), 5.0, 5.0 * share);
+    assert_near(level_db(&played), level_db(&take), -10.0 * (1.0 - share).log10());
     // Between them lies the hiss alone.
     let mut powers: Vec<f64> = played.chunks(240).map(level_db).collect();
     powers.sort_by(f64::total_cmp);

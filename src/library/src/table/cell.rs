@@ -1,6 +1,6 @@
 //! What one cell of a table holds, and which mark its numbers have before their decimals.
 
-use crate::units::printable;
+use sough_support::printable;
 
 /// What spreadsheets and programs write in place of a number that they lack.
 const MISSING: [&str; 14] = [

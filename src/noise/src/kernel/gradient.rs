@@ -4,10 +4,10 @@ use std::marker::PhantomData;
 
 use fearless_simd::prelude::*;
 
-use super::blend::{blend, lerp, shares};
 use super::directions::{Any, Directions, Fixed};
 use super::{Blended, Kernel, Line};
 use crate::Curve;
+use crate::blend::{anchor, blend, lerp, shares};
 use crate::simd::unrolled;
 use crate::site::Site;
 
@@ -15,12 +15,6 @@ pub(crate) type Gradient = Ramps<Any>;
 pub(crate) type Perlin = Ramps<Fixed>;
 
 pub(crate) struct Ramps<G>(PhantomData<G>);
-
-/// Where in its cell a ramp crosses zero. A held ramp is centered, so that it has no DC.
-#[inline(always)]
-pub(crate) fn anchor(curve: Curve) -> f32 {
-    if curve == Curve::Hold { 0.5 } else { 0.0 }
-}
 
 impl<G: Directions> Kernel for Ramps<G> {
     const BLENDS: bool = true;

@@ -1,7 +1,6 @@
 //! One octave of each kind, written once over vectors. A new kind is a file here and a line in
 //! [`with_kernel`].
 
-pub(crate) mod blend;
 mod directions;
 pub(crate) mod gradient;
 pub(crate) mod opensimplex;

@@ -2,9 +2,9 @@
 
 use fearless_simd::prelude::*;
 
-use super::blend::{blend, lerp, shares};
 use super::{Blended, Kernel, Line};
 use crate::Curve;
+use crate::blend::{blend, lerp, shares};
 use crate::lattice::draw;
 use crate::simd::{SIGNED_TO_UNIT, signed, unrolled};
 use crate::site::Site;

@@ -5,25 +5,12 @@ mod translate;
 
 use std::fmt;
 
-use crate::choice::choice;
 use crate::kernel::{Kernel, with_kernel};
 use crate::{Curve, Kind, Noise, Pattern};
+pub use translate::Language;
 use translate::{replace_words, translate, words};
 
 const KERNELS: &str = include_str!("kernels.wgsl");
-
-choice! {
-    /// A shading language.
-    Language {
-        /// For OpenGL 3.3, WebGL 2, Shadertoy and Godot.
-        #[default]
-        Glsl = "glsl",
-        /// For WebGPU and Bevy.
-        Wgsl = "wgsl",
-        /// For Direct3D and Unity.
-        Hlsl = "hlsl",
-    }
-}
 
 /// A function's name that some language would not take.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,7 +4,20 @@
 //! than the rest of this crate. So the kernels keep to what the languages share: every declaration has
 //! its type and starts a line or a `for`, and every vector is written with all its parts.
 
-use super::Language;
+use crate::choice::choice;
+
+choice! {
+    /// A shading language.
+    Language {
+        /// For OpenGL 3.3, WebGL 2, Shadertoy and Godot.
+        #[default]
+        Glsl = "glsl",
+        /// For WebGPU and Bevy.
+        Wgsl = "wgsl",
+        /// For Direct3D and Unity.
+        Hlsl = "hlsl",
+    }
+}
 
 /// The words that differ, in WGSL, GLSL and HLSL.
 const WORDS: [[&str; 3]; 11] = [

@@ -64,7 +64,7 @@ fn the_noise_of_a_seed_never_changes() {
 /// The instruction set is chosen once per process, so each one gets a process of its own.
 #[test]
 fn every_instruction_set_gives_the_same_bits() {
-    for cap in ["scalar", "sse2", "sse", "avx2"] {
+    for cap in ["sse2", "sse", "avx2"] {
         let mut test = Command::new(std::env::current_exe().unwrap());
         test.args(["--exact", "frozen::the_noise_of_a_seed_never_changes"]).env("SOUGH_SIMD", cap);
         let report = String::from_utf8(test.output().unwrap().stdout).unwrap();

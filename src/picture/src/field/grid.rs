@@ -14,7 +14,6 @@ const BATCH_CELLS: f64 = 256.0;
 
 /// What a [`Grid`] reads.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Source {
     /// A field of noise.
     Noise(Noise),
@@ -25,7 +24,6 @@ pub enum Source {
 /// The points at which a field is read. Pixel (x, y) of frame z lies at
 /// `origin + steps · (x, y, z)`.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Grid {
     /// The field.
     pub source: Source,

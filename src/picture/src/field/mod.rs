@@ -26,7 +26,6 @@ const MAX_SIDE: usize = 65_535;
 
 /// How a picture shows a field's values.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Style {
     /// How values become colors.
     pub view: View,

@@ -7,7 +7,6 @@ use super::{flow, line};
 
 /// How a field's values become colors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum View {
     /// Black at −1, white at 1.
     Gray,

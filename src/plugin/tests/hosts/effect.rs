@@ -66,7 +66,8 @@ fn every_factory_effect_gives_the_audio_of_render() {
         noise(RATE / 4).map(|channel| channel.iter().map(|it| it / 4.0).collect::<Vec<_>>());
     write_wav(&path, &input);
 
-    for factory in sough_synth::Factory::all().iter().filter(|it| it.preset().category == "Effects")
+    for factory in
+        sough_synth::Factory::all().iter().filter(|it| it.preset().about.category == "Effects")
     {
         let mut plugin = Plugin::effect();
         plugin.load_preset(factory.toml());

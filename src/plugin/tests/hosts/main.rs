@@ -1,8 +1,6 @@
-//! The built plugins in small CLAP and VST3 hosts and in Ardour, and the app. `pedalboard_host.py`
-//! loads them in pedalboard.
+//! The built plugins in small CLAP and VST3 hosts and in Ardour. `pedalboard_host.py` loads them in
+//! pedalboard.
 
-#[cfg(all(target_os = "linux", feature = "app"))]
-mod app;
 #[cfg(target_os = "linux")]
 mod ardour;
 mod effect;

@@ -1,6 +1,6 @@
 use clack_host::events::event_types::{ParamModEvent, ParamValueEvent};
 use clack_host::prelude::Pckn;
-use sough_synth::Param;
+use sough_synth::{MAX_PARTS, Param, ROUTES};
 
 use crate::support::*;
 
@@ -12,7 +12,8 @@ fn the_host_sees_every_key_in_words_but_not_the_ends_of_routes() {
     for name in ["Layer 1 Slope", "Layer 3 Low Cut", "Mod 4 Rate", "Route 12 Depth", "Space Mix"] {
         assert!(names.iter().any(|other| other == name), "{name}");
     }
-    assert_eq!(names.len(), Param::all().len() - 3 * sough_synth::ROUTES);
+    // The scene adds its volume, and a level for each part.
+    assert_eq!(names.len(), Param::all().len() - 3 * ROUTES + 1 + MAX_PARTS);
 }
 
 #[test]

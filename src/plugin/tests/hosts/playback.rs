@@ -26,7 +26,7 @@ fn every_factory_instrument_gives_the_audio_of_render() {
             continue;
         }
         preset.patch.set_seed(11);
-        let mut plugin = Plugin::playing(&preset.to_toml());
+        let mut plugin = Plugin::playing(&sough_synth::Sound::from(preset.clone()).to_toml());
         let mut track = plugin.start();
         if preset.patch.mode() == Mode::Keys {
             track.midi([0x90, 60, 127]);
@@ -171,4 +171,18 @@ fn a_synced_controller_follows_the_tempo_while_the_transport_is_stopped() {
         // Controllers are paced to a MIDI cable: a message takes a millisecond, and four may wait.
         assert!((beat as f64 / RATE as f64 - 60.0 / bpm).abs() < 0.005, "{bpm}: {beat}");
     }
+}
+
+#[test]
+fn a_scene_plays_as_the_command_renders_it_and_a_host_turns_its_parts() {
+    let text = "[[part]]\nfactory = 'rain'\nseed = 3\n[[part]]\nfactory = 'brown'\nlevel = -6";
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    let rendered =
+        |more: &[&str]| render(&[&[file.path().to_str().unwrap(), "-d", "1"], more].concat());
+    assert!(difference_db(&Plugin::playing(text).start().play(RATE), &rendered(&[])) < SAME_DBFS);
+    let mut plugin = Plugin::playing(text);
+    plugin.set("Part 2 Level", "3");
+    let raised = rendered(&["--set", "2.level=3"]);
+    assert!(difference_db(&plugin.start().play(RATE), &raised) < SAME_DBFS);
 }

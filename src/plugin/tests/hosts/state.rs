@@ -2,7 +2,7 @@ use clack_extensions::params::ParamRescanFlags;
 use clack_host::events::Event;
 use clack_host::events::event_types::ParamValueEvent;
 use serde_json::json;
-use sough_synth::Preset;
+use sough_synth::Sound;
 
 use crate::support::*;
 
@@ -14,8 +14,8 @@ const FULL: &str = r#"
     tuning.scale = "Five equal steps\n5\n240.\n480.\n720.\n960.\n2/1\n"
 "#;
 
-fn stored_preset(plugin: &mut Plugin) -> Preset {
-    Preset::from_toml(plugin.save_json()["fields"]["preset"].as_str().unwrap()).unwrap()
+fn stored_preset(plugin: &mut Plugin) -> Sound {
+    Sound::from_toml(plugin.save_json()["fields"]["preset"].as_str().unwrap()).unwrap()
 }
 
 #[test]
@@ -25,9 +25,9 @@ fn state_restores_the_seed_routes_names_tuning_and_sound() {
     assert!(second.load(&first.save()));
     assert_eq!(second.save(), first.save());
 
-    let mut expected = Preset::from_toml(FULL).unwrap();
-    expected.patch.set_text("macro1", "0.7").unwrap();
-    expected.patch.set_seed(first.shown("Seed").parse().unwrap());
+    let mut expected = Sound::from_toml(FULL).unwrap();
+    expected.parts_mut()[0].patch.set_text("macro1", "0.7").unwrap();
+    expected.set_seed(first.shown("Seed").parse().unwrap());
     assert_eq!(stored_preset(&mut second), expected);
 
     let [a, b] = [first, second].map(|mut plugin| plugin.start().midi([0x90, 66, 99]).play(RATE));
@@ -51,10 +51,10 @@ fn after_loading_during_playback_the_host_and_the_sound_agree() {
 #[test]
 fn a_preset_without_a_seed_keeps_that_of_the_instance() {
     let mut plugin = Plugin::instrument();
-    let seed = stored_preset(&mut plugin).patch.seed();
+    let seed = stored_preset(&mut plugin).seed();
     assert_ne!(seed, 0);
     plugin.load_preset(FULL);
-    assert_eq!(stored_preset(&mut plugin).patch.seed(), seed);
+    assert_eq!(stored_preset(&mut plugin).seed(), seed);
     assert_eq!(plugin.shown("Seed"), seed.to_string());
 }
 
@@ -64,7 +64,7 @@ fn newer_or_unreadable_state_changes_nothing() {
     let before = plugin.save();
     let other = Plugin::playing("volume = -12\nseed = 9").save_json();
     for preset in [
-        json!("format = 2\nvolume = -12"),
+        json!("format = 3\nvolume = -12"),
         json!("volume = -12\nlayer1.source = 'theremin'"),
         json!("volume = -12\ntuning.scale = 'no scale'"),
         json!(""),
@@ -99,9 +99,9 @@ fn damaged_state_loads_whole_or_not_at_all() {
             continue;
         }
         let state: serde_json::Value = serde_json::from_slice(&damaged[8..]).unwrap();
-        let whole = Preset::from_toml(state["fields"]["preset"].as_str().unwrap()).unwrap();
+        let whole = Sound::from_toml(state["fields"]["preset"].as_str().unwrap()).unwrap();
         assert_eq!(stored_preset(&mut plugin), whole);
-        assert_eq!(plugin.shown("Seed"), whole.patch.seed().to_string());
+        assert_eq!(plugin.shown("Seed"), whole.seed().to_string());
     }
     assert!((40..120).contains(&refused), "both outcomes are tried: {refused}");
 }

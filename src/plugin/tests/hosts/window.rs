@@ -25,7 +25,8 @@ fn on_a_screen(name: &str, test: impl FnOnce(&Screen)) {
         return test(&Screen::connect(&std::env::var("DISPLAY").unwrap()));
     }
     let (studio, this) = (Studio::new("").with_screen(), std::env::current_exe().unwrap());
-    let mut child = studio.command(this.to_str().unwrap(), &format!("window::{name} --nocapture"));
+    let mut child =
+        studio.command(this.to_str().unwrap(), &format!("window::{name} --ignored --nocapture"));
     child.env(CHILD, "").envs(std::env::var_os("SOUGH_BUNDLES").map(|it| ("SOUGH_BUNDLES", it)));
     let status = studio.logged(&mut child, "test.log").wait();
     let log = studio.read("test.log");
@@ -71,6 +72,7 @@ fn while_playing(track: &mut Track, work: impl FnOnce()) -> Vec<f32> {
 }
 
 #[test]
+#[ignore = "needs Xvfb"]
 fn opening_it_draws_50_times_of_50_and_changes_no_sample() {
     on_a_screen("opening", |screen| {
         let (mut plugin, parent) = (Plugin::playing(SOUND), screen.new_window());
@@ -90,6 +92,7 @@ fn opening_it_draws_50_times_of_50_and_changes_no_sample() {
 }
 
 #[test]
+#[ignore = "needs Xvfb"]
 fn a_drag_with_the_mouse_reaches_the_host_as_one_gesture() {
     on_a_screen("a_drag", |screen| {
         let mut plugin = Plugin::playing(SOUND);
@@ -115,6 +118,7 @@ fn a_drag_with_the_mouse_reaches_the_host_as_one_gesture() {
 }
 
 #[test]
+#[ignore = "needs Xvfb"]
 fn its_size_travels_with_the_project_and_doubles_at_200_percent() {
     on_a_screen("its_size", |screen| {
         let (mut first, mut second, parent) =
@@ -137,6 +141,7 @@ fn its_size_travels_with_the_project_and_doubles_at_200_percent() {
 }
 
 #[test]
+#[ignore = "needs Xvfb"]
 fn it_fills_its_frame_on_a_desktop_at_200_percent() {
     on_a_screen("it_fills", |screen| {
         screen.set_dpi(192);
@@ -151,6 +156,7 @@ fn it_fills_its_frame_on_a_desktop_at_200_percent() {
 }
 
 #[test]
+#[ignore = "needs Xvfb"]
 fn a_new_zoom_asks_the_host_for_room() {
     on_a_screen("a_new_zoom", |screen| {
         let mut plugin = Plugin::effect();
@@ -165,6 +171,7 @@ fn a_new_zoom_asks_the_host_for_room() {
 }
 
 #[test]
+#[ignore = "needs Xvfb"]
 fn in_vst3_a_drag_reaches_the_host_on_its_main_thread() {
     on_a_screen("in_vst3", |screen| {
         let (plugin, volume) = (Vst3::effect(), parameter_id("Volume"));
@@ -189,6 +196,7 @@ fn wakeups_of_other_threads() -> u64 {
 }
 
 #[test]
+#[ignore = "needs Xvfb"]
 fn hidden_with_the_hosts_window_it_never_wakes_and_then_draws_again() {
     on_a_screen("hidden", |screen| {
         let (mut plugin, parent) = (Plugin::playing(SOUND), screen.new_window());
@@ -216,6 +224,7 @@ const Y: u8 = 29;
 const CTRL: u16 = 4;
 
 #[test]
+#[ignore = "needs Xvfb"]
 fn the_host_gets_its_keys_after_a_drag_and_while_a_control_has_the_focus() {
     on_a_screen("the_host_gets", |screen| {
         let (mut plugin, parent) = (Plugin::playing(SOUND), screen.new_window());
@@ -241,6 +250,7 @@ fn the_host_gets_its_keys_after_a_drag_and_while_a_control_has_the_focus() {
 }
 
 #[test]
+#[ignore = "needs Xvfb"]
 fn shortcuts_go_by_a_keys_letter_on_a_german_layout() {
     on_a_screen("shortcuts", |screen| {
         screen.run("setxkbmap", "de");
@@ -256,6 +266,7 @@ fn shortcuts_go_by_a_keys_letter_on_a_german_layout() {
 }
 
 #[test]
+#[ignore = "needs Xvfb"]
 fn notes_go_by_a_keys_place_on_a_cyrillic_layout_and_end_under_shift() {
     on_a_screen("notes_go", |screen| {
         screen.run("setxkbmap", "ru");

@@ -8,12 +8,11 @@ use sough_analysis::{
 };
 
 use super::period;
-use crate::audio::Reader;
-use crate::error::require;
 use crate::{OnStatus, Progress, Result, Stage};
+use sough_audio::Reader;
+use sough_audio::require;
 
 /// Everything that one pass over a file yields. [`Report::new`](super::Report::new) turns it into figures.
-#[non_exhaustive]
 pub struct Measurement {
     /// The file, read to its end.
     pub reader: Reader,
@@ -49,11 +48,7 @@ impl Measurement {
         let (rate, layout) = (f64::from(reader.info.rate), reader.info.layout);
         if let Some(band) = &band {
             let (low, top, name) = (*band.start(), rate / 2.0, &reader.name);
-            require!(
-                low < top,
-                "band",
-                "--band starts at {low} Hz, but {name} only reaches {top} Hz"
-            );
+            require!(low < top, "<band> starts at {low} Hz, but {name} only reaches {top} Hz");
         }
         let mut levels = Levels::new(layout.channels.into());
         let mut loudness = Loudness::new(rate, &layout.loudness_weights());

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use sough_analysis::{Band, Spectrum};
 
-use crate::audio::Info;
+use sough_audio::Info;
 
 /// A share of a band's power that is just under the default tolerance of 0.1 dB.
 const HARMLESS_SHARE: f64 = 0.02;
@@ -14,7 +14,7 @@ const SIGMAS: f64 = 3.0;
 /// The period in frames that `sough signal` recorded in the file.
 pub fn recorded(info: &Info) -> Option<u32> {
     let options = info.recipe.as_ref()?.command.strip_prefix("signal ")?;
-    options.split_once("--period ")?.1.split(' ').next()?.parse().ok()
+    options.split_once("<period> ")?.1.split(' ').next()?.parse().ok()
 }
 
 /// The part of `range` in which one line more or less in a band cannot decide the verdict.

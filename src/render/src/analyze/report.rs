@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 use sough_analysis::{DB_PER_OCTAVE, Spectrum, decibels, power_law};
-use sough_library::units::{rounded, show_hz};
+use sough_support::units::{rounded, show_hz};
 
 use super::measurement::Measurement;
 use super::period;
 use super::target::Target;
-use crate::audio::Recipe;
+use sough_audio::Recipe;
 
 /// With more scatter than this, the next color lies within six deviations and might pass too.
 const MAX_SLOPE_SCATTER: f64 = DB_PER_OCTAVE / 6.0;
@@ -15,7 +15,6 @@ const MAX_SLOPE_SCATTER: f64 = DB_PER_OCTAVE / 6.0;
 /// The figures of one file. The field names are the JSON format, frozen by a release. A figure that
 /// does not exist is `None`, and a note says why.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Report {
     /// The file's path, or `standard input`.
     pub file: String,
@@ -77,7 +76,6 @@ pub struct Report {
 
 /// How a file compares with the spectrum that was expected of it.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Expected {
     /// The slope that was expected, unless it was another curve.
     pub slope_db_per_octave: Option<f64>,
@@ -91,7 +89,6 @@ pub struct Expected {
 
 /// The level of one third octave.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
 pub struct BandLevel {
     /// Its center.
     pub hz: f64,

@@ -1,52 +1,47 @@
 //! The spectrum that a file is expected to have.
 
 use sough_analysis::{Comparison, Spectrum, power_law};
-use sough_library::params::{choice, named};
-use sough_synth::{Mix, Part, Patch, Source, preview};
+use sough_synth::{Global, Layer, Mix, Part, Patch, Section, Sound, Source, preview};
 
 use super::measurement::Measurement;
-use crate::error::require;
-use crate::steady::{SteadyPatch, steady};
 use crate::{OnStatus, Result, Status};
+use sough_audio::require;
 
 /// The spectrum that a file is expected to have, at any level.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Target {
     /// A straight line, in dB per octave.
     Slope(f64),
     /// Points of Hz and dB relative to pink noise, by rising frequency.
     Table(Vec<[f32; 2]>),
-    /// What these patches play together, each at a gain in dB. Make it with [`Target::of_mix`].
+    /// What these patches play together, each at a gain in dB. Make it with [`Target::of_sound`].
     Patches(Vec<(Patch, f64)>),
 }
 
 impl Target {
     /// The spectrum of a mix, or of a preset made into one. It refuses a source whose spectrum is
     /// not known in advance, and warns of whatever else it cannot take into account.
-    pub fn of_mix(mix: &Mix, on_status: OnStatus) -> Result<Self> {
+    pub fn of_sound(sound: &Sound, on_status: OnStatus) -> Result<Self> {
         let mut patches = Vec::new();
-        for Part { preset, level_db, .. } in mix.parts() {
-            let sources = preset.patch.sources();
-            require!(sources != [Source::Off; _], "target", "this preset is silent");
+        for (Part { patch, .. }, level) in sound.parts().iter().zip(Mix::Level.each()) {
+            let sources = patch.sources();
+            require!(sources != [Source::Off; _], "this preset is silent");
             for source in sources {
                 require!(
                     source.info().is_none_or(|info| info.has_spectrum),
-                    "target",
                     "the spectrum of a `{}` layer is not known in advance; give a table, \
                      or a preset of steady noise",
                     source.name()
                 );
             }
-            let SteadyPatch { patch, had_moving_routes } = steady(&preset.patch)?;
-            let is_driven =
-                named("drive").any(|it| patch.uses(it.id()) && patch.get(it.id()) > 0.0);
-            if had_moving_routes || is_driven || choice(&patch, "space.mix") != "0" {
+            let (patch, had_moving_routes) = patch.settled();
+            let is_driven = Layer::Drive.each().any(|id| patch.uses(id) && patch.get(id) > 0.0);
+            if had_moving_routes || is_driven || patch.get(Global::SpaceMix) > 0.0 {
                 let text =
                     "the expected spectrum leaves out the preset's modulation, drive and reverb";
                 on_status(Status::Warning(text.into()));
             }
-            patches.push((patch, f64::from(*level_db)));
+            patches.push((patch, sound.get(level).into()));
         }
         Ok(Self::Patches(patches))
     }
@@ -82,7 +77,7 @@ impl Target {
 fn densities_in_bins(patches: &[(Patch, f64)], spectrum: &Spectrum, rate: u32) -> Vec<f64> {
     let bins = 0..spectrum.power().len();
     let hz: Vec<f32> = bins.map(|bin| (bin.max(1) as f64 * spectrum.bin_hz()) as f32).collect();
-    let rate = rate.clamp(*crate::audio::RATES.start(), *crate::audio::RATES.end());
+    let rate = rate.clamp(*sough_audio::RATES.start(), *sough_audio::RATES.end());
     let (expected, mut sum) = (preview::ExpectedSpectrum::new(rate as f32), vec![0.0; hz.len()]);
     for (patch, gain_db) in patches {
         let (densities, gain) = (expected.density(patch, &hz), 10f64.powf(gain_db / 10.0));

@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use sough_analysis::decibels;
-use sough_library::{Automation, output};
+use sough_audio::{Inputs, output};
 
+use super::options::Level;
 use super::pass::Pass;
 use super::plan::Plan;
-use super::{Level, NamedLayout, Render, headroom, looping};
-use crate::audio::{Container, Decoded, Destination, Labels, Reader, Recipe, Writer};
-use crate::error::{invalid, require};
+use super::{NamedLayout, Render, headroom, looping};
 use crate::{OnStatus, Progress, Result, Stage, Status};
+use sough_audio::{Container, Decoded, Destination, Labels, Reader, Recipe, Writer};
+use sough_audio::{invalid, require};
 
 /// A lossy encoder moves peaks and loses some level, so a file that decodes wrongly is made again.
 const MAX_ATTEMPTS: u32 = 8;
@@ -20,18 +21,24 @@ const AUDIBLE_LOSS_DB: f64 = 0.5;
 const BLIND_CEILING_DB: f64 = -3.0;
 
 pub fn write(job: &Render, path: &Path, on_status: OnStatus) -> Result<()> {
-    job.inputs().protect_from(path)?;
+    let (mut inputs, encoding) = (Inputs::default(), job.options.file.encoding(path)?);
+    job.add_inputs(&mut inputs);
+    inputs.protect_from(path)?;
     let container = Container::of(path);
     let (mut plan, mut input) = Plan::new(job, container, on_status)?;
-    let labels = labels(&plan, input.as_ref());
-    let mut destination = Destination::new(path, plan.spec, labels, &job.file, on_status)?;
-    if job.named_layout == Some(NamedLayout::Ambix) && container != Container::Wav {
+    let labels = labels(&plan, input.as_ref())?;
+    let is_light = container == Container::Wav && encoding.broadcast.is_none();
+    let warn = &mut |text: &str| on_status(Status::Warning(text.into()));
+    let mut destination = Destination::new(path, plan.spec, labels, encoding, warn)?;
+    if job.options.layout == Some(NamedLayout::Ambix) && container != Container::Wav {
         let warning = "players take four channels of FLAC or Ogg for quad, so import this as ambiX";
         on_status(Status::Warning(warning.into()));
     }
-    let is_piped = job.input.iter().map(AsRef::as_ref).chain([path]).any(output::is_special);
+    let is_piped =
+        job.options.input.iter().map(AsRef::as_ref).chain([path]).any(output::is_special);
     let blind_db = (container == Container::Ogg && is_piped).then_some(BLIND_CEILING_DB);
-    let (mut cap_db, mut promised_db, mut extra_db) = (job.ceiling_db.or(blind_db), None, 0.0);
+    let (mut cap_db, mut promised_db, mut extra_db) =
+        (job.options.ceiling_db().or(blind_db), None, 0.0);
     for attempt in 0..MAX_ATTEMPTS {
         // Only the remarks on the attempt that is kept are passed on, unless it may never end.
         let mut remarks = Vec::new();
@@ -43,14 +50,13 @@ pub fn write(job: &Render, path: &Path, on_status: OnStatus) -> Result<()> {
         };
         let held_db = headroom::fit(&mut plan, cap_db, extra_db, &mut sort)?;
         promised_db = if attempt == 0 { held_db } else { promised_db };
-        let is_light = container == Container::Wav && job.file.broadcast.is_none();
         let encoded = destination.encode(|writer| {
             let input = input.take().map_or_else(|| plan.reopen_input(), |it| Ok(Some(it)))?;
             play(&plan, input, is_light, writer, &mut sort)
         })?;
         let (over_db, missing_db) = match encoded.decoded.filter(|_| !is_piped) {
             Some(decoded) => {
-                shortfall(job, decoded, promised_db, held_db.is_some() && job.snr_db.is_none())
+                shortfall(job, decoded, promised_db, held_db.is_some() && job.options.snr.is_none())
             }
             None => (0.0, 0.0),
         };
@@ -58,7 +64,7 @@ pub fn write(job: &Render, path: &Path, on_status: OnStatus) -> Result<()> {
             let lost_db = encoded.decoded.map_or(0.0, |it| shortfall(job, it, None, true).1);
             if lost_db > AUDIBLE_LOSS_DB {
                 remarks.push(Status::Warning(format!(
-                    "the encoder drops treble, and with it {lost_db:.1} dB of the level; raise --quality"
+                    "the encoder drops treble, and with it {lost_db:.1} dB of the level; raise <quality>"
                 )));
             }
             remarks.into_iter().for_each(&mut *on_status);
@@ -66,14 +72,14 @@ pub fn write(job: &Render, path: &Path, on_status: OnStatus) -> Result<()> {
         }
         extra_db += missing_db;
         if over_db > 0.0 {
-            let has_level = job.level.and_then(Level::mean_db).is_some();
+            let has_level = job.options.level().and_then(Level::mean_db).is_some();
             promised_db = promised_db.or(has_level.then_some(headroom::USUAL_CEILING_DB));
             let margin_db = 0.1 * f64::from(1 + attempt);
             cap_db =
                 Some(held_db.unwrap_or(0.0).min(encoded.written_peak_db) - over_db - margin_db);
         }
     }
-    Err(invalid!("file", "its peaks rise too far in Ogg; raise --quality, or lower the level"))
+    Err(invalid!("its peaks rise too far in Ogg; raise <quality>, or lower the level"))
 }
 
 /// How far a lossy file passes full scale or the true peak that is promised, and how much level it
@@ -84,7 +90,7 @@ fn shortfall(
     promised_db: Option<f64>,
     is_limited: bool,
 ) -> (f64, f64) {
-    let missing_db = match job.level.filter(|_| is_limited) {
+    let missing_db = match job.options.level().filter(|_| is_limited) {
         Some(Level::Rms(db)) => db - decoded.rms_db,
         Some(Level::Lufs(lufs)) => lufs - decoded.lufs.unwrap_or(lufs),
         _ => 0.0,
@@ -92,13 +98,18 @@ fn shortfall(
     (promised_db.map_or(decoded.peak_db, |db| decoded.true_peak_db - db), missing_db)
 }
 
-fn labels(plan: &Plan, input: Option<&Reader>) -> Labels {
-    let job = plan.job;
-    let mut recipe = Recipe::new(plan.command(), job.mix.seed());
-    recipe.preset = Some(job.mix.to_toml());
-    recipe.automation = job.automation.iter().map(Automation::to_string).collect();
+fn labels(plan: &Plan, input: Option<&Reader>) -> Result<Labels> {
+    let (job, mut sound) = (plan.job, plan.job.sound.clone());
+    let automation = sound.timeline.drain(..).map(|lane| lane.to_string()).collect();
+    let recipe =
+        Recipe { automation, ..Recipe::new(plan.command()?, sound.seed(), Some(sound.to_toml())) };
     let take = input.map(|input| input.info.take.clone().from_frame(plan.start));
-    Labels { recipe, is_loop: job.looped, title: job.title(), take: take.unwrap_or_default() }
+    Ok(Labels {
+        recipe,
+        is_loop: job.options.looped,
+        title: job.title(),
+        take: take.unwrap_or_default(),
+    })
 }
 
 fn play(
@@ -109,7 +120,7 @@ fn play(
     on_status: OnStatus,
 ) -> Result<()> {
     let mut pass = Pass::begin(plan, input, is_light, on_status)?;
-    looping::report(plan, pass.renderer.rounded(), on_status);
+    looping::report(plan, &pass.renderer.rounded, on_status);
     let mut progress = Progress::new(Stage::Rendering, plan.spec.frames, plan.spec.rate);
     let (mut is_silent, mut peak) = (true, 0f32);
     while let Some(block) = pass.next()? {
@@ -120,7 +131,6 @@ fn play(
     }
     require!(
         progress.frames > 0,
-        "start",
         "there is nothing to render: the input ends before the file would begin"
     );
     let silence = is_silent.then(|| "the render is entirely silent".to_owned());

@@ -3,11 +3,12 @@
 
 use sough_analysis::decibels;
 
-use super::level::{self, Level, amplitude};
+use super::level::{self, amplitude};
 use super::limiter::{Ceiling, REACH_SECONDS};
+use super::options::Level;
 use super::plan::Plan;
-use crate::error::{invalid, require};
 use crate::{OnStatus, Result, Status};
+use sough_audio::{invalid, require};
 
 /// Where peaks are held when a level can only be reached by limiting, as EBU R 128 has it.
 pub const USUAL_CEILING_DB: f64 = -1.0;
@@ -34,7 +35,7 @@ pub fn fit(
     (plan.noise_gain, plan.gain, plan.ceiling) = (None, None, None);
     let plain = plan.can_clip.then_some(Ceiling::FULL_SCALE);
     let safety = cap_db.map(|db| held_at(db, REACH_SECONDS)).or(plain);
-    if job.level.is_none() && job.snr_db.is_none() {
+    if job.options.level().is_none() && job.options.snr.is_none() {
         plan.ceiling = safety;
         return Ok(cap_db);
     }
@@ -43,15 +44,19 @@ pub fn fit(
     let peak_db = decibels(peak.powi(2)) + extra_db;
     let most_db = cap_db.or(plan.can_clip.then_some(0.0)).unwrap_or(f64::INFINITY);
     (plan.gain, plan.ceiling) = (gain, safety);
-    match job.level.filter(|level| level.mean_db().is_some()) {
+    match job.options.level().filter(|level| level.mean_db().is_some()) {
         _ if peak_db <= most_db => Ok(cap_db),
-        _ if job.snr_db.is_some() => {
+        _ if job.options.snr.is_some() => {
             let down_db = peak_db - cap_db.unwrap_or(-0.1) + 2.0 * SLACK_DB;
             plan.gain = Some(gain.unwrap_or(1.0) * amplitude(-down_db) as f32);
             let note = format!(
                 "the sum is turned down by {down_db:.2} dB, so that it does not clip and the ratio holds"
             );
-            on_status(if job.level.is_some() { Status::Warning(note) } else { Status::Note(note) });
+            on_status(if job.options.level().is_some() {
+                Status::Warning(note)
+            } else {
+                Status::Note(note)
+            });
             Ok(cap_db)
         }
         Some(level) => {
@@ -66,8 +71,11 @@ pub fn fit(
 pub fn gain_to_keep(plan: &mut Plan, on_status: OnStatus) -> Result<f32> {
     let (gain, peak) = scale(plan, false, on_status)?;
     plan.gain = gain;
-    let level =
-        plan.job.level.filter(|level| level.mean_db().is_some() && plan.job.snr_db.is_none());
+    let level = plan
+        .job
+        .options
+        .level()
+        .filter(|level| level.mean_db().is_some() && plan.job.options.snr.is_none());
     if let Some(level) = level.filter(|_| peak > 1.0) {
         reach(plan, level, None, 0.0, on_status)?;
     }
@@ -77,17 +85,17 @@ pub fn gain_to_keep(plan: &mut Plan, on_status: OnStatus) -> Result<f32> {
 /// Sets the gain of the noise. Returns the gain for the level, and the peak that then results.
 fn scale(plan: &mut Plan, is_true_peak: bool, on_status: OnStatus) -> Result<(Option<f32>, f64)> {
     let job = plan.job;
-    if let Some(level) = job.level.filter(|level| level.mean_db().is_none()) {
+    if let Some(level) = job.options.level().filter(|level| level.mean_db().is_none()) {
         require!(
             plan.spec.frames.is_some(),
-            "level",
-            "{level}: noise without end has no known peak; use --rms or --lufs"
+            "{level}: noise without end has no known peak; use <rms> or <lufs>"
         );
     }
-    plan.noise_gain = job.snr_db.map(|db| level::noise_gain(db, plan, on_status)).transpose()?;
-    let with_true_peak = is_true_peak || matches!(job.level, Some(Level::TruePeak(_)));
+    plan.noise_gain =
+        job.options.snr.map(|db| level::noise_gain(db, plan, on_status)).transpose()?;
+    let with_true_peak = is_true_peak || matches!(job.options.level(), Some(Level::TruePeak(_)));
     let meters = level::measure(plan, 1.0, with_true_peak, on_status)?;
-    let gain = job.level.map(|level| level.gain(plan, &meters, on_status)).transpose()?;
+    let gain = job.options.level().map(|level| level.gain(plan, &meters, on_status)).transpose()?;
     let peak = if is_true_peak { meters.true_peak.peak() } else { meters.levels.peak() };
     Ok((gain, peak * f64::from(gain.unwrap_or(1.0))))
 }
@@ -144,7 +152,6 @@ fn reach(
         return Ok(());
     };
     Err(invalid!(
-        "level",
         "{level}: with peaks at {cap_db:.1} dBTP this sound reaches only {:.1}; ask for less",
         loudest_db - extra_db
     ))

@@ -1,7 +1,7 @@
 //! Hands an input file to the engine in blocks of the engine's choosing.
 
 use crate::Result;
-use crate::audio::{Block, Reader};
+use sough_audio::{Block, Reader};
 
 pub struct InputBuffer {
     reader: Reader,

@@ -1,47 +1,20 @@
 //! Plays the sound once to measure it, and finds the gain that gives a level or a ratio.
 
-use std::fmt::{self, Display, Formatter};
-
 use sough_analysis::{Levels, Loudness, TruePeak, decibels};
-use sough_library::units;
+use sough_support::units;
 
+use super::options::Level;
 use super::pass::Pass;
 use super::plan::{Plan, count_frames};
 use super::renderer::{Renderer, amplify};
-use crate::audio::Layout;
-use crate::error::require;
 use crate::{OnStatus, Progress, Result, Stage};
+use sough_audio::Layout;
+use sough_audio::require;
 
 /// How much of an endless render is measured.
 const SAMPLE_SECONDS: u64 = 60;
 /// Loudness is gated at a fixed level, so it is measured near the level at which it will be heard.
 const MAX_GATING_PASSES: usize = 3;
-
-/// The level to which a whole file is scaled.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Level {
-    /// The RMS of all channels, in dBFS.
-    Rms(f64),
-    /// The integrated loudness, in LUFS.
-    Lufs(f64),
-    /// The largest sample, in dBFS.
-    Peak(f64),
-    /// The largest magnitude between the samples too, in dBTP.
-    TruePeak(f64),
-}
-
-/// The option as it is typed.
-impl Display for Level {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        match self {
-            Self::Rms(db) => write!(f, "--rms {db}"),
-            Self::Lufs(lufs) => write!(f, "--lufs {lufs}"),
-            Self::Peak(db) => write!(f, "--peak {db}"),
-            Self::TruePeak(db) => write!(f, "--true-peak {db}"),
-        }
-    }
-}
 
 /// What one pass has measured. The costly meters run only where they are needed.
 pub struct Meters {
@@ -51,12 +24,7 @@ pub struct Meters {
 }
 
 impl Level {
-    /// Its figure, if it is that of the whole and not of a peak.
-    pub(super) fn mean_db(self) -> Option<f64> {
-        if let Self::Rms(db) | Self::Lufs(db) = self { Some(db) } else { None }
-    }
-
-    /// That figure as `meters` have it.
+    /// Its figure as `meters` have it.
     pub(super) fn read(self, meters: &Meters) -> f64 {
         let lufs = meters.loudness.lufs().filter(|_| matches!(self, Self::Lufs(_)));
         lufs.unwrap_or(decibels(meters.levels.power()))
@@ -65,7 +33,7 @@ impl Level {
     /// The gain that brings `plan` to this level, if `meters` are what it measures without.
     pub(super) fn gain(self, plan: &Plan, meters: &Meters, on_status: OnStatus) -> Result<f32> {
         let peak = meters.levels.peak();
-        require!(peak > 0.0, "level", "{self}: the sound is silent, and no gain changes that");
+        require!(peak > 0.0, "{self}: the sound is silent, and no gain changes that");
         let gain = match self {
             Self::Rms(db) => amplitude(db - decibels(meters.levels.power())) as f32,
             Self::Lufs(lufs) => self.gain_for_loudness(lufs, plan, meters, on_status)?,
@@ -75,7 +43,7 @@ impl Level {
                 amplitude(db - decibels(meters.true_peak.peak().powi(2)) - 1e-4) as f32
             }
         };
-        require!(gain.is_finite(), "level", "{self}: the sound is too faint to be raised that far");
+        require!(gain.is_finite(), "{self}: the sound is too faint to be raised that far");
         Ok(gain)
     }
 
@@ -88,8 +56,7 @@ impl Level {
     ) -> Result<f32> {
         require!(
             levels.frames() * 10 >= 4 * u64::from(plan.spec.rate),
-            "level",
-            "{self}: a loudness takes at least 400 ms; use --rms or --peak"
+            "{self}: a loudness takes at least 400 ms; use <rms> or <peak>"
         );
         let (mut gain_db, mut lufs) = (0.0, loudness.lufs());
         for _ in 0..MAX_GATING_PASSES {
@@ -103,8 +70,7 @@ impl Level {
         }
         require!(
             lufs.is_some(),
-            "level",
-            "{self}: the sound has no loudness to measure; use --rms or --peak"
+            "{self}: the sound has no loudness to measure; use <rms> or <peak>"
         );
         Ok(amplitude(gain_db) as f32)
     }
@@ -118,12 +84,12 @@ pub fn measure(
     on_status: OnStatus,
 ) -> Result<Meters> {
     let (spec, channels) = (plan.spec, plan.spec.layout.channels.into());
-    let with_loudness = matches!(plan.job.level, Some(Level::Lufs(_)));
+    let with_loudness = matches!(plan.job.options.level(), Some(Level::Lufs(_)));
     let is_light = !with_loudness && !with_true_peak;
     let mut pass = Pass::begin(plan, plan.reopen_input()?, is_light, on_status)?;
     // The whole of an input counts, even where the sound goes on without end.
     let input_frames =
-        plan.job.input.as_deref().filter(|_| spec.frames.is_none()).map(count_frames);
+        plan.job.options.input.as_deref().filter(|_| spec.frames.is_none()).map(count_frames);
     let sample =
         (SAMPLE_SECONDS * u64::from(spec.rate)).max(input_frames.transpose()?.unwrap_or(0));
     let total = spec.frames.unwrap_or(plan.fade + sample);
@@ -156,7 +122,7 @@ pub fn measure(
 /// The gain that puts the preset `snr_db` below the input, over the part of the input that the file
 /// has, and before any fade.
 pub(super) fn noise_gain(snr_db: f64, plan: &Plan, on_status: OnStatus) -> Result<f32> {
-    let (spec, option) = (plan.spec, format!("--snr {snr_db}"));
+    let (spec, option) = (plan.spec, format!("<snr> {snr_db}"));
     let mut renderer = Renderer::new(plan, plan.reopen_input()?)?;
     renderer.begin(true, on_status)?;
     let mut progress = Progress::new(Stage::Measuring, spec.frames, spec.rate);
@@ -166,10 +132,10 @@ pub(super) fn noise_gain(snr_db: f64, plan: &Plan, on_status: OnStatus) -> Resul
         noise.push(&sound);
         progress.advance(input[0].len(), on_status);
     }
-    require!(signal.power() > 0.0, "snr_db", "{option}: the input is silent, so it has no level");
+    require!(signal.power() > 0.0, "{option}: the input is silent, so it has no level");
     let gain = amplitude(decibels(signal.power()) - decibels(noise.power()) - snr_db) as f32;
     let is_audible = noise.power() > 0.0 && gain.is_finite();
-    require!(is_audible, "snr_db", "{option}: the preset is silent, and no gain changes that");
+    require!(is_audible, "{option}: the preset is silent, and no gain changes that");
     Ok(gain)
 }
 

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 
 use sough_analysis::TruePeak;
 
-use crate::audio::Block;
+use sough_audio::Block;
 
 /// The longest reach. It bridges the peaks of 20 Hz, so a deep sound is turned down and not bent.
 pub const REACH_SECONDS: f64 = 0.012;

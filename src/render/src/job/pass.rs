@@ -3,8 +3,8 @@
 use super::limiter::Limiter;
 use super::plan::Plan;
 use super::renderer::Renderer;
-use crate::audio::Reader;
 use crate::{OnStatus, Result};
+use sough_audio::Reader;
 
 pub struct Pass<'a> {
     pub renderer: Renderer<'a>,
@@ -28,7 +28,7 @@ impl<'a> Pass<'a> {
         while let Some(block) = renderer.next_before()? {
             limiter.iter_mut().for_each(|limiter| limiter.watch(block));
         }
-        Ok(Self { renderer, limiter, has_ended: false, is_loop: plan.job.looped })
+        Ok(Self { renderer, limiter, has_ended: false, is_loop: plan.job.options.looped })
     }
 
     /// The next block of the file.

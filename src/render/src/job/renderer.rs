@@ -1,67 +1,66 @@
-//! Plays a plan from its start to its end: sums the parts, and lays out, fades and scales the sum.
+//! Plays a plan from its start to its end: a player for each pair of channels, whose sound it lays out,
+//! fades and scales.
 
-use sough_library::units::frames;
-use sough_synth::{Knob, Rounded};
+use sough_support::units::frames;
+use sough_synth::{Player, Rounded, Workers, spread};
 
 use super::input::InputBuffer;
-use super::part::PartPlayer;
-use super::pipeline::{LONG_BUFFER_FRAMES, Scheduler, Workers};
 use super::plan::Plan;
 use super::surround::{LFE_CHANNEL, LFE_SETTLING_SECONDS, LfeFilter, NamedLayout, encode_ambix};
-use crate::audio::{BLOCK_FRAMES, Block, Reader};
 use crate::fade::fade_ends;
 use crate::{OnStatus, Progress, Result, Stage};
+use sough_audio::{BLOCK_FRAMES, Block, Reader, invalid};
 
 /// One pass over the audio.
 pub struct Renderer<'a> {
     plan: &'a Plan<'a>,
-    parts: Vec<PartPlayer>,
-    /// After `parts`, so that it is dropped after them.
+    players: Vec<Player>,
+    /// After `players`, so that it is dropped after them.
     workers: Workers,
+    /// What was moved in each part to close a loop.
+    pub rounded: Vec<Vec<Rounded>>,
     input: Option<InputBuffer>,
     lfe: Option<LfeFilter>,
     /// The next frame, counted from the beginning of the sound. A loop begins below 0.
     position: i64,
-    /// Two channels for each engine of a part, even if the file has an odd number.
+    /// Two channels for each player, even if the file has an odd number.
     block: Block,
     /// The input of that block as it came, if it is needed again.
     dry: Block,
-    /// A later part of that block.
-    part_block: Block,
     /// How many frames of it the input still had.
     input_frames: usize,
 }
 
 impl<'a> Renderer<'a> {
     pub fn new(plan: &'a Plan, input: Option<Reader>) -> Result<Self> {
-        let parts = (0..plan.job.mix.parts().len()).map(|index| PartPlayer::new(plan, index));
+        let players = (0..plan.spec.layout.channels.div_ceil(2)).map(|pair| plan.player(pair));
+        let (mut players, mut rounded) = (players.collect::<Result<Vec<_>>>()?, Vec::new());
+        for player in players.iter_mut().filter(|_| plan.job.options.looped) {
+            let closed = player.close_loop(plan.spec.frames.unwrap_or(0), plan.margins()[0] as u32);
+            rounded = closed.map_err(|error| invalid!("{error}"))?;
+        }
         let block = vec![Vec::new(); plan.spec.layout.channels.next_multiple_of(2).into()];
         Ok(Self {
             plan,
-            parts: parts.collect::<Result<_>>()?,
+            players,
+            rounded,
             workers: Workers::default(),
             input: input.map(InputBuffer::new),
             lfe: plan.has_lfe().then(|| LfeFilter::new(plan.spec.rate)),
-            position: if plan.job.looped { -(plan.margins()[0] as i64) } else { 0 },
+            position: if plan.job.options.looped { -(plan.margins()[0] as i64) } else { 0 },
             dry: Vec::new(),
-            part_block: block.clone(),
             block,
             input_frames: 0,
         })
     }
 
-    /// What was moved in each part to close a loop.
-    pub fn rounded(&self) -> impl Iterator<Item = &[Rounded]> {
-        self.parts.iter().map(|part| &part.rounded[..])
-    }
-
-    /// The largest magnitude so far, before the engines limited what passed full scale.
+    /// The largest magnitude so far, before the players limited what passed full scale.
     pub fn peak(&self) -> f32 {
-        self.parts.iter().map(PartPlayer::peak).fold(0.0, f32::max)
+        self.players.iter().map(Player::peak).fold(0.0, f32::max)
     }
 
     pub fn is_sounding(&self) -> bool {
-        self.parts.iter().any(PartPlayer::is_sounding)
+        self.players.iter().any(Player::is_sounding)
     }
 
     /// What was wrong with the input, as far as it has been read.
@@ -75,37 +74,26 @@ impl<'a> Renderer<'a> {
         let Plan { start, job, spec, .. } = self.plan;
         let settling = self.lfe.as_ref().map_or(0, |_| frames(LFE_SETTLING_SECONDS, spec.rate));
         let early = self.plan.margins()[0];
-        if *start > settling.max(early)
-            && self.input.is_none()
-            && self.parts.iter().all(|part| part.can_seek)
-        {
+        if *start > settling.max(early) && self.input.is_none() && self.players[0].can_seek() {
             let (frame, early) = (start - settling, early.saturating_sub(settling));
-            self.parts.iter_mut().for_each(|part| part.seek(frame, early));
+            self.players.iter_mut().for_each(|player| player.seek(frame, early as u32));
             self.position = (frame - early) as i64;
         }
         // The end of a loop rings into its beginning.
-        if let Some((lfe, lap)) = self.lfe.as_mut().zip(spec.frames.filter(|_| job.looped)) {
-            let mut end = vec![0.0; settling as usize];
-            self.parts.iter_mut().for_each(|part| part.add_end_of_lfe(lap, early, &mut end));
+        if let Some((lfe, lap)) = self.lfe.as_mut().zip(spec.frames.filter(|_| job.options.looped))
+        {
+            let [mut center, mut end] = [0; 2].map(|_| vec![0.0; settling as usize]);
+            self.players[LFE_CHANNEL / 2].seek(lap - (settling + early) % lap, 0);
+            self.players[LFE_CHANNEL / 2].render(&mut center, &mut end);
             lfe.process(&mut end);
         }
-        self.spread(is_light)?;
+        // Other threads cannot work ahead of an input.
+        let threads = if self.input.is_some() { 1 } else { job.options.threads.count() };
+        let frames = self.frames_until(self.plan.end()) + self.plan.margins()[1];
+        self.workers = spread(&mut self.players, threads, frames, is_light)?;
         let mut progress = Progress::new(Stage::Seeking, Some(*start), spec.rate);
         while let played @ 1.. = self.play(self.frames_until(*start as i64 - early as i64))? {
             progress.advance(played, on_status);
-        }
-        Ok(())
-    }
-
-    /// Hands the work to other threads, unless there is little of it or it must wait for an input.
-    fn spread(&mut self, caller_helps: bool) -> Result<()> {
-        let is_long = self.frames_until(self.plan.end()) > 2 * LONG_BUFFER_FRAMES as u64;
-        if is_long && self.input.is_none() && self.plan.job.threads() > 1 {
-            let tracks = self.parts.len() * self.block.len() / 2;
-            let frames = self.frames_until(self.plan.end()) + self.plan.margins()[1];
-            let mut scheduler = Scheduler::new(self.plan, tracks, frames, caller_helps);
-            self.parts.iter_mut().try_for_each(|part| part.spread(&mut scheduler))?;
-            scheduler.start(&mut self.workers)?;
         }
         Ok(())
     }
@@ -177,52 +165,20 @@ impl<'a> Renderer<'a> {
                 count = self.input_frames;
                 self.block.iter_mut().for_each(|samples| samples.truncate(count));
             }
-            if self.plan.job.snr_db.is_some() || self.parts.len() > 1 {
+            if self.plan.job.options.snr.is_some() {
                 self.dry.clone_from(&self.block);
             }
         }
-        self.sum_parts();
+        let run = if self.input.is_some() { Player::process } else { Player::render };
+        for (player, [left, right]) in self.players.iter_mut().zip(self.block.as_chunks_mut().0) {
+            run(player, left, right);
+        }
         self.lfe.iter_mut().for_each(|lfe| lfe.process(&mut self.block[LFE_CHANNEL]));
-        if self.plan.job.named_layout == Some(NamedLayout::Ambix) {
+        if self.plan.job.options.layout == Some(NamedLayout::Ambix) {
             encode_ambix(&mut self.block);
         }
-        self.trim();
         self.position += count as i64;
         Ok(count)
-    }
-
-    /// Applies the volume of the whole mix.
-    fn trim(&mut self) {
-        let (job, rate) = (self.plan.job, f64::from(self.plan.spec.rate));
-        let gain = |db: f32| libm::powf(10.0, db / 20.0);
-        if let Some(lane) = job.automation.iter().find(|lane| lane.knob == Knob::Volume) {
-            for (index, frame) in (self.position..).take(self.block[0].len()).enumerate() {
-                let gain = gain(lane.value_at(frame as f64 / rate));
-                self.block.iter_mut().for_each(|samples| samples[index] *= gain);
-            }
-        } else if job.mix.volume_db != 0.0 {
-            amplify(&mut self.block, gain(job.mix.volume_db));
-        }
-    }
-
-    /// Overwrites the block, which holds the input if there is one.
-    fn sum_parts(&mut self) {
-        let (has_input, count) = (self.input.is_some(), self.block[0].len());
-        let [first, others @ ..] = &mut self.parts[..] else { return };
-        first.play(&mut self.block, has_input);
-        if first.gain != 1.0 {
-            amplify(&mut self.block, first.gain);
-        }
-        for part in others {
-            match has_input {
-                true => self.part_block.clone_from(&self.dry),
-                false => self.part_block.iter_mut().for_each(|samples| samples.resize(count, 0.0)),
-            }
-            part.play(&mut self.part_block, has_input);
-            for (sums, samples) in self.block.iter_mut().zip(&self.part_block) {
-                sums.iter_mut().zip(samples).for_each(|(sum, sample)| *sum += part.gain * sample);
-            }
-        }
     }
 }
 

@@ -9,7 +9,7 @@ use super::Render;
 use super::pass::Pass;
 use super::plan::Plan;
 use crate::Result;
-use crate::audio::Container;
+use sough_audio::Container;
 
 /// What stands for a file's number in its name.
 const NUMBER: &str = "{n}";
@@ -43,17 +43,17 @@ impl Render {
     pub fn with_later_seed(&self, steps: u32) -> Self {
         let mut job = self.clone();
         if steps > 0 {
-            job.mix.set_seed((self.mix.seed().max(1) - 1 + steps % MAX_SEED) % MAX_SEED + 1);
+            job.sound.set_seed((self.sound.seed().max(1) - 1 + steps % MAX_SEED) % MAX_SEED + 1);
         }
         job
     }
 
-    /// [Varies](crate::vary) each part by its seed.
-    pub fn vary(&mut self, amount: f32) -> Result<()> {
-        for patch in self.mix.parts_mut().iter_mut().map(|part| &mut part.preset.patch) {
-            crate::vary(patch, amount, patch.seed())?;
-        }
-        Ok(())
+    /// [Varies](sough_synth::Patch::vary) each part by its seed.
+    pub fn vary(&mut self, amount: f32) {
+        self.sound
+            .parts_mut()
+            .iter_mut()
+            .for_each(|part| part.patch.vary(amount, part.patch.seed()));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use crate::audio::Layout;
+use sough_audio::Layout;
 
 /// The channel of the LFE in every layout that has one.
 pub const LFE_CHANNEL: usize = 3;
@@ -14,7 +14,6 @@ const LFE_SECTIONS: usize = 6;
 
 /// A layout of speakers, or an ambisonic one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum NamedLayout {
     /// One channel.
     Mono,
@@ -32,6 +31,12 @@ pub enum NamedLayout {
     Ambix,
 }
 
+impl serde::Serialize for NamedLayout {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(Self::ALL.iter().find(|(_, layout)| layout == self).map_or("", |it| it.0))
+    }
+}
+
 impl NamedLayout {
     /// Every layout, with its name on the command line.
     pub const ALL: &[(&str, Self)] = &[
@@ -43,11 +48,6 @@ impl NamedLayout {
         ("7.1.4", Self::Surround714),
         ("ambix", Self::Ambix),
     ];
-
-    /// Its name on the command line.
-    pub fn name(self) -> &'static str {
-        Self::ALL.iter().find(|(_, layout)| *layout == self).map_or("", |(name, _)| name)
-    }
 
     /// Its channels and their mask.
     pub fn layout(self) -> Layout {

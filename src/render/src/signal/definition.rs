@@ -1,15 +1,12 @@
 //! The definition of each test signal.
 
 use std::f64::consts::PI;
-use std::fmt::{self, Display, Formatter};
 use std::ops::RangeInclusive;
 
-use super::{Signal, program};
+use super::{PERIODS, Signal, program};
 use crate::Result;
-use crate::error::{invalid, require};
+use sough_audio::{invalid, require};
 
-/// The periods that can be asked for, in samples. The longest is 87 seconds at 48 kHz.
-pub const PERIODS: RangeInclusive<u32> = 16..=1 << 22;
 const DEFAULT_PERIOD: u32 = 1 << 16;
 /// Eleven seconds at 48 kHz, which puts 50 lines into the third octave at 20 Hz.
 const PROGRAM_PERIOD: u32 = 1 << 19;
@@ -17,7 +14,6 @@ const DEFAULT_RMS_DB: f64 = -20.0;
 
 /// Which test signal to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Kind {
     /// Pink in every FFT bin of one period, with a low crest factor.
     PeriodicPink,
@@ -85,52 +81,44 @@ pub struct Definition {
 
 impl Definition {
     /// `frames` is how long the signal will sound. `band-pink` does not repeat within that.
-    pub fn new(signal: &Signal, frames: u64) -> Result<Self> {
-        let (kind, rate) = (signal.kind, f64::from(signal.rate));
+    pub fn new(signal: &Signal, kind: Kind, sample_rate: u32, frames: u64) -> Result<Self> {
+        let rate = f64::from(sample_rate);
         let nyquist = rate / 2.0;
         let (band, period, rms_db, max_crest_db) = match kind {
             Kind::PeriodicPink | Kind::PeriodicWhite => {
                 (10.0..=nyquist.min(22_400.0), DEFAULT_PERIOD, DEFAULT_RMS_DB, 6.0)
             }
             Kind::BandPink => {
-                let period = frames.clamp(signal.rate.into(), (*PERIODS.end()).into()) as u32;
+                let period = frames.clamp(sample_rate.into(), (*PERIODS.end()).into()) as u32;
                 (500.0..=2000.0, period, DEFAULT_RMS_DB, 12.0)
             }
             Kind::Iec60268 | Kind::Eia426B => {
                 let name = kind.name();
-                require!(signal.band.is_none(), "band", "the standard fixes {name}'s band");
-                require!(rate >= 44_100.0, "rate", "{name} needs --rate 44100 or more");
-                let period = PROGRAM_PERIOD * (signal.rate / 44_100).next_power_of_two();
+                require!(signal.band.is_none(), "the standard fixes {name}'s band");
+                require!(rate >= 44_100.0, "{name} needs <rate> 44100 or more");
+                let period = PROGRAM_PERIOD * (sample_rate / 44_100).next_power_of_two();
                 (10.0..=nyquist.min(22_400.0), period, DEFAULT_RMS_DB, 6.0)
             }
             Kind::Smpte => {
                 require!(
                     signal.band.is_none() && signal.period.is_none(),
-                    "kind",
                     "the standard fixes smpte's band and period; for your own, use band-pink"
                 );
-                let period = match signal.rate {
+                let period = match sample_rate {
                     48_000 => Ok(1 << 19),
                     96_000 => Ok(1 << 20),
-                    _ => Err(invalid!(
-                        "rate",
-                        "smpte is defined at --rate 48000 and 96000, not {rate}"
-                    )),
+                    _ => Err(invalid!("smpte is defined at <rate> 48000 and 96000, not {rate}")),
                 };
                 (10.0..=22_400.0, period?, -21.5, 12.0)
             }
         };
-        require!(!signal.steep || kind == Kind::BandPink, "steep", "--steep is only for band-pink");
-        let max_crest_db = signal.crest_db.unwrap_or(max_crest_db);
+        require!(!signal.steep || kind == Kind::BandPink, "<steep> is only for band-pink");
+        let max_crest_db = signal.crest.unwrap_or(max_crest_db);
         let band = signal.band.clone().unwrap_or(band);
-        require!(
-            *band.end() <= nyquist,
-            "band",
-            "--band must end by {nyquist} Hz, half the sample rate"
-        );
-        let (period, rms_db) = (signal.period.unwrap_or(period), signal.rms_db.unwrap_or(rms_db));
+        require!(*band.end() <= nyquist, "<band> must end by {nyquist} Hz, half the sample rate");
+        let (period, rms_db) = (signal.period.unwrap_or(period), signal.rms.unwrap_or(rms_db));
         let (shortest, longest) = PERIODS.into_inner();
-        require!(PERIODS.contains(&period), "period", "--period takes {shortest} to {longest}");
+        require!(PERIODS.contains(&period), "<period> takes {shortest} to {longest}");
         Ok(Self {
             kind,
             rate,
@@ -164,19 +152,16 @@ impl Definition {
     }
 }
 
-/// The name and the options that choose this signal.
-impl Display for Definition {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        write!(f, "{} --rms {}", self.kind.name(), self.rms_db)?;
-        if self.kind != Kind::Smpte {
-            write!(f, " --period {}", self.period)?;
+impl Definition {
+    /// The options that choose this signal, with their defaults filled in.
+    pub fn options(&self, signal: &Signal) -> Signal {
+        let has_band =
+            matches!(self.kind, Kind::PeriodicPink | Kind::PeriodicWhite | Kind::BandPink);
+        Signal {
+            rms: Some(self.rms_db),
+            period: (self.kind != Kind::Smpte).then_some(self.period as u32),
+            band: has_band.then(|| self.band.clone()),
+            ..signal.clone()
         }
-        if matches!(self.kind, Kind::PeriodicPink | Kind::PeriodicWhite | Kind::BandPink) {
-            write!(f, " --band {}-{}", self.band.start(), self.band.end())?;
-        }
-        if self.is_steep {
-            write!(f, " --steep")?;
-        }
-        Ok(())
     }
 }

@@ -2,22 +2,21 @@
 
 mod definition;
 mod multisine;
+mod options;
 mod program;
 
-use std::ops::RangeInclusive;
 use std::path::Path;
 
 use definition::Definition;
-pub use definition::{Kind, PERIODS};
+pub use definition::Kind;
+pub use options::{PERIODS, Signal, Speakers};
 use sough_analysis::{TruePeak, decibels};
-use sough_library::units;
+use sough_audio::{BLOCK_FRAMES, Destination, Labels, Recipe, Spec, Writer, invalid, require};
+use sough_support::units;
+use sough_synth::{DEFAULT_BPM, MAX_SEED};
 
-use crate::audio::{
-    BLOCK_FRAMES, Destination, FileOptions, Format, Labels, Layout, Recipe, Spec, Writer,
-};
-use crate::error::{invalid, require};
 use crate::fade::fade_ends;
-use crate::{Length, OnStatus, Progress, Result, Stage, Status};
+use crate::{Length, OnStatus, Progress, Result, Stage, Status, recipe};
 
 const DEFAULT_SECONDS: f64 = 10.0;
 /// How long each speaker plays when they take turns and no length is given.
@@ -25,112 +24,56 @@ const TURN_SECONDS: f64 = 3.0;
 /// Keeps a turn from starting and ending with a click.
 const TURN_FADE_SECONDS: f64 = 0.005;
 
-/// A test signal to write. A setting that is `None` takes the default of its [`Kind`].
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Signal {
-    /// The spectrum and the crest factor.
-    pub kind: Kind,
-    /// By default, whole periods that last at least 10 s.
-    pub length: Option<Length>,
-    /// Frames each second.
-    pub rate: u32,
-    /// The file's channels.
-    pub layout: Layout,
-    /// Which of them sound.
-    pub speakers: Speakers,
-    /// How a sample is stored.
-    pub format: Format,
-    /// The samples after which it repeats, within [`PERIODS`].
-    pub period: Option<u32>,
-    /// The frequencies to fill, in Hz.
-    pub band: Option<RangeInclusive<f64>>,
-    /// The level in dBFS of each channel that sounds.
-    pub rms_db: Option<f64>,
-    /// Cuts `band-pink` off at the ends of its band, in place of Butterworth edges.
-    pub steep: bool,
-    /// The highest crest factor of the samples, in dB.
-    pub crest_db: Option<f64>,
-    /// Picks other phases for the same spectrum.
-    pub seed: u32,
-    /// What only some kinds of file take.
-    pub file: FileOptions,
-}
-
-/// The channels in which a signal sounds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Speakers {
-    /// All at once.
-    All,
-    /// One, counted from 1.
-    Only(u16),
-    /// Each in turn.
-    Each,
-}
-
 impl Signal {
-    /// The signal in both channels of a 24-bit file at 48 kHz.
-    pub fn new(kind: Kind) -> Self {
-        Self {
-            kind,
-            length: None,
-            rate: 48_000,
-            layout: Layout::usual(2),
-            speakers: Speakers::All,
-            format: Format::S24,
-            period: None,
-            band: None,
-            rms_db: None,
-            steep: false,
-            crest_db: None,
-            seed: 1,
-            file: FileOptions::default(),
-        }
+    /// Lays the options that made the file at `path` under these, for a file at `destination`, and
+    /// returns its kind.
+    pub fn recall(&mut self, path: &Path, destination: &Path) -> Result<Kind> {
+        recipe::read(path, "signal", |Recipe { command, seed, .. }| {
+            self.seed.get_or_insert(seed.min(MAX_SEED));
+            recipe::fill(self, &command, destination)?;
+            let kind = Kind::ALL.iter().find(|kind| command.split(' ').nth(1) == Some(kind.name()));
+            kind.copied().ok_or("this Sough does not know its signal; a newer one may".into())
+        })
     }
 
     /// Writes the kind of file that `path` names, where `-` is standard output.
-    pub fn write(&self, path: impl AsRef<Path>, on_status: OnStatus) -> Result<()> {
-        self.write_to(path.as_ref(), on_status)
-    }
-
-    fn write_to(&self, path: &Path, on_status: OnStatus) -> Result<()> {
-        let (rate, channels) = (self.rate, self.layout.channels);
-        let spec = Spec::new(rate, self.layout, self.format)?;
-        if let Speakers::Only(n) = self.speakers {
-            require!(n <= channels, "speakers", "--channel {n} needs `--channels {n}` or more");
+    pub fn write(&self, kind: Kind, path: &Path, on_status: OnStatus) -> Result<()> {
+        let (spec, encoding, length) =
+            (self.file.spec(None)?, self.file.encoding(path)?, self.file.duration);
+        let (rate, channels) = (spec.rate, spec.layout.channels);
+        require!(length != Some(Length::Auto), "a test signal never ends by itself; give a length");
+        if let Some(Speakers::Only(n)) = self.channel {
+            require!(n <= channels, "<channel> {n} needs `<channels> {n}` or more");
         }
-        let turns = self.turns();
-        let seconds = self.length.map(|length| length.seconds(rate));
+        let turns = self.turns(channels);
+        let seconds = length.map(|length| length.seconds(rate, DEFAULT_BPM));
         let asked = seconds.filter(|seconds| seconds.is_finite()).map(|s| units::frames(s, rate));
         let is_long_enough = asked.is_none_or(|frames| frames >= turns);
-        require!(is_long_enough, "length", "-d is shorter than one frame for each turn");
+        require!(is_long_enough, "<duration> is shorter than one frame for each turn");
         let usual = units::frames(if turns > 1 { TURN_SECONDS } else { DEFAULT_SECONDS }, rate);
         let asked_turn = asked.map(|frames| frames.div_ceil(turns));
 
-        let definition = Definition::new(self, asked_turn.unwrap_or(usual))?;
+        let definition = Definition::new(self, kind, rate, asked_turn.unwrap_or(usual))?;
         let (samples, crest_factors) = self.one_period(&definition, on_status)?;
         let period = samples.len() as u64;
-        let is_whole = turns == 1 || self.kind != Kind::Smpte;
+        let is_whole = turns == 1 || kind != Kind::Smpte;
         let turn =
             asked_turn.unwrap_or(if is_whole { usual.next_multiple_of(period) } else { usual });
-        let frames = asked.or(self.length.is_none().then_some(turn * turns));
+        let frames = asked.or(length.is_none().then_some(turn * turns));
 
         let is_loop = frames.is_some_and(|frames| turns == 1 && frames % period == 0);
-        let (spec, recipe) =
-            (spec.with_frames(frames), Recipe::new(self.command(&definition), self.seed));
-        let title = self.kind.description().to_owned();
+        let recorded = Self { file: self.file.of(&spec, length), ..definition.options(self) };
+        let command = recipe::command(&format!("signal {}", kind.name()), &recorded);
+        let (spec, recipe) = (spec.with_frames(frames), Recipe::new(command, self.seed(), None));
+        let title = kind.description().to_owned();
         let labels = Labels { recipe, is_loop, title, take: Default::default() };
-        let mut destination = Destination::new(path, spec, labels, &self.file, on_status)?;
+        let mut destination = Destination::new(path, spec, labels, encoding, &mut |_| {})?;
         let encoded =
-            destination.encode(|writer| self.play(&samples, turn, frames, writer, on_status))?;
+            destination.encode(|writer| self.play(&samples, turn, spec, writer, on_status))?;
         if let Some(over_db) = encoded.decoded.map(|it| it.peak_db).filter(|&db| db > 0.0) {
             let rms_db = definition.rms_db;
             let most = (rms_db - over_db - 0.5).floor();
-            return Err(invalid!(
-                "rms_db",
-                "--rms {rms_db} would clip once Ogg is decoded; try {most}"
-            ));
+            return Err(invalid!("<rms> {rms_db} would clip once Ogg is decoded; try {most}"));
         }
         encoded.keep()?;
         on_status(crest_factors);
@@ -142,12 +85,12 @@ impl Signal {
         &self,
         samples: &[f32],
         turn: u64,
-        frames: Option<u64>,
+        Spec { rate, layout, frames, .. }: Spec,
         writer: &mut Writer,
         on_status: OnStatus,
     ) -> Result<()> {
-        let (rate, channels, period, turns) =
-            (self.rate, self.layout.channels, samples.len() as u64, self.turns());
+        let (channels, period, turns) =
+            (layout.channels, samples.len() as u64, self.turns(layout.channels));
         let mut progress = Progress::new(Stage::Rendering, frames, rate);
         let end = frames.unwrap_or(u64::MAX);
         while progress.frames < end {
@@ -167,10 +110,10 @@ impl Signal {
                 );
             }
             let silent = vec![0.0; sounding.len()];
-            let sounds = |number: u16| match self.speakers {
-                Speakers::All => true,
-                Speakers::Only(only) => number == only,
-                Speakers::Each => u64::from(number - 1) == position / turn % turns,
+            let sounds = |number: u16| match self.channel {
+                None => true,
+                Some(Speakers::Only(only)) => number == only,
+                Some(Speakers::Each) => u64::from(number - 1) == position / turn % turns,
             };
             let block: Vec<_> =
                 (1..=channels).map(|n| if sounds(n) { &sounding } else { &silent }).collect();
@@ -180,8 +123,12 @@ impl Signal {
         Ok(())
     }
 
-    fn turns(&self) -> u64 {
-        if self.speakers == Speakers::Each { self.layout.channels.into() } else { 1 }
+    fn turns(&self, channels: u16) -> u64 {
+        if self.channel == Some(Speakers::Each) { channels.into() } else { 1 }
+    }
+
+    fn seed(&self) -> u32 {
+        self.seed.unwrap_or(1)
     }
 
     /// The samples, and a note of their crest factors.
@@ -194,9 +141,9 @@ impl Signal {
         let max_peak = 10f64.powf(max_crest_db / 20.0);
         // A little short of the limit, so that rounding and dither cannot pass it.
         let wave =
-            multisine::build(period, self.seed, 0.99 * max_peak, |bin| definition.power(bin));
+            multisine::build(period, self.seed(), 0.99 * max_peak, |bin| definition.power(bin));
         let wave = wave.ok_or_else(|| {
-            invalid!("band", "no FFT bin lies in the band; widen --band or lengthen --period")
+            invalid!("no FFT bin lies in the band; widen <band> or lengthen <period>")
         })?;
         let crest_db = decibels(wave.peak.powi(2));
         if wave.peak > max_peak {
@@ -205,7 +152,7 @@ impl Signal {
             )));
         }
         let loudest = (-crest_db * 100.0).floor() / 100.0;
-        require!(rms_db <= loudest, "rms_db", "--rms {rms_db} would clip; the most is {loudest}");
+        require!(rms_db <= loudest, "<rms> {rms_db} would clip; the most is {loudest}");
         let gain = 10f64.powf(rms_db / 20.0);
         let samples: Vec<f32> = wave.samples.iter().map(|sample| (sample * gain) as f32).collect();
 
@@ -213,7 +160,7 @@ impl Signal {
         let true_crest_db = true_peak_db - rms_db;
         if true_peak_db > 0.0 {
             on_status(Status::Warning(format!(
-                "--rms {rms_db} clips between the samples, with a true peak of {true_peak_db:+.2} \
+                "<rms> {rms_db} clips between the samples, with a true peak of {true_peak_db:+.2} \
                  dBTP; the most that does not is {}",
                 (-true_crest_db * 100.0).floor() / 100.0
             )));
@@ -223,19 +170,5 @@ impl Signal {
              {true_crest_db:.2} dB, for a true peak of {true_peak_db:.2} dBTP"
         );
         Ok((samples, Status::Note(note)))
-    }
-
-    fn command(&self, definition: &Definition) -> String {
-        let Self { rate, layout: Layout { channels, .. }, format, .. } = *self;
-        let speaker = match self.speakers {
-            Speakers::All => String::new(),
-            Speakers::Only(number) => format!(" --channel {number}"),
-            Speakers::Each => " --channel each".to_owned(),
-        };
-        let crest = self.crest_db.map_or(String::new(), |db| format!(" --crest {db}"));
-        let length = self.length.map_or(String::new(), |it| format!(" -d {}", it.seconds(rate)));
-        format!(
-            "signal {definition}{crest} --rate {rate} --channels {channels}{speaker} --format {format}{length}"
-        ) + &self.file.recorded()
     }
 }

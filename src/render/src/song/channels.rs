@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use sough_synth::Event;
 
 use super::{Cue, Song};
-use crate::error::require;
 use crate::{OnStatus, Result, Status};
+use sough_audio::require;
 
 /// In General MIDI, each key on this channel is a drum and no pitch.
 const DRUMS: u8 = 10;
@@ -28,18 +28,20 @@ impl Song {
         let drops_drums = asked.is_empty() && !is_mpe && used.contains(&DRUMS) && used.len() > 1;
         if drops_drums {
             on_status(Status::Note(format!(
-                "channel {DRUMS} holds General MIDI's drums, and is left out; `--midi-channels {all}` plays it too"
+                "channel {DRUMS} holds General MIDI's drums, and is left out; `<midi-channels> {all}` plays it too"
             )));
         }
         require!(
             asked.is_empty() || asked.iter().any(|channel| used.contains(channel)),
-            "midi_channels",
-            "--midi-channels: the song has no notes there, only on these channels: {all}"
+            "<midi-channels>: the song has no notes there, only on these channels: {all}"
         );
         let is_kept = |channel: u8| match drops_drums {
             true => channel != DRUMS,
             false => asked.is_empty() || asked.contains(&channel),
         };
+        if !used.iter().all(|&channel| is_kept(channel)) {
+            self.channels = (1..=16).filter(|&channel| is_kept(channel)).collect();
+        }
         // The master channel of MPE moves the notes of the others.
         self.cues
             .retain(|(_, cue)| channel(cue).is_none_or(is_kept) || is_mpe && !starts_note(&cue));

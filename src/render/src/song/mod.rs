@@ -9,25 +9,17 @@ use std::path::Path;
 
 use midly::live::LiveEvent;
 use midly::{EventIter, Format, Header, MetaMessage, Timing, TrackEventKind};
-use sough_synth::Event;
+use sough_synth::{Cue, DEFAULT_BPM, Event};
 
 use crate::Error;
-use crate::audio::{ReadError, require_valid};
-use crate::transport::{DEFAULT_BPM, MAX_EVENTS};
+use sough_audio::{ReadError, require_valid};
 
 type Result<T> = std::result::Result<T, ReadError>;
 
 const MAX_BYTES: u64 = 16 << 20;
+/// The most events in a MIDI file that is read or written.
+pub const MAX_EVENTS: usize = 1_000_000;
 const MAX_HOURS: f64 = 24.0;
-
-/// Something that happens in a song.
-#[derive(Clone)]
-pub enum Cue {
-    Play(Event),
-    /// A system exclusive message, from its `F0` on.
-    SysEx(Box<[u8]>),
-    Tempo(f64),
-}
 
 /// Cues, each with its time.
 type Cues = Vec<(f64, Cue)>;
@@ -39,6 +31,8 @@ pub struct Song {
     pub cues: Cues,
     /// Where the last track ends.
     pub seconds: f64,
+    /// The channels that are played, counted from 1, unless those are all.
+    pub channels: Vec<u8>,
 }
 
 impl Song {
@@ -90,7 +84,7 @@ impl Song {
             hours <= MAX_HOURS,
             "it lasts {hours:.1} hours, and a song may last {MAX_HOURS}"
         );
-        Ok(Self { cues: notes::paired(cues, seconds), seconds })
+        Ok(Self { cues: notes::paired(cues, seconds), seconds, channels: Vec::new() })
     }
 }
 
@@ -188,7 +182,7 @@ mod tests {
                 let any = random.u8(..);
                 file[random.usize(..intact.len())] = random.choice([0, 0x80, 0xff, any]).unwrap();
             }
-            let Ok(Song { cues, seconds }) = Song::parse(&file, None) else { continue };
+            let Ok(Song { cues, seconds, .. }) = Song::parse(&file, None) else { continue };
             assert!(cues.is_sorted_by(|a, b| a.0 <= b.0) && seconds <= 86_400.0, "{file:x?}");
             assert!(cues.iter().all(|(time, _)| (0.0..=seconds).contains(time)), "{file:x?}");
             accepted += 1;

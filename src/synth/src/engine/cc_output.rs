@@ -12,7 +12,6 @@ const MOST_MESSAGES: usize = 8192;
 
 /// A MIDI controller change to send.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct ControllerOut {
     /// Frames from the start of the block.
     pub offset: usize,

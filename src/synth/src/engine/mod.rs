@@ -5,14 +5,13 @@ mod keyboard;
 mod looping;
 mod offline;
 mod output;
-mod pipeline;
 mod readout;
 mod rounding;
+pub(crate) mod stages;
 mod voices;
 
 pub use cc_output::ControllerOut;
 pub use looping::SHORTEST_LOOP_S;
-pub use pipeline::{DetachedOutput, Handover};
 pub use readout::{Playhead, Readout};
 pub use rounding::Rounded;
 
@@ -26,7 +25,7 @@ use crate::context::VoiceContext;
 use crate::controllers::Controllers;
 use crate::dsp::TICK;
 use crate::error::Error;
-use crate::event::{Event, Transport};
+use crate::event::{DEFAULT_BPM, Event, Transport};
 use crate::input::InputHistory;
 use crate::modulation::matrix::ModMatrix;
 use crate::note_state::NoteState;
@@ -61,8 +60,8 @@ pub struct Engine {
     voices: VoicePool,
     keyboard: Keyboard,
     output: OutputStage,
-    /// If another thread has the output stage: the reverb's settings, for it to pick up.
-    space_log: Option<Vec<SpaceSettings>>,
+    /// Whether other threads do a share of its work, and must keep in step with it.
+    is_stage: bool,
     cc_output: CcOutput,
     looping: Option<LoopPlan>,
     /// The next frame to render.
@@ -88,7 +87,7 @@ impl Engine {
             config: AudioConfig::new(setup),
             knobs: ParamSmoother::new(patch.clone(), sample_rate),
             matrix: ModMatrix::of(&patch.values, 0),
-            timeline: Timeline::new(sample_rate, 120.0),
+            timeline: Timeline::new(sample_rate, DEFAULT_BPM),
             controllers: Controllers::default(),
             last_event: i64::MIN,
             input: InputHistory::new(sample_rate, (WARM_UP_S * sample_rate) as usize + 2 * TICK),
@@ -98,7 +97,7 @@ impl Engine {
             voices: VoicePool::new(setup),
             keyboard: Keyboard::new(),
             output: OutputStage::new(setup),
-            space_log: None,
+            is_stage: false,
             cc_output: CcOutput::new(),
             looping: None,
             frame: 0,
@@ -133,7 +132,7 @@ impl Engine {
 
     /// The frames by which the sound trails a change to this parameter, since controls are worked
     /// out ahead of time. Start a [`ramp`](Self::ramp) so much earlier to have it heard on time.
-    pub fn lag_frames(id: ParamId) -> u64 {
+    pub(crate) fn lag_frames(id: ParamId) -> u64 {
         if id == Global::Volume.of(0) { 0 } else { crate::dsp::spline::LEADS[2] as u64 }
     }
 
@@ -248,11 +247,6 @@ impl Engine {
         self.wants_drone() || self.output.reverb.is_sounding() || self.voices.newest().0.is_some()
     }
 
-    /// The largest magnitude since the last reset, before the last stage bent what passed full scale.
-    pub fn peak(&self) -> f32 {
-        self.output.peak
-    }
-
     /// The controller changes made during the last `render`, `process` or `trace`.
     pub fn controllers(&self) -> &[ControllerOut] {
         self.cc_output.messages()
@@ -287,11 +281,7 @@ impl Engine {
                     true => self.voices.newest().1,
                     false => &self.voices.global.modulation,
                 };
-                let space = SpaceSettings::of(modulation.live()[0]);
-                match &mut self.space_log {
-                    Some(log) => log.push(space),
-                    None => self.output.tune(space),
-                }
+                self.output.tune(SpaceSettings::of(modulation.live()[0]));
             }
             let needs_ticks = has_input || total - done <= TICK || self.needs_ticks();
             let mut count =
@@ -307,14 +297,12 @@ impl Engine {
             }
             self.voices.render(&self.context, self.frame, &mut audio);
             insert(self.frame, &mut audio);
-            if self.space_log.is_none() && self.voices.memory.relay.is_heard(0) {
-                self.output.process(audio, self.frame, &self.context.knobs);
-            }
+            self.output.process(audio, self.frame, &self.context.knobs);
             (self.frame, done) = (self.frame + count as i64, done + count);
         }
     }
 
-    /// Whether [`tick`](Self::tick) or the reverb has anything to do, or another thread must keep in step. If not, the voices can run
+    /// Whether [`tick`](Self::tick) or the reverb has anything to do. If not, the voices can run
     /// through many ticks by themselves.
     fn needs_ticks(&self) -> bool {
         !self.context.knobs.moving().is_empty()
@@ -323,9 +311,7 @@ impl Engine {
             || self.sends_controllers()
             || self.context.values()[Global::SpaceMix] > 0.0
             || !self.output.reverb.is_off()
-            || self.space_log.is_some()
-            || self.voices.memory.relay.is_used()
-                && self.voices.all.iter().filter(|voice| voice.sounding).count() > 1
+            || self.is_stage
     }
 
     fn sends_controllers(&self) -> bool {

@@ -20,7 +20,7 @@ impl Engine {
 
     /// Like [`seek`](Self::seek), but it stops so many frames short. From `frame` on, the bits are
     /// the same.
-    pub fn seek_early(&mut self, frame: u64, early: u32) {
+    pub(crate) fn seek_early(&mut self, frame: u64, early: u32) {
         let (frame, early) = (frame.min(i64::MAX as u64 / 4) as i64, i64::from(early));
         if let Some(plan) = self.looping {
             return self.discard((frame - early - self.frame).rem_euclid(plan.frames));
@@ -62,13 +62,8 @@ impl Engine {
     ///
     /// It rounds rates and pitches in the engine's patch, and returns them. They stay rounded even
     /// after a [`reset`](Self::reset), until they are [`set`](Self::set) again.
-    pub fn close_loop(&mut self, frames: u64) -> Result<Vec<Rounded>, Error> {
-        self.close_loop_early(frames, 0)
-    }
-
-    /// Like [`close_loop`](Self::close_loop), but it stands so many frames before the loop's first,
-    /// for up to [`SHORTEST_LOOP_S`].
-    pub fn close_loop_early(&mut self, frames: u64, early: u32) -> Result<Vec<Rounded>, Error> {
+    /// It then stands `early` frames before the loop's first, for up to [`SHORTEST_LOOP_S`].
+    pub fn close_loop(&mut self, frames: u64, early: u32) -> Result<Vec<Rounded>, Error> {
         let refuse = |why: &str| Err(Error::Other(why.to_owned()));
         let frames = frames.min(1 << 50) as i64;
         if self.stage != Stage::Fresh {

@@ -26,8 +26,8 @@ pub struct OutputStage {
     pub reverb: Box<Reverb>,
     volume: Memo<f32, f32>,
     limits: bool,
-    /// The largest magnitude since the last reset, before the clipper.
-    pub peak: f32,
+    /// If another thread does this work: the reverb's settings, for it to pick up.
+    pub log: Option<Vec<SpaceSettings>>,
 }
 
 impl OutputStage {
@@ -36,21 +36,31 @@ impl OutputStage {
         if live {
             reverb.prefault();
         }
-        Self { reverb, volume: Memo::default(), limits, peak: 0.0 }
+        Self { reverb, volume: Memo::default(), limits, log: None }
+    }
+
+    /// One that leaves the audio as it is.
+    pub fn detached(sample_rate: f32) -> Self {
+        Self { log: Some(Vec::new()), ..Self::new(Setup::offline(sample_rate)) }
     }
 
     pub fn reset(&mut self) {
         self.reverb.reset();
-        self.peak = 0.0;
     }
 
     /// Begins a tick.
-    pub fn tune(&mut self, SpaceSettings { mix, decay_s, damp }: SpaceSettings) {
-        self.reverb.tune(mix, decay_s, damp);
+    pub fn tune(&mut self, space: SpaceSettings) {
+        match &mut self.log {
+            Some(log) => log.push(space),
+            None => self.reverb.tune(space.mix, space.decay_s, space.damp),
+        }
     }
 
     /// `audio` begins at `frame`, and ends within that tick unless the reverb is off.
     pub fn process(&mut self, mut audio: [&mut [f32]; 2], frame: i64, knobs: &ParamSmoother) {
+        if self.log.is_some() {
+            return;
+        }
         self.reverb.process(&mut audio, frame.rem_euclid(TICK as i64) as usize);
         let volume = Global::Volume.of(0);
         let mut gain = |frame: i64| *self.volume.get(knobs.at(volume, frame), db_to_gain);
@@ -62,7 +72,7 @@ impl OutputStage {
         }
         let gain = if knobs.is_moving(volume) { 1.0 } else { gain(frame) };
         for side in audio {
-            self.peak = self.peak.max(clipper::scale_and_clip(side, gain, self.limits));
+            clipper::scale_and_clip(side, gain, self.limits);
         }
     }
 }

@@ -22,7 +22,6 @@ impl Playhead {
 
 /// What the engine is doing in its newest voice. The audio thread may drop it.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Readout {
     /// The patch after its routes.
     pub live: Patch,

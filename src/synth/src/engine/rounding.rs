@@ -8,7 +8,6 @@ use crate::patch::Patch;
 
 /// A rate or pitch that was moved so that a loop closes.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Rounded {
     /// The parameter that sets it.
     pub id: ParamId,

@@ -157,9 +157,7 @@ impl VoicePool {
 
     /// Overwrites `outputs`, which begin at `frame`, with the sum of the voices.
     pub fn render(&mut self, context: &VoiceContext, frame: i64, outputs: &mut [&mut [f32]; 2]) {
-        if self.memory.relay.is_heard(0) {
-            outputs.iter_mut().for_each(|side| side.fill(0.0));
-        }
+        outputs.iter_mut().for_each(|side| side.fill(0.0));
         for voice in self.all.iter_mut().filter(|voice| voice.sounding) {
             voice.render(frame, outputs, context, &mut self.memory);
         }

@@ -228,7 +228,8 @@ impl Layer {
     }
 
     /// The audio of these frames of a tick, which began at the engine's frame `first_frame`. All
-    /// but the input is rendered whole with the tick's first part.
+    /// but the input is rendered whole with the tick's first part. There is none if another
+    /// [stage](crate::engine::stages) goes on with it.
     pub fn audio(
         &mut self,
         tick: i64,
@@ -236,27 +237,23 @@ impl Layer {
         frames: Range<usize>,
         context: &VoiceContext,
         memory: &mut SourceMemory,
-    ) -> &Stereo {
+    ) -> Option<&Stereo> {
         let is_input = self.class == Some(Class::Input);
         if let Some(structure) = self.structure.filter(|_| is_input || frames.start == 0) {
             let (frames, band) =
                 (if is_input { frames } else { 0..TICK }, context.config.band(structure.wideband));
-            let role = memory.relay.roles[self.index];
-            let sides = role.sides(structure.source.info().is_some_and(|info| info.splits_by_side));
+            let sides = memory.relay.sides(self.index, structure.source.splits());
             let request = Request { tick, first_frame, frames, sides, band, input: &context.input };
             if sides != [false; 2] {
                 self.source.render(&request, memory, &mut self.audio);
             }
-            memory.relay.exchange(self.index, sides, &mut self.audio);
-            if !memory.relay.is_heard(self.index) {
-                return &self.audio;
-            }
+            memory.relay.exchange(self.index, sides, &mut self.audio).then_some(())?;
             if structure.delays_channels {
                 self.channel_delay.process(&mut self.audio);
             }
             self.process(request.frames, is_input, context);
         }
-        &self.audio
+        Some(&self.audio)
     }
 
     fn process(&mut self, frames: Range<usize>, is_input: bool, context: &VoiceContext) {

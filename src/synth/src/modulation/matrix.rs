@@ -39,14 +39,16 @@ impl Signals {
 }
 
 impl Signal {
-    pub(crate) fn modulator(self) -> Option<usize> {
+    /// The modulator that it reads, counted from 0.
+    pub fn modulator(self) -> Option<usize> {
         (self as usize).checked_sub(Self::Mod1 as usize).filter(|&index| index < MODULATORS)
     }
 
-    pub(crate) fn macro_id(self) -> Option<ParamId> {
+    /// The macro that it reads.
+    pub fn macro_id(self) -> Option<ParamId> {
         let index =
             (self as usize).checked_sub(Self::Macro1 as usize).filter(|&index| index < MACROS)?;
-        Some([Global::Macro1, Global::Macro2, Global::Macro3, Global::Macro4][index].of(0))
+        Some(Global::MACROS[index].into())
     }
 }
 

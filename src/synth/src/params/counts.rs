@@ -1,5 +1,7 @@
 //! How many of each part a patch has.
 
+/// The most parts in a sound.
+pub const MAX_PARTS: usize = 16;
 /// How many layers a patch has.
 pub const LAYERS: usize = 3;
 /// How many modulators a patch has.
@@ -9,5 +11,5 @@ pub const ROUTES: usize = 24;
 /// How many macros a patch has.
 pub const MACROS: usize = 4;
 pub(crate) const ENVELOPES: usize = 2;
-/// Every parameter. The compiler checks it against the table.
-pub(crate) const COUNT: usize = 444;
+/// Room for the parameters of a part, each of which may be a route's target.
+pub const MOST_PARAMS: usize = 512;

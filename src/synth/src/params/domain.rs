@@ -2,11 +2,10 @@
 
 use libm::{exp2f, log2f};
 
-use super::counts::COUNT;
+use super::counts::MOST_PARAMS;
 
 /// What a number measures. Stored values are always in this unit, without a prefix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Unit {
     /// A plain number.
     None,
@@ -44,7 +43,6 @@ impl Unit {
 
 /// The values that a parameter takes. Every value is an `f32`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Domain {
     /// A number that moves evenly with the knob.
     Linear {
@@ -108,7 +106,7 @@ impl Domain {
             Self::Whole { min, max } => (min as f32, max as f32),
             Self::Choice { names, .. } => (0.0, (names.len() - 1) as f32),
             Self::Toggle => (0.0, 1.0),
-            Self::Target => (0.0, COUNT as f32),
+            Self::Target => (0.0, MOST_PARAMS as f32),
         }
     }
 

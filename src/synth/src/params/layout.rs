@@ -1,10 +1,11 @@
-//! Where each parameter stands in the list of all. Hosts show that order, so a release freezes it.
-//!
-//! The sections come first, each copy in one piece. Layer rows that are newer than the first
-//! release follow, each row for every layer in turn, so that another row moves nothing.
+//! Where each parameter stands in the list of all. Nothing that is stored depends on that order.
 
-use super::counts::{COUNT, ENVELOPES, LAYERS, MODULATORS, ROUTES};
-use super::table::{Envelope, Global, Layer, Modulator, Route, Row};
+use super::counts::{ENVELOPES, LAYERS, MAX_PARTS, MODULATORS, ROUTES};
+use super::table::{Envelope, Global, Layer, Mix, Modulator, Route, Scene};
+
+/// The number of parameters in a patch, and of those that follow them and belong to a scene as a whole.
+pub const COUNT: usize = after::<Route>();
+pub const SCENE_COUNT: usize = after::<Mix>() - COUNT;
 
 /// Stands for a parameter while a program runs. Store its key instead, which never changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -17,49 +18,52 @@ impl ParamId {
     }
 }
 
-/// The fields of a part of the table that may be repeated.
-pub(crate) trait Section: Copy + 'static {
-    const PREFIX: &str;
-    const COPIES: usize;
-    const START: usize;
-    /// How many rows of each copy stand together from `START` on.
-    const STRIDE: usize;
-    const FIELDS: &[Self];
-    const ROWS: &[Row];
+impl From<Global> for ParamId {
+    fn from(field: Global) -> Self {
+        field.of(0)
+    }
+}
 
+/// The typed keys of a part of the table that may be repeated: `Layer::Cutoff.of(1)` stands for
+/// `layer2.cutoff`.
+pub trait Section: Copy + PartialEq + 'static {
+    /// What its keys open with, before the copy's number.
+    const PREFIX: &str;
+    /// How many there are of it.
+    const COPIES: usize;
+    /// The index of its first parameter.
+    const START: usize;
+    /// Every field of one copy.
+    const FIELDS: &[Self];
+
+    /// Its place among those.
     fn offset(self) -> usize;
 
     /// This field in the given copy, counted from 0.
     #[inline(always)]
     fn of(self, copy: usize) -> ParamId {
-        ParamId(match self.offset().checked_sub(Self::STRIDE) {
-            None => Self::START + copy * Self::STRIDE + self.offset(),
-            Some(row) => APPENDED_START + row * Self::COPIES + copy,
-        } as u16)
+        ParamId((Self::START + copy * Self::FIELDS.len() + self.offset()) as u16)
+    }
+
+    /// This field in every copy.
+    fn each(self) -> impl Iterator<Item = ParamId> + Clone {
+        (0..Self::COPIES).map(move |copy| self.of(copy))
     }
 
     /// The copy and the field that `id` stands for, if it lies in this section.
     fn locate(id: ParamId) -> Option<(usize, Self)> {
-        let (copy, row) = match id.index().checked_sub(APPENDED_START) {
-            Some(index) => (index % Self::COPIES, Self::STRIDE + index / Self::COPIES),
-            None => {
-                let index = id.index().checked_sub(Self::START)?;
-                (index / Self::STRIDE, index % Self::STRIDE)
-            }
-        };
-        Self::FIELDS.get(row).filter(|_| copy < Self::COPIES).map(|&field| (copy, field))
+        let (index, fields) = (id.index().checked_sub(Self::START)?, Self::FIELDS.len());
+        (index / fields < Self::COPIES).then(|| (index / fields, Self::FIELDS[index % fields]))
     }
 }
 
 macro_rules! place {
-    ($section:ident, $prefix:literal, $copies:expr, $start:expr, $stride:expr) => {
+    ($section:ident, $prefix:literal, $copies:expr, $start:expr) => {
         impl Section for $section {
             const PREFIX: &str = $prefix;
             const COPIES: usize = $copies;
             const START: usize = $start;
-            const STRIDE: usize = $stride;
-            const FIELDS: &[Self] = $section::FIELDS;
-            const ROWS: &[Row] = $section::ROWS;
+            const FIELDS: &[Self] = $section::ALL;
 
             fn offset(self) -> usize {
                 self as usize
@@ -69,18 +73,29 @@ macro_rules! place {
 }
 
 const fn after<S: Section>() -> usize {
-    S::START + S::COPIES * S::STRIDE
+    S::START + S::COPIES * S::FIELDS.len()
 }
 
-place!(Global, "", 1, 0, Global::ROWS.len());
-place!(Layer, "layer", LAYERS, after::<Global>(), Layer::Wideband as usize + 1);
-place!(Envelope, "env", ENVELOPES, after::<Layer>(), Envelope::ROWS.len());
-place!(Modulator, "mod", MODULATORS, after::<Envelope>(), Modulator::ROWS.len());
-place!(Route, "route", ROUTES, after::<Modulator>(), Route::ROWS.len());
+place!(Global, "", 1, 0);
+place!(Layer, "layer", LAYERS, after::<Global>());
+place!(Envelope, "env", ENVELOPES, after::<Layer>());
+place!(Modulator, "mod", MODULATORS, after::<Envelope>());
+place!(Route, "route", ROUTES, after::<Modulator>());
+place!(Scene, "scene", 1, after::<Route>());
+place!(Mix, "part", MAX_PARTS, after::<Scene>());
 
-const APPENDED_START: usize = after::<Route>();
+impl Global {
+    /// The macros, in order.
+    pub const MACROS: [Self; super::MACROS] =
+        [Self::Macro1, Self::Macro2, Self::Macro3, Self::Macro4];
+}
 
-const _: () = assert!(
-    COUNT == APPENDED_START + LAYERS * (Layer::ROWS.len() - Layer::STRIDE),
-    "each new layer row adds 3 to `COUNT` in params/counts.rs"
-);
+impl Layer {
+    /// The octave sliders, from the lowest.
+    pub const BANDS: [Self; 10] = {
+        use Layer::*;
+        [Band1, Band2, Band3, Band4, Band5, Band6, Band7, Band8, Band9, Band10]
+    };
+}
+
+const _: () = assert!(COUNT <= super::counts::MOST_PARAMS);

@@ -8,12 +8,11 @@ pub(crate) mod table;
 mod text;
 mod values;
 
-pub(crate) use counts::{COUNT, ENVELOPES};
-pub use counts::{LAYERS, MACROS, MODULATORS, ROUTES};
+pub(crate) use counts::ENVELOPES;
+pub use counts::{LAYERS, MACROS, MAX_PARTS, MODULATORS, ROUTES};
 pub use domain::{Domain, Unit};
-pub use layout::ParamId;
-pub(crate) use layout::Section;
+pub(crate) use layout::{COUNT, SCENE_COUNT};
+pub use layout::{ParamId, Section};
 pub use param::Param;
 pub(crate) use table::Scope;
-pub use text::key_from_name;
 pub(crate) use values::{Fields, Values};

@@ -2,11 +2,14 @@
 
 use std::sync::LazyLock;
 
-use super::counts::COUNT;
+use sough_support::nearest;
+
 use super::domain::Domain;
-use super::layout::{ParamId, Section};
-use super::table::{Envelope, Global, Layer, Modulator, Route, Row, Scope, Source};
-use crate::error::{Error, nearest};
+use super::layout::{COUNT, ParamId, Section};
+use super::table::{
+    Envelope, Global, Layer, Mix, Modulator, Route, Row, Rows, Scene, Scope, Source,
+};
+use crate::error::Error;
 
 impl ParamId {
     /// The parameter with this key, in any letter case. The error suggests the nearest one.
@@ -35,7 +38,7 @@ impl ParamId {
 
     /// The continuous parameter at which a route's `to` aims, if any.
     pub fn from_target(value: f32) -> Option<Self> {
-        let param = TABLE.get((value as usize).checked_sub(1)?)?;
+        let param = Param::all().get((value as usize).checked_sub(1)?)?;
         param.domain.is_continuous().then_some(param.id)
     }
 }
@@ -54,9 +57,14 @@ pub struct Param {
 }
 
 impl Param {
-    /// Every parameter. Later releases add theirs at the end, so a section may come in pieces.
+    /// Every parameter of a patch, section by section.
     pub fn all() -> &'static [Self] {
-        &TABLE
+        &TABLE[..COUNT]
+    }
+
+    /// Those of a scene as a whole. No patch has them.
+    pub fn of_scene() -> &'static [Self] {
+        &TABLE[COUNT..]
     }
 
     /// Its handle.
@@ -99,9 +107,10 @@ impl Param {
         self.help
     }
 
-    /// Whether hosts see it. A route's `from`, `via` and `to` are only stored, by name.
+    /// Whether hosts see it. A route's `from`, `via` and `to` are only stored, as are mute and solo.
     pub fn is_automatable(&self) -> bool {
         !matches!(Route::locate(self.id), Some((_, Route::From | Route::Via | Route::To)))
+            && !matches!(Mix::locate(self.id), Some((_, Mix::Mute | Mix::Solo)))
     }
 }
 
@@ -112,17 +121,19 @@ static TABLE: LazyLock<Vec<Param>> = LazyLock::new(|| {
     append::<Envelope>(&mut table);
     append::<Modulator>(&mut table);
     append::<Route>(&mut table);
-    table.sort_by_key(Param::id);
+    append::<Scene>(&mut table);
+    append::<Mix>(&mut table);
     // So that a new patch makes a sound.
     table[Layer::Source.of(0).index()].default = Source::Color as u8 as f32;
     table
 });
 
-fn append<S: Section>(table: &mut Vec<Param>) {
+fn append<S: Section + Rows>(table: &mut Vec<Param>) {
     for copy in 0..S::COPIES {
         for (field, &Row { name, domain, default, scope, help }) in S::FIELDS.iter().zip(S::ROWS) {
             let key = match S::PREFIX {
                 "" => name.to_owned(),
+                prefix if S::COPIES == 1 => format!("{prefix}.{name}"),
                 prefix => format!("{prefix}{}.{name}", copy + 1),
             };
             let (id, label) = (field.of(copy), in_words(&key));

@@ -1,5 +1,4 @@
-//! Every parameter, declared once. A release freezes the keys, ranges, curves, defaults and order.
-//! A new row goes at the end of `Layer`.
+//! Every parameter, declared once. A release freezes the keys, ranges, curves and defaults.
 
 use sough_noise::{Curve, Fractal, Kind};
 
@@ -19,6 +18,10 @@ pub(crate) struct Row {
     pub default: f32,
     pub scope: Scope,
     pub help: &'static str,
+}
+
+pub(crate) trait Rows {
+    const ROWS: &[Row];
 }
 
 /// When a parameter has any effect.
@@ -89,11 +92,15 @@ const LACUNARITY: Domain = linear(1.0, 4.0, Unit::None);
 macro_rules! section {
     ($section:ident { $($field:ident $key:literal, $domain:expr, $default:expr, $scope:expr, $help:literal;)* }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum $section { $($field),* }
+        #[doc = concat!("The keys of the section `", stringify!($section), "`.")]
+        pub enum $section { $(#[doc = $help] $field),* }
 
         impl $section {
-            pub(crate) const FIELDS: &[Self] = &[$(Self::$field),*];
-            pub(crate) const ROWS: &[Row] = &[
+            pub(crate) const ALL: &[Self] = &[$(Self::$field),*];
+        }
+
+        impl Rows for $section {
+            const ROWS: &[Row] = &[
                 $(Row { name: $key, domain: $domain, default: $default, scope: $scope, help: $help }),*
             ];
         }
@@ -227,4 +234,14 @@ section!(Route {
     Bend "bend", BIPOLAR, 0.0, ANY, "Above 0 the target rests low, then surges. Below 0 it rests high, then dips.";
     Via "via", choice(Signal::NAMES, 64), 0.0, ANY, "A second source that scales the depth, from nothing to full.";
     Offset "offset", SHARE, 0.0, ANY, "Reads a modulator this many cells behind, so that targets move alike but not together.";
+});
+
+section!(Scene {
+    Volume "volume", LEVEL, 0.0, ANY, "A trim on the sum of all parts.";
+});
+
+section!(Mix {
+    Level "level", LEVEL, 0.0, ANY, "The part's level in the scene, on top of its own volume.";
+    Mute "mute", Domain::Toggle, 0.0, ANY, "Silences the part.";
+    Solo "solo", Domain::Toggle, 0.0, ANY, "Silences every part that is not set to solo too.";
 });

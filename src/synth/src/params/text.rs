@@ -1,10 +1,12 @@
 //! Parameter values as people read and type them.
 
+use sough_support::{nearest, units};
+
 use super::domain::{Domain, Unit};
 use super::layout::{ParamId, Section};
 use super::param::Param;
 use super::table::Layer;
-use crate::error::{Error, nearest};
+use crate::error::Error;
 
 impl Param {
     /// The value for a display, rounded and with its unit: `1.25 kHz`, `band`, `on`.
@@ -122,30 +124,18 @@ impl Param {
     }
 }
 
-/// The MIDI key with a name in lower case, such as `c4`, `f#3` or `bb-1`.
-pub fn key_from_name(name: &str) -> Option<u8> {
-    let (letter, rest) = name.split_at_checked(1)?;
-    let step = [0, 2, 4, 5, 7, 9, 11]["cdefgab".find(letter)?];
-    let (shift, octave) = match (rest.strip_prefix(['#', '♯']), rest.strip_prefix(['b', '♭'])) {
-        (Some(octave), _) => (1, octave),
-        (_, Some(octave)) => (-1, octave),
-        _ => (0, rest),
-    };
-    u8::try_from(12 * (i32::from(octave.parse::<i8>().ok()?) + 1) + step + shift).ok()
-}
-
 fn number(typed: &str, unit: Unit) -> Option<f32> {
-    if let Some(key) = key_from_name(typed).filter(|_| unit == Unit::Hertz) {
-        return Some((440.0 * libm::exp2((f64::from(key) - 69.0) / 12.0)) as f32);
-    }
-    let digits = typed.trim_end_matches(|c: char| c.is_alphabetic() || "/% ".contains(c));
-    let scale = match (unit, typed[digits.len()..].trim()) {
-        (_, "") | (Unit::DecibelsPerOctave, "db" | "db/octave") | (Unit::Cents, "cents") => 1.0,
-        (Unit::Hertz, "k" | "khz") => 1e3,
-        (Unit::Seconds, "ms") => 1e-3,
-        (Unit::None, "%") => 1e-2,
-        (_, symbol) if symbol.eq_ignore_ascii_case(unit.symbol()) => 1.0,
-        _ => return None,
+    let note =
+        units::key_from_name(typed).map(|key| 440.0 * libm::exp2((f64::from(key) - 69.0) / 12.0));
+    let value = match unit {
+        Unit::Hertz => note.or_else(|| units::hertz(typed)),
+        Unit::None => units::quantity(typed, &[("%", 1e-2)]),
+        Unit::Seconds => units::quantity(typed, &[("s", 1.0), ("ms", 1e-3)]),
+        Unit::DecibelsPerOctave => {
+            units::quantity(typed, &[("db", 1.0), ("db/oct", 1.0), ("db/octave", 1.0)])
+        }
+        Unit::Cents => units::quantity(typed, &[("ct", 1.0), ("cents", 1.0)]),
+        _ => units::quantity(typed, &[(&unit.symbol().to_lowercase(), 1.0)]),
     };
-    digits.parse::<f64>().ok().map(|value| (value * scale) as f32).filter(|value| value.is_finite())
+    value.map(|value| value as f32).filter(|value| value.is_finite())
 }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use super::counts::COUNT;
+use super::layout::COUNT;
 use super::layout::{ParamId, Section};
 use super::param::Param;
 use super::table::Global;

@@ -52,7 +52,6 @@ impl Generator for Color {
         corrected: &[(Layer::Slope, 10.0), (Layer::Width, 20.0), (Layer::Correlation, 20.0)],
         allows_for_resonance: true,
         has_offset: true,
-        splits_by_side: false,
         buffer_samples: [0; 2],
     };
     type Data = ();
@@ -188,7 +187,6 @@ impl Channel {
 }
 
 /// One channel of the source with no engine around it, for benchmarks. Each call gives a tick.
-#[doc(hidden)]
 pub fn bare_color(slope: f32, sample_rate: f32) -> impl FnMut(&mut Block) {
     let (streams, mut block) = (Streams::new(1, 0), 0);
     let mut color = Channel::new(&streams);

@@ -73,7 +73,6 @@ impl Generator for Dust {
         corrected: &[],
         allows_for_resonance: false,
         has_offset: false,
-        splits_by_side: false,
         buffer_samples: [0; 2],
     };
     type Data = ();

@@ -8,15 +8,14 @@ use super::streams::Streams;
 use crate::dsp::shaping::Shaping;
 use crate::dsp::{NOMINAL_RMS, Stereo, semitones_to_ratio};
 use crate::input::InputHistory;
+use crate::params::Fields;
 use crate::params::table::Layer;
-use crate::params::{Fields, Section};
 
 /// The most entries in [`SourceInfo::corrected`].
 pub const MOST_CORRECTED: usize = 10;
 
 /// The display that suits a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Picture {
     /// The output's spectrum.
     Spectrum,
@@ -40,7 +39,6 @@ pub enum Class {
 
 /// What is known of a [`Source`](crate::Source).
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct SourceInfo {
     /// Whether the key moves it, by as much as `follow` says.
     pub has_pitch: bool,
@@ -63,17 +61,14 @@ pub struct SourceInfo {
     pub(crate) allows_for_resonance: bool,
     /// Whether it may start far from zero, which the low cut then takes as its resting level.
     pub(crate) has_offset: bool,
-    /// Whether it is so slow that two threads should each render a side. It then heeds [`Render::sides`].
-    pub(crate) splits_by_side: bool,
     /// The length of [`Render::buffer`] in a note, and in a drone.
     pub(crate) buffer_samples: [usize; 2],
 }
 
 impl SourceInfo {
-    /// The [names](crate::Param::name) of the parameters that only some sources have and this one
-    /// does, in the order to show.
-    pub fn params(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.params.iter().map(|field| field.of(0).param().name())
+    /// The parameters that only some sources have and this one does, in the order to show.
+    pub fn params(&self) -> &'static [Layer] {
+        self.params
     }
 }
 
@@ -128,7 +123,7 @@ pub struct Render<'a, G: Generator> {
     /// The layer's own memory. At the start it holds whatever was left there.
     pub buffer: &'a mut [f32],
     pub scratch: &'a mut G::Scratch,
-    /// Which sides to render: both, unless the source [splits](SourceInfo::splits_by_side).
+    /// Which sides to render: both, unless the source [splits](Generator::SPLITS).
     pub sides: [bool; 2],
     /// For [`Class::Input`]: the input, the engine's frame at the block's start, and the part to fill.
     pub input: &'a InputHistory,
@@ -153,6 +148,8 @@ pub type Density<'a> = Box<dyn Fn(f64) -> f64 + 'a>;
 /// RMS of [`NOMINAL_RMS`]. `new` and every method with `self` run on the audio thread.
 pub trait Generator: Sized {
     const INFO: SourceInfo;
+    /// Whether it is so slow that two threads should each render a side. It then heeds [`Render::sides`].
+    const SPLITS: bool = false;
     /// What a preset stores for it beside the parameters, or `()`.
     type Data: SourceData;
     /// Working memory that all voices share, or `()`.

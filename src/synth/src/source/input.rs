@@ -28,7 +28,6 @@ impl Generator for Input {
         corrected: &[],
         allows_for_resonance: false,
         has_offset: false,
-        splits_by_side: false,
         buffer_samples: [0; 2],
     };
     type Data = ();

@@ -52,7 +52,6 @@ impl Generator for Line {
         corrected: &[],
         allows_for_resonance: false,
         has_offset: true,
-        splits_by_side: false,
         buffer_samples: [0; 2],
     };
     type Data = ();

@@ -59,9 +59,9 @@ impl Generator for Orbit {
         corrected: &[],
         allows_for_resonance: false,
         has_offset: false,
-        splits_by_side: true,
         buffer_samples: [2 * TABLE_SAMPLES; 2],
     };
+    const SPLITS: bool = true;
     type Data = ();
     type Scratch = WavetableBuilder;
 

@@ -45,6 +45,13 @@ macro_rules! registry {
                 }
             }
 
+            pub(crate) fn splits(self) -> bool {
+                match self {
+                    Self::Off => false,
+                    $(Self::$source => super::$module::$source::SPLITS,)*
+                }
+            }
+
             pub(crate) fn memory_seconds(self, range: &dyn Fn(Layer) -> [f32; 2]) -> f32 {
                 match self {
                     Self::Off => 0.0,
@@ -115,11 +122,11 @@ macro_rules! registry {
                 Ok(())
             }
 
-            /// Nothing for the default.
-            pub fn write(&self, source: Source) -> Option<Value> {
+            /// Its data for a source, unless that is the same as in `old`.
+            pub fn write(&self, source: Source, old: &Self) -> Option<Value> {
                 match source {
                     Source::Off => None,
-                    $(Source::$source => self.$module.as_ref().map(|data| data.data().write()),)*
+                    $(Source::$source => (self.$module != old.$module).then(|| self.$module().data().write()),)*
                 }
             }
 

@@ -97,7 +97,6 @@ impl Generator for Spectrum {
         ],
         allows_for_resonance: false,
         has_offset: false,
-        splits_by_side: false,
         buffer_samples: [buffer_samples(0), buffer_samples(1)],
     };
     type Data = Curve;

@@ -80,9 +80,9 @@ impl Generator for Texture {
         corrected: &[],
         allows_for_resonance: false,
         has_offset: false,
-        splits_by_side: true,
         buffer_samples: [2 * SCRATCH; 2],
     };
+    const SPLITS: bool = true;
     type Data = Statistics;
     type Scratch = ();
 

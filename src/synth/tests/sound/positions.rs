@@ -246,7 +246,7 @@ fn a_drone_is_at_full_level_from_its_first_frame() {
 
 fn looped(settings: &str, frames: usize) -> Vec<f32> {
     let mut engine = engine(settings, RATE);
-    engine.close_loop(frames as u64).unwrap();
+    engine.close_loop(frames as u64, 0).unwrap();
     left(&mut engine, 2 * frames)
 }
 
@@ -281,10 +281,10 @@ fn a_loop_keeps_its_level_through_the_handover() {
 
 #[test]
 fn a_loop_reports_what_it_rounds_and_refuses_keys() {
-    let rounded = engine("source=orbit freq=50.2", RATE).close_loop(48_000).unwrap();
+    let rounded = engine("source=orbit freq=50.2", RATE).close_loop(48_000, 0).unwrap();
     assert_eq!((rounded.len(), rounded[0].id, rounded[0].to), (1, id("freq"), 50.0));
     assert!(
-        engine("mode=keys", RATE).close_loop(48_000).unwrap_err().to_string().contains("drone")
+        engine("mode=keys", RATE).close_loop(48_000, 0).unwrap_err().to_string().contains("drone")
     );
 }
 
@@ -341,7 +341,7 @@ fn rates_in_a_whole_ratio_stay_in_it() {
         "mod1.shape=swell mod1.rate=6.4 mod2.shape=sine mod2.rate=0.4 route1.via=mod2 {}",
         route(1, "mod1", "level", 0.1)
     );
-    let rounded = engine(&rhythm, RATE).close_loop(8 * 48_000).unwrap();
+    let rounded = engine(&rhythm, RATE).close_loop(8 * 48_000, 0).unwrap();
     assert_eq!(rounded.iter().map(|rate| rate.to).collect::<Vec<_>>(), [0.375, 6.0]);
 }
 
@@ -353,7 +353,7 @@ fn equal_rates_stay_equal() {
         let rate = |key| rounded.iter().find(|rate| rate.id == id(key)).unwrap().to;
         assert_eq!(rate("mod1.rate"), rate("mod3.rate"));
         let mut engine = Engine::new(Setup::new(8000.0), &patch).unwrap();
-        assert_eq!(engine.close_loop((seconds * 8000.0) as u64), Ok(rounded));
+        assert_eq!(engine.close_loop((seconds * 8000.0) as u64, 0), Ok(rounded));
     }
 }
 
@@ -364,7 +364,7 @@ fn a_loops_seam_is_as_predictable_as_the_rest() {
     for seed in 1..=6 {
         let settings = format!("seed={seed} slope=-6.02 low_cut=30 high_cut=500");
         let mut engine = engine(&settings, 44_100.0);
-        engine.close_loop(FRAMES as u64).unwrap();
+        engine.close_loop(FRAMES as u64, 0).unwrap();
         let file = left(&mut engine, FRAMES);
         let surprise = (0..3).fold(file.repeat(2), |signal, _| differences(&signal));
         let (seam, rest) =

@@ -1,6 +1,6 @@
 //! The parameter table and the preset format.
 
-use sough_synth::{Factory, MAX_PRESET_BYTES, Param, Preset};
+use sough_synth::{Factory, MAX_SOUND_BYTES, Param, Part};
 
 use crate::support::*;
 
@@ -8,7 +8,7 @@ const WIND: &str = "format = 1\nname = \"Low wind\"\nmode = \"drone\"\n\n[layer1
 
 #[test]
 fn a_preset_loads_alike_however_it_is_saved() {
-    let clean = Preset::from_toml(WIND).unwrap().patch;
+    let clean = preset(WIND).unwrap().patch;
     assert_eq!(
         (clean.get(id("cutoff")), clean.get(id("route1.to"))),
         (400.0, id("cutoff").as_target())
@@ -25,11 +25,7 @@ fn a_preset_loads_alike_however_it_is_saved() {
             .replace("\ncutoff", "\nlayer1.cutoff")
             .replace("\npoles", "\nlayer1.poles"),
     ] {
-        assert_eq!(
-            Preset::from_toml(&text).map(|preset| preset.patch),
-            Ok(clean.clone()),
-            "{text}"
-        );
+        assert_eq!(preset(&text).map(|preset| preset.patch), Ok(clean.clone()), "{text}");
     }
 }
 
@@ -55,25 +51,20 @@ fn a_broken_preset_names_its_line_and_what_would_be_right() {
         ("poles = 4", "volume = 3", "`volume` belongs at the top"),
         ("name", "nmae", "did you mean `name`?"),
         ("layer1.cutoff", "layer1.filter", "continuous"),
-        ("format = 1", "new = 1\nformat = 2", "line 2: format 2 comes from a newer Sough"),
+        ("format = 1", "new = 1\nformat = 3", "line 2: format 3 comes from a newer Sough"),
     ] {
-        let error = Preset::from_toml(&WIND.replace(from, to)).unwrap_err().to_string();
+        let error = preset(&WIND.replace(from, to)).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
-    assert!(
-        Preset::from_toml(&" ".repeat(MAX_PRESET_BYTES + 1))
-            .unwrap_err()
-            .to_string()
-            .contains("at most")
-    );
-    assert!(Preset::from_toml(&format!("a = {}", "[".repeat(100_000))).is_err());
+    assert!(preset(&" ".repeat(MAX_SOUND_BYTES + 1)).unwrap_err().to_string().contains("16 MiB"));
+    assert!(preset(&format!("a = {}", "[".repeat(100_000))).is_err());
 }
 
 #[test]
 fn any_value_and_any_text_survive_being_saved() {
     for travel in [0.0, 0.013, 0.37, 0.9, 1.0] {
-        let mut preset = Preset::default();
-        preset.name = "a \"b\"\n[layer1]\nlevel = 24 \\ \u{7}'''".to_owned();
+        let mut preset = Part::default();
+        preset.about.title = "a \"b\"\n[layer1]\nlevel = 24 \\ \u{7}'''".to_owned();
         preset.macros[2] = "]\n".to_owned();
         for param in Param::all() {
             let value = if param.name() == "to" {
@@ -83,7 +74,7 @@ fn any_value_and_any_text_survive_being_saved() {
             };
             preset.patch.set(param.id(), value);
         }
-        assert_eq!(Preset::from_toml(&preset.to_toml()), Ok(preset));
+        assert_eq!(reread(&preset), preset);
     }
 }
 

@@ -4,7 +4,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use sough_synth::{
-    Domain, Engine, LAYERS, Param, ParamId, Patch, Preset, ROUTES, Setup, Signal, Source,
+    Domain, Engine, LAYERS, Param, ParamId, Part, Patch, ROUTES, Setup, Signal, Source,
 };
 
 use crate::support::*;
@@ -63,10 +63,10 @@ proptest! {
 
     #[test]
     fn any_preset_survives_writing_and_reading(patch in patches(), words in any::<[String; 4]>()) {
-        let mut preset = Preset::default();
+        let mut preset = Part::default();
         preset.patch = patch;
-        [preset.name, preset.category, preset.description, preset.macros[1]] = words;
-        prop_assert_eq!(Preset::from_toml(&preset.to_toml()), Ok(preset));
+        [preset.about.title, preset.about.category, preset.about.description, preset.macros[1]] = words;
+        prop_assert_eq!(reread(&preset), preset);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use assert_no_alloc::{AllocDisabler, assert_no_alloc};
 use sough_noise::hash;
 use sough_synth::{
-    Engine, Event, Expression, NoteRef, Param, Patch, Preset, Setup, Transport, Tuning,
+    Engine, Event, Expression, NoteRef, Param, Part, Patch, Setup, Transport, Tuning,
 };
 
 use crate::support::*;
@@ -105,7 +105,7 @@ fn nothing_makes_the_engine_panic_allocate_or_pass_6_dbfs() {
         setup.pair = rng.pick(&[0, 31, u32::MAX]);
         let run = if seed % 2 == 0 { Engine::process } else { Engine::render };
         let (mut engine, mut audio) = (Engine::new(setup, &patch).unwrap(), [[0.0; 2230]; 2]);
-        let mut next = [Preset::default(), Preset::default()];
+        let mut next = [Part::default(), Part::default()];
         next[1].set_scale(Some("fifths\n1\n3/2\n")).unwrap();
         next[1].patch.set_text("layer1.source", "spectrum").unwrap();
         next[1].patch.set_points(0, &[[100.0, 0.0], [1000.0, -12.0]]).unwrap();
@@ -176,7 +176,7 @@ fn the_clipper_leaves_full_scale_alone_and_rises_steadily_above_it() {
 
 #[test]
 fn damaged_text_never_panics_a_parser() {
-    let mut preset = Preset::default();
+    let mut preset = Part::default();
     preset.patch = patch(&format!("source=orbit mod1.sync=1/8d {}", route(1, "mod1", "pan", 0.5)));
     let (scale, map) = ("! a\nb\n3\n100.0\n3/2\n2\n", "2\n0\n127\n60\n60\n440.0\n3\n0\nx\n");
     preset.set_scale(Some(scale)).unwrap();
@@ -200,7 +200,7 @@ fn damaged_text_never_panics_a_parser() {
         "x",
         " ",
     ];
-    let (toml, mut rng, mut accepted) = (preset.to_toml(), TestRng(0, 0), 0);
+    let (toml, mut rng, mut accepted) = (text_of(&preset), TestRng(0, 0), 0);
     for _ in 0..10_000 {
         let [toml, scale, map] = [toml.as_str(), scale, map].map(|text| {
             let mut parts: Vec<String> = text.chars().map(String::from).collect();
@@ -210,8 +210,8 @@ fn damaged_text_never_panics_a_parser() {
             }
             parts.concat()
         });
-        if let Ok(read) = Preset::from_toml(&toml) {
-            assert_eq!(Preset::from_toml(&read.to_toml()), Ok(read));
+        if let Ok(read) = crate::support::preset(&toml) {
+            assert_eq!(reread(&read), read);
             accepted += 1;
         }
         if let Ok(tuning) = Tuning::from_scala(Some(&scale), Some(&map)) {

@@ -1,8 +1,7 @@
 //! Each source does what it declares, and its data reaches the engine whole.
 
-use assert_no_alloc::assert_no_alloc;
 use sough_synth::preview::ExpectedSpectrum;
-use sough_synth::{Engine, Factory, Param, Preset, Setup, SharedPreset, Source};
+use sough_synth::{Engine, Param, Setup, Source};
 
 use crate::support::*;
 
@@ -48,34 +47,6 @@ fn a_source_has_the_spectrum_and_the_pitch_that_it_declares() {
         assert_eq!(expected.density(&patch, &[1000.0]).is_some(), info.has_spectrum, "{source:?}");
         assert_eq!(patch.uses(id("follow")), info.has_pitch, "{source:?}");
     }
-}
-
-#[test]
-fn a_shared_preset_gives_an_engine_its_data_tuning_and_values_without_allocating() {
-    let mut next = Factory::find("octave-notch").unwrap().preset();
-    next.set_scale(Some("fifths\n1\n3/2\n")).unwrap();
-    let mut first = Preset::default();
-    first.patch.set_seed(7);
-    let shared = SharedPreset::new(&first);
-    shared.prepare(RATE);
-    let mut engine = Engine::new(Setup::new(RATE), &first.patch).unwrap();
-
-    let revision = shared.revision();
-    shared.replace(&next);
-    assert_ne!(shared.revision(), revision);
-    assert!(assert_no_alloc(|| shared.apply(&mut engine, |_, value| value)));
-    next.patch.set_seed(7);
-    assert_eq!(shared.preset(), next);
-    assert_eq!(engine.readout().live.tuning(), next.patch.tuning());
-    let mut direct = Engine::new(Setup::new(RATE), &next.patch).unwrap();
-    assert!(take(&mut engine, 5000) == take(&mut direct, 5000));
-}
-
-#[test]
-fn released_parameters_keep_their_places() {
-    let frozen =
-        include_str!("frozen/parameters.txt").lines().map(|line| line.split(' ').next().unwrap());
-    assert!(Param::all().iter().map(Param::key).take(315).eq(frozen.take(315)));
 }
 
 #[test]

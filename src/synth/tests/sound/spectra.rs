@@ -1,7 +1,7 @@
 //! The `spectrum` source.
 
 use sough_synth::preview::{ExpectedSpectrum, curve_db};
-use sough_synth::{BAND_HZ, Engine, Factory, MAX_POINTS, Patch, Preset, Setup};
+use sough_synth::{BAND_HZ, Engine, Factory, MAX_POINTS, Part, Patch, Setup};
 
 use crate::support::*;
 
@@ -174,11 +174,10 @@ fn bad_points_get_an_error_that_says_what_would_be_right() {
         ("[100, 0]", "point 1 must be two numbers"),
         ("\"pink\"", "pairs of Hz and dB"),
     ] {
-        let error =
-            Preset::from_toml(&format!("[layer1]\npoints = {points}")).unwrap_err().to_string();
+        let error = preset(&format!("[layer1]\npoints = {points}")).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
-    let error = Preset::from_toml("[layer2]\npionts = [[1, 2]]").unwrap_err().to_string();
+    let error = preset("[layer2]\npionts = [[1, 2]]").unwrap_err().to_string();
     assert!(error.contains("did you mean `layer2.points`"), "{error}");
     assert!(Patch::default().set_points(0, &vec![[1.0; 2]; MAX_POINTS + 1]).is_err());
 }
@@ -188,9 +187,9 @@ fn the_longest_curves_fit_in_a_preset_and_any_finite_one_plays() {
     let points: Vec<[f32; 2]> = (0..MAX_POINTS)
         .map(|index| [10.0 + index as f32 * 2.000_123, -100.0 - (index as f32).sin()])
         .collect();
-    let mut preset = Preset::default();
+    let mut preset = Part::default();
     (0..3).for_each(|layer| preset.patch.set_points(layer, &points).unwrap());
-    assert!(Preset::from_toml(&preset.to_toml()) == Ok(preset));
+    assert!(reread(&preset) == preset);
     for points in [
         "[[1,3e38]]",
         "[[1e-30,-3e38],[500,-3e38],[500,0],[1e30,0]]",

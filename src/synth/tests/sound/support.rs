@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use proptest::test_runner::{Config, RngSeed};
 use realfft::RealFftPlanner;
 use sough_analysis::Spectrum;
-use sough_synth::{Engine, Event, NoteRef, ParamId, Patch, Setup};
+use sough_synth::{Engine, Event, NoteRef, ParamId, Part, Patch, Setup, Sound};
 
 pub const RATE: f32 = 48_000.0;
 pub type Audio = [Vec<f32>; 2];
@@ -21,6 +21,22 @@ pub fn patch(settings: &str) -> Patch {
         patch.set_text(if key == "points" { "layer1.points" } else { key }, value).unwrap();
     }
     patch
+}
+
+/// The one part of the preset with this text.
+pub fn preset(text: &str) -> Result<Part, sough_synth::Error> {
+    Sound::from_toml(text).map(|sound| sound.first().clone())
+}
+
+pub fn text_of(preset: &Part) -> String {
+    Sound::from(preset.clone()).to_toml()
+}
+
+/// The preset, once it has been written and read. A file does not store the name of its only part.
+pub fn reread(part: &Part) -> Part {
+    let mut read = preset(&text_of(part)).unwrap();
+    read.name.clone_from(&part.name);
+    read
 }
 
 /// The same cases in every run. `PROPTEST_CASES` asks for another number of them.

@@ -1,7 +1,7 @@
 //! The `texture` source, on statistics that are written down here.
 
 use sough_synth::texture::*;
-use sough_synth::{Engine, Patch, Preset, Setup};
+use sough_synth::{Engine, Part, Patch, Setup};
 
 use crate::support::*;
 
@@ -136,7 +136,7 @@ fn a_loop_repeats_and_a_partial_keeps_its_level_across_the_seam() {
     let hum = Statistics { partials: vec![[997.3, 0.0, 0.0]], ..Statistics::default() };
     for (statistics, is_steady) in [(busy(), false), (hum, true)] {
         let mut engine = start(&with(statistics, ""), RATE);
-        engine.close_loop(96_000).unwrap();
+        engine.close_loop(96_000, 0).unwrap();
         let samples = left(&mut engine, 192_000);
         assert!(peak_db(&combine(&samples[..96_000], &samples[96_000..], -1.0)) < -100.0);
         assert!(!is_steady || peak(&levels(&samples)) < 0.1);
@@ -158,10 +158,10 @@ fn the_width_sets_the_correlation() {
 
 #[test]
 fn statistics_survive_saving_and_damaged_ones_name_their_key() {
-    let mut preset = Preset::default();
+    let mut preset = Part::default();
     preset.patch = with(busy(), "");
-    let text = preset.to_toml();
-    assert_eq!(Preset::from_toml(&text.replace('\n', "\r\n")), Ok(preset));
+    let text = text_of(&preset);
+    assert_eq!(crate::support::preset(&text.replace('\n', "\r\n")), Ok(preset));
     for (from, to, message) in [
         ("spread = 0.5", "spread = nan", "`spread` takes 0 to 1"),
         ("spread", "sprede", "sprede"),
@@ -169,7 +169,7 @@ fn statistics_survive_saving_and_damaged_ones_name_their_key() {
         ("bytes = \"", "bytes = \"AAAA", "wrong length"),
         ("spectrum = [", "spectrum = [0, ", "128 numbers"),
     ] {
-        let error = Preset::from_toml(&text.replacen(from, to, 1)).unwrap_err().to_string();
+        let error = crate::support::preset(&text.replacen(from, to, 1)).unwrap_err().to_string();
         assert!(error.contains(message) && error.contains("layer1.texture"), "{error}");
     }
 }

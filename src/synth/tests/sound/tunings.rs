@@ -1,6 +1,6 @@
 //! Scala scales, keyboard maps and MIDI's tuning messages.
 
-use sough_synth::{Engine, Preset, Setup, Tuning};
+use sough_synth::{Engine, Part, Setup, Tuning};
 
 use crate::support::*;
 
@@ -36,10 +36,10 @@ fn a_scale_loads_alike_however_it_is_saved() {
 fn thirteen_steps_to_a_twelfth_triple_the_frequency_and_travel_with_the_preset() {
     let steps: String =
         (1..13).map(|step| format!("{:.5}\n", 1901.955 * f64::from(step) / 13.0)).collect();
-    let mut preset = Preset::default();
+    let mut preset = Part::default();
     preset.patch = patch("mode=keys source=orbit body=1");
     preset.set_scale(Some(&format!("Bohlen-Pierce \"\"\" \\\r\n13\n{steps}3/1\n"))).unwrap();
-    let stored = Preset::from_toml(&preset.to_toml()).unwrap();
+    let stored = reread(&preset);
     assert_eq!(stored, preset);
     let mut engine = Engine::new(Setup::new(RATE), &stored.patch).unwrap();
     engine.play(on(73));

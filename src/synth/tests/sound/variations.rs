@@ -11,7 +11,7 @@ fn varied(patch: &Patch, amount: f32, seed: u32) -> Patch {
 }
 
 #[test]
-fn a_variation_follows_its_seed_and_amount_and_moves_no_level_or_choice() {
+fn a_variation_follows_its_seed_and_amount_and_moves_no_layers_level_and_no_choice() {
     for name in ["pink", "snare", "rain", "thunder", "tines", "choir"] {
         let patch = Factory::find(name).unwrap().preset().patch;
         let near = varied(&patch, 0.25, 1);
@@ -19,8 +19,7 @@ fn a_variation_follows_its_seed_and_amount_and_moves_no_level_or_choice() {
         assert!(near != patch && near != varied(&patch, 0.25, 2), "{name}");
         for param in Param::all() {
             let travel = |patch: &Patch| param.domain().to_travel(patch.get(param.id()));
-            let is_free =
-                param.domain().is_continuous() && !["level", "volume"].contains(&param.name());
+            let is_free = param.domain().is_continuous() && param.name() != "level";
             let most = if is_free { 0.0626 } else { 0.0 };
             assert!((travel(&near) - travel(&patch)).abs() <= most, "{name}: {}", param.key());
         }

@@ -1,7 +1,6 @@
 //! Runs Debian's Ardour 7 in a home of its own.
 
 use std::fs;
-use std::path::Path;
 use std::time::Duration;
 
 use serde_json::json;
@@ -21,14 +20,8 @@ pub const SEED: &str = "7";
 pub struct Ardour(pub Studio);
 
 impl Ardour {
-    /// With the plugins installed. Where Ardour is missing, it says that the test is skipped.
-    pub fn new(studio: Studio) -> Option<Self> {
-        if !Path::new(LIBRARIES).exists() {
-            // Straight to the terminal, since the test runner keeps what a passing test prints.
-            let note = b"note: Ardour 7 is not installed, so a test in it is skipped\n";
-            std::io::Write::write_all(&mut std::io::stderr(), note).unwrap();
-            return None;
-        }
+    /// With the plugins installed.
+    pub fn new(studio: Studio) -> Self {
         let this = Self(studio);
         let inside = format!(".vst3/Sough.vst3/Contents/{}-linux", std::env::consts::ARCH);
         fs::create_dir_all(this.0.path(&inside)).unwrap();
@@ -51,7 +44,7 @@ impl Ardour {
         ] {
             this.write(&format!(".config/ardour7/{name}"), text.replace("FLOATS", FLOATS));
         }
-        Some(this)
+        this
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -61,8 +54,8 @@ impl Ardour {
 
     /// Stores a factory sound as a `.vstpreset` file of one of the plugins.
     pub fn store_preset(&self, plugin: &str, name: &str) {
-        let mut preset = Factory::find(name).unwrap().preset();
-        preset.patch.set_text("seed", SEED).unwrap();
+        let mut preset = Factory::find(name).unwrap().sound();
+        preset.set_seed(SEED.parse().unwrap());
         let state = json!({ "params": {}, "fields": { "preset": preset.to_toml() } }).to_string();
         let class = if plugin == "Sough" { b"SoughNoiseSynth1" } else { b"SoughNoiseEffect" };
         let class = format!("{:032X}", u128::from_be_bytes(*class));

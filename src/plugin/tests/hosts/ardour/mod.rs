@@ -28,8 +28,9 @@ const TRACKS: &str = "create()
     save()";
 
 #[test]
+#[ignore = "needs Ardour 7"]
 fn a_reopened_project_of_mono_and_stereo_tracks_bounces_twice_as_the_command_renders_it() {
-    let Some(ardour) = Ardour::new(Studio::new("")) else { return };
+    let ardour = Ardour::new(Studio::new(""));
     ["tines", "glacier", "pink", "brown"].iter().for_each(|it| ardour.store_preset("Sough", it));
     ardour.store_preset("Sough FX", "pump");
     ardour.script(TRACKS);
@@ -88,8 +89,9 @@ fn recorded(ardour: &Ardour) -> Vec<(f64, f64)> {
 }
 
 #[test]
+#[ignore = "needs Ardour 7"]
 fn in_its_window_a_drag_in_touch_is_recorded_and_plays_back() {
-    let Some(ardour) = Ardour::new(Studio::new("").with_screen()) else { return };
+    let ardour = Ardour::new(Studio::new("").with_screen());
     ardour.store_preset("Sough", "white");
     let log = ardour.script(TOUCH);
     let name = log.lines().find_map(|line| line.strip_prefix("window ")).unwrap();

@@ -1,5 +1,4 @@
-//! What a release promises to projects: the IDs of parameters, and the sound of stored state
-//! and of what the app remembers.
+//! What a release promises to projects: the parameters' IDs and places, and the sound of stored state.
 //!
 //! A failure here means that someone's project would change. Add files and lines; never change one.
 
@@ -47,32 +46,20 @@ fn state_with_a_curve_a_texture_and_a_learned_controller_keeps_its_sound() {
     assert_sounds_as(&audio, [-0.127_842_8, 0.161_346_6, -0.293_779_7]);
 }
 
-/// The first sound pulses with the stored tempo.
-#[cfg(all(target_os = "linux", feature = "app"))]
+/// Hosts store automation by these numbers, and Ardour by their places. VST3 has the same ones.
 #[test]
-fn the_apps_settings_and_its_last_mix_keep_their_sound() {
-    use crate::app::{FILE_DEVICE, left_channel, start};
-
-    let studio = servers::Studio::new(FILE_DEVICE);
-    let folder = studio.path(".config/sough");
-    std::fs::create_dir_all(&folder).unwrap();
-    std::fs::write(folder.join("app.toml"), include_str!("app-1.toml")).unwrap();
-    std::fs::write(folder.join("last-sound.toml"), include_str!("last-sound-1.toml")).unwrap();
-    assert!(start(&studio, "--no-window -d 4").wait().success());
-    let left = left_channel(&studio, f32::from_le_bytes);
-    // These lie between the two fades.
-    let seconds = [1, 2].map(|second| left[second * RATE..][..RATE].to_vec());
-    assert_sounds_as(&seconds, [-0.124_352_6, 0.026_174_6, -0.032_556_0]);
-}
-
-/// Automation is stored by these numbers. VST3 uses the same ones.
-#[test]
-fn every_parameter_keeps_its_id() {
-    let parameters = Plugin::effect().parameters();
-    let present: Vec<_> = parameters.iter().map(|(name, id)| format!("{id} {name}")).collect();
-    let frozen: Vec<_> = include_str!("ids.txt").lines().map(str::to_owned).collect();
-    let lost: Vec<_> = frozen.iter().filter(|line| !present.contains(line)).collect();
-    assert!(lost.is_empty(), "these have changed: {lost:#?}");
-    let new: Vec<_> = present.into_iter().filter(|line| !frozen.contains(line)).collect();
-    assert!(new.is_empty(), "add these lines:\n{}", new.join("\n"));
+fn every_parameter_keeps_its_id_and_its_place() {
+    let lines = |mut plugin: Plugin| {
+        Vec::from_iter(plugin.parameters().iter().map(|(name, id)| format!("{id} {name}")))
+    };
+    let mut frozen = Vec::from_iter(include_str!("ids.txt").lines());
+    let effect = lines(Plugin::effect());
+    assert_eq!(effect[..frozen.len()], frozen);
+    assert!(
+        effect.len() == frozen.len(),
+        "add these lines:\n{}",
+        effect[frozen.len()..].join("\n")
+    );
+    frozen.retain(|line| !line.ends_with(" Bypass"));
+    assert_eq!(lines(Plugin::instrument()), frozen);
 }

@@ -220,7 +220,7 @@ impl Plugin {
     }
 
     pub fn load_preset(&mut self, preset: &str) {
-        sough_synth::Preset::from_toml(preset).unwrap();
+        sough_synth::Sound::from_toml(preset).unwrap();
         assert!(self.load_json(&json!({ "params": {}, "fields": { "preset": preset } })));
     }
 }

@@ -1,9 +1,11 @@
 //! What the tests share: small CLAP and VST3 hosts, the command as a reference, and measurements.
 
 mod host;
+mod measure;
 #[cfg(target_os = "linux")]
 pub mod screen;
 #[cfg(target_os = "linux")]
+#[allow(dead_code)] // The app's tests use the rest.
 pub mod servers;
 mod track;
 pub mod vst3;
@@ -14,19 +16,13 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use clack_host::utils::ClapId;
-use sough_analysis::{Spectrum, decibels};
 
 pub use host::Plugin;
+pub use measure::*;
 pub use track::{Stereo, Track};
 
-pub const RATE: usize = 48_000;
 /// How far two renders of the same sound may differ.
 pub const SAME_DBFS: f64 = -100.0;
-
-/// A sine at the pitch of its key, which ends within 10 ms of the note.
-pub const SINE: &str = "seed = 5
-    env1 = { attack = 0, release = 0.005 }
-    layer1 = { source = 'orbit', body = 1, width = 0 }";
 
 /// The universal SysEx message for master coarse tuning.
 pub const TWO_SEMITONES_UP: &[u8] = &[0xf0, 0x7f, 0x7f, 0x04, 0x04, 0, 66, 0xf7];
@@ -99,26 +95,4 @@ pub fn difference_db(a: &Stereo, b: &Stereo) -> f64 {
     assert_eq!(a[0].len(), b[0].len());
     let pairs = a.iter().flatten().zip(b.iter().flatten());
     peak_db(&pairs.map(|(a, b)| a - b).collect::<Vec<_>>())
-}
-
-pub fn peak_db(samples: &[f32]) -> f64 {
-    assert!(samples.iter().all(|sample| sample.is_finite()));
-    decibels(samples.iter().map(|&sample| f64::from(sample).powi(2)).fold(0.0, f64::max))
-}
-
-pub fn rms_db(samples: &[f32]) -> f64 {
-    let energy: f64 = samples.iter().map(|&sample| f64::from(sample).powi(2)).sum();
-    decibels(energy / samples.len() as f64)
-}
-
-/// The strongest tone as a fractional MIDI key, from the centroid of the bins under its window.
-pub fn pitch(samples: &[f32]) -> f64 {
-    let spectrum = Spectrum::of(samples, RATE as f64).unwrap();
-    let power = spectrum.power();
-    let top = (3..power.len() - 3).max_by(|&a, &b| power[a].total_cmp(&power[b])).unwrap();
-    let sum = |weight: fn(usize) -> f64| -> f64 {
-        (top - 3..=top + 3).map(|bin| power[bin] * weight(bin)).sum()
-    };
-    let hz = sum(|bin| bin as f64) / sum(|_| 1.0) * spectrum.bin_hz();
-    69.0 + 12.0 * (hz / 440.0).log2()
 }

@@ -31,7 +31,11 @@ pub struct Process(pub Child);
 impl Process {
     pub fn start(command: &mut Command) -> Self {
         let child = command.spawn();
-        Self(child.unwrap_or_else(|error| panic!("{command:?}: {error}; run `cargo xtask test`")))
+        Self(
+            child.unwrap_or_else(|error| {
+                panic!("{command:?}: {error}; run `cargo xtask test --all`")
+            }),
+        )
     }
 
     pub fn wait(&mut self) -> ExitStatus {

@@ -5,7 +5,7 @@
 
 mod fingerprint;
 
-use sough_synth::{Domain, Engine, Factory, Mix, Param, ParamId, Preset, Setup};
+use sough_synth::{Domain, Engine, Factory, Global, Param, ParamId, Part, Player, Setup, Sound};
 
 use self::fingerprint::fingerprint;
 use crate::support::*;
@@ -22,7 +22,7 @@ fn describe(param: &Param) -> String {
 #[test]
 fn keys_defaults_ranges_curves_and_choices_stay_as_released() {
     let frozen: Vec<&str> = include_str!("parameters.txt").lines().collect();
-    let present: Vec<String> = Param::all().iter().map(describe).collect();
+    let present: Vec<String> = Param::all().iter().chain(Param::of_scene()).map(describe).collect();
     let keeps = |line: &str, old: &str| format!("{line} ").starts_with(&format!("{old} "));
     let changed: Vec<_> =
         frozen.iter().filter(|old| !present.iter().any(|line| keeps(line, old))).collect();
@@ -32,13 +32,17 @@ fn keys_defaults_ranges_curves_and_choices_stay_as_released() {
     assert!(new.is_empty(), "add these lines:\n{}", new.join("\n"));
 }
 
-fn perform(preset: &Preset, rate: f32) -> Vec<f32> {
-    let mut engine = Engine::new(Setup::new(rate), &preset.patch).unwrap();
+fn perform(preset: &Part, rate: f32) -> Vec<f32> {
+    perform_sound(&preset.clone().into(), rate)
+}
+
+fn perform_sound(sound: &Sound, rate: f32) -> Vec<f32> {
+    let mut player = Player::new(Setup::new(rate), sound).unwrap();
     let (mut audio, mut input) = (Vec::new(), sine(997.0, rate, 12_000));
     for event in [on(57), on(64), off(57), off(64)] {
-        engine.play(event);
+        player.play(event);
         let [mut left, mut right] = [input.clone(), input.clone()];
-        engine.process(&mut left, &mut right);
+        player.process(&mut left, &mut right);
         audio.extend(left.into_iter().chain(right));
         input.reverse();
     }
@@ -59,15 +63,15 @@ fn presets_of_format_1_keep_their_sound() {
     for case in include_str!("format-1.txt").split("\n\n") {
         let (first, toml) = case.split_once('\n').unwrap();
         let (rate, stored) = first.trim_start_matches("# ").split_once(' ').unwrap();
-        let audio = perform(&Preset::from_toml(toml).unwrap(), rate.parse().unwrap());
+        let audio = perform(&preset(toml).unwrap(), rate.parse().unwrap());
         wrong.extend(other_fingerprint(&audio, stored).map(|it| format!("# {rate} {it}\n{toml}")));
     }
     assert!(wrong.is_empty(), "these now sound otherwise:\n{}", wrong.join("\n\n"));
 }
 
 /// Half a minute in, with every macro moved and one of them moving, and with two notes held for long.
-fn perform_later(preset: &Preset, rate: f32) -> Vec<f32> {
-    let macros = ["macro1", "macro2", "macro3", "macro4"].map(|key| ParamId::find(key).unwrap());
+fn perform_later(preset: &Part, rate: f32) -> Vec<f32> {
+    let macros = Global::MACROS.map(ParamId::from);
     let mut patch = preset.patch.clone();
     for (id, turn) in macros.into_iter().zip([0.6, 0.3, 0.45, 0.7]) {
         patch.set(id, (patch.get(id) + turn) % 1.0);
@@ -87,7 +91,7 @@ fn perform_later(preset: &Preset, rate: f32) -> Vec<f32> {
 
 /// Each line has a name, a gain that lifts a quiet sound to where it can be pinned down, and the
 /// fingerprint.
-fn check_factory(lines: &str, perform: fn(&Preset, f32) -> Vec<f32>) {
+fn check_factory(lines: &str, perform: fn(&Part, f32) -> Vec<f32>) {
     let mut wrong = Vec::new();
     for factory in Factory::all() {
         let mut preset = factory.preset();
@@ -120,14 +124,10 @@ fn every_factory_preset_keeps_its_sound_later_on_and_with_its_macros_moved() {
 
 #[test]
 fn a_mix_of_format_1_keeps_its_seeds_and_its_sound() {
-    let mut mix = Mix::from_toml(include_str!("mix-1.toml")).unwrap();
-    let seeds = |mix: &Mix| Vec::from_iter(mix.parts().iter().map(|it| it.preset.patch.seed()));
+    let mut mix = Sound::from_toml(include_str!("mix-1.toml")).unwrap();
+    let seeds = |mix: &Sound| Vec::from_iter(mix.parts().iter().map(|it| it.patch.seed()));
+    let sum = perform_sound(&mix, RATE);
     mix.separate_seeds();
-    let mut sum = vec![0.0; 96_000];
-    for part in mix.parts() {
-        let audio = perform(&part.preset, RATE);
-        sum.iter_mut().zip(audio).for_each(|(sum, sample)| *sum += part.gain() * sample);
-    }
     assert_eq!(other_fingerprint(&sum, "0.2733389 0.3036241 0.0283922"), None);
     assert_eq!(seeds(&mix), [21, 939_731, 817_909, 22]);
     mix.set_seed(7);
@@ -143,7 +143,7 @@ fn a_loop_in_a_later_pair_of_channels_keeps_its_sound() {
     let mut engine =
         Engine::new(setup, &patch(&format!("{settings} {}", route(1, "mod1", "level", 0.1))))
             .unwrap();
-    engine.close_loop(40_000).unwrap();
+    engine.close_loop(40_000, 0).unwrap();
     let made = fingerprint(&take(&mut engine, 40_000).concat());
     for (made, stored) in made.into_iter().zip([0.124_356_4, -0.163_811_4, -0.202_822_6]) {
         near!(made, stored, 1e-5, "the fingerprint");

@@ -1,0 +1,194 @@
+//! A file browser for recordings, Scala tunings, tables of curves, and presets that lie outside the library.
+
+use std::env::home_dir;
+use std::path::{Path, PathBuf};
+
+use egui::{Align2, Key, Rect, Ui};
+use sough_library::{Error, Library, load_keymap, load_scale, read_curve, read_sound};
+use sough_synth::{Layer, Part, Section, Source};
+
+use super::{Overlay, Page, State};
+use crate::layout::{Cut, GAP};
+use crate::session::Session;
+use crate::theme;
+use crate::widgets::list::{LINE_HEIGHT, line, list};
+use crate::widgets::{button, caption, text, text_field};
+
+const RECORDINGS: &[&str] = &[
+    "wav", "wave", "bwf", "rf64", "aif", "aiff", "aifc", "caf", "flac", "m4a", "mp3", "oga", "ogg",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Folder,
+    Scale,
+    Keymap,
+    Table,
+    Recording,
+    Preset,
+}
+
+impl Kind {
+    fn of(path: &Path) -> Option<Self> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            _ if path.is_dir() => Some(Self::Folder),
+            Some("scl") => Some(Self::Scale),
+            Some("kbm") => Some(Self::Keymap),
+            Some("csv" | "tsv" | "txt" | "frd") => Some(Self::Table),
+            Some(extension) if RECORDINGS.contains(&extension) && path.is_file() => {
+                Some(Self::Recording)
+            }
+            Some("toml") => Some(Self::Preset),
+            _ => None,
+        }
+    }
+
+    fn label(self) -> &'static str {
+        ["folder", "scale", "keyboard map", "table of a curve", "recording", "preset"]
+            [self as usize]
+    }
+}
+
+#[derive(Default)]
+pub struct Files {
+    /// The folder that was last entered.
+    folder: Option<PathBuf>,
+    typed: String,
+    /// The folder's contents with their names, once it has been read.
+    listing: Option<Vec<(Kind, String, PathBuf)>>,
+}
+
+/// `top` is the space for the path.
+pub fn show(
+    ui: &mut Ui,
+    [top, mut rect]: [Rect; 2],
+    session: &mut Session,
+    library: &Library,
+    state: &mut State,
+) {
+    if state.files.listing.is_none() {
+        let folders = [state.files.folder.clone(), Some(library.folder().into()), home_dir()];
+        let folder = folders.into_iter().flatten().find(|folder| folder.is_dir());
+        open(&folder.unwrap_or(".".into()), session, state);
+    }
+    let Files { typed, listing, .. } = &mut state.files;
+    let field = text_field(ui, top, "Path of a folder or a file", typed);
+    let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    // File managers copy paths within quotes.
+    let mut picked = entered.then(|| PathBuf::from(typed.trim().trim_matches('"')));
+    tuning(ui, rect.cut_bottom(LINE_HEIGHT, GAP), session);
+
+    let listing = listing.get_or_insert_default();
+    if listing.len() <= 1 {
+        let label = "No recordings, tunings, tables or presets in this folder.";
+        text(ui, rect, Align2::CENTER_CENTER, label, theme::font(13.0), theme::DIM);
+    }
+    list(ui, rect, "files", listing.len(), None, |ui, index| {
+        let (kind, name, path) = &listing[index];
+        let (response, mut space) = line(ui, index, name, false);
+        let label = space.cut_right(100.0, GAP);
+        text(ui, label, Align2::RIGHT_CENTER, kind.label(), theme::font(11.0), theme::FAINT);
+        let color = if *kind == Kind::Folder { theme::DIM } else { theme::TEXT };
+        text(ui, space, Align2::LEFT_CENTER, name, theme::font(12.5), color);
+        if response.clicked() && !response.double_clicked() {
+            picked = Some(path.clone());
+        }
+    });
+    if let Some(path) = picked {
+        open(&path, session, state);
+    }
+}
+
+fn open(path: &Path, session: &mut Session, state: &mut State) {
+    let outcome = match Kind::of(path) {
+        Some(Kind::Folder) | None => {
+            state.files.enter(path).map_err(|cause| Error::Read { path: path.into(), cause })
+        }
+        Some(Kind::Scale) => session.edit(|part| load_scale(part, path)),
+        Some(Kind::Keymap) => session.edit(|part| load_keymap(part, path)),
+        Some(Kind::Table) => {
+            let mut reading = String::new();
+            let load = |part: &mut Part| load_table(part, state.layer, path).map(|it| reading = it);
+            match session.edit(load) {
+                Ok(()) => {
+                    (state.browsing, state.page) = (false, Page::Layer);
+                    session.dismiss_notice();
+                    session.status = Some(reading);
+                    return;
+                }
+                failure => failure,
+            }
+        }
+        Some(Kind::Recording) => {
+            state.overlay = Some(Overlay::Match(path.into()));
+            Ok(())
+        }
+        Some(Kind::Preset) => read_sound(path).map(|sound| session.load(sound)),
+    };
+    match outcome {
+        Ok(()) => session.dismiss_notice(),
+        Err(error) => session.report(error),
+    }
+}
+
+/// Makes the layer play the curve in a table, and says how that was read.
+fn load_table(part: &mut Part, layer: usize, path: &Path) -> Result<String, Error> {
+    let curve = read_curve(path, None)?;
+    let set = part.patch.set_points(layer, &curve.points);
+    set.map_err(|cause| Error::Invalid { path: path.into(), cause })?;
+    part.patch.set(Layer::Source.of(layer), Source::Spectrum.into());
+    Ok(curve.reading)
+}
+
+impl Files {
+    pub fn rescan(&mut self) {
+        self.listing = None;
+    }
+
+    fn enter(&mut self, folder: &Path) -> std::io::Result<()> {
+        let item = |entry: std::fs::DirEntry| {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            Some((Kind::of(&entry.path()).filter(|_| !name.starts_with('.'))?, name, entry.path()))
+        };
+        let mut listing: Vec<_> = folder.read_dir()?.flatten().filter_map(item).collect();
+        listing.sort_by_cached_key(|(kind, name, _)| (*kind, name.to_lowercase()));
+        if let Some(parent) = folder.parent() {
+            listing.insert(0, (Kind::Folder, "↑ Up".into(), parent.into()));
+        }
+        (self.typed, self.listing) = (folder.display().to_string(), Some(listing));
+        self.folder = Some(folder.into());
+        Ok(())
+    }
+}
+
+fn tuning(ui: &Ui, mut rect: Rect, session: &mut Session) {
+    let part = session.part();
+    if part.scale().or(part.keymap()).is_some()
+        && button(ui, rect.cut_right(100.0, GAP), "Reset tuning", "Reset tuning", false).clicked()
+    {
+        // The map goes first: without one, any scale is valid.
+        if let Err(error) = session.edit(|it| it.set_keymap(None).and_then(|()| it.set_scale(None)))
+        {
+            session.report(error);
+        }
+    }
+    rect.min.x += 12.0;
+    caption(ui, rect.cut_left(56.0, 0.0), "Tuning");
+    text(
+        ui,
+        rect,
+        Align2::LEFT_CENTER,
+        tuning_summary(session.part()),
+        theme::font(12.5),
+        theme::TEXT,
+    );
+}
+
+/// The scale's own description, and whether a keyboard map goes with it.
+pub fn tuning_summary(part: &Part) -> String {
+    let scale = part.scale().map_or("Equal temperament", |scale| {
+        let description = scale.lines().map(str::trim).find(|line| !line.starts_with('!'));
+        description.filter(|line| !line.is_empty()).unwrap_or("Unnamed scale")
+    });
+    format!("{scale}{}", if part.keymap().is_some() { ", with a keyboard map" } else { "" })
+}

@@ -1,0 +1,98 @@
+//! The parts of the window, and what the user has opened in them.
+
+mod banner;
+mod browser;
+mod curve;
+mod dialogs;
+mod displays;
+mod files;
+mod footer;
+mod header;
+mod keyboard;
+mod layer;
+mod mixer;
+mod modulators;
+mod orbit;
+mod pages;
+mod routes;
+mod spectrum;
+
+use sough_synth::{Signal, Sound};
+
+pub use banner::Banner;
+pub use browser::browser;
+pub use dialogs::{devices, match_recording};
+pub use displays::displays;
+pub use footer::footer;
+pub use header::header;
+pub use keyboard::keyboard_id;
+pub use mixer::mixer;
+pub use modulators::modulators;
+pub use pages::pages;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Page {
+    #[default]
+    Layer,
+    Master,
+    Routes,
+}
+
+pub enum Overlay {
+    Save(dialogs::SaveForm),
+    /// Asks what to learn from this recording.
+    Match(std::path::PathBuf),
+    Devices {
+        opened: bool,
+    },
+}
+
+pub struct State {
+    pub page: Page,
+    pub layer: usize,
+    /// Whether a layer's rarely needed controls are shown.
+    pub shows_more: bool,
+    /// The modulator or envelope whose controls are shown.
+    pub source: Signal,
+    /// Whether the parts are shown. The browser then adds one, in place of loading.
+    pub mixing: bool,
+    pub browsing: bool,
+    /// Set until the browser has given its search field the focus.
+    pub starts_search: bool,
+    /// Whether the browser shows `files` in place of the presets.
+    pub shows_files: bool,
+    pub files: files::Files,
+    pub curve: curve::CurveEditor,
+    pub overlay: Option<Overlay>,
+    pub keyboard: keyboard::Keyboard,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            page: Page::default(),
+            layer: 0,
+            shows_more: false,
+            source: Signal::Mod1,
+            mixing: false,
+            browsing: false,
+            starts_search: false,
+            shows_files: false,
+            files: files::Files::default(),
+            curve: curve::CurveEditor::default(),
+            overlay: None,
+            keyboard: keyboard::Keyboard::default(),
+        }
+    }
+}
+
+impl State {
+    pub fn browse_files(&mut self) {
+        (self.browsing, self.shows_files) = (true, true);
+        self.files.rescan();
+    }
+
+    pub fn start_saving(&mut self, sound: &Sound) {
+        self.overlay = Some(Overlay::Save(dialogs::SaveForm::new(sound)));
+    }
+}

@@ -1,0 +1,64 @@
+use std::time::Duration;
+
+use sough_editor::Performer;
+use sough_synth::Source;
+
+use crate::fixture::{Fixture, settled_output};
+
+/// Starts to match `seconds` of white noise that is uniform within plus and minus `peak`.
+fn start(method: &str, seconds: u32, peak: f32) -> Fixture {
+    let mut ui = Fixture::new("name = 'Before'");
+    let sample_format = hound::SampleFormat::Float;
+    let spec =
+        hound::WavSpec { channels: 1, sample_rate: 48_000, bits_per_sample: 32, sample_format };
+    let mut file = hound::WavWriter::create(ui.folder.path().join("Hiss.WAV"), spec).unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    (0..48_000 * seconds)
+        .for_each(|_| file.write_sample(peak * (2.0 * random.f32() - 1.0)).unwrap());
+    file.finalize().unwrap();
+    for label in ["Browse presets", "Recordings and files", "Hiss.WAV", method] {
+        ui.click(label);
+    }
+    ui
+}
+
+fn finish(ui: &mut Fixture) {
+    while ui.shows("Cancel matching") {
+        std::thread::sleep(Duration::from_millis(50));
+        ui.harness.step();
+    }
+}
+
+#[test]
+fn a_recording_becomes_an_unsaved_sound_at_its_level_that_undo_takes_back() {
+    for (method, source) in [("Smooth curve", Source::Spectrum), ("Texture", Source::Texture)] {
+        let mut ui = start(method, 4, 0.1);
+        finish(&mut ui);
+        let preset = ui.shared.sound.sound();
+        assert_eq!((preset.title().as_str(), preset.first().patch.sources()[0]), ("Hiss", source));
+        assert!(ui.shows("edited"));
+        let output =
+            settled_output(&mut Performer::new(ui.shared.clone(), 48_000.0, false).unwrap());
+        let power = output.iter().map(|sample| sample * sample).sum::<f32>() / output.len() as f32;
+        // Uniform noise has a third of its peak's power. A sixth of it lies above 20 kHz.
+        let error_db = 10.0 * (power / (0.01 / 3.0)).log10();
+        assert!(error_db.abs() < 1.5, "{method}: {error_db} dB");
+        ui.click("Undo");
+        assert_eq!(ui.shared.sound.sound().title(), "Before");
+    }
+}
+
+#[test]
+fn canceling_leaves_the_sound() {
+    let mut ui = start("Texture", 20, 0.1);
+    assert!(ui.shows("Matching Hiss.WAV"));
+    ui.click("Cancel matching");
+    assert!(!ui.shows("Hiss") && !ui.shows("edited"));
+}
+
+#[test]
+fn silence_is_refused_by_the_files_name() {
+    let mut ui = start("Steady floor", 2, 0.0);
+    finish(&mut ui);
+    assert!(ui.shows("Cannot match Hiss.WAV") && !ui.shows("edited"));
+}

@@ -1,0 +1,190 @@
+//! A sound that is being put together from what a user names and types.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use sough_audio::Inputs;
+use sough_support::{printable, units};
+use sough_synth::no_effect::{self, Purpose};
+use sough_synth::{Global, Knob, LAYERS, Mix, Section, Sound, draw_seed};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::files::invalid;
+use crate::{Error, Library, Location, Scale, automation, read_curve, table_and_scale};
+
+/// `KEY=VALUE`, as it was typed.
+#[derive(Clone, Debug)]
+pub struct Change {
+    key: String,
+    value: String,
+}
+
+impl FromStr for Change {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (key, value) =
+            text.split_once('=').ok_or("write KEY=VALUE, as in layer1.slope=-4.5")?;
+        Ok(Self { key: key.nfc().collect(), value: value.trim().trim_matches('"').to_owned() })
+    }
+}
+
+impl Change {
+    /// The table that it reads, if it gives a layer's `points` as a file.
+    fn table(&self) -> Option<(PathBuf, Option<Scale>)> {
+        let is_list = self.value.starts_with('[') && !Path::new(&self.value).is_file();
+        self.curve_layer().filter(|_| !is_list).map(|_| table_and_scale(&self.value))
+    }
+
+    /// The layer whose `points` it sets, which are no parameter.
+    fn curve_layer(&self) -> Option<usize> {
+        let typed = format!(".{}", self.key.trim().to_lowercase());
+        (0..LAYERS).find(|layer| typed.ends_with(&format!(".layer{}.points", layer + 1)))
+    }
+}
+
+/// Splits `PRESET[=DB]` into the sound and its level in a scene.
+pub fn with_level(text: &str) -> Result<(PathBuf, f32), String> {
+    let (min, max) = Mix::Level.of(0).param().domain().range();
+    // A file may have an equals sign in its name.
+    match text.rsplit_once('=').filter(|_| !Path::new(text).is_file()) {
+        Some((name, level)) => units::number(min.into()..=max.into(), &["db"])(level)
+            .map(|db| (name.into(), db as f32))
+            .map_err(|problem| format!("for the level in dB after `=`, {problem}")),
+        None => Ok((text.into(), 0.0)),
+    }
+}
+
+/// A sound, with what has gone into it.
+#[derive(Debug, Default)]
+pub struct Draft {
+    /// As it stands.
+    pub sound: Sound,
+    /// The file that it was first read from.
+    pub file: Option<PathBuf>,
+    /// The other files that were read for it.
+    pub inputs: Inputs,
+    /// What is worth knowing of how names and tables were read.
+    pub notes: Vec<String>,
+    /// Each knob that the user set, in a file or by typing.
+    settings: Vec<Knob>,
+}
+
+impl From<Sound> for Draft {
+    fn from(sound: Sound) -> Self {
+        Self { sound, ..Self::default() }
+    }
+}
+
+impl Draft {
+    /// The sound with this name or path.
+    pub fn load(library: &Library, name: &Path, purpose: Purpose) -> Result<Self, Error> {
+        let location = library.locate(name)?;
+        let mut draft = Self::from(location.read()?);
+        draft.notes.extend(library.shadowed(name).map(|path| {
+            format!(
+                "this is the factory's sound; for yours, rename {} or give its path",
+                path.display()
+            )
+        }));
+        if let Location::File(path) = location {
+            let unused = no_effect::unused_settings(&draft.sound.first().patch, purpose);
+            // A scene's parts may come from the factory, whose unused settings wait for a macro.
+            let unused = unused.into_iter().filter(|_| !draft.sound.is_scene());
+            (draft.settings, draft.file) =
+                (unused.map(|id| Knob::Part(0, id)).collect(), Some(path));
+        }
+        Ok(draft)
+    }
+
+    /// Adds the parts of `other`, each moved by `level_db`.
+    pub fn add(&mut self, other: Self, level_db: f32) -> Result<(), Error> {
+        let first = self.sound.parts().len();
+        self.sound.add(other.sound, level_db)?;
+        self.settings
+            .extend(other.settings.iter().filter_map(|it| it.moved(|part| Some(first + part))));
+        other.file.iter().for_each(|path| self.inputs.add("added preset", path));
+        self.notes.extend(other.notes);
+        Ok(())
+    }
+
+    /// Makes a change where its key [leads](Sound::find). That knob leaves the timeline.
+    pub fn change(&mut self, change: &Change) -> Result<(), Error> {
+        let Some(layer) = change.curve_layer() else {
+            let knob = self.sound.find(&change.key)?;
+            self.sound.set(knob, knob.param().parse(&change.value)?);
+            self.claim(knob);
+            return Ok(());
+        };
+        let key = change.key.trim().to_lowercase();
+        let knob = self.sound.find(&format!("{}source", key.trim_end_matches("points")))?;
+        let patch = &mut self.sound.parts_mut()[knob.part().unwrap_or(0)].patch;
+        if let Some((path, scale)) = change.table() {
+            let curve = read_curve(&path, scale)?;
+            patch.set_points(layer, &curve.points).map_err(invalid(&path))?;
+            self.inputs.add("table", &path);
+            self.notes.push(curve.reading);
+        } else {
+            patch.set_text(&format!("layer{}.points", layer + 1), &change.value)?;
+        }
+        Ok(())
+    }
+
+    /// Puts lanes on the timeline: `KEY=VALUE@TIME,…`, `KEY=FILE.csv` with a time and a value in each
+    /// row, or `FILE.csv` whose header names a key for each other column. Bars and beats need a `bpm`.
+    pub fn automate(&mut self, texts: &[String], bpm: Option<f64>) -> Result<(), Error> {
+        let mut lanes = Vec::new();
+        for text in texts {
+            automation::lane_table(text).into_iter().for_each(|it| self.inputs.add("table", it.1));
+            lanes.extend(automation::load(text, &self.sound, bpm)?);
+        }
+        for (index, lane) in lanes.iter().enumerate() {
+            if lanes[..index].iter().any(|other| other.knob == lane.knob) {
+                let key = lane.knob.param().key();
+                let problem = format!("`{key}` is automated twice; give all its points at once");
+                return Err(sough_synth::Error::Other(problem).into());
+            }
+            self.claim(lane.knob);
+        }
+        self.sound.timeline.extend(lanes);
+        Ok(())
+    }
+
+    fn claim(&mut self, knob: Knob) {
+        self.sound.timeline.retain(|lane| lane.knob != knob);
+        self.settings.push(knob);
+    }
+
+    /// The later parts whose seeds the user has set.
+    pub fn seeded_parts(&self) -> Vec<usize> {
+        let is_set = |&part: &usize| self.settings.contains(&Knob::Part(part, Global::Seed.into()));
+        (1..self.sound.parts().len()).filter(is_set).collect()
+    }
+
+    /// Gives every part a seed, by default from the sound's own. Returns the seed if it had to be drawn.
+    pub fn seed(&mut self, seed: Option<u32>) -> Option<u32> {
+        let drawn = (seed.unwrap_or(self.sound.seed()) == 0).then(draw_seed);
+        // A seed that is printed must give the same sound when it is typed.
+        if let Some(seed) = drawn.or(seed) {
+            let before = self.sound.clone();
+            self.sound.set_seed(seed);
+            for part in self.seeded_parts() {
+                self.sound.parts_mut()[part].clone_from(&before.parts()[part]);
+            }
+        }
+        self.sound.separate_seeds();
+        drawn
+    }
+
+    /// One sentence for each setting that has no effect on `purpose`.
+    pub fn warnings(&self, purpose: Purpose) -> Vec<String> {
+        let of_part = |(index, part): (usize, &sough_synth::Part)| {
+            let own = Vec::from_iter(self.settings.iter().filter_map(|knob| knob.in_part(index)));
+            let name = if self.sound.is_scene() { printable(&part.name) + ": " } else { "".into() };
+            no_effect::warnings(&part.patch, &own, purpose)
+                .into_iter()
+                .map(move |it| name.clone() + &it)
+        };
+        self.sound.parts().iter().enumerate().flat_map(of_part).collect()
+    }
+}

@@ -1,0 +1,112 @@
+//! One plugin in a project, with all that it has yet to tell the host.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use sough_library::Library;
+use sough_synth::ParamId;
+
+use super::parameters::{Parameter, Parameters, macro_titles};
+use super::{Layout, Variant};
+use sough_editor::{Editor, Host, Shared};
+
+/// A step of a gesture in the editor.
+#[derive(Clone, Copy)]
+pub enum Edit {
+    Begin,
+    /// With the new position.
+    Set(f32),
+    End,
+}
+
+/// The editor may run on a thread of its own, from which no format lets it call the host.
+#[derive(Default)]
+pub struct Outbox {
+    /// Each with its parameter's host ID, the oldest first.
+    pub edits: VecDeque<(u32, Edit)>,
+    /// Something that the project stores has changed, and it is no parameter.
+    pub is_dirty: bool,
+}
+
+pub struct Instance {
+    pub variant: Variant,
+    pub shared: Arc<Shared>,
+    pub parameters: Parameters,
+    pub layout: Mutex<Layout>,
+    pub outbox: Mutex<Outbox>,
+    /// The titles that the host was last told of.
+    macro_titles: Mutex<Vec<(ParamId, String)>>,
+    /// Made with the first window. It outlives each one, so that undo does too.
+    editor: OnceLock<Arc<Mutex<Editor>>>,
+}
+
+impl Instance {
+    pub fn new(variant: Variant) -> Arc<Self> {
+        let shared = Shared::new(sough_editor::blank_sound(variant.has_input()));
+        Arc::new(Self {
+            variant,
+            parameters: Parameters::new(&shared.sound, variant.has_input()),
+            layout: Mutex::new(variant.layouts()[0]),
+            outbox: Mutex::default(),
+            macro_titles: Mutex::new(macro_titles(&shared.sound)),
+            editor: OnceLock::new(),
+            shared,
+        })
+    }
+
+    pub fn editor(&self) -> Arc<Mutex<Editor>> {
+        let make = || Editor::new(self.shared.clone(), Library::user(), self.variant.has_input());
+        self.editor.get_or_init(|| Arc::new(Mutex::new(make()))).clone()
+    }
+
+    pub fn title(&self, parameter: &Parameter) -> String {
+        let (titles, id) = (self.macro_titles.lock(), parameter.param.map(|param| param.id()));
+        let named = titles.iter().find(|(other, _)| Some(*other) == id);
+        named.map_or(parameter.label(), |(_, title)| title).to_owned()
+    }
+
+    /// Takes up the preset's names for the macros, and says whether the host must read them anew.
+    pub fn update_titles(&self) -> bool {
+        let titles = macro_titles(&self.shared.sound);
+        std::mem::replace(&mut *self.macro_titles.lock(), titles.clone()) != titles
+    }
+
+    fn post(&self, id: ParamId, edit: impl FnOnce(&Parameter) -> Edit) {
+        if let Some(parameter) = self.parameters.of(id) {
+            let edit = (parameter.host_id, edit(parameter));
+            let edits = &mut self.outbox.lock().edits;
+            // A host that is not listening must not make a long drag pile up.
+            if let (Some(&(last, Edit::Set(_))), Edit::Set(_)) = (edits.back(), edit.1)
+                && last == edit.0
+            {
+                edits.pop_back();
+            }
+            edits.push_back(edit);
+        }
+    }
+}
+
+impl Host for Instance {
+    fn begin(&self, id: ParamId) {
+        self.post(id, |_| Edit::Begin);
+    }
+
+    fn set(&self, id: ParamId, value: f32) {
+        self.post(id, |parameter| {
+            let position = parameter.position_of(value);
+            parameter.set_known(position);
+            Edit::Set(position)
+        });
+    }
+
+    fn end(&self, id: ParamId) {
+        self.post(id, |_| Edit::End);
+    }
+
+    fn mark_dirty(&self) -> bool {
+        self.outbox.lock().is_dirty = true;
+        // Many hosts do not listen for this, so the editor should touch a parameter as well.
+        false
+    }
+}

@@ -1,0 +1,154 @@
+//! A VST3 plugin's life, buses and state.
+
+use std::io::{self, Read, Write};
+use std::sync::atomic::Ordering::Relaxed;
+
+use vst3::ComRef;
+use vst3::Steinberg::Vst::*;
+use vst3::Steinberg::*;
+
+use super::audio::{AUDIO, AudioThread};
+use super::text::wide;
+use super::{Plugin, guard, put};
+use crate::state;
+
+const INPUT: BusDirection = BusDirections_::kInput as BusDirection;
+
+impl Plugin {
+    /// The name and the channels of a bus. There is at most one of each kind.
+    pub(super) fn bus(
+        &self,
+        media: MediaType,
+        way: BusDirection,
+        index: i32,
+    ) -> Option<(&str, usize)> {
+        let layout = *self.instance.layout.lock();
+        match (media, way, index) {
+            (AUDIO, INPUT, 0) => {
+                self.instance.variant.has_input().then_some(("Input", layout.inputs))
+            }
+            (AUDIO, _, 0) => Some(("Output", layout.outputs)),
+            (_, INPUT, 0) => Some(("Note Input", 16)),
+            (_, _, 0) => Some(("Note Output", 16)),
+            _ => None,
+        }
+    }
+
+    fn activate(&self) -> Option<()> {
+        let (mut audio, sample_rate) = (self.audio.lock(), self.sample_rate.load(Relaxed));
+        self.controllers.reset();
+        if !audio.as_mut().is_some_and(|audio| audio.processor.restart(sample_rate)) {
+            *audio = AudioThread::new(&self.instance, sample_rate);
+        }
+        audio.as_ref().map(|_| ())
+    }
+}
+
+impl IPluginBaseTrait for Plugin {
+    unsafe fn initialize(&self, context: *mut FUnknown) -> tresult {
+        guard(|| {
+            unsafe { ComRef::from_raw(context) }
+                .inspect(|context| self.notifier.identify_host(*context));
+            Some(())
+        })
+    }
+
+    unsafe fn terminate(&self) -> tresult {
+        guard(|| {
+            self.notifier.set_handler(None);
+            Some(())
+        })
+    }
+}
+
+impl IComponentTrait for Plugin {
+    unsafe fn getControllerClassId(&self, _: *mut TUID) -> tresult {
+        kNoInterface
+    }
+
+    unsafe fn setIoMode(&self, _: IoMode) -> tresult {
+        kResultOk
+    }
+
+    unsafe fn getBusCount(&self, media: MediaType, way: BusDirection) -> i32 {
+        self.bus(media, way, 0).is_some().into()
+    }
+
+    unsafe fn getBusInfo(
+        &self,
+        media: MediaType,
+        way: BusDirection,
+        index: i32,
+        info: *mut BusInfo,
+    ) -> tresult {
+        guard(|| {
+            let (name, channels) = self.bus(media, way, index)?;
+            let bus = BusInfo {
+                mediaType: media,
+                direction: way,
+                channelCount: channels as i32,
+                name: wide(name),
+                busType: BusTypes_::kMain as BusType,
+                flags: BusInfo_::BusFlags_::kDefaultActive as u32,
+            };
+            unsafe { put(info, bus) }
+        })
+    }
+
+    unsafe fn getRoutingInfo(&self, _: *mut RoutingInfo, _: *mut RoutingInfo) -> tresult {
+        kNotImplemented
+    }
+
+    unsafe fn activateBus(
+        &self,
+        media: MediaType,
+        way: BusDirection,
+        index: i32,
+        _: TBool,
+    ) -> tresult {
+        guard(|| self.bus(media, way, index).map(|_| ()))
+    }
+
+    unsafe fn setActive(&self, is_active: TBool) -> tresult {
+        self.is_processing.store(false, Relaxed);
+        guard(|| if is_active == 0 { Some(()) } else { self.activate() })
+    }
+
+    unsafe fn setState(&self, stream: *mut IBStream) -> tresult {
+        guard(|| {
+            let (stream, mut bytes) = (Stream(unsafe { ComRef::from_raw(stream) }?), Vec::new());
+            stream.take(state::MAX_BYTES as u64).read_to_end(&mut bytes).ok()?;
+            state::load(&self.instance, &bytes).then(|| self.notifier.announce_load())
+        })
+    }
+
+    unsafe fn getState(&self, stream: *mut IBStream) -> tresult {
+        guard(|| {
+            let mut stream = Stream(unsafe { ComRef::from_raw(stream) }?);
+            stream.write_all(&state::save(&self.instance).ok()?).ok()
+        })
+    }
+}
+
+/// Hosts differ in the result that they give at a stream's end, so only the count is trusted.
+struct Stream<'a>(ComRef<'a, IBStream>);
+
+impl Read for Stream<'_> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        let mut count = 0;
+        unsafe { self.0.read(bytes.as_mut_ptr().cast(), bytes.len() as i32, &mut count) };
+        Ok((count.max(0) as usize).min(bytes.len()))
+    }
+}
+
+impl Write for Stream<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut count = 0;
+        unsafe { self.0.write(bytes.as_ptr().cast_mut().cast(), bytes.len() as i32, &mut count) };
+        Ok((count.max(0) as usize).min(bytes.len()))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

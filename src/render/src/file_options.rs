@@ -1,0 +1,92 @@
+//! The options that several jobs share.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use sough_audio::{
+    Broadcast, Container, Encoding, Format, Layout, MAX_CHANNELS, Spec, parse_timecode, require,
+};
+use sough_support::{Length, Threads, units};
+
+use crate::Result;
+
+/// The shape and the kind of an audio file.
+#[derive(Clone, Debug, Default, clap::Args, serde::Serialize)]
+pub struct FileOptions {
+    /// The sample rate, from 8000 to 384000 [default: 48000]
+    #[arg(long, value_name = "HZ", value_parser = units::sample_rate)]
+    pub rate: Option<u32>,
+    /// The number of channels, up to 64 [default: 2]
+    #[arg(long, value_name = "N", value_parser = units::whole(1..=MAX_CHANNELS))]
+    pub channels: Option<u16>,
+    /// Dithered integers of 16, 24 or 32 bits, or floats [default: s24]
+    #[arg(long, ignore_case = true, value_parser = one_of(Format::ALL.iter().map(|&it| (it.name(), it))))]
+    pub format: Option<Format>,
+    /// For an .ogg file, from -1 to 10 [default: 6]
+    #[arg(long, value_name = "N", value_parser = units::number(-1.0..=10.0, &[]), allow_hyphen_values = true)]
+    pub quality: Option<f64>,
+    /// The length, or inf for a pipe without end
+    #[arg(short, long, value_name = "TIME|inf", value_parser = Length::parse_open, allow_hyphen_values = true)]
+    pub duration: Option<Length>,
+    /// Add a Broadcast Wave chunk with the loudness and a description [default: the sound's]
+    #[arg(long, value_name = "TEXT", require_equals = true)]
+    #[serde(skip)]
+    pub bext: Option<Option<String>>,
+    /// Add that chunk, and place the file at this time, as in 1:00:00, 01:00:00:12@25, 01:00:00;12@29.97 or 48000smp
+    #[arg(long, value_name = "TIME", value_parser = parse_timecode)]
+    #[serde(skip)]
+    pub timecode: Option<Length>,
+}
+
+impl FileOptions {
+    /// The file that they ask for, in this `layout` if one is named.
+    pub(crate) fn spec(&self, layout: Option<Layout>) -> Result<Spec> {
+        let layout = layout.unwrap_or(Layout::usual(self.channels.unwrap_or(2)));
+        Spec::new(self.rate.unwrap_or(48_000), layout, self.format.unwrap_or(Format::S24))
+    }
+
+    pub(crate) fn encoding(&self, path: &Path) -> Result<Encoding> {
+        require!(
+            self.format.is_none() || Container::of(path) != Container::Ogg,
+            "Ogg Vorbis has no sample format; leave out <format>, or use <quality>"
+        );
+        let broadcast = Broadcast { description: self.bext.clone().flatten(), time: self.timecode };
+        let broadcast = Some(broadcast).filter(|_| self.bext.is_some() || self.timecode.is_some());
+        Ok(Encoding { quality: self.quality.map(|quality| quality as f32), broadcast })
+    }
+
+    /// The same with every default filled in, as a recipe records them.
+    pub(crate) fn of(&self, spec: &Spec, duration: Option<Length>) -> Self {
+        let (rate, channels, format) =
+            (Some(spec.rate), Some(spec.layout.channels), Some(spec.format));
+        Self { rate, channels, format, duration, ..self.clone() }
+    }
+}
+
+/// How many threads a job may use.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+pub struct ThreadLimit {
+    /// Work on at most this many threads; the result is the same [default: one for each core]
+    #[arg(long = "threads", value_name = "N", allow_negative_numbers = true)]
+    #[arg(value_parser = units::whole(NonZeroUsize::MIN..=NonZeroUsize::new(1024).expect("not 0")))]
+    pub limit: Option<NonZeroUsize>,
+}
+
+impl ThreadLimit {
+    pub(crate) fn count(self) -> usize {
+        Threads::new(self.limit).count()
+    }
+}
+
+/// A parser that lists the names in the help, and suggests the nearest to a wrong one.
+pub fn one_of<N: Into<PossibleValue>, T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (N, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices: Vec<(PossibleValue, T)> =
+        choices.into_iter().map(|(name, value)| (name.into(), value)).collect();
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| name.clone())).map(move |typed| {
+        let choice = choices.iter().find(|(name, _)| name.matches(&typed, true));
+        choice.expect("clap has checked the name").1
+    })
+}

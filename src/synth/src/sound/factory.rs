@@ -1,0 +1,64 @@
+//! The presets that ship inside every binary.
+
+use super::{Part, Sound};
+
+/// A preset that ships with Sough.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Factory {
+    name: &'static str,
+    toml: &'static str,
+}
+
+/// One entry for each file in `presets/`, listed by the build script.
+const ALL: &[Factory] = &include!(concat!(env!("OUT_DIR"), "/factory.rs"));
+
+impl Factory {
+    /// The categories, in the order in which to list them.
+    pub const CATEGORIES: &[&str] = &[
+        "Colors",
+        "Sleep and masking",
+        "Nature",
+        "Machines and rooms",
+        "Drones and pads",
+        "Keys, basses and leads",
+        "Percussion",
+        "Risers and whooshes",
+        "Effects",
+    ];
+
+    /// Every factory preset, by name.
+    pub fn all() -> &'static [Self] {
+        ALL
+    }
+
+    /// The one with this name, in any letter case and with spaces or hyphens.
+    pub fn find(name: &str) -> Option<Self> {
+        let name = simplified(name);
+        ALL.iter().copied().find(|factory| factory.name == name)
+    }
+
+    /// The name that `sough render` takes: `deep-brown`.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// The preset's file as it was written, with its comments.
+    pub fn toml(self) -> &'static str {
+        self.toml
+    }
+
+    /// The sound. A preset's one part has the factory's name.
+    pub fn sound(self) -> Sound {
+        Sound::from_toml(self.toml).expect("the tests read every factory sound").named(self.name)
+    }
+
+    /// Its first part, which is all of a preset.
+    pub fn preset(self) -> Part {
+        self.sound().parts.swap_remove(0)
+    }
+}
+
+/// Names match in any letter case, and with spaces, hyphens or underscores.
+pub fn simplified(name: &str) -> String {
+    name.trim().to_lowercase().replace([' ', '_'], "-")
+}

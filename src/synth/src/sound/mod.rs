@@ -1,0 +1,199 @@
+//! The one document: a sound of one or more parts, as TOML that a person can write.
+
+mod factory;
+mod knob;
+mod lane;
+mod part;
+mod read;
+mod search;
+mod write;
+
+pub use factory::{Factory, simplified};
+pub use knob::Knob;
+pub use lane::Lane;
+pub use part::{About, Part};
+pub use search::search;
+use sough_noise::hash;
+
+use crate::error::Error;
+use crate::params::table::{Global, MAX_SEED, Mix, Mode, Scene};
+use crate::params::{MAX_PARTS, Section};
+
+/// The version of the format that is written, and the newest that is read.
+const FORMAT: u32 = 2;
+/// The longest text of a sound that is read.
+pub const MAX_SOUND_BYTES: usize = 16 << 20;
+
+/// What a [`Player`](crate::Player) plays: a preset, or a scene of several parts.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sound {
+    /// The knobs that move with time, each once.
+    pub timeline: Vec<Lane>,
+    /// A scene's own words. Those of a preset are its part's.
+    about: About,
+    /// A scene's own parameters.
+    values: [f32; Scene::ALL.len()],
+    parts: Vec<Part>,
+}
+
+impl From<Part> for Sound {
+    fn from(part: Part) -> Self {
+        Self { values: [0.0; _], timeline: Vec::new(), about: About::default(), parts: vec![part] }
+    }
+}
+
+impl Default for Sound {
+    fn default() -> Self {
+        Part::default().into()
+    }
+}
+
+impl Sound {
+    /// There is always at least one.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// The parts, to change them.
+    pub fn parts_mut(&mut self) -> &mut [Part] {
+        &mut self.parts
+    }
+
+    /// The first part, which is all of a preset.
+    pub fn first(&self) -> &Part {
+        &self.parts[0]
+    }
+
+    /// Whether it is more than a preset.
+    pub fn is_scene(&self) -> bool {
+        self.parts.len() > 1
+            || self.parts[0].mix.iter().chain(&self.values).any(|&value| value != 0.0)
+            || !self.about.title.is_empty()
+    }
+
+    /// The words of a scene, or of a preset.
+    pub fn about(&self) -> &About {
+        if self.is_scene() { &self.about } else { &self.parts[0].about }
+    }
+
+    /// Replaces those words.
+    pub fn set_about(&mut self, about: About) {
+        if self.is_scene() {
+            self.about = about;
+        } else {
+            (self.parts[0].name, self.parts[0].about) = (simplified(&about.title), about.clone());
+        }
+    }
+
+    /// The name to show. A scene without one goes by its parts.
+    pub fn title(&self) -> String {
+        let names = || Vec::from_iter(self.parts.iter().map(|part| &*part.name)).join(" + ");
+        Some(self.about().title.clone()).filter(|title| !title.is_empty()).unwrap_or_else(names)
+    }
+
+    /// The same sound, with this name for a preset's part.
+    pub fn named(mut self, name: &str) -> Self {
+        if !self.is_scene() {
+            self.parts[0].name = simplified(name);
+        }
+        self
+    }
+
+    /// Whether a part is played with keys.
+    pub fn has_keys(&self) -> bool {
+        self.parts.iter().any(|part| part.patch.mode() == Mode::Keys)
+    }
+
+    /// Whether a part plays the input.
+    pub fn is_effect(&self) -> bool {
+        self.parts.iter().any(|part| part.patch.is_effect())
+    }
+
+    /// Whether notes reach a part. Beside one that is played with keys, a drone keeps its pitch.
+    pub fn hears_notes(&self, part: usize) -> bool {
+        self.parts[part].patch.mode() == Mode::Keys || !self.has_keys()
+    }
+
+    /// How long it can go on after the last note ends, with each automated knob at its highest.
+    pub fn tail_seconds(&self) -> f32 {
+        let mut raised = self.clone();
+        for Lane { knob, points } in &self.timeline {
+            raised.set(*knob, points.iter().map(|point| point.1).fold(f32::MIN, f32::max));
+        }
+        self.parts.iter().chain(&raised.parts).map(|it| it.patch.tail_seconds()).fold(0.0, f32::max)
+    }
+
+    /// Makes it so much louder, and returns what the knobs' ranges leave of that.
+    pub fn amplify(&mut self, db: f32) -> f32 {
+        let own = (!self.is_scene()).then_some(Knob::Part(0, Global::Volume.into()));
+        let is_free = |knob: &Knob| self.timeline.iter().all(|lane| lane.knob != *knob);
+        let knobs = Vec::from_iter(own.into_iter().chain([Scene::Volume.into()]).filter(is_free));
+        knobs.into_iter().fold(db, |left_db, knob| {
+            let before = self.get(knob);
+            self.set(knob, ((before + left_db) * 100.0).round() / 100.0);
+            left_db - (self.get(knob) - before)
+        })
+    }
+
+    /// Adds all parts of `other` with their timeline, each moved by `level_db`. An error changes nothing.
+    pub fn add(&mut self, other: Self, level_db: f32) -> Result<(), Error> {
+        let first = self.parts.len();
+        if first + other.parts.len() > MAX_PARTS {
+            return Err(Error::Other(format!("a scene may have {MAX_PARTS} parts")));
+        }
+        let level_db = level_db + other.get(Scene::Volume);
+        self.parts.extend(other.parts);
+        for level in (first..self.parts.len()).map(|part| Mix::Level.of(part)) {
+            self.set(level, self.get(level) + level_db);
+        }
+        let moved =
+            |lane: Lane| Some(Lane { knob: lane.knob.moved(|part| Some(first + part))?, ..lane });
+        self.timeline.extend(
+            other.timeline.into_iter().filter(|it| it.knob.part().is_some()).filter_map(moved),
+        );
+        Ok(())
+    }
+
+    /// Removes a part, unless it is the only one. The others keep their noise.
+    pub fn remove(&mut self, part: usize) {
+        if self.parts.len() > 1 {
+            self.separate_seeds();
+            self.parts.remove(part);
+            let place = |old: usize| (old != part).then(|| old - usize::from(old > part));
+            self.timeline
+                .retain_mut(|lane| lane.knob.moved(place).map(|it| lane.knob = it).is_some());
+        }
+    }
+
+    /// The seed of the first part, which stands for the sound.
+    pub fn seed(&self) -> u32 {
+        self.parts[0].patch.seed()
+    }
+
+    /// Gives the first part `seed`, and each other one a seed of its own that follows from it.
+    pub fn set_seed(&mut self, seed: u32) {
+        self.parts.iter_mut().for_each(|part| part.patch.set_seed(0));
+        self.parts[0].patch.set_seed(seed);
+        self.separate_seeds();
+    }
+
+    /// Replaces each later seed that is 0 or repeats an earlier one, so that no two parts play the
+    /// same noise. The first part must have its seed already.
+    pub fn separate_seeds(&mut self) {
+        for index in 1..self.parts.len() {
+            let mut seed = self.parts[index].patch.seed();
+            let mut stream = hash::mix(self.seed().into(), index as u64);
+            let is_taken = |seed| self.parts[..index].iter().any(|part| part.patch.seed() == seed);
+            while seed == 0 || is_taken(seed) {
+                stream = hash::mix(stream, u64::from_le_bytes(*b"mix part"));
+                seed = 1 + (stream % u64::from(MAX_SEED)) as u32;
+            }
+            self.parts[index].patch.set_seed(seed);
+        }
+    }
+}
+
+/// A seed for a sound whose own is 0.
+pub fn draw_seed() -> u32 {
+    fastrand::u32(1..=MAX_SEED)
+}
