@@ -74,7 +74,7 @@ fn automation_that_cannot_be_played_is_refused_with_its_cause() {
         ("volume=0@2,-6@1", "in order"),
         ("volume=99@0", "-96 to 24"),
         ("volum=0@0", "did you mean `volume`"),
-        ("mode=drone@0", "only --set"),
+        ("mode=drone@0", "can only be set"),
         ("volume=a.csv", "a.csv: line 2"),
         ("volume=wide.csv", "expected 2 columns"),
         ("a.csv", "name the key"),

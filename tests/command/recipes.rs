@@ -60,7 +60,7 @@ fn a_released_recipe_serves_and_names_no_file() {
     for (options, cause) in [
         ("--midi FILE", "lacks its song; add --midi"),
         ("--input a.wav", "lacks its input; add --input"),
-        ("-o c.wav", "`-o c.wav`: this Sough does not know it"),
+        ("-o c.wav", "unexpected argument '-o'"),
         ("--save c.toml", "does not know it"),
         ("--scale a.wav", "does not know it"),
         ("-d inf", "fill the disk"),

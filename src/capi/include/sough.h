@@ -73,7 +73,7 @@ typedef enum SoughFractal {
 } SoughFractal;
 
 /**
- * Plays one preset in stereo.
+ * Plays a preset or a scene in stereo.
  */
 typedef struct SoughEngine SoughEngine;
 

@@ -175,7 +175,7 @@ mod tests {
             playback.render();
             counts.push(playback.live.as_ref().unwrap().player.sound().parts().len());
         }
-        assert_eq!(counts, [&[2; 25][..], &[3; 25], &[4; 50]].concat());
+        assert_eq!(counts, [&[2; 24][..], &[3; 25], &[4; 51]].concat());
 
         play(&mut playback, &parts(&["violet", "rain", "wind"]));
         playback.render();

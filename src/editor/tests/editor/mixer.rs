@@ -1,5 +1,3 @@
-use egui::Key;
-
 use crate::fixture::Fixture;
 
 #[test]
@@ -12,7 +10,6 @@ fn a_part_is_added_edited_muted_and_removed_and_each_step_can_be_undone() {
     ui.click("Add a part");
     ui.click("Violet");
     assert_eq!(names(&ui), ["base", "violet"]);
-    ui.press(Key::Escape);
 
     ui.click("Part 2 Mute");
     assert_eq!(ui.shared.sound.sound().to_toml().matches("mute = true").count(), 1);

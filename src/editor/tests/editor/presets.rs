@@ -52,7 +52,10 @@ fn saving_writes_the_commands_format_and_asks_before_it_replaces() {
     ui.type_text("My \"wind\"");
     ui.press(Key::Enter);
     let saved = read_sound(&path).unwrap();
-    assert_eq!((saved.title().as_str(), &saved), ("My \"wind\"", &ui.shared.sound.sound()));
+    assert_eq!(
+        (saved.title().as_str(), saved.to_toml()),
+        ("My \"wind\"", ui.shared.sound.sound().to_toml())
+    );
     assert!(!ui.shows("edited"));
 
     ui.click("Layer 1 Filter comb");
@@ -128,7 +131,7 @@ fn a_match_in_the_name_ranks_before_one_in_the_category_or_the_description() {
     let presets = [
         "name = 'Zonk'\ncategory = 'Z'",
         "name = 'Big zonk'\ncategory = 'Y'",
-        "name = 'Bazonk'\ncategory = 'X'",
+        "name = 'In tags'\ncategory = 'X'\ntags = ['zonking']",
         "name = 'In category'\ncategory = 'W zonks'",
         "name = 'In description'\ncategory = 'Colors'\ndescription = 'A zonk'",
     ];
@@ -136,7 +139,7 @@ fn a_match_in_the_name_ranks_before_one_in_the_category_or_the_description() {
         fs::write(ui.folder.path().join(format!("{index}.toml")), text).unwrap();
     }
     search(&mut ui, "zonk");
-    let names = ["Zonk", "Big zonk", "Bazonk", "In category", "In description"];
+    let names = ["Zonk", "Big zonk", "In tags", "In category", "In description"];
     assert!(names.map(|name| ui.center(name).y).is_sorted());
 }
 

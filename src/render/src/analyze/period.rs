@@ -14,7 +14,7 @@ const SIGMAS: f64 = 3.0;
 /// The period in frames that `sough signal` recorded in the file.
 pub fn recorded(info: &Info) -> Option<u32> {
     let options = info.recipe.as_ref()?.command.strip_prefix("signal ")?;
-    options.split_once("<period> ")?.1.split(' ').next()?.parse().ok()
+    options.split_once("--period ")?.1.split(' ').next()?.parse().ok()
 }
 
 /// The part of `range` in which one line more or less in a band cannot decide the verdict.

@@ -219,9 +219,15 @@ fn allowed_db(patch: &Patch, moved: &str, audio: &[f32], rate: f32) -> f64 {
     let resonates = [Source::Dust, Source::Orbit].contains(&source)
         && patch.uses(id("resonance"))
         && may("resonance", |it| it > 0.0);
-    // Octaves that are too fast for the sample rate may be dropped, and so may all of them.
-    let is_dropped = source == Source::Line && patch.get(id("limit")) > 0.0;
-    let is_uneven = is_uneven || is_dropped && patch.get(id("rate")) > rate / 2.0;
+    // A tone above half the sample rate is silent, and so is a line that drops such octaves.
+    let is_above =
+        |name: &str| patch.get(id(name)) * (patch.get(id("tune")) / 12.0).exp2() > 0.4 * rate;
+    let may_be_silent = match source {
+        Source::Orbit => is_above("freq"),
+        Source::Line => is_above("rate") && patch.get(id("limit")) > 0.0,
+        _ => false,
+    };
+    let is_uneven = is_uneven || may_be_silent && peak(audio) == 0.0;
     let margin_db = if moved.is_empty() { 3.0 } else { 6.0 };
     let plain_db = if is_uneven { NARROW_BAND_DB } else { gaussian_db(audio, rate) + margin_db };
     plain_db + if resonates { RESONANCE_DB } else { 0.0 }

@@ -146,7 +146,7 @@ fn a_part_plays_on_undisturbed_while_others_fade_in_and_out() {
     // The others wait for a note, so only the one that stays is heard.
     let mut sound = scene(&[("mode=keys", 0.0), ("slope=0", 0.0), ("mode=keys", 0.0)]);
     let shared = SharedSound::new(&sound, Switching::Gently);
-    let mut live = shared.connect(Setup::new(RATE)).unwrap();
+    let mut live = shared.connect(Setup { voices: 0, ..Setup::new(RATE) }).unwrap();
     let (mut steady, whole) = (engine("seed=2 slope=0", RATE), sound.clone());
     sound.remove(0);
     for next in [&whole, &sound, &whole, &sound, &sound] {
