@@ -61,8 +61,8 @@ fn a_released_recipe_serves_and_names_no_file() {
         ("--midi FILE", "lacks its song; add --midi"),
         ("--input a.wav", "lacks its input; add --input"),
         ("-o c.wav", "unexpected argument '-o'"),
-        ("--save c.toml", "does not know it"),
-        ("--scale a.wav", "does not know it"),
+        ("--save c.toml", "a newer Sough may know it"),
+        ("--scale a.wav", "a newer Sough may know it"),
         ("-d inf", "fill the disk"),
     ] {
         folder.write("a.wav", released(&format!("{plain} {options}")));

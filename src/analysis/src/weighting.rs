@@ -25,7 +25,7 @@ pub enum Weighting {
 
 impl Weighting {
     /// The factor by which it weighs power at `hz`. At 1 kHz that is 1.
-    pub fn power_gain(self, hz: f64) -> f64 {
+    pub(crate) fn power_gain(self, hz: f64) -> f64 {
         self.response(hz) / self.response(1000.0)
     }
 

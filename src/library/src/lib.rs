@@ -193,7 +193,7 @@ impl Library {
     }
 
     /// The user's file that `name` does not reach, because a factory preset of that name wins.
-    pub fn shadowed(&self, name: impl AsRef<Path>) -> Option<PathBuf> {
+    pub(crate) fn shadowed(&self, name: impl AsRef<Path>) -> Option<PathBuf> {
         let name = simplified(&name.as_ref().to_string_lossy());
         let path = self.folder.join(format!("{name}.toml"));
         (is_reserved(&name) && path.is_file()).then_some(path)

@@ -44,7 +44,7 @@ impl<W: Write> WavWriter<W> {
     }
 
     /// The size that the file will have, if its length is known.
-    pub fn file_bytes(&self) -> Option<u64> {
+    pub(crate) fn file_bytes(&self) -> Option<u64> {
         let data = self.spec.frames?.saturating_mul(self.spec.frame_bytes().into());
         Some(data.saturating_add(header(&self.spec, &self.chunks, false).len() as u64))
     }
@@ -106,7 +106,7 @@ impl<W: Write> WavWriter<W> {
     }
 
     /// Like [`finish`](Self::finish), but goes back to put a length that was unknown in the header.
-    pub fn finish_with_length(mut self) -> io::Result<W>
+    pub(crate) fn finish_with_length(mut self) -> io::Result<W>
     where
         W: Seek,
     {

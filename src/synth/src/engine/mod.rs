@@ -176,7 +176,7 @@ impl Engine {
 
     /// Takes all of a patch but its parameters: the tuning, and the sources' data. Data that has
     /// not been [prepared](Patch::prepare) for this sample rate is prepared here, which allocates.
-    pub fn set_data(&mut self, patch: &Patch) {
+    pub(crate) fn set_data(&mut self, patch: &Patch) {
         self.set_tuning(&patch.tuning);
         let VoiceContext { config, knobs, last_event, .. } = &mut *self.context;
         for (own, data) in knobs.patch.data.iter_mut().zip(&patch.data) {

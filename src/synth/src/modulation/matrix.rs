@@ -45,7 +45,7 @@ impl Signal {
     }
 
     /// The macro that it reads.
-    pub fn macro_id(self) -> Option<ParamId> {
+    pub(crate) fn macro_id(self) -> Option<ParamId> {
         let index =
             (self as usize).checked_sub(Self::Macro1 as usize).filter(|&index| index < MACROS)?;
         Some(Global::MACROS[index].into())

@@ -32,7 +32,7 @@ pub fn search<'a, T>(
         };
         let whole = place(|own, word| own == word);
         let place = whole.or_else(|| place(|own, word| own.starts_with(word)))?;
-        Some((whole.is_none(), place, stems(name) != wanted))
+        Some((whole.is_none(), place, stems(name) != wanted && stems(title) != wanted))
     };
     let mut found = Vec::from_iter(items.into_iter().filter_map(|item| Some((rank(&item)?, item))));
     found.sort_by_key(|(rank, _)| *rank);

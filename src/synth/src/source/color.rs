@@ -1,9 +1,7 @@
 //! The `color` source: noise with any slope, at the nominal level behind any cuts.
 
 use super::band::Band;
-use super::generator::{
-    Class, Controls, Density, Generator, LoopRate, Picture, Render, SourceInfo, Start,
-};
+use super::generator::{Controls, Density, Generator, Render, SourceInfo, Start};
 use super::streams::Streams;
 use crate::choices::Response;
 use crate::dsp::color_table::{ColorTable, MAX_SLOPE};
@@ -14,7 +12,6 @@ use crate::dsp::pyramid::{ColorCoefficients, Pyramid};
 use crate::dsp::shaping::Shaping;
 use crate::dsp::svf::prewarp;
 use crate::dsp::{Block, NOMINAL_RMS, Stereo, TICK, lerp, share_of_tick};
-use crate::params::Fields;
 use crate::params::table::Layer;
 
 /// The most that is added to make up for the cuts: 60 dB.
@@ -35,10 +32,7 @@ struct PowerCache([Memo<(f32, [Edge; 2]), f32>; 2]);
 
 impl Generator for Color {
     const INFO: SourceInfo = SourceInfo {
-        has_pitch: false,
         has_spectrum: true,
-        picture: Picture::Spectrum,
-        class: Class::Noise,
         params: &[
             Layer::Slope,
             Layer::Correlation,
@@ -46,13 +40,11 @@ impl Generator for Color {
             Layer::Seed,
             Layer::Wideband,
         ],
-        restarts_on: &[],
-        rates: &[],
         // A slope pivots over ten octaves. The other two move infrasound that the low cut hides.
         corrected: &[(Layer::Slope, 10.0), (Layer::Width, 20.0), (Layer::Correlation, 20.0)],
         allows_for_resonance: true,
         has_offset: true,
-        buffer_samples: [0; 2],
+        ..SourceInfo::PLAIN
     };
     type Data = ();
     type Scratch = ();
@@ -75,14 +67,6 @@ impl Generator for Color {
         let coefficients = controls.band.colors.coefficients(controls.layer[Layer::Slope]);
         let gain = f64::from(makeup(controls, &mut PowerCache::default()));
         Some(Box::new(move |cycles| gain * gain * coefficients.density(cycles)))
-    }
-
-    fn memory_seconds(_: &dyn Fn(Layer) -> [f32; 2]) -> f32 {
-        0.0
-    }
-
-    fn loop_rate(_: Fields<Layer>, _: f32) -> Option<LoopRate> {
-        None
     }
 
     fn makeup(&mut self, controls: &Controls) -> f32 {

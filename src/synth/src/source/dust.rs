@@ -8,10 +8,7 @@ use std::f32::consts::{LN_10, LOG2_E, TAU};
 use libm::{exp2f, expf};
 use sough_noise::{Phase, hash};
 
-use super::generator::{
-    Class, Controls, Density, Generator, LoopRate, Picture, Render, SourceInfo, Start,
-    transposition,
-};
+use super::generator::{Controls, Generator, LoopRate, Render, SourceInfo, Start, transposition};
 use super::streams::Streams;
 use crate::dsp::clocks::Clocks;
 use crate::dsp::drive::hardness;
@@ -48,9 +45,6 @@ pub struct Dust {
 impl Generator for Dust {
     const INFO: SourceInfo = SourceInfo {
         has_pitch: true,
-        has_spectrum: false,
-        picture: Picture::Spectrum,
-        class: Class::Noise,
         params: &[
             Layer::Density,
             Layer::Scatter,
@@ -68,12 +62,8 @@ impl Generator for Dust {
             Layer::Seed,
             Layer::Wideband,
         ],
-        restarts_on: &[],
         rates: &[Layer::Density],
-        corrected: &[],
-        allows_for_resonance: false,
-        has_offset: false,
-        buffer_samples: [0; 2],
+        ..SourceInfo::PLAIN
     };
     type Data = ();
     type Scratch = ();
@@ -109,10 +99,6 @@ impl Generator for Dust {
         for ((channel, streams), out) in self.channels.iter_mut().zip(context.streams).zip(out) {
             channel.render(context.block, streams, context.band.upsampling.base_rate, out);
         }
-    }
-
-    fn density<'a>(_: &Controls<'a>, _: &'a ()) -> Option<Density<'a>> {
-        None
     }
 
     fn memory_seconds(range: &dyn Fn(Layer) -> [f32; 2]) -> f32 {

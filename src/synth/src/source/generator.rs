@@ -66,6 +66,21 @@ pub struct SourceInfo {
 }
 
 impl SourceInfo {
+    /// Noise with nothing special about it. A source declares how it differs from this.
+    pub(crate) const PLAIN: Self = Self {
+        has_pitch: false,
+        has_spectrum: false,
+        picture: Picture::Spectrum,
+        class: Class::Noise,
+        params: &[],
+        restarts_on: &[],
+        rates: &[],
+        corrected: &[],
+        allows_for_resonance: false,
+        has_offset: false,
+        buffer_samples: [0; 2],
+    };
+
     /// The parameters that only some sources have and this one does, in the order to show.
     pub fn params(&self) -> &'static [Layer] {
         self.params
@@ -164,14 +179,20 @@ pub trait Generator: Sized {
     fn render(&mut self, context: Render<Self>, out: &mut Stereo);
 
     /// Its expected spectrum with its makeup gain, if [`SourceInfo::has_spectrum`].
-    fn density<'a>(controls: &Controls<'a>, tables: &'a Tables<Self>) -> Option<Density<'a>>;
+    fn density<'a>(_: &Controls<'a>, _: &'a Tables<Self>) -> Option<Density<'a>> {
+        None
+    }
 
     /// How long its past is heard, so that a seek starts early enough. Half a second is granted
     /// anyway. `range` gives the least and the most that routes make of a parameter.
-    fn memory_seconds(range: &dyn Fn(Layer) -> [f32; 2]) -> f32;
+    fn memory_seconds(_range: &dyn Fn(Layer) -> [f32; 2]) -> f32 {
+        0.0
+    }
 
     /// What has to be rounded so that it repeats in a loop. Noise needs only the loop's crossfade.
-    fn loop_rate(layer: Fields<Layer>, semitones: f32) -> Option<LoopRate>;
+    fn loop_rate(_layer: Fields<Layer>, _semitones: f32) -> Option<LoopRate> {
+        None
+    }
 
     /// The level of the signal while it sounds, which drive keeps.
     fn sounding_rms(&self, _side: usize, _controls: &Controls) -> f32 {

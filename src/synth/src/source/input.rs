@@ -1,12 +1,9 @@
 //! The `input` source: the effect's input, delayed and narrowed.
 
-use super::generator::{
-    Class, Controls, Density, Generator, LoopRate, Picture, Render, SourceInfo, Start,
-};
+use super::generator::{Class, Controls, Generator, Render, SourceInfo, Start};
 use crate::dsp::delay::Interpolator;
 use crate::dsp::spline::Spline;
 use crate::dsp::{Stereo, lerp, vectorized};
-use crate::params::Fields;
 use crate::params::table::Layer;
 
 #[derive(Default)]
@@ -17,19 +14,8 @@ pub struct Input {
 }
 
 impl Generator for Input {
-    const INFO: SourceInfo = SourceInfo {
-        has_pitch: false,
-        has_spectrum: false,
-        picture: Picture::Spectrum,
-        class: Class::Input,
-        params: &[Layer::Delay],
-        restarts_on: &[],
-        rates: &[],
-        corrected: &[],
-        allows_for_resonance: false,
-        has_offset: false,
-        buffer_samples: [0; 2],
-    };
+    const INFO: SourceInfo =
+        SourceInfo { class: Class::Input, params: &[Layer::Delay], ..SourceInfo::PLAIN };
     type Data = ();
     type Scratch = ();
 
@@ -55,18 +41,6 @@ impl Generator for Input {
             out[0][frame] = lerp(left, right, self.crossfeed[0].at(frame));
             out[1][frame] = lerp(right, left, self.crossfeed[1].at(frame));
         });
-    }
-
-    fn density<'a>(_: &Controls<'a>, _: &'a ()) -> Option<Density<'a>> {
-        None
-    }
-
-    fn memory_seconds(_: &dyn Fn(Layer) -> [f32; 2]) -> f32 {
-        0.0
-    }
-
-    fn loop_rate(_: Fields<Layer>, _: f32) -> Option<LoopRate> {
-        None
     }
 
     fn sounding_rms(&self, _: usize, controls: &Controls) -> f32 {

@@ -4,17 +4,13 @@ use fearless_simd::prelude::*;
 use sough_noise::{Kind, Octave, Phase, hash, octave_weights};
 
 use super::basis::Basis;
-use super::generator::{
-    Class, Controls, Density, Generator, LoopRate, Picture, Render, SourceInfo, Start,
-    transposition,
-};
+use super::generator::{Controls, Density, Generator, Render, SourceInfo, Start, transposition};
 use super::streams::Streams;
 use crate::choices::Limit;
 use crate::dsp::clocks::{Clocks, MAX_OCTAVES};
 use crate::dsp::upsampling::{LOWEST_BASE_HZ, Upsampling};
 use crate::dsp::white::gaussian;
 use crate::dsp::{Block, NOMINAL_RMS, Stereo, TICK, lerp, share_of_tick, smoothstep, vectorized};
-use crate::params::Fields;
 use crate::params::table::Layer;
 
 /// An octave gives way to white noise between these multiples of the sample rate. It must be gone
@@ -29,8 +25,6 @@ impl Generator for Line {
     const INFO: SourceInfo = SourceInfo {
         has_pitch: true,
         has_spectrum: true,
-        picture: Picture::Spectrum,
-        class: Class::Noise,
         params: &[
             Layer::Kind,
             Layer::Curve,
@@ -49,10 +43,8 @@ impl Generator for Line {
         ],
         restarts_on: &[Layer::Kind, Layer::Curve, Layer::Fractal],
         rates: &[Layer::Rate, Layer::Lacunarity, Layer::Tune, Layer::Follow],
-        corrected: &[],
-        allows_for_resonance: false,
         has_offset: true,
-        buffer_samples: [0; 2],
+        ..SourceInfo::PLAIN
     };
     type Data = ();
     type Scratch = ();
@@ -74,14 +66,6 @@ impl Generator for Line {
     fn density<'a>(controls: &Controls<'a>, _: &'a ()) -> Option<Density<'a>> {
         let (settings, basis) = (Settings::of(controls), Basis::of(controls.layer));
         Some(Box::new(density(&settings, basis, &controls.band.upsampling)))
-    }
-
-    fn memory_seconds(_: &dyn Fn(Layer) -> [f32; 2]) -> f32 {
-        0.0
-    }
-
-    fn loop_rate(_: Fields<Layer>, _: f32) -> Option<LoopRate> {
-        None
     }
 }
 

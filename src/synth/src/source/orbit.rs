@@ -10,8 +10,7 @@ use self::oscillator::{Oscillator, Settings, Setup, TABLE_SAMPLES};
 use self::shape::CycleShape;
 use self::wavetable::WavetableBuilder;
 use super::generator::{
-    Class, Controls, Density, Generator, LoopRate, Picture, Render, SourceInfo, Start,
-    transposition,
+    Class, Controls, Generator, LoopRate, Picture, Render, SourceInfo, Start, transposition,
 };
 use crate::dsp::Stereo;
 use crate::params::Fields;
@@ -31,7 +30,6 @@ pub struct Orbit {
 impl Generator for Orbit {
     const INFO: SourceInfo = SourceInfo {
         has_pitch: true,
-        has_spectrum: false,
         picture: Picture::Orbit,
         class: Class::Tone,
         params: &[
@@ -56,10 +54,8 @@ impl Generator for Orbit {
         ],
         restarts_on: &[Layer::Kind, Layer::Curve, Layer::Fractal, Layer::Unison],
         rates: &[Layer::Freq, Layer::Tune, Layer::Follow, Layer::Drift, Layer::Detune],
-        corrected: &[],
-        allows_for_resonance: false,
-        has_offset: false,
         buffer_samples: [2 * TABLE_SAMPLES; 2],
+        ..SourceInfo::PLAIN
     };
     const SPLITS: bool = true;
     type Data = ();
@@ -110,14 +106,6 @@ impl Generator for Orbit {
             let rate = band.upsampling.sample_rate;
             self.oscillators[side].render(block, tables, scratch, rate, &mut out[side]);
         }
-    }
-
-    fn density<'a>(_: &Controls<'a>, _: &'a ()) -> Option<Density<'a>> {
-        None
-    }
-
-    fn memory_seconds(_: &dyn Fn(Layer) -> [f32; 2]) -> f32 {
-        0.0
     }
 
     fn loop_rate(layer: Fields<Layer>, semitones: f32) -> Option<LoopRate> {

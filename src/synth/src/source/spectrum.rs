@@ -10,12 +10,9 @@ use self::sliders::{BANDS, BandPowers, Equalizer};
 use self::synthesis::{FRAME_SIZES, FftBuffers, NoiseStream};
 use self::tables::CurveTables;
 use super::data::SourceData;
-use super::generator::{
-    Class, Controls, Density, Generator, LoopRate, Picture, Render, SourceInfo, Start,
-};
+use super::generator::{Controls, Density, Generator, Picture, Render, SourceInfo, Start};
 use crate::dsp::upsampling::Upsampling;
 use crate::dsp::{Stereo, TICK, lerp, semitones_to_ratio, share_of_tick, smoothstep};
-use crate::params::Fields;
 use crate::params::table::Layer;
 
 /// The stream that all channels share, and the left and the right channel's own.
@@ -61,10 +58,8 @@ pub struct Spectrum {
 
 impl Generator for Spectrum {
     const INFO: SourceInfo = SourceInfo {
-        has_pitch: false,
         has_spectrum: true,
         picture: Picture::Curve,
-        class: Class::Noise,
         params: &[
             Layer::Band1,
             Layer::Band2,
@@ -81,8 +76,6 @@ impl Generator for Spectrum {
             Layer::ChannelDelay,
             Layer::Seed,
         ],
-        restarts_on: &[],
-        rates: &[],
         corrected: &[
             (Layer::Band1, 1.0),
             (Layer::Band2, 1.0),
@@ -95,9 +88,8 @@ impl Generator for Spectrum {
             (Layer::Band9, 1.0),
             (Layer::Band10, 1.0),
         ],
-        allows_for_resonance: false,
-        has_offset: false,
         buffer_samples: [buffer_samples(0), buffer_samples(1)],
+        ..SourceInfo::PLAIN
     };
     type Data = Curve;
     type Scratch = FftBuffers;
@@ -183,14 +175,6 @@ impl Generator for Spectrum {
         Some(Box::new(move |cycles| {
             tables::density(&amplitudes, cycles) * f64::from(sliders(cycles as f32))
         }))
-    }
-
-    fn memory_seconds(_: &dyn Fn(Layer) -> [f32; 2]) -> f32 {
-        0.0
-    }
-
-    fn loop_rate(_: Fields<Layer>, _: f32) -> Option<LoopRate> {
-        None
     }
 
     /// The shelves may still ring with what the sliders' whole range would lift.

@@ -1,7 +1,8 @@
 //! The `texture` source: rain, fire or surf, played from the statistics of a recording.
 //!
 //! A bank of resonators and a few sinusoids make the recording's spectrum. Each band of it has a gain,
-//! which is a function of seed and time with the recording's statistics.
+//! which is a function of seed and time with the recording's statistics. The narrowest resonator forgets
+//! by 156 dB in 0.43 s, which any seek grants. The source fits its rhythm and partials to a loop itself.
 
 mod bank;
 mod ceiling;
@@ -21,14 +22,10 @@ use self::model::Model;
 use self::player::{Player, Settings};
 use self::statistics::Statistics;
 use super::data::SourceData;
-use super::generator::{
-    Class, Controls, Density, Generator, LoopRate, Picture, Render, SourceInfo, Start,
-    transposition,
-};
+use super::generator::{Controls, Density, Generator, Render, SourceInfo, Start, transposition};
 use super::streams::Streams;
 use crate::dsp::upsampling::Upsampling;
 use crate::dsp::{Stereo, TICK};
-use crate::params::Fields;
 use crate::params::table::Layer;
 
 impl SourceData for Statistics {
@@ -64,8 +61,6 @@ impl Generator for Texture {
     const INFO: SourceInfo = SourceInfo {
         has_pitch: true,
         has_spectrum: true,
-        picture: Picture::Spectrum,
-        class: Class::Noise,
         params: &[
             Layer::Speed,
             Layer::Contrast,
@@ -75,12 +70,9 @@ impl Generator for Texture {
             Layer::ChannelDelay,
             Layer::Seed,
         ],
-        restarts_on: &[],
         rates: &[Layer::Speed, Layer::Tune, Layer::Follow],
-        corrected: &[],
-        allows_for_resonance: false,
-        has_offset: false,
         buffer_samples: [2 * SCRATCH; 2],
+        ..SourceInfo::PLAIN
     };
     const SPLITS: bool = true;
     type Data = Statistics;
@@ -117,16 +109,6 @@ impl Generator for Texture {
             let hz = cycles * f64::from(rate);
             model.density(hz / pitch) / pitch * f64::from(rate * audible(hz as f32, rate).powi(2))
         }))
-    }
-
-    /// The narrowest resonator forgets by 156 dB in 0.43 s.
-    fn memory_seconds(_: &dyn Fn(Layer) -> [f32; 2]) -> f32 {
-        0.0
-    }
-
-    /// The rhythm and the partials are no parameters, so the source fits them to a loop itself.
-    fn loop_rate(_: Fields<Layer>, _: f32) -> Option<LoopRate> {
-        None
     }
 }
 
