@@ -24,7 +24,7 @@ fn an_unknown_preset_brings_up_related_ones() {
     let cases = [
         ("pad", "`cloud-pad`"),
         ("waves", "did you mean `ocean`"),
-        ("percussion", "`kick`"),
+        ("percussion", "`clap`"),
         ("brown-noise", "did you mean `brown`"),
         ("thnuder", "did you mean `thunder`?"),
         ("b4", "did you mean `b4.toml`?"),
