@@ -12,6 +12,7 @@ mod playback;
 use std::cell::RefCell;
 
 use serde::Deserialize;
+use sough_synth::Sound;
 
 use catalog::{MixSettings, Result};
 use playback::{BLOCK_FRAMES, Playback};
@@ -43,7 +44,11 @@ impl State {
         match serde_json::from_slice(&self.request)? {
             Request::Catalog => return Ok(serde_json::to_vec(&catalog::sounds())?),
             Request::Export { mix, seconds, sample_rate } => {
-                let sound = mix.resolve(catalog::preset)?.ok_or("this mix has no sound")?;
+                let sound = match mix.resolve(catalog::preset)? {
+                    Some(sound) => sound,
+                    // The page plays a silent file to stay alive in the background.
+                    None => Sound::from_toml("mode = 'drone'\nlayer1.source = 'off'")?,
+                };
                 return export::wav_loop(&sound, seconds, sample_rate);
             }
             Request::Play { mix, sample_rate } => self.playback.play(&mix, sample_rate)?,
