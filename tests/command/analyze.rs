@@ -2,12 +2,7 @@
 
 use approx::assert_abs_diff_eq;
 
-use crate::support::{Folder, float_wav, number, text};
-
-/// The number that follows the last `label` in another program's report.
-fn figure(report: &[u8], label: &str) -> f64 {
-    text(report).rsplit_once(label).unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
-}
+use crate::support::{Folder, figure, float_wav, number, text};
 
 #[test]
 fn levels_agree_with_sox_and_loudness_with_ffmpeg() {
@@ -16,20 +11,13 @@ fn levels_agree_with_sox_and_loudness_with_ffmpeg() {
         let swelling = "synth 4 pinknoise gain -12 tremolo 0.4 95";
         folder.run(&format!("sox -R -n -r {rate} -c {channels} -b 24 a.wav {swelling}"));
         let report = folder.analyze("a.wav");
-        let sox = folder.run("sox a.wav -n stats").stderr;
+        let sox = folder.said("sox a.wav -n stats");
         // SoX prints two decimals.
-        assert_abs_diff_eq!(
-            number(&report["rms_dbfs"]),
-            figure(&sox, "RMS lev dB"),
-            epsilon = 0.0051
-        );
-        assert_abs_diff_eq!(
-            number(&report["peak_dbfs"]),
-            figure(&sox, "Pk lev dB"),
-            epsilon = 0.0051
-        );
+        for (field, label) in [("rms_dbfs", "RMS lev dB"), ("peak_dbfs", "Pk lev dB")] {
+            assert_abs_diff_eq!(number(&report[field]), figure(&sox, label), epsilon = 0.0051);
+        }
         // ffmpeg prints one, and sorts its blocks into classes of 0.01 LU.
-        let ffmpeg = folder.run("ffmpeg -nostats -i a.wav -af ebur128 -f null -").stderr;
+        let ffmpeg = folder.said("ffmpeg -nostats -i a.wav -af ebur128 -f null -");
         assert_abs_diff_eq!(number(&report["lufs"]), figure(&ffmpeg, "I:"), epsilon = 0.061);
     }
 }
@@ -81,7 +69,7 @@ fn awkward_files_get_a_plain_statement_and_a_plot() {
     let folder = Folder::new();
     for (samples, statement) in files {
         folder.write("a.wav", float_wav(&samples));
-        let report = text(&folder.run("sough analyze a.wav --plot a.svg").stdout);
+        let report = folder.printed("sough analyze a.wav --plot a.svg");
         assert!(report.contains(statement), "{report}");
         let svg = text(&folder.read("a.svg"));
         assert!([report, svg].iter().all(|words| !words.contains("NaN") && !words.contains("inf")));
@@ -127,7 +115,7 @@ fn a_long_name_loses_its_middle_and_stays_inside_the_plot() {
 fn the_report_gives_the_level_of_the_channels_that_sound() {
     let folder = Folder::new();
     folder.run("sox -n -r 48000 -b 24 a.wav synth 1 sine 1000 gain -20 remix 0 1 0 0");
-    let report = folder.run("sough analyze a.wav").stdout;
+    let report = folder.printed("sough analyze a.wav");
     assert_eq!([figure(&report, "RMS"), figure(&report, "crest factor")], [-23.01, 3.01]);
     // A quarter of the power.
     assert_abs_diff_eq!(number(&folder.analyze("a.wav")["rms_dbfs"]), -29.031, epsilon = 0.001);

@@ -102,7 +102,7 @@ fn bars_and_beats_follow_the_tempo() {
 fn a_report_names_the_automation_that_made_the_file() {
     let folder = Folder::new();
     folder.run("sough render pink --automate volume=-24@0,0@2 -d 1 -o a.wav");
-    let report = text(&folder.run("sough analyze a.wav").stdout);
+    let report = folder.printed("sough analyze a.wav");
     assert!(report.contains("--automate 1.volume=-24@0,0@2\n"), "{report}");
 }
 

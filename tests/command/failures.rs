@@ -23,6 +23,7 @@ fn bad_arguments_are_refused_with_what_would_be_right() {
         ("pink -d inf", "-o -"),
         ("pink --rate 44.1", "8000 to 384000"),
         ("pink --channels 65", "a whole number from 1 to 64"),
+        ("pink --threads 0", "1 to 1024"),
         ("pink --rms 20", "-120 to 0"),
         ("pink --rms -20 --peak -1", "cannot be used with"),
         ("pink -d 1 --fade 0.6", "half the length"),

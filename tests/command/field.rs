@@ -7,7 +7,7 @@ use sough_noise::{Curve, Fractal, Kind, Noise};
 use crate::support::{Folder, text};
 
 fn table(flags: &str) -> Vec<Vec<f32>> {
-    let csv = text(&Folder::new().run(&format!("sough field -o - {flags}")).stdout);
+    let csv = Folder::new().printed(&format!("sough field -o - {flags}"));
     csv.lines().map(|row| row.split(',').map(|value| value.parse().unwrap()).collect()).collect()
 }
 

@@ -6,12 +6,8 @@ const LOUD: &str = "pink --set volume=12 --seed 3";
 
 /// The integrated loudness and the true peak, as ffmpeg measures them.
 fn loudness(folder: &Folder, name: &str) -> [f64; 2] {
-    let said = text(
-        &folder.run(&format!("ffmpeg -nostats -i {name} -af ebur128=peak=true -f null -")).stderr,
-    );
-    ["I:", "Peak:"].map(|label| {
-        said.rsplit(label).next().unwrap().split_whitespace().next().unwrap().parse().unwrap()
-    })
+    let said = folder.said(&format!("ffmpeg -nostats -i {name} -af ebur128=peak=true -f null -"));
+    ["I:", "Peak:"].map(|label| figure(&said, label))
 }
 
 #[test]
@@ -20,8 +16,7 @@ fn what_would_clip_is_limited_and_all_else_is_untouched() {
     let mut samples: Vec<f32> = (0..48_000).map(|at| 0.5 * (at as f32 / 9.0).sin()).collect();
     (samples[8190], samples[30_000]) = (2.0, -4.0);
     folder.write("free.wav", float_wav(&samples));
-    let said =
-        text(&folder.run("sough render through --input free.wav --format s32 -o held.wav").stderr);
+    let said = folder.said("sough render through --input free.wav --format s32 -o held.wav");
     let held = folder.samples("held.wav");
     assert!((peak_db(&held) + 0.1).abs() < 0.01 && said.contains("by up to 12.14 dB"), "{said}");
     // The limiter reaches 24 ms to either side.

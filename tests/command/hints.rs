@@ -1,9 +1,9 @@
 //! What the command tells someone who is looking for a sound, a key or the right option.
 
-use crate::support::{Folder, text};
+use crate::support::{Folder, figure, text};
 
 fn said(line: &str) -> String {
-    text(&Folder::new().run(&format!("sough {line} -d 10ms --seed 1 -o -")).stderr)
+    Folder::new().said(&format!("sough {line} -d 10ms --seed 1 -o -"))
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn an_unknown_preset_brings_up_related_ones() {
 #[test]
 fn a_category_or_a_word_narrows_a_list() {
     let folder = Folder::new();
-    let list = |line: &str| text(&folder.run(&format!("sough {line}")).stdout);
+    let list = |line: &str| folder.printed(&format!("sough {line}"));
     let nature = list("presets NATURE");
     assert!(nature.contains("gustiness") && !nature.contains("organ"), "{nature}");
     assert_eq!(list("presets sleep"), list("presets 'Sleep and masking'"));
@@ -70,9 +70,8 @@ fn a_setting_that_does_nothing_is_pointed_out_with_its_cause() {
     ];
     let folder = Folder::new();
     folder.write("a.toml", "mode = 'drone'");
-    let render = |set: &str| {
-        text(&folder.run(&format!("sough render a.toml -d 10ms --seed 1 --set {set} -o -")).stderr)
-    };
+    let render =
+        |set: &str| folder.said(&format!("sough render a.toml -d 10ms --seed 1 --set {set} -o -"));
     for (set, cause, cure) in cases {
         assert!(render(set).contains(&format!("no effect, because {cause}")), "{}", render(set));
         assert_eq!(render(&format!("{set} --set {cure}")), "");
@@ -98,9 +97,8 @@ fn a_preset_file_gets_the_warnings_that_set_gets() {
             "`mod3.cc` has no effect of its own, because `mod1.cc`",
         ),
     ];
-    let render = |set: &str| {
-        text(&folder.run(&format!("sough render a.toml -d 10ms --seed 1 {set} -o -")).stderr)
-    };
+    let render =
+        |set: &str| folder.said(&format!("sough render a.toml -d 10ms --seed 1 {set} -o -"));
     for (preset, warning) in cases {
         folder.write("a.toml", format!("mode = 'drone'\n{preset}"));
         assert!(render("").contains(warning) && render("").lines().count() == 1, "{}", render(""));
@@ -170,8 +168,7 @@ fn a_key_or_a_tuning_that_moves_no_pitch_is_pointed_out() {
         ("--set layer1.source=orbit --scale a.scl --note 61", ""),
         ("--set layer1.filter=band --set layer1.keytrack=1 --note 72", ""),
     ] {
-        let said =
-            text(&folder.run(&format!("sough render pink {options} -d 10ms --seed 1 -o -")).stderr);
+        let said = folder.said(&format!("sough render pink {options} -d 10ms --seed 1 -o -"));
         assert!(
             said.contains(warning) && said.is_empty() == warning.is_empty(),
             "{options}: {said}"
@@ -181,12 +178,10 @@ fn a_key_or_a_tuning_that_moves_no_pitch_is_pointed_out() {
 
 #[test]
 fn lowering_the_level_by_what_the_limiter_took_ends_the_limiting() {
-    let said =
-        |line: &str| text(&Folder::new().run(&format!("sough {line} -d 1 --seed 1 -o -")).stderr);
+    let said = |line: &str| Folder::new().said(&format!("sough {line} -d 1 --seed 1 -o -"));
     let warning = said("render white --set volume=24");
-    let peak = warning.split("by up to ").nth(1).unwrap().split(' ').next().unwrap();
     // The limiter holds peaks 0.1 dB under full scale.
-    let safe = 24.1 - peak.parse::<f64>().unwrap();
+    let safe = 24.1 - figure(&warning, "by up to ");
     assert_eq!(said(&format!("render white --set volume={}", safe - 0.02)), "");
     assert!(said(&format!("render white --set volume={}", safe + 0.02)).contains("limiter"));
 }
@@ -198,7 +193,5 @@ fn a_comma_in_a_number_and_a_namesake_of_a_factory_preset_are_pointed_out() {
     folder.refuses("sough render pink --set layer1.cutoff=1,200 -o a.wav", "did you mean `1200`");
     std::fs::create_dir(folder.path("presets")).unwrap();
     folder.write("presets/pink.toml", "format = 1");
-    assert!(
-        text(&folder.run("sough render pink -d 10ms -o -").stderr).contains("the factory's sound")
-    );
+    assert!(folder.said("sough render pink -d 10ms -o -").contains("the factory's sound"));
 }

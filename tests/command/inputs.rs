@@ -82,7 +82,7 @@ fn files_that_the_seed_does_not_change_are_told_of() {
     let folder = Folder::new();
     let says = |options: &str| {
         let line = format!("sough render pink -d 0.2 {options} --count 3 -o n{{n}}.wav");
-        text(&folder.run(&line).stderr).contains("the seed changes nothing")
+        folder.said(&line).contains("the seed changes nothing")
     };
     assert!(says("--set layer1.seed=5") && !says("") && !says("--set layer1.seed=5 --vary 0.5"));
 }

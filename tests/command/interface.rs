@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{Folder, text};
+use crate::support::Folder;
 
 const COMMANDS: [&str; 10] = [
     "render",
@@ -27,7 +27,7 @@ fn project_file(name: &str) -> String {
 
 /// Each option with its value's name and its default, as `-h` shows them.
 fn flags(folder: &Folder, command: &str) -> Vec<String> {
-    let help = text(&folder.run(&format!("sough {command} -h")).stdout);
+    let help = folder.printed(&format!("sough {command} -h"));
     let options =
         help.lines().map(str::trim).filter(|line| line.starts_with('-') && !line.starts_with("-h"));
     options.map(|line| format!("{command} {}", line.split("  ").next().unwrap())).collect()
@@ -91,7 +91,7 @@ fn the_manual_and_the_man_page_name_every_flag() {
     ]
     .map(project_file)
     .concat();
-    let man_page = text(&folder.run("sough man").stdout).replace("\\-", "-");
+    let man_page = folder.printed("sough man").replace("\\-", "-");
     for flag in COMMANDS.iter().flat_map(|command| flags(&folder, command)) {
         let name = flag.split([' ', ',', '[']).nth(1).unwrap();
         assert!(manual.contains(&format!("`{name}")) && man_page.contains(name), "{flag}");
@@ -100,7 +100,7 @@ fn the_manual_and_the_man_page_name_every_flag() {
 
 #[test]
 fn the_parameter_reference_is_current() {
-    let page = text(&Folder::new().run("sough params --markdown").stdout);
+    let page = Folder::new().printed("sough params --markdown");
     assert!(page == project_file("docs/parameters.md"), "run `cargo xtask docs`");
 }
 

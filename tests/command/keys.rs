@@ -1,6 +1,6 @@
 //! `render --note` and `--hold`.
 
-use crate::support::{Folder, bin_powers, peak_db, text};
+use crate::support::{Folder, bin_powers, peak_db};
 
 const SINE: &str = "[layer1]\nsource = 'orbit'\nbody = 1\n[env1]\nrelease = 0.25\n";
 
@@ -32,7 +32,7 @@ fn a_chord_sounds_every_note_however_it_is_written() {
     }
     for change in ["mode=drone", "trigger=legato", "voices=1"] {
         let line = format!("sough render sine.toml -d 0.1 --note 60,64 --set {change} -o -");
-        assert!(text(&folder.run(&line).stderr).contains("not all of these notes"), "{change}");
+        assert!(folder.said(&line).contains("not all of these notes"), "{change}");
     }
 }
 

@@ -3,7 +3,7 @@
 use approx::assert_abs_diff_eq;
 
 use crate::support::{
-    Folder, bin_powers, db, difference_db, mean_product, number, peak_db, rms_db, text,
+    Folder, bin_powers, db, difference_db, mean_product, number, peak_db, rms_db,
 };
 
 #[test]
@@ -21,7 +21,7 @@ fn each_layout_is_the_one_that_ffprobe_finds() {
     ] {
         folder.run(&format!("sough render pink -d 10ms --layout {layout} -o a.wav"));
         let line = "ffprobe -v error -of csv -show_entries stream=channels,channel_layout a.wav";
-        let found = text(&folder.run(line).stdout);
+        let found = folder.printed(line);
         assert!(names.iter().any(|name| found.contains(name)), "{layout}: {found}");
     }
     folder.refuses("sough render pink --layout 5.1 --channels 6 -o a.wav", "cannot be used with");

@@ -8,11 +8,8 @@ fn a_part_of_a_file_gives_a_preset_that_plays_at_its_level() {
     folder.run("sox -R -r 16000 -n loud.wav synth 3 whitenoise gain -10");
     folder.run("sox -R -r 16000 -n soft.wav synth 3 whitenoise gain -40");
     folder.run("sox soft.wav loud.wav soft.wav take.wav");
-    let said = text(
-        &folder
-            .run("sough match take.wav -o room.toml --steady --start 3.2 -d 2.5 --plot p.svg")
-            .stdout,
-    );
+    let said = folder
+        .printed("sough match take.wav -o room.toml --steady --start 3.2 -d 2.5 --plot p.svg");
     assert!(said.contains("of 2.5 s"), "{said}");
     assert!(text(&folder.read("p.svg")).contains("the preset"));
     // Uniform noise has a third of the power of its peak.
@@ -59,7 +56,7 @@ fn the_tracks_that_carry_the_sound_are_used() {
     folder.run("sough render white -d 3 --rms -30 --rate 16000 --seed 1 -o w.wav");
     folder.run("sox -D w.wav take.wav remix 0 1v0.01 1 2");
     let said = |options: &str| {
-        text(&folder.run(&format!("sough match take.wav --steady {options} -o x.toml")).stdout)
+        folder.printed(&format!("sough match take.wav --steady {options} -o x.toml"))
     };
     assert!(said("").contains("from tracks 3 and 4, at -30.0 dBFS"), "{}", said(""));
     assert!(said("--tracks 2").contains("from track 2, at -70.0 dBFS"));
@@ -71,7 +68,7 @@ fn the_empty_band_above_a_cutoff_is_not_judged() {
     let folder = Folder::new();
     folder.run("sough render pink -d 4 --channels 1 --seed 1 -o p.wav");
     folder.run("ffmpeg -i p.wav -cutoff 11000 p.mp3");
-    let said = text(&folder.run("sough match p.mp3 -o x.toml").stdout);
+    let said = folder.printed("sough match p.mp3 -o x.toml");
     let db: f64 = said.split("within ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
     assert!(db < 3.0 && said.contains("the worst is at"), "{said}");
 }

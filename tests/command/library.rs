@@ -3,9 +3,9 @@
 //! `cargo test --test command library -- --nocapture` prints each one's figures.
 
 use std::ops::RangeInclusive;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use sough_analysis::{Levels, Loudness};
+use sough_support::Threads;
 use sough_synth::{
     Engine, Event, Factory, LAYERS, MACROS, Mode, NoteRef, ParamId, Part, Patch, Setup, Source,
 };
@@ -43,9 +43,9 @@ struct Heard {
 
 /// Starts the notes on a preset for the keys. Any other is left to play by itself.
 fn start(patch: &Patch, seed: u32, keys: &[u8], velocity: f32) -> Engine {
-    let (mut patch, mut setup) = (patch.clone(), Setup::new(RATE as f32));
+    let mut patch = patch.clone();
     patch.set_seed(seed);
-    (setup.voices, setup.live) = (keys.len(), false);
+    let setup = Setup { voices: keys.len(), live: false, ..Setup::new(RATE as f32) };
     let mut engine = Engine::new(setup, &patch).unwrap();
     for &key in keys.iter().filter(|_| patch.mode() == Mode::Keys) {
         engine.play(Event::NoteOn(NoteRef::key(key), velocity));
@@ -97,20 +97,11 @@ fn with_macros(patch: &Patch, positions: impl IntoIterator<Item = (usize, f32)>)
 
 /// Runs `check` on every preset, on all cores, and fails with all the faults that it finds.
 fn check_all(check: impl Fn(&str, &Part) -> Vec<String> + Sync) {
-    let next = AtomicUsize::new(0);
-    let work = || {
-        std::iter::from_fn(|| Factory::all().get(next.fetch_add(1, Ordering::Relaxed)))
-            .flat_map(|factory| {
-                let faults = check(factory.name(), &factory.preset());
-                faults.into_iter().map(|fault| format!("{}: {fault}", factory.name()))
-            })
-            .collect::<Vec<_>>()
+    let of_factory = |factory: &Factory| {
+        let faults = check(factory.name(), &factory.preset());
+        Vec::from_iter(faults.into_iter().map(|fault| format!("{}: {fault}", factory.name())))
     };
-    let faults: Vec<String> = std::thread::scope(|scope| {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let threads: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
-    });
+    let faults = Threads::new(None).map(Factory::all(), of_factory).concat();
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
 

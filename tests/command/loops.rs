@@ -37,7 +37,7 @@ fn a_rate_that_moves_far_is_a_warning_with_a_length_that_fits() {
     let said = |options: &str| {
         let swell = "--set route1.from=mod1 --set route1.to=volume --set route1.depth=0.01";
         let line = format!("sough render pink {swell} {options} --loop --seed 1 -o -");
-        text(&Folder::new().run(&line).stderr)
+        Folder::new().said(&line)
     };
     // A sine needs one cycle, and noise two cells.
     for (shape, fitting) in [("sine", "-d 2"), ("noise", "-d 4")] {
@@ -58,7 +58,7 @@ fn several_rates_that_move_far_get_one_length_that_fits_them_all() {
         let line = format!(
             "sough render thunder --with surf --rate 8000 --loop -d {length} --seed 1 -o -"
         );
-        text(&Folder::new().run(&line).stderr)
+        Folder::new().said(&line)
     };
     let warning = said("10");
     let [_, advice] = warning.split("`-d ").collect::<Vec<_>>()[..] else { panic!("{warning}") };

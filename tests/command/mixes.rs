@@ -67,11 +67,11 @@ fn what_is_saved_plays_the_same_wherever_a_preset_is_taken() {
     assert!(data("a.wav") == data("b.wav"));
 
     folder.run("sough render fire --with camp=-6 --save all.toml");
-    let all = text(&folder.run("sough presets all.toml").stdout);
+    let all = folder.printed("sough presets all.toml");
     assert!(all.contains("name = \"one\"\nlevel = -12\n") && all.matches("[[part]]").count() == 3);
     let listed = folder.run("sough presets");
     assert!(text(&listed.stdout).contains("\n  camp ") && listed.stderr.is_empty());
-    assert!(text(&folder.run("sough trace camp -d 0.1 -o -").stderr).contains("first part"));
+    assert!(folder.said("sough trace camp -d 0.1 -o -").contains("first part"));
     folder.refuses("sough render snare --loop --save new.toml -o -", "drone");
     folder.refuses("sough render rain --save none/new.toml -o c.wav", "no folder none");
     folder.run("sough render rain -d 10ms --save piped.toml -o -");

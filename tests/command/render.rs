@@ -21,7 +21,7 @@ fn the_default_is_ten_seconds_of_24_bit_stereo_in_the_presets_color() {
 #[test]
 fn a_drawn_seed_is_told_and_recorded_and_gives_the_same_bytes_again() {
     let folder = Folder::new();
-    let said = text(&folder.run("sough render pink -d 0.1 -o a.wav").stderr);
+    let said = folder.said("sough render pink -d 0.1 -o a.wav");
     let seed: u32 = said.trim().strip_prefix("seed ").unwrap().parse().unwrap();
     assert_eq!(folder.analyze("a.wav")["seed"], seed);
     let again =
@@ -39,7 +39,7 @@ fn the_recorded_settings_make_the_same_file() {
     folder.write("again.toml", settings["preset"].as_str().unwrap());
     folder.run(&format!("sough {} again.toml -o b.wav", settings["command"].as_str().unwrap()));
     assert!(folder.read("a.wav") == folder.read("b.wav"));
-    assert!(text(&folder.run("sough analyze a.wav").stdout).contains("slope = -1.5"));
+    assert!(folder.printed("sough analyze a.wav").contains("slope = -1.5"));
 }
 
 #[test]

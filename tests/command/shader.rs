@@ -1,6 +1,6 @@
 //! `sough shader` as a command. `tests/shaders.py` runs what it writes.
 
-use crate::support::{Folder, text};
+use crate::support::Folder;
 
 #[test]
 fn the_name_or_the_flag_picks_the_language() {
@@ -11,7 +11,7 @@ fn the_name_or_the_flag_picks_the_language() {
         ("--dims 1 --language hlsl --name hills", "a.txt", "float hills(float p) {"),
     ] {
         folder.run(format!("sough shader --kind worley -o {file} {flags}").trim());
-        let code = text(&folder.run(&format!("cat {file}")).stdout);
+        let code = folder.printed(&format!("cat {file}"));
         assert!(code.contains(opening) && code.contains("within 1000 cells"), "{code}");
         assert!(["#", "uniform", "texture", "double"].iter().all(|word| !code.contains(word)));
     }

@@ -2,17 +2,14 @@
 
 use approx::assert_abs_diff_eq;
 
-use crate::support::{
-    Folder, bin_powers, chunk, db, floats, peak_db, rms_db, spread, text, true_peak_db,
-};
+use crate::support::*;
 
 /// One period of 24-bit mono as ffmpeg decodes it, after checking that a second one follows.
 fn one_period(folder: &Folder, arguments: &str, period: usize, rate: usize) -> Vec<f32> {
     let seconds = 2.0 * period as f64 / rate as f64;
     folder
         .run(&format!("sough signal {arguments} --rate {rate} --channels 1 -d {seconds} -o a.wav"));
-    let samples: Vec<f32> =
-        folder.decode("a.wav").into_iter().map(|sample| sample as f32).collect();
+    let samples = folder.samples("a.wav");
     assert!(samples[..period] == samples[period..], "{arguments} repeats");
     samples[..period].to_vec()
 }
@@ -176,9 +173,8 @@ fn the_true_crest_factor_is_reported_and_clipping_between_samples_is_a_warning()
     };
     let quiet = run(-20.0);
     let (said, exact) = (text(&quiet.stderr), true_peak_db(&floats(&quiet.stdout)[0]) + 20.0);
-    let reported = said.split("the true one is ").nth(1).unwrap().split(' ').next().unwrap();
     // Eight points to a sample miss a peak at 20 kHz by at most 0.12 dB.
-    assert_abs_diff_eq!(reported.parse::<f64>().unwrap(), exact, epsilon = 0.12);
+    assert_abs_diff_eq!(figure(&said, "the true one is "), exact, epsilon = 0.12);
     assert!(exact > 7.0 && !text(&run(-exact - 0.15).stderr).contains("warning"));
     assert!(text(&run(-exact + 0.15).stderr).contains("clips between the samples"));
 }

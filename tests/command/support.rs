@@ -76,6 +76,16 @@ impl Folder {
         assert_eq!(self.list(), before, "after `{line}`");
     }
 
+    /// What a line that must succeed writes to its standard output.
+    pub fn printed(&self, line: &str) -> String {
+        text(&self.run(line).stdout)
+    }
+
+    /// What it writes to its standard error.
+    pub fn said(&self, line: &str) -> String {
+        text(&self.run(line).stderr)
+    }
+
     pub fn json(&self, line: &str) -> Value {
         serde_json::from_slice(&self.run(line).stdout).unwrap()
     }
@@ -106,6 +116,11 @@ pub fn text(bytes: &[u8]) -> String {
 
 pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+}
+
+/// The number that follows the last `label` in a report.
+pub fn figure(report: &str, label: &str) -> f64 {
+    report.rsplit_once(label).unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
 }
 
 pub fn doubles(bytes: &[u8]) -> Vec<f64> {

@@ -15,7 +15,7 @@ fn ixml(samples: u64) -> String {
 fn time_reference(folder: &Folder, name: &str) -> u64 {
     let line =
         format!("ffprobe -v error -show_entries format_tags=time_reference -of csv=p=0 {name}");
-    text(&folder.run(&line).stdout).trim().parse().unwrap()
+    folder.printed(&line).trim().parse().unwrap()
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn bext_and_ixml_are_carried_over_and_follow_the_start() {
     folder.run("sough render through --input take.wav --start 0.48 -o later.wav");
     assert_eq!(time_reference(&folder, "later.wav"), HOUR + 23_040);
     assert_eq!(text(chunk(&folder.read("later.wav"), b"iXML").unwrap()), ixml(HOUR + 23_040));
-    assert!(text(&folder.run("sough analyze later.wav").stdout).contains("01:00:00:12@25"));
+    assert!(folder.printed("sough analyze later.wav").contains("01:00:00:12@25"));
     assert_eq!(folder.analyze("take.wav")["time_reference"], HOUR);
 }
 

@@ -67,8 +67,3 @@ fn a_match_is_the_same_on_any_count() {
     folder.run("sough render brown -d 2m --rate 8000 --seed 3 -o room.wav");
     assert_same(&folder, "match room.wav --steady", "a.toml", &[2]);
 }
-
-#[test]
-fn a_count_of_zero_is_refused() {
-    Folder::new().refuses("sough render pink --threads 0 -o a.wav", "1 to 1024");
-}

@@ -3,10 +3,10 @@
 use approx::assert_abs_diff_eq;
 use midly::{MidiMessage, Smf, TrackEventKind};
 
-use crate::support::{Folder, db, difference_db, floats, spread, text};
+use crate::support::{Folder, db, difference_db, floats, spread};
 
 fn rows(folder: &Folder, options: &str) -> Vec<Vec<f64>> {
-    let csv = text(&folder.run(&format!("sough trace pink --seed 4 {options} -o -")).stdout);
+    let csv = folder.printed(&format!("sough trace pink --seed 4 {options} -o -"));
     let (header, rows) = csv.split_once('\n').unwrap();
     assert_eq!(header, "time,mod1,mod2,mod3,mod4");
     rows.lines().map(|row| row.split(',').map(|cell| cell.parse().unwrap()).collect()).collect()

@@ -34,6 +34,15 @@ fn assert_intact(report: &serde_json::Value, what: &str) {
     assert!(!notes.contains("cut short") && !notes.contains("damaged"), "{what}: {notes}");
 }
 
+/// `make` gives the line that writes audio under a name, or to a pipe for `-`.
+fn assert_file_and_pipe(folder: &Folder, make: impl Fn(&str) -> String) {
+    folder.run(&make("audio"));
+    let samples = folder.decode("audio");
+    assert_describes(&folder.analyze("audio"), &samples, &make("audio"));
+    let piped = folder.json(&format!("{} | sough analyze - --json", make("-")));
+    assert_describes(&piped, &samples, &make("-"));
+}
+
 #[test]
 fn files_and_pipes_from_ffmpeg_read_as_ffmpeg_reads_them() {
     let folder = Folder::new();
@@ -54,11 +63,7 @@ fn files_and_pipes_from_ffmpeg_read_as_ffmpeg_reads_them() {
     ];
     for kind in kinds {
         let make = format!("ffmpeg -v error -y -f lavfi -i anoisesrc=d=0.3001:a=0.5:seed=1 {kind}");
-        folder.run(&format!("{make} audio"));
-        let samples = folder.decode("audio");
-        assert_describes(&folder.analyze("audio"), &samples, kind);
-        let piped = folder.json(&format!("{make} - | sough analyze - --json"));
-        assert_describes(&piped, &samples, &format!("{kind}, piped"));
+        assert_file_and_pipe(&folder, |name| format!("{make} {name}"));
     }
 }
 
@@ -73,14 +78,9 @@ fn files_and_pipes_from_sox_read_as_ffmpeg_reads_them() {
         "-b 8 -t aiff",
         "-b 24 -c 2 -t aiff",
     ] {
-        let make = |name: &str| {
+        assert_file_and_pipe(&folder, |name| {
             format!("sox -V1 -R -n -r 44100 {kind} {name} synth 0.3 pinknoise gain -3")
-        };
-        folder.run(&make("audio"));
-        let samples = folder.decode("audio");
-        assert_describes(&folder.analyze("audio"), &samples, kind);
-        let piped = folder.json(&format!("{} | sough analyze - --json", make("-")));
-        assert_describes(&piped, &samples, &format!("{kind}, piped"));
+        });
     }
 }
 

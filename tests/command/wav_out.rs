@@ -28,7 +28,7 @@ fn sox_and_ffmpeg_read_every_format_and_get_the_floats_within_the_dither() {
             }
         }
     }
-    assert_eq!(text(&folder.run("sox --info -r a.wav").stdout), "44100\n");
+    assert_eq!(folder.printed("sox --info -r a.wav"), "44100\n");
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn one_frame_of_24_bit_mono_is_padded_and_plays_in_the_center() {
     assert_eq!(file.len() % 2, 0);
     assert_eq!(little(&file[4..8]), file.len() as u64 - 8);
     let layout = "ffprobe -v error -show_entries stream=channel_layout -of csv=p=0 a.wav";
-    assert!(["mono", "unknown"].contains(&text(&folder.run(layout).stdout).trim()));
+    assert!(["mono", "unknown"].contains(&folder.printed(layout).trim()));
     assert_eq!(doubles(&folder.run("sox a.wav -t f64 -").stdout).len(), 1);
 }
 
@@ -102,7 +102,7 @@ fn a_file_past_4_gib_is_rf64_with_the_right_sizes() {
         let ffprobe = "ffprobe -v error -show_entries stream=duration_ts -of csv=p=0 a.wav";
         // Given the file, SoX would search the whole hole for further chunks.
         for line in [ffprobe, "cat a.wav | sox --info -s -"] {
-            assert_eq!(text(&folder.run(line).stdout).trim(), frames.to_string(), "{line}");
+            assert_eq!(folder.printed(line).trim(), frames.to_string(), "{line}");
         }
     }
 }

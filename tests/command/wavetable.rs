@@ -2,7 +2,6 @@
 
 use crate::support::{
     Folder, bin_powers, chunk, db, difference_db, floats, little, mean_product, number, peak_db,
-    text,
 };
 
 const ORBIT: &str = "sough wavetable pink --set layer2.source=orbit --seed 3";
@@ -59,7 +58,7 @@ fn a_macro_gives_the_table_that_its_target_would() {
 fn equal_frames_are_pointed_out_with_another_layer_to_take() {
     let folder = Folder::new();
     let line = "sough wavetable glass-pad --frames 3 --seed 1 -o -";
-    let said = text(&folder.run(line).stderr);
+    let said = folder.said(line);
     assert!(said.contains("are equal") && said.contains("`--layer 2`"), "{said}");
     let second = folder.run(&format!("{line} --layer 2"));
     let table = floats(&second.stdout).remove(0);

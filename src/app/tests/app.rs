@@ -73,16 +73,6 @@ fn through_alsa_it_fades_in_plays_its_color_and_fades_out_on_the_timer() {
 }
 
 #[test]
-fn a_mix_plays_each_part_at_its_level() {
-    let studio = Studio::new(FILE_DEVICE);
-    let parts = "[[part]]\nfactory = 'white'\nlevel = -3.0103\n".repeat(2);
-    std::fs::write(studio.path("mix.toml"), parts + "[[part]]\nfactory = 'pink'").unwrap();
-    assert!(start(&studio, "mix.toml --no-window -d 4 --set pink.volume=-96").wait().success());
-    let level = rms_db(&left_channel(&studio, f32::from_le_bytes)[RATE..3 * RATE]);
-    assert!((level + 20.0).abs() < 0.1, "{level}");
-}
-
-#[test]
 fn a_device_with_only_integers_and_any_rate_is_listed_and_plays_at_48_khz() {
     let studio = Studio::new(INTEGER_DEVICE);
     assert!(studio.ask(APP, "--list-devices").unwrap().contains("whole  Whole numbers"));

@@ -163,25 +163,14 @@ fn a_grid_holds_the_noise_at_its_points_and_allocates_nothing() {
             });
             let [xs, ys, zs, step] = [&xs[..], &ys, &zs, &step].map(<[f32]>::as_ptr);
             let (origin, values) = (origin.as_ptr(), expected.as_mut_ptr());
+            let fill_grid = |size: [usize; 3], values| unsafe {
+                sough_noise_grid(&noise, dimensions, origin, step, size.as_ptr(), values)
+            };
             let statuses = assert_no_alloc(|| unsafe {
                 [
-                    sough_noise_grid(
-                        &noise,
-                        dimensions,
-                        origin,
-                        step,
-                        size.as_ptr(),
-                        grid.as_mut_ptr(),
-                    ),
+                    fill_grid(size, grid.as_mut_ptr()),
                     sough_noise_fill(&noise, dimensions, origin, xs, ys, zs, values, count),
-                    sough_noise_grid(
-                        &noise,
-                        dimensions,
-                        origin,
-                        step,
-                        [0, 5, 3].as_ptr(),
-                        null_mut(),
-                    ),
+                    fill_grid([0, 5, 3], null_mut()),
                 ]
             });
             assert_eq!(statuses, [SoughStatus::Ok; 3]);
@@ -212,45 +201,22 @@ fn each_mistake_gets_its_code_and_a_message_that_names_it() {
     let (pink, mut other, mut samples) = (engine(c"pink"), null_mut(), [0.0; 8]);
     let samples = samples.as_mut_ptr();
     unsafe {
-        check(
-            sough_engine_from_factory(c"pnik".as_ptr(), 48e3, 0, &mut other),
-            NotFound,
-            "`pink`?",
-        );
-        check(
-            sough_engine_from_factory(null(), 48e3, 0, &mut other),
-            InvalidArgument,
-            "`name` is null",
-        );
-        check(
-            sough_engine_from_factory(c"pink".as_ptr(), 1.0, 0, &mut other),
-            InvalidArgument,
-            "sample rate",
-        );
-        check(
-            sough_engine_from_text(c"volume = 99".as_ptr(), 48e3, 0, &mut other),
-            InvalidText,
-            "`volume`",
-        );
-        check(
-            sough_engine_from_text(c"\xff".as_ptr(), 48e3, 0, &mut other),
-            InvalidArgument,
-            "UTF-8",
-        );
+        let mut factory = |name, rate| sough_engine_from_factory(name, rate, 0, &mut other);
+        check(factory(c"pnik".as_ptr(), 48e3), NotFound, "`pink`?");
+        check(factory(null(), 48e3), InvalidArgument, "`name` is null");
+        check(factory(c"pink".as_ptr(), 1.0), InvalidArgument, "sample rate");
+        let mut text = |text: &CStr| sough_engine_from_text(text.as_ptr(), 48e3, 0, &mut other);
+        check(text(c"volume = 99"), InvalidText, "`volume`");
+        check(text(c"\xff"), InvalidArgument, "UTF-8");
         check(sough_engine_set_text(pink, c"volum".as_ptr(), c"0".as_ptr()), NotFound, "`volume`?");
         check(sough_engine_set(pink, 1 << 20, 0.0), InvalidArgument, "`parameter`");
-        check(
-            sough_engine_render(other, samples, samples.add(4), 4),
-            InvalidArgument,
-            "`engine` is null",
-        );
-        check(sough_engine_render(pink, samples, samples, 4), InvalidArgument, "overlap");
-        check(sough_noise_at(&sough_noise_new(99, 0), 1, &0.0, samples), InvalidArgument, "`kind`");
-        check(
-            sough_noise_at(&sough_noise_new(0, 0), 4, &0.0, samples),
-            InvalidArgument,
-            "`dimensions`",
-        );
+        let render = |engine, right| sough_engine_render(engine, samples, right, 4);
+        check(render(other, samples.add(4)), InvalidArgument, "`engine` is null");
+        check(render(pink, samples), InvalidArgument, "overlap");
+        let at =
+            |kind, dimensions| sough_noise_at(&sough_noise_new(kind, 0), dimensions, &0.0, samples);
+        check(at(99, 1), InvalidArgument, "`kind`");
+        check(at(0, 4), InvalidArgument, "`dimensions`");
         let grid = |size: [usize; 2], values| {
             let (origin, step) = ([0.0; 2], [1.0; 2]);
             sough_noise_grid(

@@ -1,6 +1,5 @@
 use egui::{Event, Key, Modifiers, PointerButton, vec2};
 use egui_kittest::kittest::Queryable;
-use sough_editor::Performer;
 use sough_synth::ParamId;
 
 use crate::fixture::{Fixture, is_sounding};
@@ -123,7 +122,7 @@ fn the_dice_draw_a_new_seed() {
 #[test]
 fn a_clicked_key_sounds_the_meter_holds_its_clip_and_closing_lets_go() {
     let mut ui = Fixture::new("volume = 24\nenv1.release = 0.01");
-    let mut player = Performer::new(ui.shared.clone(), 48_000.0, false).unwrap();
+    let mut player = ui.player();
     let mut sounds = || is_sounding(&mut player);
     assert!(!sounds());
     let key = ui.harness.get_by_label("Keyboard").rect().center_bottom() - vec2(3.0, 2.0);

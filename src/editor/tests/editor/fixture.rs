@@ -87,6 +87,10 @@ impl Fixture {
         Self { harness, editor, shared, reports, folder }
     }
 
+    pub fn player(&self) -> Performer {
+        Performer::new(self.shared.clone(), 48_000.0, false).unwrap()
+    }
+
     /// A parameter as `--set` would take it.
     pub fn value(&self, key: &str) -> String {
         let id = ParamId::find(key).unwrap();

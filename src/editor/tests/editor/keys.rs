@@ -1,6 +1,5 @@
 use egui::{Event, Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
-use sough_editor::Performer;
 use sough_synth::{ParamId, Sound};
 
 use crate::fixture::{Fixture, is_sounding};
@@ -12,7 +11,7 @@ fn key(letter: Key, place: Key, pressed: bool, modifiers: Modifiers) -> Event {
 #[test]
 fn a_note_goes_by_its_keys_place_and_ends_whatever_shift_does() {
     let mut ui = Fixture::new("env1.release = 0.01");
-    let mut player = Performer::new(ui.shared.clone(), 48_000.0, false).unwrap();
+    let mut player = ui.player();
     ui.harness.get_by_label("Keyboard").focus();
     ui.harness.run_steps(2);
     let (none, shift) = (Modifiers::NONE, Modifiers::SHIFT);

@@ -1,6 +1,5 @@
 use std::time::Duration;
 
-use sough_editor::Performer;
 use sough_synth::Source;
 
 use crate::fixture::{Fixture, settled_output};
@@ -37,8 +36,7 @@ fn a_recording_becomes_an_unsaved_sound_at_its_level_that_undo_takes_back() {
         let preset = ui.shared.sound.sound();
         assert_eq!((preset.title().as_str(), preset.first().patch.sources()[0]), ("Hiss", source));
         assert!(ui.shows("edited"));
-        let output =
-            settled_output(&mut Performer::new(ui.shared.clone(), 48_000.0, false).unwrap());
+        let output = settled_output(&mut ui.player());
         let power = output.iter().map(|sample| sample * sample).sum::<f32>() / output.len() as f32;
         // Uniform noise has a third of its peak's power. A sixth of it lies above 20 kHz.
         let error_db = 10.0 * (power / (0.01 / 3.0)).log10();

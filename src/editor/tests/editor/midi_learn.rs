@@ -4,10 +4,6 @@ use sough_editor::Performer;
 
 use crate::fixture::{Fixture, is_sounding, settled_output};
 
-fn player(ui: &Fixture) -> Performer {
-    Performer::new(ui.shared.clone(), 48_000.0, false).unwrap()
-}
-
 fn send(player: &mut Performer, channel: u8, number: u8, value: u8) {
     assert_no_alloc(|| player.play_midi(&[0xb0 | channel, number, value]));
 }
@@ -15,7 +11,7 @@ fn send(player: &mut Performer, channel: u8, number: u8, value: u8) {
 #[test]
 fn a_knob_learns_the_next_controller_follows_it_on_any_channel_and_forgets_it() {
     let mut ui = Fixture::new("");
-    let mut player = player(&ui);
+    let mut player = ui.player();
     ui.right_click("Layer 1 Pan");
     ui.click("MIDI learn");
     // A bank select and a parameter number come from no knob.
@@ -47,7 +43,7 @@ fn escape_and_closing_the_window_cancel_learning() {
         ui.right_click("Volume");
         ui.click("MIDI learn");
         cancel(&mut ui);
-        send(&mut player(&ui), 0, 21, 127);
+        send(&mut ui.player(), 0, 21, 127);
         assert_eq!(ui.shared.midi_map.to_text(), "");
     }
 }
@@ -55,7 +51,7 @@ fn escape_and_closing_the_window_cancel_learning() {
 #[test]
 fn a_learned_volume_controller_no_longer_silences_the_sound() {
     let ui = Fixture::new("mode = 'drone'");
-    let mut player = player(&ui);
+    let mut player = ui.player();
     send(&mut player, 0, 7, 0);
     assert!(!is_sounding(&mut player));
     ui.shared.midi_map.set_text("macro1=7");
@@ -74,7 +70,7 @@ fn a_stored_map_replaces_the_last_and_keeps_what_can_be_used() {
 #[test]
 fn system_exclusive_messages_pass_the_map_and_tune_the_sound() {
     let ui = Fixture::new("layer1 = { source = 'orbit', body = 1, freq = 500 }");
-    let mut player = player(&ui);
+    let mut player = ui.player();
     // Master coarse tuning, an octave up.
     assert_no_alloc(|| player.play_midi(&[0xf0, 0x7f, 0x7f, 4, 4, 0, 64 + 12, 0xf7]));
     player.play_midi(&[0x90, 60, 100]);

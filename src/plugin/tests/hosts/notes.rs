@@ -44,14 +44,6 @@ fn the_pitch_wheel_bends_by_its_range_and_rests_in_tune() {
 }
 
 #[test]
-fn mpe_bends_only_the_note_on_its_channel() {
-    let mut plugin = Plugin::playing(&format!("mpe = true\n{SINE}"));
-    let mut track = plugin.start();
-    // A quarter of 48 semitones down on the note's channel, and all the way up on another.
-    assert_pitch(track.midi([0x91, 81, 100]).midi([0xe1, 0, 48]).midi([0xe2, 127, 127]), 69.0);
-}
-
-#[test]
 fn the_note_port_announces_mpe() {
     let (mut plugin, mut buffer) = (Plugin::instrument(), NotePortInfoBuffer::new());
     let ports: PluginNotePorts = plugin.extension();
@@ -125,12 +117,4 @@ fn every_way_to_end_a_note_ends_it() {
         assert!(sounds(track.midi([0x90, 69, 100])));
         assert!(!sounds(end(&mut track)), "ending {index}");
     }
-}
-
-#[test]
-fn the_sustain_pedal_holds_a_note_until_it_is_lifted() {
-    let mut plugin = Plugin::playing(SINE);
-    let mut track = plugin.start();
-    assert!(sounds(track.midi([0xb0, 64, 127]).midi([0x90, 69, 100]).midi([0x80, 69, 0])));
-    assert!(!sounds(track.midi([0xb0, 64, 0])));
 }

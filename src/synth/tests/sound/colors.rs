@@ -11,10 +11,8 @@ const COLORS: [f64; 5] = [-6.02, -3.01, 0.0, 3.01, 6.02];
 /// The exact power in each third octave from 20 Hz to 20 kHz, and that of the ideal slope, in dB.
 fn exact_bands(slope: f64, rate: f32) -> Vec<(f64, f64)> {
     const POINTS: usize = 12;
-    let slices: Vec<(f64, f64)> = (-17..=13)
-        .flat_map(|band| {
-            let [low, high] = [-0.5, 0.5]
-                .map(|edge| (1000.0 * 10f64.powf((f64::from(band) + edge) / 10.0)).min(20_000.0));
+    let slices: Vec<(f64, f64)> = third_octaves()
+        .flat_map(|[low, high]| {
             let width = (high - low) / POINTS as f64;
             (0..POINTS).map(move |point| (low + width * (point as f64 + 0.5), width))
         })
@@ -33,11 +31,7 @@ fn exact_bands(slope: f64, rate: f32) -> Vec<(f64, f64)> {
 
 /// Half the width of the corridor that holds every band, the default low cut included.
 fn exact_error_db(slope: f64, rate: f32) -> f64 {
-    let errors: Vec<f64> =
-        exact_bands(slope, rate).iter().map(|(made, ideal)| made - ideal).collect();
-    (errors.iter().copied().fold(f64::MIN, f64::max)
-        - errors.iter().copied().fold(f64::MAX, f64::min))
-        / 2.0
+    spread(exact_bands(slope, rate).iter().map(|(made, ideal)| made - ideal)) / 2.0
 }
 
 #[test]
@@ -204,13 +198,10 @@ fn seeds_layers_channels_and_voices_sum_to_3_db() {
 fn width_runs_from_the_same_to_independent_in_every_pair_at_one_level() {
     for source in ["slope=0", "source=line rate=384000", "source=dust density=10000"] {
         for (width, wanted) in [(0, 1.0), (1, 0.0)] {
+            let patch = patch(&format!("{source} width={width}"));
             let pair = |pair| {
-                let mut setup = Setup::new(RATE);
-                (setup.pair, setup.voices) = (pair, 0);
-                take(
-                    &mut Engine::new(setup, &patch(&format!("{source} width={width}"))).unwrap(),
-                    96_000,
-                )
+                let setup = Setup { pair, voices: 0, ..Setup::new(RATE) };
+                take(&mut Engine::new(setup, &patch).unwrap(), 96_000)
             };
             let channels = [0, 1, 31].map(pair).concat();
             for (index, channel) in channels.iter().enumerate() {

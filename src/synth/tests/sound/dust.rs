@@ -71,14 +71,7 @@ fn a_drop_rings_at_its_pitch_for_its_time() {
 #[test]
 fn variety_spans_its_range() {
     let audio = render("source=dust density=100 scatter=0 variety=30 low_cut=0", RATE, 20.0);
-    let sizes: Vec<f64> = audio.chunks(480).map(peak_db).collect();
-    near!(
-        sizes.iter().copied().fold(f64::MIN, f64::max)
-            - sizes.iter().copied().fold(f64::MAX, f64::min),
-        30.0,
-        0.3,
-        "the span"
-    );
+    near!(spread(audio.chunks(480).map(peak_db)), 30.0, 0.3, "the span");
 }
 
 #[test]
@@ -86,16 +79,11 @@ fn the_audible_spectrum_is_the_same_at_every_rate() {
     for settings in
         ["density=4000", "density=50", "density=500 ring=0.004 freq=3000 spread=4 grit=0.2"]
     {
-        let bands = |rate| {
-            spectrum(&render(&format!("source=dust {settings}"), rate, 30.0), rate)
-                .bands(2000.0..=20_000.0)
-        };
-        let lowest = bands(44_100.0);
-        for rate in [96_000.0, 192_000.0] {
-            for (band, reference) in bands(rate).iter().zip(&lowest) {
-                // The rates' own 0.37 dB, and four sigma between two bands at 2 kHz.
-                near!(band.db, reference.db, 0.37 + 0.22, "{settings} at {} of {rate} Hz", band.hz);
-            }
-        }
+        // The rates' own 0.37 dB, and four sigma between two bands at 2 kHz.
+        assert_bands_ignore_the_rate(
+            &format!("source=dust {settings}"),
+            2000.0..=20_000.0,
+            0.37 + 0.22,
+        );
     }
 }

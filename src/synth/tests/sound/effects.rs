@@ -45,12 +45,6 @@ fn drive_moves_the_loudness_by_less_than_3_db() {
     }
 }
 
-fn impulse_response(settings: &str, rate: f32, seconds: f32) -> Vec<f32> {
-    let mut impulse = vec![0.0; (rate * seconds) as usize];
-    impulse[0] = 1.0;
-    process(&format!("space.mix=1 {settings}"), rate, &impulse)
-}
-
 /// ISO 3382's T30: twice the time from 5 to 35 dB down in the energy that is still to come.
 fn decay_time(response: &[f32], rate: f32) -> f64 {
     let total = moment(response, 2) * response.len() as f64;
@@ -66,8 +60,10 @@ fn the_reverb_decays_in_its_time_within_10_percent() {
     for (decay, rate) in
         [(0.3, RATE), (0.5, 44_100.0), (1.0, 96_000.0), (3.0, RATE), (10.0, RATE), (30.0, 22_050.0)]
     {
-        let measured =
-            decay_time(&impulse_response(&format!("space.decay={decay}"), rate, 1.5 * decay), rate);
+        let measured = decay_time(
+            &impulse_response(&format!("space.mix=1 space.decay={decay}"), rate, 1.5 * decay),
+            rate,
+        );
         println!("{decay} s: {measured:.3} s");
         near!(measured / f64::from(decay), 1.0, 0.1, "{decay} s");
     }
@@ -75,7 +71,7 @@ fn the_reverb_decays_in_its_time_within_10_percent() {
 
 #[test]
 fn damping_shortens_the_treble_and_leaves_the_middle() {
-    let response = impulse_response("space.decay=3 space.damp=1", RATE, 5.0);
+    let response = impulse_response("space.mix=1 space.decay=3 space.damp=1", RATE, 5.0);
     near!(
         decay_time(&process("low_cut=500 high_cut=1000", RATE, &response), RATE),
         3.0,
@@ -92,7 +88,7 @@ fn damping_shortens_the_treble_and_leaves_the_middle() {
 /// A tail with no ring is like Gaussian noise, in time and in frequency.
 #[test]
 fn the_reverb_is_dense_and_does_not_ring() {
-    let response = impulse_response("space.decay=2", RATE, 3.0);
+    let response = impulse_response("space.mix=1 space.decay=2", RATE, 3.0);
     let flat: Vec<f32> = (0..)
         .zip(&response)
         .map(|(frame, sample)| sample * 1000f32.powf(frame as f32 / 96_000.0))

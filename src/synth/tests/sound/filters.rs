@@ -6,9 +6,7 @@ use crate::support::*;
 
 /// The power that `settings` pass at each Hz.
 fn response(settings: &str, rate: f32) -> Vec<f64> {
-    let mut impulse = vec![0.0; rate as usize];
-    impulse[0] = 1.0;
-    fft(process(settings, rate, &impulse).into_iter().map(f64::from).collect())
+    fft(impulse_response(settings, rate, 1.0).into_iter().map(f64::from).collect())
 }
 
 #[test]

@@ -3,7 +3,8 @@
 use std::f64::consts::TAU;
 
 use sough_analysis::power_law;
-use sough_synth::{Domain, preview};
+use sough_noise::{Curve, Fractal, Kind};
+use sough_synth::preview;
 
 use crate::support::*;
 
@@ -69,19 +70,12 @@ fn roughness_sets_the_slope_between_the_lowest_and_highest_octave() {
     }
 }
 
-fn choices(key: &str) -> &'static [&'static str] {
-    let Domain::Choice { names, .. } = id(key).param().domain() else {
-        panic!("{key} is no choice")
-    };
-    names
-}
-
 #[test]
 fn every_field_is_at_the_level_and_centered() {
-    for (index, kind) in choices("kind").iter().enumerate() {
-        for fractal in choices("fractal") {
+    for (index, kind) in Kind::NAMES.iter().enumerate() {
+        for fractal in Fractal::NAMES {
             for (curve, octaves) in
-                choices("curve").iter().zip([1.0, 2.5, 6.0, 16.0].iter().cycle().skip(index))
+                Curve::NAMES.iter().zip([1.0, 2.5, 6.0, 16.0].iter().cycle().skip(index))
             {
                 let settings = format!(
                     "source=line low_cut=0 rate=7001 kind={kind} fractal={fractal} curve={curve} octaves={octaves}"
@@ -127,16 +121,7 @@ fn band_levels_are_the_same_at_every_sample_rate() {
         "rate=1010 octaves=1 curve=hold",
         "rate=30000 octaves=1",
     ] {
-        let bands = |rate| {
-            spectrum(&render(&format!("source=line {settings}"), rate, 30.0), rate)
-                .bands(1000.0..=16_000.0)
-        };
-        let lowest = bands(44_100.0);
-        for rate in [96_000.0, 192_000.0] {
-            for (band, reference) in bands(rate).iter().zip(&lowest) {
-                near!(band.db, reference.db, 0.5, "{settings} at {} of {rate} Hz", band.hz);
-            }
-        }
+        assert_bands_ignore_the_rate(&format!("source=line {settings}"), 1000.0..=16_000.0, 0.5);
     }
 }
 

@@ -98,8 +98,7 @@ fn switched_db(sliders: &[f32], turns: [([f32; 2], f32); 2]) -> f64 {
         (1..).zip(sliders).for_each(|(band, &db)| patch.set(id(&format!("band{band}")), db));
         patch
     });
-    let mut setup = Setup::new(RATE);
-    (setup.voices, setup.live, setup.limits) = (0, false, false);
+    let setup = Setup { crossfades: true, ..Setup::offline(RATE) };
     let mut engine = Engine::new(setup, &patches[0]).unwrap();
     let turn = |patch: &Patch| {
         engine.set_patch(patch);

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use sough_synth::{Engine, Transport, preview};
+use sough_synth::{Engine, Setup, Transport, preview};
 
 use crate::support::*;
 
@@ -120,7 +120,7 @@ fn the_timeline_clock_depends_on_the_song_position_alone() {
 fn a_ramp_of_four_bars_arrives_on_the_bar_line_through_tempo_changes() {
     let mut engine = engine("mod1.shape=ramp mod1.sync=4/1", RATE);
     for (bpm, beats) in [(90.0, 3.0), (200.0, 5.0), (64.0, 8.0)] {
-        engine.set_transport(Transport { playing: true, bpm: Some(bpm), ..Transport::default() });
+        engine.set_transport(Transport::at_tempo(bpm));
         engine.trace((beats * 60.0 / bpm * 48_000.0) as u64 - u64::from(bpm == 64.0));
     }
     near!(engine.trace(0)[0].into(), 1.0, 1e-4, "the frame before");
@@ -239,9 +239,8 @@ fn a_stereo_sine_parts_the_channels_of_every_pair() {
         route(1, "mod1", "level", 0.1)
     );
     let [first, second] = [0, 1].map(|pair| {
-        let mut setup = sough_synth::Setup::new(RATE);
-        setup.pair = pair;
-        let mut engine = sough_synth::Engine::new(setup, &patch(&settings)).unwrap();
+        let mut engine =
+            Engine::new(Setup { pair, ..Setup::new(RATE) }, &patch(&settings)).unwrap();
         take(&mut engine, 24_000).map(|side| rms_db(&side))
     });
     below!(6.0, (first[0] - first[1]).abs(), "half a cycle apart");

@@ -168,12 +168,8 @@ fn thirty_days_in_the_sound_is_as_fine_as_at_the_start() {
 fn play_from(engine: &mut Engine, start: i64, blocks: i64) -> Vec<f32> {
     let block = |block| {
         let frame = start + 480 * block;
-        engine.set_transport(Transport {
-            playing: true,
-            frame: Some(frame),
-            beats: Some(frame as f64 / 24_000.0),
-            bpm: Some(120.0),
-        });
+        let (frame, beats) = (Some(frame), Some(frame as f64 / 24_000.0));
+        engine.set_transport(Transport { frame, beats, ..Transport::at_tempo(120.0) });
         left(engine, 480)
     };
     (0..blocks).flat_map(block).collect()

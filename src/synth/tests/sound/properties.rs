@@ -53,9 +53,7 @@ fn patches() -> impl Strategy<Value = Patch> {
 }
 
 fn start(patch: &Patch, rate: f32) -> Engine {
-    let mut setup = Setup::new(rate);
-    (setup.voices, setup.live) = (2, false);
-    Engine::new(setup, patch).unwrap()
+    Engine::new(Setup { voices: 2, live: false, ..Setup::new(rate) }, patch).unwrap()
 }
 
 proptest! {

@@ -20,8 +20,7 @@ fn no_factory_preset_is_louder_at_a_low_rate() {
             }
         }
         let mut level = |rate: f32| {
-            let mut setup = Setup::new(rate);
-            (setup.voices, setup.live) = (1, false);
+            let setup = Setup { voices: 1, live: false, ..Setup::new(rate) };
             patch.set_seed(1);
             let mut engine = Engine::new(setup, &patch).unwrap();
             // Each new note has other noise, so that a short sound is measured often enough.

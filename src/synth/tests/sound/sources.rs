@@ -22,8 +22,7 @@ fn a_parameter_that_a_source_does_not_declare_changes_no_bit() {
                     domain.at_travel(if domain.to_travel(value) < 0.5 { 0.9 } else { 0.1 }),
                 );
             }
-            let mut setup = Setup::new(96_000.0);
-            (setup.voices, setup.live) = (0, false);
+            let setup = Setup { voices: 0, live: false, ..Setup::new(96_000.0) };
             let [mut left, mut right] = [440.0, 97.0].map(|hz| sine(hz, RATE, 2000));
             Engine::new(setup, &patch).unwrap().process(&mut left, &mut right);
             right

@@ -19,12 +19,6 @@ fn ideal_db(points: &[[f32; 2]], low_hz: f64, high_hz: f64) -> f64 {
     db((0..200).map(power).sum::<f64>() * (high_hz / low_hz).ln())
 }
 
-fn third_octaves() -> impl Iterator<Item = [f64; 2]> {
-    (-17..=13).map(|band| {
-        [-0.5, 0.5].map(|edge| (1000.0 * 10f64.powf((f64::from(band) + edge) / 10.0)).min(20_000.0))
-    })
-}
-
 /// Half the width of the narrowest corridor that reaches every error, each give or take its slack.
 fn corridor(errors: impl Iterator<Item = (f64, f64)>) -> f64 {
     let (high, low) = errors.fold((f64::MIN, f64::MAX), |(high, low), (error, slack)| {

@@ -1,11 +1,12 @@
 //! Ways to make sound and to measure it.
 
 use std::f64::consts::TAU;
+use std::ops::RangeInclusive;
 
 use proptest::test_runner::{Config, RngSeed};
 use realfft::RealFftPlanner;
 use sough_analysis::Spectrum;
-use sough_synth::{Engine, Event, NoteRef, ParamId, Part, Patch, Setup, Sound};
+use sough_synth::{Engine, Event, MAX_VOICES, Mode, NoteRef, ParamId, Part, Patch, Setup, Sound};
 
 pub const RATE: f32 = 48_000.0;
 pub type Audio = [Vec<f32>; 2];
@@ -64,9 +65,8 @@ pub fn route(number: usize, from: &str, to: &str, depth: f32) -> String {
 
 pub fn engine(settings: &str, rate: f32) -> Engine {
     let patch = patch(settings);
-    let mut setup = Setup::new(rate);
-    setup.voices = if patch.mode() == sough_synth::Mode::Keys { setup.voices } else { 0 };
-    Engine::new(setup, &patch).unwrap()
+    let voices = if patch.mode() == Mode::Keys { MAX_VOICES } else { 0 };
+    Engine::new(Setup { voices, ..Setup::new(rate) }, &patch).unwrap()
 }
 
 pub fn take(engine: &mut Engine, frames: usize) -> Audio {
@@ -90,6 +90,13 @@ pub fn process(settings: &str, rate: f32, input: &[f32]) -> Vec<f32> {
     let (mut left, mut right) = (input.to_vec(), input.to_vec());
     engine(&format!("source=input low_cut=0 {settings}"), rate).process(&mut left, &mut right);
     left
+}
+
+/// The same for an input of one sample at full scale, and then silence.
+pub fn impulse_response(settings: &str, rate: f32, seconds: f32) -> Vec<f32> {
+    let mut impulse = vec![0.0; (rate * seconds) as usize];
+    impulse[0] = 1.0;
+    process(settings, rate, &impulse)
 }
 
 pub fn on(key: u8) -> Event {
@@ -152,6 +159,30 @@ pub fn differences(samples: &[f32]) -> Vec<f32> {
 
 pub fn spectrum(samples: &[f32], rate: f32) -> Spectrum {
     Spectrum::of(samples, rate.into()).unwrap()
+}
+
+/// The edges of each third octave from 20 Hz to 20 kHz.
+pub fn third_octaves() -> impl Iterator<Item = [f64; 2]> {
+    (-17..=13).map(|band| {
+        [-0.5, 0.5].map(|edge| (1000.0 * 10f64.powf((f64::from(band) + edge) / 10.0)).min(20_000.0))
+    })
+}
+
+/// The distance between the highest and the lowest value.
+pub fn spread(values: impl Iterator<Item = f64>) -> f64 {
+    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), v| (low.min(v), high.max(v)));
+    high - low
+}
+
+/// Compares each band of `span` at 96 and 192 kHz with the same one at 44.1 kHz.
+pub fn assert_bands_ignore_the_rate(settings: &str, span: RangeInclusive<f64>, tolerance_db: f64) {
+    let bands = |rate| spectrum(&render(settings, rate, 30.0), rate).bands(span.clone());
+    let lowest = bands(44_100.0);
+    for rate in [96_000.0, 192_000.0] {
+        for (band, reference) in bands(rate).iter().zip(&lowest) {
+            near!(band.db, reference.db, tolerance_db, "{settings} at {} of {rate} Hz", band.hz);
+        }
+    }
 }
 
 pub fn sine(hz: f64, rate: f32, frames: usize) -> Vec<f32> {
