@@ -29,16 +29,13 @@ pub fn build() -> Result<()> {
     shell::run(&mut cargo("build --workspace --locked --lib --bins --tests"))
 }
 
-/// Tells a test where the `bundles` are.
-pub fn prepare<'a>(test: &'a mut Command, bundles: &Path) -> &'a mut Command {
-    test.env("SOUGH_BUNDLES", bundles)
-}
-
 /// Loads the VST3 bundle from the folder `bundles` in pedalboard.
 pub fn test_vst3(bundles: &Path) -> Result<()> {
     let mut python = Command::new(tools::python(&["pedalboard==0.9.26"])?);
     python.env("SOUGH_COMMAND", shell::debug_command());
-    shell::run(prepare(&mut python, bundles).arg("src/plugin/tests/hosts/pedalboard_host.py"))
+    shell::run(
+        python.env("SOUGH_BUNDLES", bundles).arg("src/plugin/tests/hosts/pedalboard_host.py"),
+    )
 }
 
 /// Runs `clap-validator` on the CLAP bundle. It is not on crates.io, so it may be missing.
@@ -49,5 +46,5 @@ pub fn validate_clap(bundles: &Path) -> Result<()> {
     }
     let mut validator = Command::new("clap-validator");
     validator.args(["validate", "--only-failed"]).arg(bundles.join("Sough.clap"));
-    shell::run(prepare(&mut validator, bundles))
+    shell::run(&mut validator)
 }

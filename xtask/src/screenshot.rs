@@ -13,8 +13,6 @@ use crate::{hosts, tools};
 
 /// The editor's default size at 200%.
 const SCREEN: &str = "2400x1280";
-/// Each picture's file under docs/images, and the app's arguments for it.
-const PICTURES: [(&str, &str); 1] = [("editor.png", "glacier --set seed=7")];
 /// Long enough for the fade-in and the spectrum's average.
 const SETTLE: Duration = Duration::from_secs(10);
 
@@ -62,13 +60,9 @@ pub fn take() -> Result<()> {
     // Off every control, so that no tooltip shows.
     shell::run(&mut command("xdotool", "mousemove 0 0"))?;
     let app = target_dir().join("debug/sough-app");
-    for (file, arguments) in PICTURES {
-        let arguments = format!("{arguments} --device jack");
-        let _app = Background::start(&mut command(&app.to_string_lossy(), &arguments))?;
-        sleep(SETTLE);
-        let grab =
-            format!("-v error -y -f x11grab -draw_mouse 0 -i {display} -frames:v 1 -pred mixed");
-        shell::run(command("ffmpeg", &grab).arg(format!("docs/images/{file}")))?;
-    }
-    Ok(())
+    let arguments = "glacier --set seed=7 --device jack";
+    let _app = Background::start(&mut command(&app.to_string_lossy(), arguments))?;
+    sleep(SETTLE);
+    let grab = format!("-v error -y -f x11grab -draw_mouse 0 -i {display} -frames:v 1 -pred mixed");
+    shell::run(command("ffmpeg", &grab).arg("docs/images/editor.png"))
 }

@@ -1,6 +1,6 @@
 //! `cargo xtask test`: the checks, the quickest first.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
@@ -25,12 +25,13 @@ pub fn run(args: &Args) -> Result<()> {
     shell::run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
     let bundles = bundle::for_tests()?;
     let mut tests = cargo("test --workspace --locked --no-fail-fast");
+    tests.env("SOUGH_BUNDLES", &bundles);
     if !args.all {
-        return shell::run(hosts::prepare(&mut tests, &bundles));
+        return shell::run(&mut tests);
     }
     tools::debian(hosts::DEBIAN_PACKAGES)?;
     tests.args(["--", "--include-ignored"]).env("SOUGH_THOROUGH", "1");
-    shell::run(hosts::prepare(&mut tests, &bundles))?;
+    shell::run(&mut tests)?;
     lint_python()?;
     hosts::validate_clap(&bundles)?;
     hosts::test_vst3(&bundles)?;
@@ -51,15 +52,10 @@ fn test_shaders() -> Result<()> {
 }
 
 fn lint_python() -> Result<()> {
-    let mut scripts = Vec::new();
-    for folder in ["src", "tests", "xtask"] {
-        find_python(Path::new(folder), &mut scripts);
-    }
-
     let python = tools::python(&["ruff==0.14.0"])?;
     for check in [&["check"][..], &["format", "--check"]] {
         let mut ruff = Command::new(&python);
-        shell::run(ruff.args(["-m", "ruff"]).args(check).arg("--no-cache").args(&scripts))?;
+        shell::run(ruff.args(["-m", "ruff"]).args(check).args(["--no-cache", "src", "tests"]))?;
     }
     Ok(())
 }
@@ -72,14 +68,4 @@ fn check_format_of_sources() -> Result<()> {
         rustfmt.args(Some(entry?.path()).filter(|path| path.is_file()));
     }
     shell::run(&mut rustfmt)
-}
-
-fn find_python(folder: &Path, found: &mut Vec<PathBuf>) {
-    for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
-        if path.extension().is_some_and(|extension| extension == "py") {
-            found.push(path);
-        } else if !path.ends_with("node_modules") {
-            find_python(&path, found);
-        }
-    }
 }
