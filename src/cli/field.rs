@@ -43,7 +43,7 @@ pub struct Args {
     tile: bool,
     /// How a picture shows the values
     #[arg(long, value_name = "V", default_value = "gray", ignore_case = true)]
-    #[arg(value_parser = one_of(views()))]
+    #[arg(value_parser = one_of(View::ALL.map(|(view, name, help)| (PossibleValue::new(name).help(help), view))))]
     view: View,
     /// Draw even the octaves that are finer than a pixel
     #[arg(long)]
@@ -126,10 +126,6 @@ impl Args {
         grid.threads = self.threads.limit;
         Ok(grid)
     }
-}
-
-fn views() -> impl Iterator<Item = (PossibleValue, View)> {
-    View::ALL.iter().map(|&view| (PossibleValue::new(view.name()).help(view.description()), view))
 }
 
 fn size(text: &str) -> Result<(u32, Option<u32>), &'static str> {

@@ -3,8 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::builder::PossibleValue;
-use sough_render::one_of;
 use sough_render::signal::{Kind, Signal};
 
 use crate::{console, destination};
@@ -12,8 +10,7 @@ use crate::{console, destination};
 #[derive(clap::Args)]
 #[command(mut_arg("duration", |arg| arg.help("The length, or inf for a pipe without end [default: whole periods, at least 10 s]")))]
 pub struct Args {
-    #[arg(ignore_case = true, value_parser = one_of(kinds()))]
-    #[arg(required_unless_present = "from", conflicts_with = "from")]
+    #[arg(ignore_case = true, required_unless_present = "from", conflicts_with = "from")]
     name: Option<Kind>,
     /// Start from the recipe in a file that this command made
     #[arg(long, value_name = "FILE")]
@@ -30,8 +27,4 @@ pub fn run(Args { name, from, output, mut signal }: Args) -> Result<()> {
     let kind = recalled.or(name).context("name a signal")?;
     destination::check_audio(&output, signal.file.duration)?;
     console::run(None, |status| signal.write(kind, &output, status))
-}
-
-fn kinds() -> impl Iterator<Item = (PossibleValue, Kind)> {
-    Kind::ALL.iter().map(|&kind| (PossibleValue::new(kind.name()).help(kind.description()), kind))
 }

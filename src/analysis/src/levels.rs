@@ -85,9 +85,7 @@ impl Sums {
     fn add(&mut self, samples: &[f32]) {
         self.samples += sum_pairs(samples, samples, |sample, _| sample);
         self.squares += dot(samples, samples);
-        // Magnitudes order as their bits do, and a maximum of integers is vectorized.
-        let peak = samples.iter().map(|sample| sample.abs().to_bits() as i32).max().unwrap_or(0);
-        self.peak = self.peak.max(f32::from_bits(peak as u32));
+        self.peak = self.peak.max(crate::largest(samples));
     }
 }
 

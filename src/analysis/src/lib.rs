@@ -41,3 +41,9 @@ pub const DB_PER_OCTAVE: f64 = 10.0 * std::f64::consts::LOG10_2;
 pub fn decibels(power: f64) -> f64 {
     10.0 * power.max(1e-30).log10()
 }
+
+/// The largest magnitude. Magnitudes order as their bits do, and a maximum of integers is vectorized.
+#[inline]
+pub fn largest(samples: &[f32]) -> f32 {
+    f32::from_bits(samples.iter().fold(0, |most, it| most.max(it.abs().to_bits() as i32)) as u32)
+}

@@ -7,6 +7,8 @@
 use std::array::from_fn;
 use std::f64::consts::PI;
 
+use crate::largest;
+
 const OVERSAMPLING: usize = 8;
 const TAPS: usize = 32;
 /// The Kaiser window's β, for a ripple of 0.02 dB up to 90% of half the sample rate.
@@ -128,13 +130,6 @@ fn magnitudes(window: &[f32], phases: &Phases, floor: f32) -> Option<[f32; LANES
     let others = phases[1..middle].iter().chain(&phases[middle + 1..]);
     (largest(&coarse).max(samples[LANES].abs()) > NEAR_PEAK * floor)
         .then(|| others.fold(coarse, raised))
-}
-
-/// Magnitudes order as their bits do, and a maximum of integers is vectorized.
-fn largest(values: &[f32]) -> f32 {
-    f32::from_bits(
-        values.iter().fold(0, |most, value| most.max(value.abs().to_bits() as i32)) as u32
-    )
 }
 
 /// The modified Bessel function I₀, by its power series.

@@ -54,7 +54,8 @@ impl Container {
         );
         require!(
             self != Self::Flac || matches!(format, Format::S16 | Format::S24),
-            "FLAC takes `<format> s16` or `<format> s24`, not {format}"
+            "FLAC takes `<format> s16` or `<format> s24`, not {}",
+            format.name()
         );
         require!(
             self != Self::Ogg || rate <= MAX_VORBIS_RATE,

@@ -1,7 +1,8 @@
 //! Encodes audio as FLAC, with the very samples that a WAV file would have.
 
+use std::cell::RefCell;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::rc::Rc;
 
 use crate::output::Output;
 use flac_codec::encode::{FlacChannelWriter, Options};
@@ -13,8 +14,8 @@ use super::{Recipe, Spec, tags};
 const BUFFER_BYTES: usize = 1 << 18;
 
 pub struct FlacWriter {
-    encoder: FlacChannelWriter<LentOutput>,
-    returned: Receiver<BufWriter<Output>>,
+    encoder: FlacChannelWriter<SharedOutput>,
+    output: SharedOutput,
     bits: u16,
     seed: u32,
     words: Vec<u32>,
@@ -29,9 +30,7 @@ impl FlacWriter {
         recipe: &Recipe,
         tags: &[(&str, String)],
     ) -> io::Result<Self> {
-        let (owner, returned) = channel();
-        let sink =
-            LentOutput { output: Some(BufWriter::with_capacity(BUFFER_BYTES, output)), owner };
+        let output = SharedOutput(Rc::new(BufWriter::with_capacity(BUFFER_BYTES, output).into()));
         let mut options =
             tags.iter().fold(Options::default(), |all, (name, text)| all.tag(name, text));
         let (json, seed) = (recipe.to_json(), recipe.seed);
@@ -41,7 +40,7 @@ impl FlacWriter {
         }
         let (bits, channels) = (8 * spec.format.bytes(), spec.layout.channels);
         let encoder = FlacChannelWriter::new(
-            sink,
+            output.clone(),
             options,
             spec.rate,
             bits.into(),
@@ -49,7 +48,7 @@ impl FlacWriter {
             spec.frames,
         )?;
         let samples = vec![Vec::new(); channels.into()];
-        Ok(Self { encoder, returned, bits, seed, words: Vec::new(), samples })
+        Ok(Self { encoder, output, bits, seed, words: Vec::new(), samples })
     }
 
     /// Appends a block, and returns its largest magnitude. `position` decides the dither.
@@ -69,40 +68,27 @@ impl FlacWriter {
 
     pub fn finish(self) -> io::Result<Output> {
         self.encoder.finalize()?;
-        self.returned.try_recv().map_err(io::Error::other)?.into_inner().map_err(Into::into)
+        let output = Rc::into_inner(self.output.0).expect("the encoder is gone");
+        Ok(output.into_inner().into_inner()?)
     }
 }
 
-/// The encoder has no way to give its sink back, so this one returns itself when it is dropped.
-struct LentOutput {
-    output: Option<BufWriter<Output>>,
-    owner: Sender<BufWriter<Output>>,
-}
+/// The encoder has no way to give its sink back, so it gets only a share of it.
+#[derive(Clone)]
+struct SharedOutput(Rc<RefCell<BufWriter<Output>>>);
 
-impl LentOutput {
-    fn output(&mut self) -> &mut BufWriter<Output> {
-        self.output.as_mut().expect("it is taken only when dropped")
-    }
-}
-
-impl Write for LentOutput {
+impl Write for SharedOutput {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.output().write(bytes)
+        self.0.borrow_mut().write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.output().flush()
+        self.0.borrow_mut().flush()
     }
 }
 
-impl Seek for LentOutput {
+impl Seek for SharedOutput {
     fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
-        self.output().seek(position)
-    }
-}
-
-impl Drop for LentOutput {
-    fn drop(&mut self) {
-        self.output.take().map(|output| self.owner.send(output));
+        self.0.borrow_mut().seek(position)
     }
 }

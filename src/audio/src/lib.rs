@@ -85,12 +85,6 @@ impl Format {
     }
 }
 
-impl std::fmt::Display for Format {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
 /// The shape of a file to write.
 #[derive(Clone, Copy, Debug)]
 pub struct Spec {

@@ -93,18 +93,16 @@ impl Seek for Output {
 
 /// Writes all of `bytes` to `path`, or nothing. They reach the disk before an old file goes.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    replace(path, bytes).map_err(|error| named(&path.display().to_string(), error))
-}
-
-/// [`write`], with errors that do not name the file.
-pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (mut file, replacement) = open(path)?;
-    file.write_all(bytes)?;
-    if replacement.is_some() {
-        sync(&file)?;
-    }
-    drop(file);
-    commit(replacement)
+    let replace = || {
+        let (mut file, replacement) = open(path)?;
+        file.write_all(bytes)?;
+        if replacement.is_some() {
+            sync(&file)?;
+        }
+        drop(file);
+        commit(replacement)
+    };
+    replace().map_err(|error| named(&path.display().to_string(), error))
 }
 
 /// Whether `path` names something other than a regular file: `-`, a device, a FIFO or a folder.

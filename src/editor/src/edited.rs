@@ -1,13 +1,12 @@
 //! An instance's sound, which any thread may read or change.
 
+use std::ops::Deref;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use atomic_float::AtomicF32;
 use parking_lot::Mutex;
-use sough_synth::{
-    Error, Factory, Global, Knob, Player, Setup, SharedSound, Sound, Switching, draw_seed,
-};
+use sough_synth::{Factory, Global, Knob, Player, SharedSound, Sound, Switching, draw_seed};
 
 /// Travel that a value may gain or lose on its way through a host's 32-bit floats.
 const ROUNDING: f32 = 1e-6;
@@ -23,6 +22,14 @@ pub struct EditedSound {
     original: Mutex<Option<Sound>>,
 }
 
+impl Deref for EditedSound {
+    type Target = SharedSound;
+
+    fn deref(&self) -> &SharedSound {
+        &self.sound
+    }
+}
+
 impl EditedSound {
     pub(crate) fn new(original: Sound) -> Self {
         let sound = SharedSound::new(&original, Switching::AtOnce);
@@ -31,26 +38,6 @@ impl EditedSound {
         }
         let host_offsets = (0..Knob::COUNT).map(|_| AtomicF32::new(0.0)).collect();
         Self { sound, host_offsets, revision: AtomicU64::new(0), original: Some(original).into() }
-    }
-
-    /// A knob's plain value.
-    pub fn get(&self, knob: impl Into<Knob>) -> f32 {
-        self.sound.get(knob.into())
-    }
-
-    /// Sets a knob to the nearest value that it takes.
-    pub fn set(&self, knob: impl Into<Knob>, value: f32) {
-        self.sound.set(knob.into(), value);
-    }
-
-    /// The sound as it stands.
-    pub fn sound(&self) -> Sound {
-        self.sound.sound()
-    }
-
-    /// Takes over all of `sound`, except a first seed of 0.
-    pub fn replace(&self, sound: &Sound) {
-        self.sound.replace(sound);
     }
 
     /// Whether the sound differs from the one that was last loaded or saved.
@@ -91,10 +78,6 @@ impl EditedSound {
     /// The value to play: the stored one, moved by the host's modulators.
     pub(crate) fn played(&self, knob: Knob) -> f32 {
         knob.param().domain().shift(self.get(knob), self.host_offsets[knob.index()].load(Relaxed))
-    }
-
-    pub(crate) fn connect(&self, setup: Setup) -> Result<Player, Error> {
-        self.sound.connect(setup)
     }
 
     /// Gives `player` the sound to play, and says whether that is done.

@@ -12,10 +12,8 @@ pub trait Host: Send + Sync {
     /// The user has let go.
     fn end(&self, _id: ParamId) {}
     /// Something stored that is no host parameter has changed, such as a route's target or the MIDI
-    /// map. Return whether the host was told. If not, a parameter is reported with its own value.
-    fn mark_dirty(&self) -> bool {
-        false
-    }
+    /// map. Many hosts do not listen for this, so a parameter is then reported with its own value.
+    fn mark_dirty(&self) {}
 }
 
 /// No host.

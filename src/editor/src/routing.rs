@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use sough_synth::Route as Field;
 use sough_synth::{Domain, MACROS, ParamId, Part, Patch, ROUTES, Section, Signal, Unit, preview};
 
 pub const MODULATORS: [Signal; 4] = [Signal::Mod1, Signal::Mod2, Signal::Mod3, Signal::Mod4];
@@ -11,34 +12,22 @@ pub const MACRO_SIGNALS: [Signal; MACROS] =
 pub const PERFORMANCE_SOURCES: [Signal; 6] =
     [Signal::Velocity, Signal::Key, Signal::Wheel, Signal::Pressure, Signal::Timbre, Signal::Input];
 
-/// The parameters of one route.
-pub struct Route {
-    pub index: usize,
-    pub from: ParamId,
-    pub to: ParamId,
-    pub depth: ParamId,
-    pub polarity: ParamId,
-    pub bend: ParamId,
-    pub via: ParamId,
-    pub offset: ParamId,
-}
+/// One route, by its index.
+pub struct Route(pub usize);
 
-pub static ALL: LazyLock<[Route; ROUTES]> = LazyLock::new(|| {
-    use sough_synth::Route::{Bend, Depth, From, Offset, Polarity, To, Via};
-    std::array::from_fn(|index| {
-        let [from, to, depth, polarity, bend, via, offset] =
-            [From, To, Depth, Polarity, Bend, Via, Offset].map(|field| field.of(index));
-        Route { index, from, to, depth, polarity, bend, via, offset }
-    })
-});
+pub static ALL: LazyLock<[Route; ROUTES]> = LazyLock::new(|| std::array::from_fn(Route));
 
 impl Route {
+    pub fn id(&self, field: Field) -> ParamId {
+        field.of(self.0)
+    }
+
     pub fn source(&self, patch: &Patch) -> Signal {
-        Signal::from_value(patch.get(self.from))
+        Signal::from_value(patch.get(self.id(Field::From)))
     }
 
     pub fn target(&self, patch: &Patch) -> Option<ParamId> {
-        ParamId::from_target(patch.get(self.to))
+        ParamId::from_target(patch.get(self.id(Field::To)))
     }
 
     pub fn is_free(&self, patch: &Patch) -> bool {
@@ -47,7 +36,7 @@ impl Route {
 
     /// The lowest and the highest value to which this route alone takes its target.
     pub fn range(&self, patch: &Patch) -> Option<[f32; 2]> {
-        let (target, reach) = (self.target(patch)?, preview::route_reach(patch, self.index));
+        let (target, reach) = (self.target(patch)?, preview::route_reach(patch, self.0));
         Some([reach.0, reach.1].map(|by| target.param().domain().shift(patch.get(target), by)))
     }
 
@@ -58,8 +47,7 @@ impl Route {
     }
 
     pub fn clear(&self, patch: &mut Patch) {
-        for id in [self.from, self.to, self.depth, self.polarity, self.bend, self.via, self.offset]
-        {
+        for id in Field::FIELDS.iter().map(|&field| self.id(field)) {
             patch.set(id, id.param().default());
         }
     }
@@ -74,7 +62,7 @@ pub fn routes_to(patch: &Patch, target: ParamId) -> Vec<&'static Route> {
 /// How many routes read `source`.
 pub fn count_from(patch: &Patch, source: Signal) -> usize {
     let reads = |route: &&Route| {
-        let ends = [route.source(patch), Signal::from_value(patch.get(route.via))];
+        let ends = [route.source(patch), Signal::from_value(patch.get(route.id(Field::Via)))];
         route.target(patch).is_some() && ends[0] != Signal::Off && ends.contains(&source)
     };
     ALL.iter().filter(reads).count()
@@ -88,14 +76,14 @@ pub fn connect(patch: &mut Patch, source: Signal, target: ParamId) -> Result<(),
     let route = ALL.iter().find(|route| route.is_free(patch));
     let route = route.ok_or(format!("All {ROUTES} routes are in use. Remove one under Routes."))?;
     route.clear(patch);
-    patch.set(route.from, source.into());
-    patch.set(route.to, target.as_target());
-    patch.set(route.depth, initial_depth(target.param().domain()));
+    patch.set(route.id(Field::From), source.into());
+    patch.set(route.id(Field::To), target.as_target());
+    patch.set(route.id(Field::Depth), initial_depth(target.param().domain()));
     Ok(())
 }
 
 /// A depth that is audible but cannot make the sound much louder.
-pub fn initial_depth(domain: Domain) -> f32 {
+fn initial_depth(domain: Domain) -> f32 {
     let (min, max) = domain.range();
     match domain.unit() {
         Unit::Decibels => 6.0 / (max - min),
@@ -107,7 +95,7 @@ pub fn initial_depth(domain: Domain) -> f32 {
 
 /// The section of the table that shapes `source`, or else its stored name: `mod1`, `wheel`.
 pub fn key(source: Signal) -> String {
-    ALL[0].from.param().format_exact(source.into())
+    Field::From.of(0).param().format_exact(source.into())
 }
 
 /// `Mod 1`, `Wheel`, or the name that the preset gives a macro.

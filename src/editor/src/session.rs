@@ -312,9 +312,8 @@ impl Session {
 
     /// A host sees no route's ends, names or tuning, yet must learn that the project changed.
     fn mark_dirty(&self) {
-        if !self.host.mark_dirty() {
-            self.tell_host(Route::Offset.of(11));
-        }
+        self.host.mark_dirty();
+        self.tell_host(Route::Offset.of(11));
     }
 
     fn tell_host(&self, id: ParamId) {

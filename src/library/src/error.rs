@@ -24,14 +24,9 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
-    /// The file could not be written.
-    #[error("cannot write {}: {cause}", path.display())]
-    Write {
-        /// The file or its folder.
-        path: PathBuf,
-        /// What the system said.
-        cause: io::Error,
-    },
+    /// The file or its folder could not be written. The message names it.
+    #[error(transparent)]
+    Write(io::Error),
     /// The file is larger than any of its kind may be.
     #[error("{} is too large: the limit is {} KiB", path.display(), limit / 1024)]
     TooLarge {
@@ -47,14 +42,6 @@ pub enum Error {
         path: PathBuf,
         /// What is wrong, and where.
         cause: sough_synth::Error,
-    },
-    /// A table has no clear reading.
-    #[error("{}: {problem}", path.display())]
-    Table {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong, and where.
-        problem: String,
     },
     /// A key or a value that was typed is wrong.
     #[error(transparent)]

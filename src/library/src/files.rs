@@ -36,8 +36,7 @@ pub fn write_sound(path: &Path, sound: &Sound, was_read: bool) -> Result<(), Err
     if text.len() > MAX_SOUND_BYTES {
         return Err(Error::TooLarge { path: path.to_owned(), limit: MAX_SOUND_BYTES });
     }
-    output::replace(path, text.as_bytes())
-        .map_err(|cause| Error::Write { path: path.to_owned(), cause })
+    output::write(path, text.as_bytes()).map_err(Error::Write)
 }
 
 pub(crate) fn read_text(path: &Path, limit: usize) -> Result<String, Error> {

@@ -10,8 +10,8 @@ mod points;
 mod table;
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 pub use draft::{Change, Draft, with_level};
 pub use error::Error;
@@ -31,18 +31,6 @@ const FOLDER_VARIABLE: &str = "SOUGH_PRESETS";
 const MAX_DEPTH: usize = 4;
 /// With four bytes to a character, the file's name stays within every system's limit.
 const MAX_NAME_CHARS: usize = 60;
-/// The factory presets that lead their categories, in this order.
-const FEATURED: [&str; 9] = [
-    "downpour",
-    "ocean",
-    "thunderstorm",
-    "campfire",
-    "summer-night",
-    "brook",
-    "gale",
-    "beehive",
-    "railway",
-];
 
 /// The factory presets, and the user's own in one folder.
 #[derive(Clone, Debug)]
@@ -136,8 +124,7 @@ impl Library {
             let rank = Factory::CATEGORIES.iter().position(|known| *known == category);
             let rank = rank.unwrap_or(usize::MAX);
             let name = simplified(entry.name.trim_start_matches(FACTORY_PREFIX));
-            let place = FEATURED.iter().position(|known| *known == name).unwrap_or(usize::MAX);
-            (entry.sound.is_err(), rank, category.to_owned(), place, name)
+            (entry.sound.is_err(), rank, category.to_owned(), Factory::prominence(&name), name)
         });
         entries
     }
@@ -215,8 +202,9 @@ impl Library {
 
     /// Saves `sound` under its title, replacing one of the user's with the same.
     pub fn save(&self, sound: &Sound) -> Result<PathBuf, Error> {
-        fs::create_dir_all(&self.folder)
-            .map_err(|cause| Error::Write { path: self.folder.clone(), cause })?;
+        let named =
+            |cause| io::Error::other(format!("cannot write {}: {cause}", self.folder.display()));
+        fs::create_dir_all(&self.folder).map_err(named).map_err(Error::Write)?;
         let path = self.path_for(&sound.title());
         write_sound(&path, sound, true).map(|()| path)
     }

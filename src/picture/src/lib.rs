@@ -16,7 +16,7 @@ mod plot;
 
 use std::io;
 
-pub use field::{Grid, MAX_FRAME_POINTS, Source, Style, View};
+pub use field::{Grid, Source, Style, View};
 pub use plot::{PlotFormat, Reference, SpectrumPlot};
 
 /// Why a picture could not be made. Each message is complete, and calls settings by the command's

@@ -5,6 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use sough_analysis::{Comparison, Deviation, Spectrum, color_name, decibels, power_law};
+use sough_support::units::{rounded, show_hz};
 
 use crate::Error;
 
@@ -48,7 +49,7 @@ impl<'a> Reference<'a> {
     /// A straight line, labeled with its slope and its color.
     pub fn slope(db_per_octave: f64) -> Self {
         let color = color_name(db_per_octave, 0.005).map(|name| format!(" ({name})"));
-        let label = format!("{:.2} dB/octave", hundredths(db_per_octave));
+        let label = format!("{:.2} dB/octave", rounded(db_per_octave, 2));
         let line = Self::curve(label + &color.unwrap_or_default(), power_law(db_per_octave));
         Self { is_slope: true, ..line }
     }
@@ -244,8 +245,8 @@ impl<'a> Charts<'a> {
             .max_light_lines(0)
             .bold_line_style(GRID)
             .label_style((FONT, 15 * scale))
-            .x_label_formatter(&|x| mark_label(10f64.powf(*x)))
-            .y_label_formatter(&|db| hundredths(*db).to_string())
+            .x_label_formatter(&|x| show_hz(10f64.powf(*x)))
+            .y_label_formatter(&|db| rounded(*db, 2).to_string())
             .y_desc(label)
             .draw()?;
         Ok(chart)
@@ -269,18 +270,6 @@ fn text_width(text: &str, size: u32) -> u32 {
     let (latin, others): (String, String) = text.chars().partition(|&c| c < '\u{2100}');
     let measured = (FONT, size).into_font().box_size(&latin).map_or(0, |(width, _)| width);
     measured + size * others.chars().count() as u32
-}
-
-fn mark_label(hz: f64) -> String {
-    match hz {
-        999.5.. => format!("{} kHz", hundredths(hz / 1000.0)),
-        _ => format!("{} Hz", hundredths(hz)),
-    }
-}
-
-/// `value` to two decimals, and never −0.
-fn hundredths(value: f64) -> f64 {
-    (value * 100.0).round() / 100.0 + 0.0
 }
 
 type Chart<'a, B> =

@@ -104,9 +104,7 @@ impl Host for Instance {
         self.post(id, |_| Edit::End);
     }
 
-    fn mark_dirty(&self) -> bool {
+    fn mark_dirty(&self) {
         self.outbox.lock().is_dirty = true;
-        // Many hosts do not listen for this, so the editor should touch a parameter as well.
-        false
     }
 }

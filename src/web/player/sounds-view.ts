@@ -13,22 +13,8 @@ const CATEGORIES = [
   "Drones and pads",
 ];
 
-/** These lead their categories: the most lifelike sounds, and the colors that people ask for. */
-const FEATURED = [
-  "downpour",
-  "ocean",
-  "thunderstorm",
-  "campfire",
-  "summer-night",
-  "brook",
-  "gale",
-  "beehive",
-  "railway",
-  "brown",
-  "pink",
-  "white",
-  "custom",
-];
+/** The colors that people ask for lead their category. The engine has put the others in order. */
+const FEATURED = ["brown", "pink", "white", "custom"];
 
 /** A card has no room for the credit. The mix shows it, and so does the page of credits. */
 const CREDIT = / From a recording by .*/;

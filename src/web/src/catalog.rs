@@ -56,7 +56,7 @@ pub fn knobs(id: &str, preset: &Part) -> Vec<Knob> {
     ids.into_iter().zip(labels).filter(|(_, label)| !label.is_empty()).map(knob).collect()
 }
 
-/// Every sound that plays by itself without end.
+/// Every sound that plays by itself without end, the most lifelike first.
 pub fn sounds() -> Vec<Card> {
     let sound = |id: &'static str| {
         let sound = preset(id).ok()?;
@@ -70,11 +70,9 @@ pub fn sounds() -> Vec<Card> {
         };
         (sound.first().patch.mode() == Mode::Drone && !sound.is_effect()).then_some(card)
     };
-    [CUSTOM]
-        .into_iter()
-        .chain(Factory::all().iter().map(|it| it.name()))
-        .filter_map(sound)
-        .collect()
+    let mut ids = Vec::from_iter(Factory::all().iter().map(|it| it.name()));
+    ids.sort_by_key(|id| Factory::prominence(id));
+    [CUSTOM].into_iter().chain(ids).filter_map(sound).collect()
 }
 
 #[derive(Deserialize)]

@@ -140,6 +140,5 @@ impl<W: Write> WavWriter<W> {
 /// Copies the bits of `samples`, and returns their largest magnitude.
 fn keep_floats(samples: &[f32], words: &mut [u32]) -> f32 {
     words.iter_mut().zip(samples).for_each(|(word, sample)| *word = sample.to_bits());
-    // Magnitudes order as their bits do, and a maximum of integers is vectorized.
-    f32::from_bits(samples.iter().fold(0, |most, sample| sample.abs().to_bits().max(most)))
+    sough_analysis::largest(samples)
 }

@@ -1,7 +1,7 @@
 //! The list of routes.
 
 use egui::{Align2, Rect, ScrollArea, Ui, UiBuilder, vec2};
-use sough_synth::{Param, ParamId, Signal};
+use sough_synth::{Param, ParamId, Route as Field, Section, Signal};
 
 use crate::layout::Cut;
 use crate::routing::{self, Route};
@@ -49,7 +49,7 @@ fn rows(ui: &mut Ui, width: f32, session: &mut Session) {
     if let Some(route) = free.first() {
         let [_, from, to, .., last] = cells(ui.allocate_space(vec2(width, ROW_HEIGHT)).1);
         sources[0].1 = "Add a route".into();
-        dropdown(ui, from, session, route.from, "", &sources);
+        dropdown(ui, from, session, route.id(Field::From), "", &sources);
         let label = "Pick a source here, or drag one onto any knob.";
         let space = to.union(last).shrink2(vec2(7.0, 0.0));
         text(ui, space, Align2::LEFT_CENTER, label, theme::font(11.5), theme::FAINT);
@@ -64,38 +64,33 @@ fn cells(mut line: Rect) -> [Rect; COLUMNS.len()] {
 fn row(ui: &mut Ui, line: Rect, session: &mut Session, route: &Route, sources: &[Choice]) {
     let [number, from, to, depth, range, polarity, bend, via, offset, remove] = cells(line);
     let color = theme::signal_color(route.source(session.patch()));
-    let label = (route.index + 1).to_string();
+    let label = (route.0 + 1).to_string();
     text(ui, number, Align2::CENTER_CENTER, label, theme::bold(11.0), color);
-    dropdown(ui, from, session, route.from, "", sources);
+    dropdown(ui, from, session, route.id(Field::From), "", sources);
 
     let current = route.target(session.patch());
-    dropdown(ui, to, session, route.to, "", &targets(session, current));
-    bar(ui, depth, session, route.depth, color);
+    dropdown(ui, to, session, route.id(Field::To), "", &targets(session, current));
+    bar(ui, depth, session, route.id(Field::Depth), color);
     let label = route.describe_range(session.patch()).unwrap_or("Pick a target".into());
     let range = range.shrink2(vec2(7.0, 0.0));
     text(ui, range, Align2::LEFT_CENTER, label, theme::font(11.0), theme::DIM);
-    switch(ui, polarity, session, route.polarity, "");
-    bar(ui, bend, session, route.bend, color);
-    dropdown(ui, via, session, route.via, "", sources);
-    bar(ui, offset, session, route.offset, color);
-    if icon_button(ui, remove, Icon::Close, &format!("Remove route {}", route.index + 1), true) {
+    switch(ui, polarity, session, route.id(Field::Polarity), "");
+    bar(ui, bend, session, route.id(Field::Bend), color);
+    dropdown(ui, via, session, route.id(Field::Via), "", sources);
+    bar(ui, offset, session, route.id(Field::Offset), color);
+    if icon_button(ui, remove, Icon::Close, &format!("Remove route {}", route.0 + 1), true) {
         session.edit(|part| route.clear(&mut part.patch));
     }
 }
 
 fn sources(session: &Session) -> Vec<Choice> {
-    let (_, last) = routing::ALL[0].from.param().domain().range();
-    let name = |value| routing::name(session.part(), Signal::from_value(value));
-    (0..=last as u8).map(f32::from).map(|value| (value, name(value))).collect()
+    Signal::ALL.iter().map(|&it| (it.into(), routing::name(session.part(), it))).collect()
 }
 
 /// The continuous parameters that have an effect now, and the `current` target.
 fn targets(session: &Session, current: Option<ParamId>) -> Vec<Choice> {
     let patch = session.patch();
-    let is_idle = |id| {
-        let owns = |route: &Route| [route.depth, route.bend, route.offset].contains(&id);
-        routing::ALL.iter().any(|route| owns(route) && route.is_free(patch))
-    };
+    let is_idle = |id| Field::locate(id).is_some_and(|(index, _)| Route(index).is_free(patch));
     let offered =
         Param::all().iter().filter(|param| param.domain().is_continuous()).filter(|param| {
             current == Some(param.id()) || (patch.uses(param.id()) && !is_idle(param.id()))

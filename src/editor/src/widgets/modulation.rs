@@ -29,7 +29,8 @@ pub fn badge(ui: &Ui, center: Pos2, session: &mut Session, route: &Route) {
     let source = route.source(session.patch());
     let tag = routing::tag(source);
     let rect = Rect::from_center_size(center, vec2(7.0 + 5.0 * tag.len() as f32, 12.0));
-    let response = adjust(ui, "badge", rect, DRAG_POINTS, session, route.depth);
+    let response =
+        adjust(ui, "badge", rect, DRAG_POINTS, session, route.id(sough_synth::Route::Depth));
     ui.painter().rect_filled(rect, 6, theme::signal_color(source));
     text(ui, rect, Align2::CENTER_CENTER, tag, theme::bold(8.5), theme::BACKGROUND);
     focus_ring(ui, &response);

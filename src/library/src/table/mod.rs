@@ -11,7 +11,7 @@ use csv::{ReaderBuilder, StringRecord};
 
 use self::cell::{DecimalMark, is_missing_number, is_number, is_unit};
 use crate::Error;
-use crate::files::read_text;
+use crate::files::{invalid, read_text};
 
 /// REW's largest export, with no smoothing at 192 kHz, has half of both.
 const MAX_BYTES: usize = 32 << 20;
@@ -106,7 +106,7 @@ pub fn read<T>(
 ) -> Result<T, Error> {
     let text = read_text(path, MAX_BYTES)?.to_lowercase().replace("\r\n", "\n");
     let text = text.replace('\r', "\n").replace(['−', '–'], "-").replace('\u{a0}', " ");
-    interpret(&text).map_err(|problem| Error::Table { path: path.to_owned(), problem })
+    interpret(&text).map_err(sough_synth::Error::Other).map_err(invalid(path))
 }
 
 impl Table {

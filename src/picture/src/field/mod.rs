@@ -18,7 +18,7 @@ pub use views::View;
 use crate::{Error, Result};
 
 /// The most points in one frame: 8192 × 8192.
-pub const MAX_FRAME_POINTS: u64 = 1 << 26;
+const MAX_FRAME_POINTS: u64 = 1 << 26;
 /// The most points in all frames together.
 const MAX_POINTS: u64 = 1 << 30;
 /// The longest side that common viewers open.

@@ -28,27 +28,13 @@ const AMBIENT: f32 = 0.3;
 const SUNLIGHT: f32 = 0.85;
 
 impl View {
-    /// Every view.
-    pub const ALL: &[Self] = &[Self::Gray, Self::Color, Self::Height, Self::Flow];
-
-    /// Its name on the command line.
-    pub fn name(self) -> &'static str {
-        self.words().0
-    }
-
-    /// One line on what it shows.
-    pub fn description(self) -> &'static str {
-        self.words().1
-    }
-
-    fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Gray => ("gray", "Black at −1, white at 1"),
-            Self::Color => ("color", "From night blue through teal to pale gold"),
-            Self::Height => ("height", "Shaded relief, lit from the top left"),
-            Self::Flow => ("flow", "Streamlines that head at an angle of π times the value"),
-        }
-    }
+    /// Every view, with its name on the command line and one line on what it shows.
+    pub const ALL: [(Self, &str, &str); 4] = [
+        (Self::Gray, "gray", "Black at −1, white at 1"),
+        (Self::Color, "color", "From night blue through teal to pale gold"),
+        (Self::Height, "height", "Shaded relief, lit from the top left"),
+        (Self::Flow, "flow", "Streamlines that head at an angle of π times the value"),
+    ];
 
     pub(super) fn paint(self, grid: &Grid, frame: &mut Frame) {
         let paint: fn(&Grid, &mut Strip) = match self {

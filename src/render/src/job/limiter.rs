@@ -7,7 +7,7 @@
 
 use std::collections::VecDeque;
 
-use sough_analysis::TruePeak;
+use sough_analysis::{TruePeak, largest};
 
 use sough_audio::Block;
 
@@ -154,11 +154,6 @@ impl Limiter {
     fn look_ahead(&self) -> i64 {
         (2 * self.reach + TruePeak::LAG_FRAMES) as i64
     }
-}
-
-/// Magnitudes order as their bits do, and a maximum of integers is vectorized.
-fn largest(samples: &[f32]) -> f32 {
-    f32::from_bits(samples.iter().fold(0, |most, it| most.max(it.abs().to_bits() as i32)) as u32)
 }
 
 /// The largest value in each window of this `length`.

@@ -3,6 +3,8 @@
 use std::f64::consts::PI;
 use std::ops::RangeInclusive;
 
+use clap::ValueEnum;
+
 use super::{PERIODS, Signal, program};
 use crate::Result;
 use sough_audio::{invalid, require};
@@ -13,7 +15,7 @@ const PROGRAM_PERIOD: u32 = 1 << 19;
 const DEFAULT_RMS_DB: f64 = -20.0;
 
 /// Which test signal to make.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Kind {
     /// Pink in every FFT bin of one period, with a low crest factor.
     PeriodicPink,
@@ -23,48 +25,19 @@ pub enum Kind {
     Smpte,
     /// Pink noise between two 24 dB/octave Butterworth edges.
     BandPink,
-    /// The simulated program signal of IEC 60268-1.
+    /// Program noise with the spectrum of IEC 60268-1.
+    #[value(name = "iec-60268-1")]
     Iec60268,
-    /// The noise of EIA-426-B's life test for loudspeakers.
+    /// Program noise with the spectrum of EIA-426-B.
+    #[value(name = "eia-426-b")]
     Eia426B,
 }
 
 impl Kind {
-    /// Every kind.
-    pub const ALL: &[Self] = &[
-        Self::PeriodicPink,
-        Self::PeriodicWhite,
-        Self::Smpte,
-        Self::BandPink,
-        Self::Iec60268,
-        Self::Eia426B,
-    ];
-
-    /// Its name on the command line.
-    pub fn name(self) -> &'static str {
-        self.words().0
-    }
-
-    /// One line on what it is.
-    pub fn description(self) -> &'static str {
-        self.words().1
-    }
-
-    fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::PeriodicPink => {
-                ("periodic-pink", "Pink in every FFT bin of one period, with a low crest factor")
-            }
-            Self::PeriodicWhite => {
-                ("periodic-white", "White in every FFT bin of one period, with a low crest factor")
-            }
-            Self::Smpte => ("smpte", "Pink noise built to the figures of SMPTE ST 2095-1"),
-            Self::BandPink => {
-                ("band-pink", "Pink noise between two 24 dB/octave Butterworth edges")
-            }
-            Self::Iec60268 => ("iec-60268-1", "Program noise with the spectrum of IEC 60268-1"),
-            Self::Eia426B => ("eia-426-b", "Program noise with the spectrum of EIA-426-B"),
-        }
+    /// Its name on the command line, and one line on what it is.
+    pub(super) fn words(self) -> (String, String) {
+        let value = self.to_possible_value().expect("no kind is skipped");
+        (value.get_name().into(), value.get_help().map(ToString::to_string).unwrap_or_default())
     }
 }
 
@@ -93,7 +66,7 @@ impl Definition {
                 (500.0..=2000.0, period, DEFAULT_RMS_DB, 12.0)
             }
             Kind::Iec60268 | Kind::Eia426B => {
-                let name = kind.name();
+                let (name, _) = kind.words();
                 require!(signal.band.is_none(), "the standard fixes {name}'s band");
                 require!(rate >= 44_100.0, "{name} needs <rate> 44100 or more");
                 let period = PROGRAM_PERIOD * (sample_rate / 44_100).next_power_of_two();
@@ -150,9 +123,7 @@ impl Definition {
             Kind::Smpte => edges(&|hz| (PI * hz / self.rate).tan()) / hz,
         }
     }
-}
 
-impl Definition {
     /// The options that choose this signal, with their defaults filled in.
     pub fn options(&self, signal: &Signal) -> Signal {
         let has_band =

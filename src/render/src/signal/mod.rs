@@ -7,6 +7,7 @@ mod program;
 
 use std::path::Path;
 
+use clap::ValueEnum;
 use definition::Definition;
 pub use definition::Kind;
 pub use options::{PERIODS, Signal, Speakers};
@@ -31,8 +32,8 @@ impl Signal {
         recipe::read(path, "signal", |Recipe { command, seed, .. }| {
             self.seed.get_or_insert(seed.min(MAX_SEED));
             recipe::fill(self, &command, destination)?;
-            let kind = Kind::ALL.iter().find(|kind| command.split(' ').nth(1) == Some(kind.name()));
-            kind.copied().ok_or("this Sough does not know its signal; a newer one may".into())
+            let kind = command.split(' ').nth(1).and_then(|name| Kind::from_str(name, false).ok());
+            kind.ok_or("this Sough does not know its signal; a newer one may".into())
         })
     }
 
@@ -63,9 +64,9 @@ impl Signal {
 
         let is_loop = frames.is_some_and(|frames| turns == 1 && frames % period == 0);
         let recorded = Self { file: self.file.of(&spec, length), ..definition.options(self) };
-        let command = recipe::command(&format!("signal {}", kind.name()), &recorded);
+        let (name, title) = kind.words();
+        let command = recipe::command(&format!("signal {name}"), &recorded);
         let (spec, recipe) = (spec.with_frames(frames), Recipe::new(command, self.seed(), None));
-        let title = kind.description().to_owned();
         let labels = Labels { recipe, is_loop, title, take: Default::default() };
         let mut destination = Destination::new(path, spec, labels, encoding, &mut |_| {})?;
         let encoded =

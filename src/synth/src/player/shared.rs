@@ -74,12 +74,13 @@ impl SharedSound {
     }
 
     /// A knob's plain value.
-    pub fn get(&self, knob: Knob) -> f32 {
-        f32::from_bits(self.values[knob.index()].load(Relaxed))
+    pub fn get(&self, knob: impl Into<Knob>) -> f32 {
+        f32::from_bits(self.values[knob.into().index()].load(Relaxed))
     }
 
     /// Sets a knob to the nearest value that it takes.
-    pub fn set(&self, knob: Knob, value: f32) {
+    pub fn set(&self, knob: impl Into<Knob>, value: f32) {
+        let knob = knob.into();
         self.values[knob.index()].store(knob.param().domain().clamp(value).to_bits(), Relaxed);
         self.revision.fetch_add(1, Release);
     }

@@ -26,6 +26,13 @@ impl Factory {
         "Effects",
     ];
 
+    /// Sorts the most lifelike presets, which lead their categories, before any other name.
+    pub fn prominence(name: &str) -> usize {
+        let featured =
+            "downpour ocean thunderstorm campfire summer-night brook gale beehive railway";
+        featured.split(' ').position(|known| known == name).unwrap_or(usize::MAX)
+    }
+
     /// Every factory preset, by name.
     pub fn all() -> &'static [Self] {
         ALL
