@@ -1,10 +1,10 @@
 //! The wall time of whole runs of `sough`, beside SoX and ffmpeg or beside itself on one thread.
-//!
-//! They take turns, and each keeps its least time, which leaves out whatever else the machine was doing.
+
+#[path = "support/turns.rs"]
+mod turns;
 
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
 const ROUNDS: usize = 6;
 
@@ -46,20 +46,12 @@ fn run(folder: &Path, line: &str) {
 
 /// Prints a row for each of `lines` but the first, which is Sough's.
 fn compare(work: &str, preparation: Option<&str>, lines: &[(&str, &str)]) {
-    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    if filter.is_some_and(|filter| !work.contains(&filter)) {
+    if !turns::is_wanted(work) {
         return;
     }
     let folder = tempfile::tempdir().expect("a scratch folder");
     preparation.inspect(|line| run(folder.path(), line));
-    let mut least = vec![f64::MAX; lines.len()];
-    for _ in 0..ROUNDS {
-        for ((_, line), least) in lines.iter().zip(&mut least) {
-            let start = Instant::now();
-            run(folder.path(), line);
-            *least = least.min(start.elapsed().as_secs_f64());
-        }
-    }
+    let least = turns::least(ROUNDS, lines.len(), |at| run(folder.path(), lines[at].1));
     for ((peer, _), time) in lines.iter().zip(&least).skip(1) {
         println!(
             "| `{work}` | {:.2} s | {peer} | {time:.2} s | {:.1}× |",

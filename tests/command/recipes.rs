@@ -63,11 +63,12 @@ fn a_released_recipe_serves_and_names_no_file() {
         ("-o c.wav", "unexpected argument '-o'"),
         ("--save c.toml", "a newer Sough may know it"),
         ("--scale a.wav", "a newer Sough may know it"),
-        ("-d inf", "fill the disk"),
     ] {
         folder.write("a.wav", released(&format!("{plain} {options}")));
         folder.refuses("sough render --from a.wav -o b.wav", cause);
     }
+    folder.write("a.wav", released(&plain.replace("0.25", "inf")));
+    folder.refuses("sough render --from a.wav -o b.wav", "fill the disk");
     folder.run("sough signal smpte -d 0.1 -o signal.wav");
     folder.run("sox -n other.wav trim 0 0.1");
     folder.run("sough trace wind -d 0.1 -o trace.wav");

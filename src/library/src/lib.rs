@@ -174,9 +174,12 @@ impl Library {
         }
         let mut suggestions =
             Vec::from_iter(found.iter().take(MAX_SUGGESTIONS).map(|it| it.name.clone()));
-        // Among so many names, any word resembles one. A slip of the hand keeps about the length.
-        let names = entries.iter().map(|entry| entry.name.as_str());
-        let mistyped = nearest(typed, names.filter(|name| name.len().abs_diff(typed.len()) < 2));
+        // Among so many names, any word resembles one. A slip of the hand keeps the start and about the length.
+        let is_near = |name: &&str| {
+            name.len().abs_diff(typed.len()) < 2 && name.get(..1) == typed.to_lowercase().get(..1)
+        };
+        let mistyped =
+            nearest(typed, entries.iter().map(|entry| entry.name.as_str()).filter(is_near));
         suggestions.extend(mistyped.filter(|_| found.is_empty()).map(str::to_owned));
         Err(Error::Unknown { name: name.into(), suggestions })
     }

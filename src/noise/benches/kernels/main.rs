@@ -1,14 +1,14 @@
 //! Each kernel beside FastNoise2, on scattered points and on a grid.
 //!
 //! `SOUGH_FASTNOISE2` is the path of the peer's shared library, and `SOUGH_SIMD` caps the instruction
-//! set of both. They take turns, and each keeps its least time, which leaves out whatever else the
-//! machine was doing.
+//! set of both. FastNoise2 has no noise along a line, so there `simdnoise` is the peer.
 
 mod peer;
+#[path = "../../../../benches/support/turns.rs"]
+mod turns;
 
 use std::env;
 use std::hint::black_box;
-use std::time::{Duration, Instant};
 
 use sough_noise::{Curve, Kind, Noise, hash};
 
@@ -17,7 +17,7 @@ use self::peer::{FastNoise2, Node};
 const POINTS: usize = 4096;
 /// Scattered points lie within so many cells of the origin.
 const REACH: f32 = 100.0;
-const TIME_FOR_EACH: Duration = Duration::from_millis(150);
+const ROUNDS: usize = 2000;
 
 /// Each with the peer's generator, and its octaves. The curves are those that the peer uses.
 const KERNELS: [(&str, Kind, Curve, &str, u8); 6] = [
@@ -33,17 +33,9 @@ type Work<'a> = &'a dyn Fn(&mut [f32]);
 
 /// Sough's time for a point, and its speed over the peer's.
 fn race(ours: Work, theirs: Option<Work>) -> String {
-    let (mut out, mut least, start) = (vec![0.0; POINTS], [f64::MAX; 2], Instant::now());
-    while start.elapsed() < TIME_FOR_EACH {
-        for (work, least) in [ours].into_iter().chain(theirs).zip(&mut least) {
-            for _ in 0..4 {
-                let start = Instant::now();
-                work(black_box(&mut out));
-                *least = least.min(start.elapsed().as_secs_f64());
-            }
-            assert!(out.iter().any(|&value| value != out[0]), "a kernel made no noise");
-        }
-    }
+    let (mut out, works) = (vec![0.0; POINTS], Vec::from_iter([ours].into_iter().chain(theirs)));
+    let least = turns::least(ROUNDS, works.len(), |at| works[at](black_box(&mut out)));
+    assert!(out.iter().any(|&value| value != out[0]), "a kernel made no noise");
     let time = format!("{:.2} ns", least[0] * 1e9 / POINTS as f64);
     if theirs.is_some() { format!("{time}, {:.2}×", least[1] / least[0]) } else { time }
 }
@@ -72,7 +64,6 @@ fn grid(noise: &Noise, peer: Option<&Node>, dimensions: usize, step: f32) -> Str
 }
 
 fn main() {
-    let filter = env::args().skip(1).find(|argument| !argument.starts_with('-'));
     let simd = env::var("SOUGH_SIMD").unwrap_or_default();
     let peer = env::var_os("SOUGH_FASTNOISE2").map(|path| FastNoise2::load(&path, &simd));
     let level = format!("{:?}", sough_noise::simd_level());
@@ -82,7 +73,7 @@ fn main() {
     );
     println!("|---|--:|--:|--:|--:|--:|--:|");
     for (name, kind, curve, peer_name, octaves) in KERNELS {
-        if filter.as_ref().is_some_and(|filter| !format!("kernel {name}").contains(filter)) {
+        if !turns::is_wanted(&format!("kernel {name}")) {
             continue;
         }
         let noise = black_box(Noise { curve, octaves: octaves.into(), ..Noise::new(kind, 1) });
@@ -95,5 +86,17 @@ fn main() {
             }),
         ];
         println!("| {name} | {} |", cells.as_flattened().join(" | "));
+    }
+    #[cfg(target_arch = "x86_64")]
+    if turns::is_wanted("kernel line") {
+        let noise = black_box(Noise { octaves: 5.0, ..Noise::new(Kind::Simplex, 1) });
+        let xs = Vec::from_iter((0..POINTS).map(|n| n as f32 * 0.07));
+        let mut peer = simdnoise::NoiseBuilder::fbm_1d(POINTS);
+        peer.with_freq(0.07).with_octaves(5).with_lacunarity(2.0).with_gain(0.5);
+        let theirs = |_: &mut [f32]| drop(black_box(peer.generate()));
+        println!(
+            "\nSimplex fBm along a line: {}",
+            race(&|out| noise.fill_1d(0.0, &xs, out), Some(&theirs))
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! The spectrum that a file is expected to have.
 
 use sough_analysis::{Comparison, Spectrum, power_law};
-use sough_synth::{Global, Layer, Mix, Part, Patch, Section, Sound, Source, preview};
+use sough_synth::{Global, Layer, Part, Patch, Section, Sound, Source, preview};
 
 use super::measurement::Measurement;
 use crate::{OnStatus, Result, Status};
@@ -14,7 +14,7 @@ pub enum Target {
     Slope(f64),
     /// Points of Hz and dB relative to pink noise, by rising frequency.
     Table(Vec<[f32; 2]>),
-    /// What these patches play together, each at a gain in dB. Make it with [`Target::of_sound`].
+    /// What these patches play together, each at a gain. Make it with [`Target::of_sound`].
     Patches(Vec<(Patch, f64)>),
 }
 
@@ -23,7 +23,7 @@ impl Target {
     /// not known in advance, and warns of whatever else it cannot take into account.
     pub fn of_sound(sound: &Sound, on_status: OnStatus) -> Result<Self> {
         let mut patches = Vec::new();
-        for (Part { patch, .. }, level) in sound.parts().iter().zip(Mix::Level.each()) {
+        for (part, Part { patch, .. }) in sound.parts().iter().enumerate() {
             let sources = patch.sources();
             require!(sources != [Source::Off; _], "this preset is silent");
             for source in sources {
@@ -41,7 +41,7 @@ impl Target {
                     "the expected spectrum leaves out the preset's modulation, drive and reverb";
                 on_status(Status::Warning(text.into()));
             }
-            patches.push((patch, sound.get(level).into()));
+            patches.push((patch, sound.gain(part, |knob| sound.get(knob)).into()));
         }
         Ok(Self::Patches(patches))
     }
@@ -79,8 +79,8 @@ fn densities_in_bins(patches: &[(Patch, f64)], spectrum: &Spectrum, rate: u32) -
     let hz: Vec<f32> = bins.map(|bin| (bin.max(1) as f64 * spectrum.bin_hz()) as f32).collect();
     let rate = rate.clamp(*sough_audio::RATES.start(), *sough_audio::RATES.end());
     let (expected, mut sum) = (preview::ExpectedSpectrum::new(rate as f32), vec![0.0; hz.len()]);
-    for (patch, gain_db) in patches {
-        let (densities, gain) = (expected.density(patch, &hz), 10f64.powf(gain_db / 10.0));
+    for (patch, gain) in patches {
+        let (densities, gain) = (expected.density(patch, &hz), gain * gain);
         for (sum, &density) in sum.iter_mut().zip(densities.iter().flatten()) {
             *sum += gain * f64::from(density);
         }

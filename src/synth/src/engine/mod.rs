@@ -18,7 +18,7 @@ pub use rounding::Rounded;
 use self::cc_output::CcOutput;
 use self::keyboard::{Keyboard, NoteHandler};
 use self::looping::LoopPlan;
-use self::output::{OutputStage, SpaceSettings};
+use self::output::{Space, SpaceSettings};
 use self::voices::{VoicePool, WARM_UP_S};
 use crate::config::AudioConfig;
 use crate::context::VoiceContext;
@@ -59,7 +59,7 @@ pub struct Engine {
     context: Box<VoiceContext>,
     voices: VoicePool,
     keyboard: Keyboard,
-    output: OutputStage,
+    output: Space,
     /// Whether other threads do a share of its work, and must keep in step with it.
     is_stage: bool,
     cc_output: CcOutput,
@@ -96,7 +96,7 @@ impl Engine {
             context,
             voices: VoicePool::new(setup),
             keyboard: Keyboard::new(),
-            output: OutputStage::new(setup),
+            output: Space::new(setup),
             is_stage: false,
             cc_output: CcOutput::new(),
             looping: None,
@@ -116,7 +116,7 @@ impl Engine {
         self.voices.silence();
         self.voices.global.state = NoteState::drone();
         self.keyboard.reset();
-        self.output.reset();
+        self.output.reverb.reset();
         self.cc_output.reset();
         (self.frame, self.stage, self.looping, self.entering_mode) = (0, Stage::Fresh, None, false);
     }

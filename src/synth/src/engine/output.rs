@@ -22,7 +22,7 @@ impl SpaceSettings {
     }
 }
 
-pub struct OutputStage {
+pub struct Space {
     pub reverb: Box<Reverb>,
     volume: Memo<f32, f32>,
     limits: bool,
@@ -30,7 +30,7 @@ pub struct OutputStage {
     pub log: Option<Vec<SpaceSettings>>,
 }
 
-impl OutputStage {
+impl Space {
     pub fn new(Setup { sample_rate, limits, live, .. }: Setup) -> Self {
         let mut reverb = Box::new(Reverb::new(sample_rate));
         if live {
@@ -42,10 +42,6 @@ impl OutputStage {
     /// One that leaves the audio as it is.
     pub fn detached(sample_rate: f32) -> Self {
         Self { log: Some(Vec::new()), ..Self::new(Setup::offline(sample_rate)) }
-    }
-
-    pub fn reset(&mut self) {
-        self.reverb.reset();
     }
 
     /// Begins a tick.

@@ -7,7 +7,7 @@
 use std::mem::swap;
 
 use super::Engine;
-use super::output::{OutputStage, SpaceSettings};
+use super::output::{Space, SpaceSettings};
 use crate::dsp::{Stereo, TICK};
 use crate::modulation::matrix::Signals;
 use crate::params::LAYERS;
@@ -25,7 +25,7 @@ pub struct Handover {
 
 /// An engine's reverb and volume.
 pub struct DetachedOutput {
-    stage: OutputStage,
+    stage: Space,
     knobs: ParamSmoother,
     frame: i64,
 }
@@ -46,7 +46,7 @@ impl Engine {
     /// From now on it leaves the sum of the voices as it is. The volume must no longer change.
     pub(crate) fn detach_output(&mut self) -> DetachedOutput {
         let sample_rate = self.context.config.sample_rate;
-        let stage = std::mem::replace(&mut self.output, OutputStage::detached(sample_rate));
+        let stage = std::mem::replace(&mut self.output, Space::detached(sample_rate));
         let knobs = ParamSmoother::new(self.context.patch().clone(), sample_rate);
         self.is_stage = true;
         DetachedOutput { stage, knobs, frame: self.frame }

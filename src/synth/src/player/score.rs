@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::dsp::lerp;
 use crate::event::Cue;
-use crate::params::table::{Mix, Mode, Scene};
+use crate::params::table::{Mix, Mode};
 use crate::params::{SCENE_COUNT, Section};
 use crate::setup::Setup;
 use crate::sound::{Knob, Lane, Sound};
@@ -90,13 +90,7 @@ impl Score {
 
     /// A part's gain in the sum.
     pub fn gain(&self, part: usize, now: [i64; 2]) -> f32 {
-        let of = |field: Mix, part| self.value(field.of(part).into(), now);
-        let db = of(Mix::Level, part) + self.value(Scene::Volume.into(), now);
-        let solo =
-            (0..self.sound.parts().len()).map(|part| of(Mix::Solo, part)).fold(0.0, f32::max);
-        libm::powf(10.0, db / 20.0)
-            * (1.0 - of(Mix::Mute, part))
-            * (1.0 - solo + of(Mix::Solo, part))
+        self.sound.gain(part, |knob| self.value(knob, now))
     }
 
     /// Whether a part can go to any time without playing what comes before.

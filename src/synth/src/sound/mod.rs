@@ -109,6 +109,14 @@ impl Sound {
         self.parts.iter().any(|part| part.patch.is_effect())
     }
 
+    /// A part's gain in the sum, by its level, mute and solo, where `value` gives each knob.
+    pub fn gain(&self, part: usize, value: impl Fn(Knob) -> f32) -> f32 {
+        let of = |field: Mix, part| value(field.of(part).into());
+        let solo = (0..self.parts.len()).map(|part| of(Mix::Solo, part)).fold(0.0, f32::max);
+        let level = libm::powf(10.0, (of(Mix::Level, part) + value(Scene::Volume.into())) / 20.0);
+        level * (1.0 - of(Mix::Mute, part)) * (1.0 - solo + of(Mix::Solo, part))
+    }
+
     /// Whether notes reach a part. Beside one that is played with keys, a drone keeps its pitch.
     pub fn hears_notes(&self, part: usize) -> bool {
         self.parts[part].patch.mode() == Mode::Keys || !self.has_keys()
