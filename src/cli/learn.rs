@@ -1,14 +1,14 @@
 //! `sough match`: learns a preset from a recording.
 
 use std::io::Write;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use sough_audio::Reader;
 use sough_audio::output::{self, Output};
 use sough_audio::{Inputs, paths};
-use sough_learn::{Learner, Match, Method};
+use sough_learn::{Learner, Match, Method, Selection};
 use sough_picture::{Reference, SpectrumPlot};
 use sough_render::{OnStatus, Progress, Stage, Status};
 use sough_support::units;
@@ -29,10 +29,19 @@ pub struct Args {
     /// Learn that floor as a smooth curve of at most 32 points, to edit by hand
     #[arg(long)]
     density: bool,
+    /// Keep the audio itself in the preset, and play it in pieces without end
+    #[arg(long, conflicts_with_all = ["steady", "density"])]
+    grains: bool,
+    /// Keep each hit or step in the preset, and play a new variation on every key
+    #[arg(long, conflicts_with_all = ["steady", "density", "grains", "plot"])]
+    one_shot: bool,
+    /// Leave this part out, as in 3s-5.5s; may be repeated
+    #[arg(long, value_name = "FROM-TO", value_parser = units::span, value_delimiter = ',')]
+    skip: Vec<Range<f64>>,
     /// Begin this far into the file
     #[arg(long, value_name = "TIME", value_parser = units::time, allow_hyphen_values = true)]
     start: Option<f64>,
-    /// Use only this much [default: all of it, or 40 s for a texture]
+    /// Use only this much [default: all of it, 40 s for a texture, or 60 s for grains and one-shots]
     #[arg(short, long, value_name = "TIME", value_parser = units::length, allow_hyphen_values = true)]
     duration: Option<f64>,
     /// The one or two tracks to use, counted from 1 [default: the first two that carry sound]
@@ -87,37 +96,36 @@ pub fn run(args: Args) -> Result<()> {
 fn learn(args: &Args, reader: &mut Reader, name: &str, status: OnStatus) -> Result<Match> {
     let (file, rate) = (reader.name.clone(), reader.info.rate);
     let refusal = || format!("cannot learn from {file}");
-    let method = match (args.density, args.steady) {
-        (true, _) => Method::Density,
-        (_, true) => Method::Steady,
-        _ => Method::Texture,
-    };
+    let flags = [
+        (args.density, Method::Density),
+        (args.steady, Method::Steady),
+        (args.grains, Method::Grains),
+        (args.one_shot, Method::Shots),
+    ];
+    let method = flags.into_iter().find(|(is_on, _)| *is_on).map_or(Method::Texture, |it| it.1);
     let mut learner =
         Learner::new(method, rate.into(), reader.info.layout.channels.into(), &args.tracks)
             .with_context(refusal)?;
     learner.set_threads(args.threads.limit);
-    let start = units::frames(args.start.unwrap_or(0.0), rate);
-    let end = args
-        .duration
-        .map_or(u64::MAX, |seconds| start.saturating_add(units::frames(seconds, rate)));
+    let start = args.start.unwrap_or(0.0);
+    let span = start..start + args.duration.unwrap_or(f64::INFINITY);
+    let end = units::frames(span.end, rate);
+    learner.select(&Selection { span, skips: args.skip.clone() });
     let mut read =
         Progress::new(Stage::Analyzing, reader.info.frames.map(|all| all.min(end)), rate);
-    while read.frames < end && !learner.is_full() {
-        let Some(block) = reader.next()? else {
-            let length = read.frames as f64 / f64::from(rate);
-            ensure!(
-                start == 0 || read.frames > start,
-                "--start lies past the end of {file}, which lasts {length:.1} s"
-            );
-            break;
-        };
-        let [from, to] = [start, end]
-            .map(|frame| frame.saturating_sub(read.frames).min(block[0].len() as u64) as usize);
-        learner.push(&block.iter().map(|channel| &channel[from..to]).collect::<Vec<_>>());
+    while !learner.is_full()
+        && let Some(block) = reader.next()?
+    {
+        learner.push(block);
         read.advance(block[0].len(), status);
     }
-    reader.flaws().into_iter().for_each(|flaw| status(Status::Warning(format!("{file}: {flaw}"))));
-    let total = read.frames.min(end).saturating_sub(start);
+    let late = args
+        .skip
+        .iter()
+        .filter(|it| !learner.is_full() && units::frames(it.start, rate) >= read.frames);
+    let late = late.map(|it| format!("<skip> {} lies past its end", units::show_time(it.start)));
+    late.chain(reader.flaws()).for_each(|flaw| status(Status::Warning(format!("{file}: {flaw}"))));
+    let total = read.frames.min(end).saturating_sub(units::frames(start, rate));
     let mut learning = Progress::new(Stage::Learning, Some(total), rate);
     let report = |done: f32| {
         learning.frames = (f64::from(done) * total as f64) as u64;

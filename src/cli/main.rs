@@ -5,6 +5,7 @@ mod console;
 mod destination;
 mod exports;
 mod field;
+mod fill;
 #[cfg(test)]
 mod fuzz;
 mod learn;
@@ -43,8 +44,10 @@ enum Command {
     Render(Box<render::Args>),
     /// Measure the level, loudness and spectrum of an audio file
     Analyze(analyze::Args),
-    /// Learn a preset from a recording: a texture such as rain, or a room's tone
+    /// Learn a preset from a recording: a texture such as rain, a room's tone, grains or one-shots
     Match(learn::Args),
+    /// Close the gaps in a take with its own ambience, or write that ambience alone
+    Fill(fill::Args),
     /// Write a test signal with an exact spectrum
     Signal(signal::Args),
     /// Write a preset's modulators as CSV, MIDI controllers or control voltage
@@ -71,6 +74,7 @@ impl Command {
             Self::Analyze(args) => return analyze::run(args),
             Self::Render(args) => render::run(*args),
             Self::Match(args) => learn::run(args),
+            Self::Fill(args) => fill::run(args),
             Self::Signal(args) => signal::run(args),
             Self::Trace(args) => exports::trace(args),
             Self::Field(args) => field::run(*args),

@@ -8,6 +8,7 @@ use sough_audio::{Inputs, output, paths};
 use sough_library::{Draft, load_keymap, load_scale, with_level, write_sound};
 use sough_render::{Options, Render, Status, numbered_path};
 use sough_support::units;
+use sough_synth::Sound;
 use sough_synth::no_effect::Purpose;
 
 use crate::role::Role;
@@ -28,8 +29,8 @@ pub struct Args {
     output: Option<PathBuf>,
     #[command(flatten)]
     sound: SoundArgs,
-    /// Start from the recipe in a file that Sough made, in place of a preset
-    #[arg(long, value_name = "FILE", conflicts_with = "preset")]
+    /// Start from the recipe in a file that Sough made, in place of a preset; a preset beside it lends its recordings
+    #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
     /// Mix in another preset; its name or number opens its keys, as in --set rain.volume=-3; may be repeated
     #[arg(long, value_name = "PRESET[=DB]", value_parser = with_level)]
@@ -186,9 +187,18 @@ impl Args {
         }
         let (mut draft, options) = match &self.from {
             Some(path) => {
+                let holder =
+                    self.sound.is_named().then(|| self.sound.named(Purpose::Audio)).transpose()?;
+                let held = holder.as_ref().map(|it| &it.sound);
+                ensure!(
+                    held.is_none_or(Sound::holds_audio),
+                    "--from cannot be used with a preset, except one that holds its recording"
+                );
                 let Render { sound, options } =
-                    Render::recall(path, self.options.clone(), destination)?;
-                (Draft::from(sound), options)
+                    Render::recall(path, held, self.options.clone(), destination)?;
+                let mut draft = Draft::from(sound);
+                holder.and_then(|it| it.file).inspect(|file| draft.inputs.add("preset", file));
+                (draft, options)
             }
             None => (self.sound.named(Purpose::Audio)?, self.options.clone()),
         };

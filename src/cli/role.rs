@@ -28,8 +28,7 @@ impl Role {
     fn of(path: &Path) -> Option<Self> {
         Some(match paths::extension(path).as_str() {
             "toml" => Self::Preset,
-            "wav" | "rf64" | "flac" | "aif" | "aiff" | "aifc" => Self::Audio,
-            "mp3" | "m4a" | "aac" | "caf" | "ogg" | "opus" => Self::Audio,
+            extension if sough_audio::EXTENSIONS.contains(&extension) => Self::Audio,
             "mid" | "midi" => Self::Song,
             "scl" => Self::Scale,
             "kbm" => Self::Keymap,

@@ -36,6 +36,10 @@ pub fn report(draft: &Draft, purpose: Purpose) {
 }
 
 impl SoundArgs {
+    pub fn is_named(&self) -> bool {
+        self.preset.is_some()
+    }
+
     /// The sound that was named.
     pub fn named(&self, purpose: Purpose) -> Result<Draft> {
         load(self.preset.as_deref().context("name a preset")?, purpose)

@@ -8,10 +8,11 @@ use serde_json::Value;
 
 use crate::support::Folder;
 
-const COMMANDS: [&str; 10] = [
+const COMMANDS: [&str; 11] = [
     "render",
     "analyze",
     "match",
+    "fill",
     "signal",
     "trace",
     "field",

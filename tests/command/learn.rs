@@ -72,3 +72,31 @@ fn the_empty_band_above_a_cutoff_is_not_judged() {
     let db: f64 = said.split("within ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
     assert!(db < 3.0 && said.contains("the worst is at"), "{said}");
 }
+
+#[test]
+fn grains_hold_their_audio_and_a_render_of_them_only_its_hash() {
+    let folder = Folder::new();
+    folder.run("sough render pink -d 4 --rate 96000 --rms -30 --seed 1 -o take.wav");
+    let said = folder.printed("sough match take.wav --grains --skip 1s-1.5s -o p.toml");
+    assert!(said.contains("of 3.5 s") && said.contains("holds that audio"), "{said}");
+    folder.run("sough render p.toml -d 1 --format f32 -o a.wav");
+    assert!((rms_db(&folder.samples("a.wav")) + 30.0).abs() < 1.0);
+    assert!(folder.read("a.wav").len() < 8 * 48_000 + 2000);
+    folder.refuses("sough render --from a.wav -o b.wav", "name the preset with that recording");
+    folder.run("sough render p.toml --from a.wav -o b.wav");
+    assert!(folder.read("a.wav") == folder.read("b.wav"));
+    folder.run("sough match take.wav --grains -o other.toml");
+    folder.refuses("sough render other.toml --from a.wav -o c.wav", "another recording");
+}
+
+#[test]
+fn a_one_shot_gives_a_set_of_files_that_end_by_themselves() {
+    let folder = Folder::new();
+    folder.run("sox -R -n -r 44100 step.wav synth 0.2 pinknoise fade l 0 0.2 0.2");
+    let said = folder.printed("sough match step.wav --one-shot -o step.toml");
+    assert!(said.contains("Found 1 example,") && said.contains("holds that audio"), "{said}");
+    folder.run("sough render step.toml -d auto --count 2 --channels 1 -o step-{n}.wav");
+    let [first, second] = ["step-1.wav", "step-2.wav"].map(|name| folder.samples(name));
+    assert!(first != second && (4000..12_000).contains(&first.len()), "{}", first.len());
+    assert!(peak_db(&folder.audio("render step.toml --set mode=drone -d 5")[0]) > -30.0);
+}

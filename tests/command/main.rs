@@ -6,6 +6,7 @@ mod codecs;
 mod effect;
 mod failures;
 mod field;
+mod fill;
 mod formats;
 mod frozen;
 mod headroom;

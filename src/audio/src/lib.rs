@@ -38,6 +38,11 @@ pub use timecode::parse_timecode;
 pub use wav::{Chunk, WavWriter};
 pub use writer::{Decoded, Destination, Encoded, Labels, Writer};
 
+/// What the names of the files that are read end in. Their content decides the format all the same.
+pub const EXTENSIONS: &[&str] = &[
+    "aac", "aif", "aifc", "aiff", "bwf", "caf", "flac", "m4a", "mov", "mp3", "mp4", "oga", "ogg",
+    "opus", "rf64", "w64", "wav", "wave",
+];
 /// The most channels that are read or written.
 pub const MAX_CHANNELS: u16 = 64;
 /// The sample rates that are written.

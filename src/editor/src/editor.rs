@@ -1,5 +1,6 @@
 //! The whole window: what it holds, and one frame of it.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -54,7 +55,13 @@ impl Editor {
     /// Call when the window is gone. It releases any knob and key, and cancels background work.
     pub fn close(&mut self) {
         self.session.close();
+        self.state.overlay.take_if(|overlay| matches!(overlay, Overlay::Match(_)));
         self.displays = DisplayData::default();
+    }
+
+    /// Opens a file that was dropped on the window, as the file browser would.
+    pub fn drop_file(&mut self, path: &Path) {
+        views::open_file(path, &mut self.session, &self.catalog.library, &mut self.state);
     }
 
     /// Draws one frame. With `devices`, the computer's keys also play notes.
@@ -98,8 +105,8 @@ impl Editor {
 
         let stays = match (&mut state.overlay, devices) {
             (Some(Overlay::Save(form)), _) => form.show(ui, session, catalog),
-            (Some(Overlay::Match(path)), _) => {
-                let stays = views::match_recording(ui, path, session);
+            (Some(Overlay::Match(form)), _) => {
+                let stays = form.show(ui, session);
                 state.browsing &= session.matching.is_none();
                 stays
             }

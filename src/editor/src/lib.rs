@@ -27,6 +27,7 @@ mod theme;
 mod unwind;
 mod variation;
 mod views;
+mod waveform;
 mod widgets;
 pub mod window;
 

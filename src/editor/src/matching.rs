@@ -9,7 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use atomic_float::AtomicF32;
 use sough_audio::Reader;
-use sough_learn::{Learner, Method};
+use sough_learn::{Learner, Method, Selection};
+use sough_support::word_options;
 use sough_synth::Sound;
 
 use super::task::Task;
@@ -38,11 +39,11 @@ pub struct Matching {
 }
 
 impl Matching {
-    pub fn start(path: PathBuf, method: Method) -> std::io::Result<Self> {
+    pub fn start(path: PathBuf, method: Method, part: Selection) -> std::io::Result<Self> {
         let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let progress = Arc::<Progress>::default();
         let shared = progress.clone();
-        let work = move || run(&path, method, &shared).map_err(|error| error.to_string());
+        let work = move || run(&path, method, &part, &shared).map_err(|error| error.to_string());
         Ok(Self { file_name, progress, task: Task::start("sough-match", work)? })
     }
 
@@ -71,6 +72,7 @@ impl Drop for Matching {
 fn run(
     path: &Path,
     method: Method,
+    part: &Selection,
     progress: &Progress,
 ) -> Result<(Sound, String), Box<dyn Error>> {
     // A texture takes most of its time after the reading, and a floor during it.
@@ -79,6 +81,7 @@ fn run(
     let (total, mut frames) = (reader.info.frames.unwrap_or(u64::MAX).max(1), 0);
     let mut learner =
         Learner::new(method, reader.info.rate.into(), reader.info.layout.channels.into(), &[])?;
+    learner.select(part);
     // The host needs cores too.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     learner.set_threads(std::num::NonZeroUsize::new((cores / 2).max(1)));
@@ -96,5 +99,6 @@ fn run(
     let found = learner.finish(&name, report)?;
     let warnings = found.notice.iter().cloned().chain(reader.flaws());
     let message = warnings.chain([found.summary()]).collect::<Vec<_>>().join(" · ");
+    let message = word_options(&message, |name| (name == "grains").then(|| "Grains".into()));
     Ok((found.sound, message))
 }

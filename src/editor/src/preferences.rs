@@ -1,4 +1,4 @@
-//! What the editor remembers for the user across projects: the zoom and the favorite presets.
+//! What the editor remembers for the user across projects: the zoom, the favorite presets and a folder.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -15,6 +15,8 @@ pub struct Preferences {
     pub zoom: Option<f32>,
     /// Presets by the names that `sough render` takes.
     pub favorites: BTreeSet<String>,
+    /// Where the last file was opened.
+    pub folder: Option<PathBuf>,
     /// What a newer version stored.
     #[serde(flatten)]
     others: toml::Table,

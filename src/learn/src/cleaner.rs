@@ -28,9 +28,8 @@ impl Cleaner {
         Self { keep, last: None, output: 0.0, still: enough, enough }
     }
 
-    /// A sample that is not a finite number counts as 0.
     pub fn next(&mut self, sample: f32) -> f32 {
-        let sample = if sample.is_finite() { sample.clamp(-LOUDEST, LOUDEST) } else { 0.0 };
+        let sample = bounded(sample);
         let last = self.last.replace(sample).unwrap_or(sample);
         let is_still = sample == last || sample.abs() <= FINE_STEP || sample.abs() == COARSE_STEP;
         self.still = if is_still { self.still.saturating_add(1) } else { 0 };
@@ -40,4 +39,9 @@ impl Cleaner {
         };
         self.output as f32
     }
+}
+
+/// A sample that is not a finite number counts as 0.
+pub fn bounded(sample: f32) -> f32 {
+    if sample.is_finite() { sample.clamp(-LOUDEST, LOUDEST) } else { 0.0 }
 }

@@ -17,9 +17,9 @@ pub enum Error {
         /// How much is needed.
         least: f64,
     },
-    /// Speech, music or bumps never leave the floor alone for a second in all.
+    /// There is less than a second of anything but speech, fades and silence.
     #[error(
-        "it has less than a second of steady floor: its sounds never pause, or the pauses are digital silence"
+        "it has less than a second of background: the rest is foreground, fades or digital silence"
     )]
     NoFloor,
     /// A track was asked for that the recording lacks, or more than two.
@@ -33,6 +33,9 @@ pub enum Error {
         /// Where that is, in words.
         place: String,
     },
+    /// The part to use begins after the recording's end.
+    #[error("<start> lies past the end, which comes at {0:.1} s")]
+    PastEnd(f64),
     /// The progress callback asked to stop.
     #[error("learning was canceled")]
     Canceled,

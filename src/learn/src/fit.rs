@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 
 use sough_analysis::{Spectrum, decibels};
-use sough_synth::{Layer, Patch, Section, Source};
+use sough_synth::{Engine, Global, Layer, Mode, Patch, Section, Setup, Source};
 
 use crate::Error;
-use crate::periodogram::Stereo;
+use crate::periodogram::{Periodogram, Stereo};
 use crate::stats::round;
 
 /// The power of a source at a level of 0 dB.
@@ -19,6 +19,7 @@ pub struct Fit {
     pub played: Spectrum,
     pub distance: Option<f64>,
     pub notice: Option<String>,
+    pub examples: Option<usize>,
 }
 
 pub struct Progress<'a>(pub &'a mut dyn FnMut(f32) -> ControlFlow<()>);
@@ -56,4 +57,15 @@ pub fn set_layer(
         patch.set(name.of(layer), round(value, 2) as f32);
     }
     10f64.powf(f64::from(patch.get(Layer::Level.of(layer))) / 10.0)
+}
+
+/// The spectrum of a patch as a drone.
+pub fn trial(patch: &Patch, rate: f64, seconds: f64) -> Result<Spectrum, Error> {
+    let (mut patch, setup) = (patch.clone(), Setup::offline(rate.min(48_000.0) as f32));
+    patch.set(Global::Mode, Mode::Drone.into());
+    patch.set_seed(1);
+    let mut sides = [(); 2].map(|()| vec![0.0; (seconds * f64::from(setup.sample_rate)) as usize]);
+    let [left, right] = &mut sides;
+    Engine::new(setup, &patch)?.render(left, right);
+    Ok(Periodogram::of(&sides, setup.sample_rate.into()).spectrum())
 }

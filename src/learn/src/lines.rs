@@ -14,6 +14,8 @@ const PROMINENCE: f64 = 4.0;
 const BASELINE_CELLS: usize = 20;
 /// The cells on each side of a line that hold its power.
 const LINE_CELLS: usize = 2;
+/// A wider peak is no hum.
+pub const WIDEST_HUM_HZ: f64 = 4.0;
 const RANGE_HZ: std::ops::Range<f64> = 15.0..20_000.0;
 
 #[derive(Clone, Copy)]

@@ -109,6 +109,18 @@ impl Periodogram {
         }
     }
 
+    /// Adds what another of the same rate holds.
+    pub fn merge(&mut self, other: &Self) {
+        let own = self
+            .sums
+            .as_flattened_mut()
+            .iter_mut()
+            .chain(&mut self.kernel)
+            .chain(&mut self.weights);
+        let new = other.sums.as_flattened().iter().chain(&other.kernel).chain(&other.weights);
+        own.zip(new).for_each(|(own, new)| *own += new);
+    }
+
     /// The power in each bin, as a mean of the channels.
     pub fn power(&self) -> Vec<f64> {
         self.sums.iter().map(|[left, right, _]| (left + right) / (2.0 * self.weights[0])).collect()

@@ -22,6 +22,7 @@ pub fn places(has_bypass: bool) -> impl Iterator<Item = Option<ParamId>> {
         fields(Layer::Gain, Layer::Contrast).iter().flat_map(|field| field.each()).collect(),
         rows(Scene::Volume, Scene::Volume, 0..1),
         rows(Mix::Level, Mix::Level, 0..MAX_PARTS),
+        rows(Layer::Piece, Layer::PerMinute, 0..LAYERS),
     ];
     let shown =
         |ids: Vec<ParamId>| ids.into_iter().filter(|id| id.param().is_automatable()).map(Some);

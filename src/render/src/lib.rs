@@ -13,6 +13,7 @@
 pub mod analyze;
 mod fade;
 mod file_options;
+mod fill;
 mod job;
 mod recipe;
 pub mod signal;
@@ -22,6 +23,7 @@ mod trace;
 mod wavetable;
 
 pub use file_options::{FileOptions, ThreadLimit, one_of};
+pub use fill::Fill;
 pub use job::{NamedLayout, Options, Render, numbered_path};
 pub use sough_audio::{Error, Result};
 pub use sough_support::Length;

@@ -133,7 +133,7 @@ impl Trace {
         let step = 1.0 / f64::from(RATE);
         let layout = Layout { channels: MODULATORS as u16, mask: 0 };
         let spec = Spec::new(RATE, layout, Format::F32)?.with_frames(Some(self.count(step)));
-        let toml = Sound::from(part.clone()).to_toml();
+        let toml = Sound::from(part.clone()).to_recipe();
         let recipe = Recipe::new(recipe::command("trace", self), part.patch.seed(), Some(toml));
         let mut writer = Writer::create(path, spec, &recipe, None)?;
         let mut readings = self.readings(part, step, on_status)?.peekable();

@@ -54,7 +54,7 @@ impl Wavetable {
         let spec = Spec::new(RATE, Layout::usual(1), Format::F32)?;
         let spec = spec.with_frames(Some(samples.len() as u64));
         let shape = format!("<!>{SAMPLES} {FLAGS} wavetable (Sough)");
-        let toml = Sound::from(part.clone()).to_toml();
+        let toml = Sound::from(part.clone()).to_recipe();
         let recipe = Recipe::new(recipe::command("wavetable", self), part.patch.seed(), Some(toml));
         let chunk = Chunk::new(*b"clm ", shape.as_bytes());
         let mut writer = Writer::create(path, spec, &recipe, [chunk])?;

@@ -1,7 +1,7 @@
 //! Times, frequencies and levels as people type them.
 
 use std::fmt::Display;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::str::FromStr;
 
 /// Ten years. Frame counts stay exact in an `f64` up to here at every sample rate.
@@ -23,6 +23,13 @@ pub fn time(text: &str) -> Result<f64, String> {
 /// A time above zero.
 pub fn length(text: &str) -> Result<f64, String> {
     Some(time(text)?).filter(|&seconds| seconds > 0.0).ok_or("it must be longer than 0".into())
+}
+
+/// A stretch of time, in seconds: `3s-5.5s`.
+pub fn span(text: &str) -> Result<Range<f64>, String> {
+    let form = "write two times, the earlier first, such as 3s-5.5s or 1:02-1:04.5";
+    let (from, to) = text.split_once(['-', '–']).ok_or(form)?;
+    Some(time(from)?..time(to)?).filter(|span| !span.is_empty()).ok_or(form.into())
 }
 
 fn clock_time(text: &str) -> Option<f64> {

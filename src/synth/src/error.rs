@@ -17,7 +17,7 @@ pub enum Error {
     #[error("`{key}` cannot be `{}`: it takes {accepts}{}", shorten(given), hint(nearest))]
     Value {
         /// The parameter's key.
-        key: String,
+        key: Box<str>,
         /// The value as it was written.
         given: String,
         /// What the parameter takes, in words.
@@ -33,6 +33,9 @@ pub enum Error {
         /// What is wrong there.
         problem: String,
     },
+    /// A recipe names a recording by its hash, and none with that hash was given.
+    #[error("it comes from a recipe, and lacks its recording; use the preset that holds it")]
+    Withheld,
     /// Something is wrong as a whole, such as a size or a sample rate.
     #[error("{0}")]
     Other(String),

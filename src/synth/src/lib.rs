@@ -75,3 +75,10 @@ pub mod texture {
     pub use crate::source::texture::scale::*;
     pub use crate::source::texture::statistics::*;
 }
+
+/// What the `grains` and `shots` sources store. It is for `sough-learn`, and may change.
+pub mod recording {
+    pub use crate::source::recording::stored::{
+        COLOR_BYTES, Cut, LENGTHS, MAX_HUM, MAX_PIECES, MAX_RATE, MAX_SECONDS, Take, piece_seconds,
+    };
+}

@@ -1,7 +1,7 @@
 //! Finds the settings that do nothing to a sound, and says why.
 
 use crate::params::table::{Envelope, Global, Layer, Mode, Modulator, Route, Signal, Source};
-use crate::params::{Param, ParamId, ROUTES, Section};
+use crate::params::{LAYERS, Param, ParamId, ROUTES, Section};
 use crate::patch::Patch;
 
 /// What is made from a patch.
@@ -37,7 +37,10 @@ pub fn warnings(patch: &Patch, settings: &[ParamId], purpose: Purpose) -> Vec<St
         let verb = if keys.len() == 1 { "has" } else { "have" };
         format!("{} {verb} no effect, because {cause}", keys.join(", "))
     };
-    let others = unused_curves(patch).chain(shared_controllers(patch)).chain(loose_routes(patch));
+    let others = unused_curves(patch)
+        .chain(shared_controllers(patch))
+        .chain(loose_routes(patch))
+        .chain(empty_layers(patch));
     groups.into_iter().map(sentence).chain(others).collect()
 }
 
@@ -48,6 +51,13 @@ fn unused_curves(patch: &Patch) -> impl Iterator<Item = String> {
     unused.map(|(at, _)| {
         let cause = state(patch, Layer::Source.of(at));
         format!("`layer{}.points` has no effect, because {cause} and not spectrum", at + 1)
+    })
+}
+
+fn empty_layers(patch: &Patch) -> impl Iterator<Item = String> {
+    (0..LAYERS).filter(|&layer| patch.lacks_audio(layer)).map(|layer| {
+        let cause = state(patch, Layer::Source.of(layer));
+        format!("layer{} is silent, because {cause} and it holds no audio; `sough match` makes such a layer", layer + 1)
     })
 }
 
@@ -92,6 +102,10 @@ fn cause(patch: &Patch, id: ParamId, purpose: Purpose) -> Option<String> {
         let mix = Global::SpaceMix.into();
         let is_moved = patch.routes().any(|route| route.to == mix);
         (patch.get(mix) == 0.0 && !is_moved).then(|| state(patch, mix))
+    } else if let Some((layer, Layer::Position)) = Layer::locate(id) {
+        let focus = Layer::Focus.of(layer);
+        let is_moved = patch.routes().any(|route| route.to == focus);
+        (patch.get(focus) == 0.0 && !is_moved).then(|| state(patch, focus))
     } else if let Some((route, field)) = Route::locate(id) {
         route_cause(patch, route, field, purpose)
     } else if let Some((index, _)) = Modulator::locate(id) {

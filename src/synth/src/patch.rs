@@ -11,6 +11,8 @@ use crate::params::table::{
 use crate::params::{LAYERS, ParamId, ROUTES, Scope, Section, Values};
 use crate::setup::SAMPLE_RATES;
 use crate::source::data::Shared;
+use crate::source::recording::Recording;
+use crate::source::recording::stored::Take;
 use crate::source::registry::LayerData;
 use crate::source::spectrum::curve::Curve;
 use crate::source::texture::statistics::Statistics;
@@ -114,6 +116,31 @@ impl Patch {
         statistics.check().map_err(|problem| key.error(problem))?;
         self.data[key.layer].texture = Shared::unless_default(statistics);
         Ok(())
+    }
+
+    /// Gives a layer's `grains` source a recording. It allocates, and an error changes nothing.
+    pub fn set_recording(&mut self, layer: usize, take: Take) -> Result<(), Error> {
+        let key = DataKey { layer: layer % LAYERS, source: Source::Grains };
+        let recording = Recording::new(take).map_err(|problem| key.error(problem))?;
+        self.data[key.layer].grains = Shared::unless_default(recording);
+        Ok(())
+    }
+
+    /// The same for the `shots` source, which takes each piece for one example.
+    pub fn set_examples(&mut self, layer: usize, take: Take) -> Result<(), Error> {
+        let key = DataKey { layer: layer % LAYERS, source: Source::Shots };
+        let examples = Recording::new(take).map_err(|problem| key.error(problem))?;
+        self.data[key.layer].shots = Shared::unless_default(examples);
+        Ok(())
+    }
+
+    /// Whether a layer's source plays recorded audio, and has none.
+    pub fn lacks_audio(&self, layer: usize) -> bool {
+        match self.sources()[layer % LAYERS] {
+            Source::Grains => self.data[layer % LAYERS].grains.is_none(),
+            Source::Shots => self.data[layer % LAYERS].shots.is_none(),
+            _ => false,
+        }
     }
 
     /// Works out the tables that its data needs at a sample rate, for this patch and all its clones.

@@ -14,7 +14,7 @@ use crate::modulation::{Changes, Modulation};
 use crate::note_state::NoteState;
 use crate::params::table::{Envelope, Global};
 use crate::params::{LAYERS, Section};
-use crate::source::generator::{Class, VoiceStart};
+use crate::source::generator::VoiceStart;
 use crate::source::slot::{SourceMemory, SourceSlot};
 
 /// After so many ticks in which nothing moved, every dip is over and every spline has arrived, and
@@ -249,11 +249,15 @@ impl Voice {
         let fading = self.fade_in.as_ref().is_some_and(|fade| tick_frame < fade.end)
             || self.fade_out.as_ref().is_some_and(|fade| tick_frame + TICK as i64 > fade.start);
         for index in 0..LAYERS {
-            let Some(class) = self.layers[index].class() else { continue };
+            if self.layers[index].class().is_none() {
+                continue;
+            }
             let faded;
             let levels = if fading {
-                // Between two drones, tones and the input are the same signal, but noise is not.
-                faded = self.faded(tick_frame, !self.is_note && class == Class::Noise);
+                faded = self.faded(
+                    tick_frame,
+                    !self.is_note && self.layers[index].crosses_by_power(context),
+                );
                 &faded
             } else {
                 &self.levels

@@ -14,7 +14,7 @@ pub fn wav_loop(sound: &Sound, seconds: u32, rate: u32) -> Result<Vec<u8>> {
     player.close_loop(frames, 0)?;
     let spec = Spec::new(rate, Layout::usual(2), Format::S16)?.with_frames(Some(frames));
     let command = format!("render --rate {rate} --channels 2 --format s16 -d {seconds} --loop");
-    let recipe = Recipe::new(command, sound.seed(), Some(sound.to_toml()));
+    let recipe = Recipe::new(command, sound.seed(), Some(sound.to_recipe()));
     let mut writer = WavWriter::new(Vec::new(), spec, &recipe, Chunk::whole_loop(rate, frames));
     for start in (0..frames).step_by(BLOCK_FRAMES) {
         let [mut left, mut right] =

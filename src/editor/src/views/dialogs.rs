@@ -1,20 +1,16 @@
-//! The dialogs for saving a preset, for matching a recording, and for the app's devices.
-
-use std::path::Path;
+//! The dialogs for saving a preset and for the app's devices.
 
 use egui::{Button, Frame, Grid, Id, Key, Modal, RichText, TextEdit, Ui};
-use sough_learn::Method;
 use sough_synth::{About, Factory, Sound};
 
 use crate::catalog::Catalog;
-use crate::matching::Matching;
 use crate::session::Session;
 use crate::{Devices, theme};
 
 const WIDTH: f32 = 440.0;
 
 /// Shows `contents`, which return whether the user is done. Returns whether the dialog stays open.
-fn dialog(ui: &Ui, title: &str, contents: impl FnOnce(&mut Ui) -> bool) -> bool {
+pub fn dialog(ui: &Ui, title: &str, contents: impl FnOnce(&mut Ui) -> bool) -> bool {
     let frame = Frame::popup(ui.style()).inner_margin(20).corner_radius(theme::PANEL_ROUND);
     let modal = Modal::new(Id::unique(title)).frame(frame).show(ui.ctx(), |ui| {
         ui.set_width(WIDTH);
@@ -25,7 +21,7 @@ fn dialog(ui: &Ui, title: &str, contents: impl FnOnce(&mut Ui) -> bool) -> bool 
     !(modal.inner || modal.should_close())
 }
 
-fn main_button(label: &str) -> Button<'static> {
+pub fn main_button(label: &str) -> Button<'static> {
     let label = RichText::new(label).font(theme::bold(12.5)).color(theme::BACKGROUND);
     Button::new(label).fill(theme::ACCENT)
 }
@@ -38,34 +34,6 @@ pub fn devices(ui: &Ui, devices: &mut dyn Devices, opened: bool) -> bool {
             ui.colored_label(theme::ALERT, trouble);
         }
         ui.add(main_button("Close")).clicked()
-    })
-}
-
-/// Returns whether the dialog stays open.
-pub fn match_recording(ui: &Ui, path: &Path, session: &mut Session) -> bool {
-    let methods = [
-        (Method::Texture, "Texture", "Its movement too: rain, fire, surf, machines."),
-        (Method::Steady, "Steady floor", "The room tone under any speech or bumps."),
-        (Method::Density, "Smooth curve", "That floor as a few points to edit."),
-    ];
-    dialog(ui, "Match a recording", |ui| {
-        ui.weak(path.file_name().unwrap_or_default().to_string_lossy());
-        let mut chosen = None;
-        for (method, name, help) in methods {
-            ui.horizontal(|ui| {
-                if ui.add_sized([110.0, 26.0], main_button(name)).clicked() {
-                    chosen = Some(method);
-                }
-                ui.label(help);
-            });
-        }
-        ui.weak("The result replaces the present sound. Undo brings that back.");
-        match chosen.map(|method| Matching::start(path.into(), method)) {
-            Some(Ok(matching)) => session.matching = Some(matching),
-            Some(Err(error)) => session.report(format!("Cannot start matching: {error}")),
-            None => {}
-        }
-        ui.button("Cancel").clicked() || chosen.is_some()
     })
 }
 

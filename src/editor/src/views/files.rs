@@ -7,16 +7,14 @@ use egui::{Align2, Key, Rect, Ui};
 use sough_library::{Error, Library, load_keymap, load_scale, read_curve, read_sound};
 use sough_synth::{Layer, Part, Section, Source};
 
+use super::recording::MatchForm;
 use super::{Overlay, Page, State};
 use crate::layout::{Cut, GAP};
+use crate::preferences::Preferences;
 use crate::session::Session;
 use crate::theme;
 use crate::widgets::list::{LINE_HEIGHT, line, list};
 use crate::widgets::{button, caption, text, text_field};
-
-const RECORDINGS: &[&str] = &[
-    "wav", "wave", "bwf", "rf64", "aif", "aiff", "aifc", "caf", "flac", "m4a", "mp3", "oga", "ogg",
-];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
@@ -35,7 +33,7 @@ impl Kind {
             Some("scl") => Some(Self::Scale),
             Some("kbm") => Some(Self::Keymap),
             Some("csv" | "tsv" | "txt" | "frd") => Some(Self::Table),
-            Some(extension) if RECORDINGS.contains(&extension) && path.is_file() => {
+            Some(extension) if sough_audio::EXTENSIONS.contains(&extension) && path.is_file() => {
                 Some(Self::Recording)
             }
             Some("toml") => Some(Self::Preset),
@@ -61,21 +59,29 @@ pub struct Files {
 /// `top` is the space for the path.
 pub fn show(
     ui: &mut Ui,
-    [top, mut rect]: [Rect; 2],
+    [mut top, mut rect]: [Rect; 2],
     session: &mut Session,
     library: &Library,
     state: &mut State,
 ) {
     if state.files.listing.is_none() {
-        let folders = [state.files.folder.clone(), Some(library.folder().into()), home_dir()];
+        let last = Preferences::read(library).ok().and_then(|it| it.folder);
+        let folders = [state.files.folder.clone(), last, Some(library.folder().into()), home_dir()];
         let folder = folders.into_iter().flatten().find(|folder| folder.is_dir());
-        open(&folder.unwrap_or(".".into()), session, state);
+        open(&folder.unwrap_or(".".into()), session, library, state);
     }
     let Files { typed, listing, .. } = &mut state.files;
+    let places = [("Presets", Some(library.folder().into())), ("Home", home_dir())];
+    let place = places.map(|(name, path)| {
+        let is_clicked =
+            button(ui, top.cut_right(64.0, GAP), &format!("{name} folder"), name, false).clicked();
+        path.filter(|_| is_clicked)
+    });
     let field = text_field(ui, top, "Path of a folder or a file", typed);
     let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
     // File managers copy paths within quotes.
     let mut picked = entered.then(|| PathBuf::from(typed.trim().trim_matches('"')));
+    picked = picked.into_iter().chain(place.into_iter().flatten()).next();
     tuning(ui, rect.cut_bottom(LINE_HEIGHT, GAP), session);
 
     let listing = listing.get_or_insert_default();
@@ -95,11 +101,16 @@ pub fn show(
         }
     });
     if let Some(path) = picked {
-        open(&path, session, state);
+        open(&path, session, library, state);
     }
 }
 
-fn open(path: &Path, session: &mut Session, state: &mut State) {
+/// Enters a folder, or uses a file.
+pub fn open(path: &Path, session: &mut Session, library: &Library, state: &mut State) {
+    if let Some(folder) = path.parent().filter(|it| path.is_file() && *it != library.folder()) {
+        // The file opens all the same if this cannot be stored.
+        let _ = Preferences::update(library, |it| it.folder = Some(folder.into()));
+    }
     let outcome = match Kind::of(path) {
         Some(Kind::Folder) | None => {
             state.files.enter(path).map_err(|cause| Error::Read { path: path.into(), cause })
@@ -119,10 +130,9 @@ fn open(path: &Path, session: &mut Session, state: &mut State) {
                 failure => failure,
             }
         }
-        Some(Kind::Recording) => {
-            state.overlay = Some(Overlay::Match(path.into()));
-            Ok(())
-        }
+        Some(Kind::Recording) => MatchForm::new(path.into())
+            .map(|form| state.overlay = Some(Overlay::Match(form)))
+            .map_err(|cause| Error::Read { path: path.into(), cause }),
         Some(Kind::Preset) => read_sound(path).map(|sound| session.load(sound)),
     };
     match outcome {

@@ -52,6 +52,9 @@ pub fn layer(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, stat
         }
     }
     placed.extend([PITCH, STEREO].into_iter().flat_map(|names| row.group(names)));
+    if row.session.patch().lacks_audio(state.layer) {
+        row.hint("It is silent until you match a recording.");
+    }
     if source == Source::Input && !row.session.has_input {
         row.hint("Only Sough FX has an audio input.");
     }

@@ -14,6 +14,7 @@ mod mixer;
 mod modulators;
 mod orbit;
 mod pages;
+mod recording;
 mod routes;
 mod spectrum;
 
@@ -21,8 +22,9 @@ use sough_synth::{Signal, Sound};
 
 pub use banner::Banner;
 pub use browser::browser;
-pub use dialogs::{devices, match_recording};
+pub use dialogs::devices;
 pub use displays::displays;
+pub use files::open as open_file;
 pub use footer::footer;
 pub use header::header;
 pub use keyboard::keyboard_id;
@@ -40,11 +42,8 @@ pub enum Page {
 
 pub enum Overlay {
     Save(dialogs::SaveForm),
-    /// Asks what to learn from this recording.
-    Match(std::path::PathBuf),
-    Devices {
-        opened: bool,
-    },
+    Match(recording::MatchForm),
+    Devices { opened: bool },
 }
 
 pub struct State {

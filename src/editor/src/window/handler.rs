@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use baseview::{
-    DamageArea, Event, EventStatus, HandlerError, MouseEvent, TimerHandle, WindowContext,
-    WindowEvent, WindowHandler, WindowSize,
+    DamageArea, DropData, DropEffect, Event, EventStatus, HandlerError, MouseEvent, TimerHandle,
+    WindowContext, WindowEvent, WindowHandler, WindowSize,
 };
 use egui::{
     CursorIcon, Key, Modifiers, OutputCommand, RawInput, Rect, Vec2, ViewportCommand, ViewportId,
@@ -175,6 +175,16 @@ impl Handler {
         self.native.schedule_frame(Duration::ZERO);
         match event {
             Event::Keyboard(event) => return Some(self.key(gui, event)),
+            Event::Mouse(
+                MouseEvent::DragEntered { data: DropData::Files(_), .. }
+                | MouseEvent::DragMoved { data: DropData::Files(_), .. },
+            ) => {
+                return Some(EventStatus::AcceptDrop(DropEffect::Copy));
+            }
+            Event::Mouse(MouseEvent::DragDropped { data: DropData::Files(paths), .. }) => {
+                paths.first().inspect(|path| gui.editor.lock().drop_file(path));
+                return Some(EventStatus::AcceptDrop(DropEffect::Copy));
+            }
             Event::Mouse(event) => {
                 if let MouseEvent::ButtonPressed { .. } | MouseEvent::ButtonReleased { .. } = event
                 {

@@ -4,8 +4,14 @@ use sough_synth::Source;
 
 use crate::fixture::{Fixture, settled_output};
 
-/// Starts to match `seconds` of white noise that is uniform within plus and minus `peak`.
 fn start(method: &str, seconds: u32, peak: f32) -> Fixture {
+    let mut ui = pick(seconds, peak);
+    ui.click(method);
+    ui
+}
+
+/// Picks `seconds` of white noise that is uniform within plus and minus `peak`.
+fn pick(seconds: u32, peak: f32) -> Fixture {
     let mut ui = Fixture::new("name = 'Before'");
     let sample_format = hound::SampleFormat::Float;
     let spec =
@@ -15,9 +21,13 @@ fn start(method: &str, seconds: u32, peak: f32) -> Fixture {
     (0..48_000 * seconds)
         .for_each(|_| file.write_sample(peak * (2.0 * random.f32() - 1.0)).unwrap());
     file.finalize().unwrap();
-    for label in ["Browse presets", "Recordings and files", "Hiss.WAV", method] {
+    for label in ["Browse presets", "Recordings and files", "Hiss.WAV"] {
         ui.click(label);
     }
+    while !ui.shows("Drag across") {
+        ui.harness.step();
+    }
+    ui.harness.run_steps(2);
     ui
 }
 
@@ -30,7 +40,11 @@ fn finish(ui: &mut Fixture) {
 
 #[test]
 fn a_recording_becomes_an_unsaved_sound_at_its_level_that_undo_takes_back() {
-    for (method, source) in [("Smooth curve", Source::Spectrum), ("Texture", Source::Texture)] {
+    for (method, source) in [
+        ("Smooth curve", Source::Spectrum),
+        ("Texture", Source::Texture),
+        ("Grains", Source::Grains),
+    ] {
         let mut ui = start(method, 4, 0.1);
         finish(&mut ui);
         let preset = ui.shared.sound.sound();
@@ -59,4 +73,14 @@ fn silence_is_refused_by_the_files_name() {
     let mut ui = start("Steady floor", 2, 0.0);
     finish(&mut ui);
     assert!(ui.shows("Cannot match Hiss.WAV") && !ui.shows("edited"));
+}
+
+#[test]
+fn a_drag_across_the_waveform_chooses_the_part() {
+    let mut ui = pick(8, 0.1);
+    ui.drag("Waveform", egui::vec2(108.0, 0.0));
+    assert!(ui.shows("From 4 s to 6 s"));
+    ui.click("Grains");
+    finish(&mut ui);
+    assert!(ui.shows("Used 2.0 s of 2.0 s") && ui.shows("holds that audio"));
 }

@@ -1,9 +1,13 @@
 //! Gathers the floor of a stream of any length, in constant memory.
 
+use std::ops::Range;
+
+use sough_analysis::decibels;
 use sough_support::Threads;
 
 use super::floor::{self, Floor};
 use crate::Error;
+use crate::ambience::calmest;
 use crate::periodogram::{Periodogram, mask};
 use crate::stats::SILENCE;
 
@@ -23,13 +27,31 @@ const MOST_FLOORS: usize = 6;
 const LEAST_SHARE: f64 = 0.03;
 /// Each stretch that waits takes 12 MB at 48 kHz.
 const MOST_WAITING: usize = 8;
+/// A floor is only a lull if the background is usually so much louder, and lasts so many times as long.
+const LULL: (f64, f64) = (3.0, 3.0);
 const FADE_SECONDS: f64 = 0.1;
 
 /// All that was found of one floor.
 pub struct Gathered {
     pub spectrum: Periodogram,
     pub seconds: f64,
+    /// What the user should know of a background that moves.
+    pub notice: Option<String>,
     level_db: f32,
+}
+
+impl Gathered {
+    fn new(rate: f64, level_db: f32) -> Self {
+        Self { spectrum: Periodogram::new(rate), seconds: 0.0, notice: None, level_db }
+    }
+
+    fn add(&mut self, stretch: &Stretch, runs: &[Range<usize>], rate: f64) {
+        if self.seconds < ENOUGH_SECONDS {
+            self.spectrum
+                .add(stretch, &mask(stretch[0].len(), runs, (FADE_SECONDS * rate) as usize));
+            self.seconds += runs.iter().map(|run| run.len() as f64 / rate).sum::<f64>();
+        }
+    }
 }
 
 pub struct Survey {
@@ -38,6 +60,8 @@ pub struct Survey {
     /// Whole stretches, which wait to be searched side by side.
     waiting: Vec<Stretch>,
     floors: Vec<Gathered>,
+    /// All that is no speech. It stands in if no floor lasts.
+    restless: Gathered,
     sounded: bool,
 }
 
@@ -46,7 +70,15 @@ type Stretch = Vec<Vec<f32>>;
 
 impl Survey {
     pub fn new(rate: f64) -> Self {
-        Self { rate, pending: Vec::new(), waiting: Vec::new(), floors: Vec::new(), sounded: false }
+        let restless = Gathered::new(rate, 0.0);
+        Self {
+            rate,
+            pending: Vec::new(),
+            waiting: Vec::new(),
+            floors: Vec::new(),
+            restless,
+            sounded: false,
+        }
     }
 
     pub fn push(&mut self, channels: &[Vec<f32>], threads: Threads) {
@@ -67,6 +99,9 @@ impl Survey {
         let floors = threads.map(&stretches, |stretch| floor::find(stretch, rate, least_seconds));
         for (stretch, floor) in stretches.iter().zip(floors) {
             self.sounded = self.sounded || stretch.iter().flatten().any(|it| it * it > SILENCE);
+            if self.restless.seconds < 2.0 * STRETCH_SECONDS {
+                self.restless.add(stretch, &calmest(stretch, rate), rate);
+            }
             floor.inspect(|floor| self.gather(stretch, floor));
         }
     }
@@ -76,19 +111,14 @@ impl Survey {
             self.floors.iter().position(|known| (known.level_db - floor.level_db).abs() < SAME_DB);
         let index = same.unwrap_or_else(|| {
             let index = self.floors.partition_point(|known| known.level_db < floor.level_db);
-            let spectrum = Periodogram::new(self.rate);
-            self.floors
-                .insert(index, Gathered { spectrum, seconds: 0.0, level_db: floor.level_db });
+            self.floors.insert(index, Gathered::new(self.rate, floor.level_db));
             index
         });
         self.floors.truncate(MOST_FLOORS);
-        if let Some(known) =
-            self.floors.get_mut(index).filter(|known| known.seconds < ENOUGH_SECONDS)
-        {
-            let mask = mask(stretch[0].len(), &floor.runs, (FADE_SECONDS * self.rate) as usize);
-            known.spectrum.add(stretch, &mask);
-            known.seconds += floor.runs.iter().map(|run| run.len() as f64 / self.rate).sum::<f64>();
-        }
+        self.floors
+            .get_mut(index)
+            .into_iter()
+            .for_each(|known| known.add(stretch, &floor.runs, self.rate));
     }
 
     /// The lowest floor that lasts.
@@ -99,10 +129,30 @@ impl Survey {
         self.search(if alone { LEAST_SECONDS } else { LEAST_IN_STRETCH_SECONDS }, threads);
         let longest = self.floors.iter().fold(0.0, |longest, floor| floor.seconds.max(longest));
         let lasts = |floor: &Gathered| floor.seconds >= LEAST_SECONDS.max(LEAST_SHARE * longest);
-        self.floors.into_iter().find(lasts).ok_or(if self.sounded {
-            Error::NoFloor
-        } else {
-            Error::Silent
+        let level_db =
+            |it: &Gathered| decibels(it.spectrum.spectrum().power_between(100.0, 8000.0));
+        let restless = Some(self.restless).filter(|it| it.seconds >= LEAST_SECONDS);
+        let (floor, notice) = match (self.floors.into_iter().find(lasts), restless) {
+            (Some(floor), usual) => {
+                let usual = usual.filter(|it| it.seconds > LULL.1 * longest);
+                let above_db =
+                    usual.map(|it| level_db(&it) - level_db(&floor)).filter(|&db| db > LULL.0);
+                (floor, above_db.map(|db| format!("its background moves, and the preset is its deepest lull, {db:.0} dB under its usual level")))
+            }
+            (None, Some(calmest)) => {
+                let seconds = calmest.seconds;
+                (
+                    calmest,
+                    Some(format!(
+                        "its background never rests, so the preset is the mean of its calmest {seconds:.1} s"
+                    )),
+                )
+            }
+            (None, None) => return Err(if self.sounded { Error::NoFloor } else { Error::Silent }),
+        };
+        Ok(Gathered {
+            notice: notice.map(|it| it + "; `sough fill` and <grains> keep the movement"),
+            ..floor
         })
     }
 }

@@ -81,13 +81,34 @@ pub fn learn(
     let gain = kept * set_layer(&mut patch, 0, Source::Texture, gain, stereo);
     let notice = pitch::are_lacking((&channels[main], rate), (&trials[1], trial_rate)).then(|| {
         "it has pitches that come and go, as speech, a melody or birdsong has, so it is no texture; \
-         the preset lacks them, and keeps only its color and its pace"
+         the preset lacks them, and keeps only its color and its pace, where <grains> keeps them all"
             .to_owned()
     });
     let played =
         Spectrum::exact(played.power().iter().map(|power| power * gain).collect(), played.bin_hz());
     let used_seconds = channels[0].len() as f64 / rate;
-    Ok(Fit { patch, used_seconds, recording: spectrum, played, distance: Some(distance), notice })
+    Ok(Fit {
+        patch,
+        used_seconds,
+        recording: spectrum,
+        played,
+        distance: Some(distance),
+        notice,
+        examples: None,
+    })
+}
+
+/// The samples at which the cycles of a rhythm start, if there is one. It starts anew after each of the `splices`.
+pub fn beats(samples: &[f32], rate: f64, splices: &[usize], plans: &FftPlanner) -> Vec<usize> {
+    let hop = (64.0 * (rate / 45_000.0).log2().round().exp2()) as usize;
+    let cochleagram = Cochleagram::new(samples, rate, hop, plans);
+    let live = audibility(&cochleagram.means).map(|weight| weight > 0.0);
+    let edge = (samples.len() / hop - cochleagram.frames()) / 2;
+    let splices = Vec::from_iter(splices.iter().map(|sample| (sample / hop).saturating_sub(edge)));
+    rhythm::beats(&cochleagram.keep(&live), &splices)
+        .into_iter()
+        .map(|frame| (frame + edge) * hop)
+        .collect()
 }
 
 /// Whether a line of some frequency and width is too narrow for a resonator, and there in every

@@ -60,8 +60,17 @@ pub fn period(outline: &[Vec<f32>], frame_hz: f64) -> Option<usize> {
     peaks.iter().find(|peak| peak.1 >= (0.9 * best).max(LEAST_PROMINENCE)).map(|peak| peak.0)
 }
 
+/// The frame at which each cycle starts, if any come round. Their phase may jump at the `splices`.
+pub fn beats(cochleagram: &Cochleagram, splices: &[usize]) -> Vec<usize> {
+    let (outline, splices) =
+        (outline(cochleagram), Vec::from_iter(splices.iter().map(|it| it / POOL)));
+    let starts =
+        period(&outline, cochleagram.frame_hz).map(|period| track(&outline, period, &splices));
+    starts.into_iter().flatten().map(|step| step * POOL).collect()
+}
+
 /// The step at which each cycle starts: where it best matches the mean of the cycles.
-fn track(outline: &[Vec<f32>], period: usize) -> Vec<usize> {
+fn track(outline: &[Vec<f32>], period: usize, splices: &[usize]) -> Vec<usize> {
     let (steps, slack) = (outline[0].len(), (SLACK * period as f64).ceil() as usize);
     let mut template: Vec<Vec<f32>> =
         outline.iter().map(|level| level[..period].to_vec()).collect();
@@ -79,7 +88,13 @@ fn track(outline: &[Vec<f32>], period: usize) -> Vec<usize> {
                 sums.iter_mut().zip(&level[start..]).for_each(|(sum, level)| *sum += level);
             }
             starts.push(start);
-            range = start + period - slack..=start + period + slack;
+            range = match splices
+                .iter()
+                .find(|&&splice| (start + 1..=start + period + slack).contains(&splice))
+            {
+                Some(&splice) => splice..=splice + period,
+                None => start + period - slack..=start + period + slack,
+            };
         }
     }
     starts
@@ -88,7 +103,7 @@ fn track(outline: &[Vec<f32>], period: usize) -> Vec<usize> {
 /// Divides the mean cycle out of the cochleagram and returns it.
 pub fn extract(cochleagram: &mut Cochleagram, period: usize) -> Option<Rhythm> {
     let starts: Vec<usize> =
-        track(&outline(cochleagram), period).iter().map(|step| step * POOL).collect();
+        track(&outline(cochleagram), period, &[]).iter().map(|step| step * POOL).collect();
     if starts.len() < LEAST_CYCLES {
         return None;
     }

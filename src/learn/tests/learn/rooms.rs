@@ -23,13 +23,6 @@ fn room(seconds: f64) -> Vec<f32> {
     sum(&air(1, seconds), &hum)
 }
 
-/// Speech over half of it, in phrases and pauses of about a second.
-fn talk(seconds: f64) -> Vec<f32> {
-    let speaks = |t: f64| (TAU * 0.45 * t + (0.9 * t).sin()).sin() > 0.0;
-    let gate = signal(seconds, |t| f64::from(u8::from(speaks(t))));
-    voice(seconds).iter().zip(low_passed(&gate, 20.0)).map(|(voice, gate)| voice * gate).collect()
-}
-
 #[test]
 fn the_floor_under_speech_keeps_its_level_its_bands_and_its_hum() {
     let (room, mut take) = (room(30.0), talk(30.0));
@@ -87,9 +80,8 @@ fn what_has_no_floor_is_refused_with_its_cause() {
     assert!(matches!(refusal(vec![0.0; frames(3.0)]), Error::Silent));
     assert!(matches!(refusal(vec![f32::NAN; frames(3.0)]), Error::Silent));
     assert!(matches!(refusal(room(0.8)), Error::TooShort { .. }));
-    let swell = signal(4.0, |t| 10f64.powf(t - 4.0));
-    let rising = white(1, 4.0, 0.1).iter().zip(swell).map(|(noise, gain)| noise * gain).collect();
-    assert!(matches!(refusal(rising), Error::NoFloor));
+    let gated = talk(12.0).iter().map(|&it| if it.abs() < 1e-6 { 0.0 } else { it }).collect();
+    assert!(matches!(refusal(gated), Error::NoFloor));
     assert!(matches!(Learner::new(Method::Steady, f64::NAN, 1, &[]), Err(Error::Rate(_))));
 }
 
@@ -115,4 +107,19 @@ fn a_fade_is_no_floor() {
         let tips_db = -decibels((whole + 0.84 * tips) / (whole + tips));
         assert_near(level_db(&left), -40.0, scatter_db(WHITE_HZ, &[whole, 4.0]) + TOP_DB + tips_db);
     }
+}
+
+#[test]
+fn a_bed_that_never_rests_is_taken_from_between_the_words() {
+    let swell = signal(30.0, |t| {
+        10f64.powf(
+            0.4 * (TAU * 0.31 * t).sin() * (TAU * 0.23 * t).cos() + 0.3 * (t % 2.0 - 1.0).abs(),
+        )
+    });
+    let bed =
+        Vec::from_iter(white(1, 30.0, 0.001).iter().zip(swell).map(|(noise, gain)| noise * gain));
+    let learned = attempt(Method::Steady, &[sum(&bed, &talk(30.0))]).unwrap();
+    assert!(learned.notice.as_ref().is_some_and(|it| it.contains("its background")), "{learned:?}");
+    // The speech lies 30 dB above the bed, which swings by 10 dB.
+    assert_near(level_db(&play(&learned, 4.0)[0]), level_db(&bed) - 5.0, 7.0);
 }

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::ops::ControlFlow;
 
 use sough_analysis::{Spectrum, decibels};
-use sough_learn::{Error, Learner, Match, Method};
+use sough_learn::{Error, Learner, Match, Method, Selection};
 use sough_synth::{Engine, Setup, Sound};
 
 pub const RATE: f64 = 48_000.0;
@@ -48,7 +48,16 @@ pub fn voice(seconds: f64) -> Vec<f32> {
 }
 
 pub fn attempt(method: Method, channels: &[Vec<f32>]) -> Result<Match, Error> {
+    attempt_part(method, channels, &Selection::default())
+}
+
+pub fn attempt_part(
+    method: Method,
+    channels: &[Vec<f32>],
+    part: &Selection,
+) -> Result<Match, Error> {
     let mut learner = Learner::new(method, RATE, channels.len(), &[])?;
+    learner.select(part);
     for start in (0..channels[0].len()).step_by(5000) {
         let end = channels[0].len().min(start + 5000);
         learner.push(&channels.iter().map(|channel| &channel[start..end]).collect::<Vec<_>>());
@@ -118,4 +127,11 @@ pub fn assert_same_bands(made: &[f32], wanted: &[f32], seconds: &[f64]) {
         let within_db = scatter_db(made.high_hz - made.low_hz, seconds).hypot(CELL_DB);
         assert!((made.db - wanted.db).abs() < within_db, "{made:?} should be at {}", wanted.db);
     }
+}
+
+/// Speech over half of it, in phrases and pauses of about a second.
+pub fn talk(seconds: f64) -> Vec<f32> {
+    let speaks = |t: f64| (TAU * 0.45 * t + (0.9 * t).sin()).sin() > 0.0;
+    let gate = signal(seconds, |t| f64::from(u8::from(speaks(t))));
+    voice(seconds).iter().zip(low_passed(&gate, 20.0)).map(|(voice, gate)| voice * gate).collect()
 }

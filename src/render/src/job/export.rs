@@ -101,8 +101,10 @@ fn shortfall(
 fn labels(plan: &Plan, input: Option<&Reader>) -> Result<Labels> {
     let (job, mut sound) = (plan.job, plan.job.sound.clone());
     let automation = sound.timeline.drain(..).map(|lane| lane.to_string()).collect();
-    let recipe =
-        Recipe { automation, ..Recipe::new(plan.command()?, sound.seed(), Some(sound.to_toml())) };
+    let recipe = Recipe {
+        automation,
+        ..Recipe::new(plan.command()?, sound.seed(), Some(sound.to_recipe()))
+    };
     let take = input.map(|input| input.info.take.clone().from_frame(plan.start));
     Ok(Labels {
         recipe,

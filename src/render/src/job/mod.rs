@@ -27,17 +27,27 @@ pub use render::Render;
 pub use series::numbered_path;
 use sough_analysis::decibels;
 use sough_audio::{Container, require};
-use sough_synth::{Lane, Sound};
+use sough_synth::{Error, Lane, Sound};
 pub use surround::NamedLayout;
 
 use crate::{OnStatus, Result, recipe};
 
 impl Render {
     /// The render that made the file at `path`, with `options` on top, for a file at `destination`.
-    pub fn recall(path: &Path, mut options: Options, destination: &Path) -> Result<Self> {
+    /// A recipe holds no recording, so any that the sound plays must be in `holder`.
+    pub fn recall(
+        path: &Path,
+        holder: Option<&Sound>,
+        mut options: Options,
+        destination: &Path,
+    ) -> Result<Self> {
         recipe::read(path, "render", |recipe| {
-            let mut sound = Sound::from_toml(&recipe.preset.ok_or("it has no preset")?)
-                .map_err(|it| it.to_string())?;
+            let mut sound = Sound::from_recipe(&recipe.preset.ok_or("it has no preset")?, holder)
+                .map_err(|error| match (error, holder) {
+                    (Error::Withheld, None) => "it plays a recording that it does not hold; name the preset with that recording beside <from>".into(),
+                    (Error::Withheld, _) => "it plays another recording than those in this preset".into(),
+                    (error, _) => error.to_string(),
+                })?;
             for text in &recipe.automation {
                 sound.timeline.push(Lane::parse(text, &sound, None).map_err(|it| it.to_string())?);
             }

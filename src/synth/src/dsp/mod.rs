@@ -24,6 +24,7 @@ pub mod shaping;
 pub mod shelf;
 pub mod spline;
 pub mod svf;
+pub mod tape;
 pub mod transpose;
 pub mod upsampling;
 pub mod white;
@@ -110,6 +111,13 @@ pub fn lerp(from: f32, to: f32, share: f32) -> f32 {
 pub fn smoothstep(x: f32) -> f32 {
     let x = x.clamp(0.0, 1.0);
     x * x * (3.0 - 2.0 * x)
+}
+
+/// Fades out a frequency as it leaves the audible band, or the band that the rate can hold.
+#[inline(always)]
+pub fn audible(hz: f32, sample_rate: f32) -> f32 {
+    let top = (0.49 * sample_rate).min(21_600.0);
+    smoothstep((top - hz) / (0.06 * top)) * smoothstep(hz / 5.0 - 1.0)
 }
 
 /// How far `frame` lies into its tick, from 0 to just below 1.

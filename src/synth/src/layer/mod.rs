@@ -22,7 +22,7 @@ use crate::dsp::spline::{DroopCompensator, Spline};
 use crate::dsp::svf::StereoPair;
 use crate::dsp::{Stereo, TICK, db_to_gain, over, vectorized};
 use crate::params::table::{Layer as Key, MAX_CHANNEL_DELAY_S, Source};
-use crate::params::{Fields, Values};
+use crate::params::{Fields, Section, Values};
 use crate::source::generator::{Class, Controls, Start, VoiceStart};
 use crate::source::slot::{Request, SourceMemory, SourceSlot};
 use crate::source::streams::Streams;
@@ -103,6 +103,16 @@ impl Layer {
     /// The kind of signal that it plays, unless it is off or has decayed.
     pub fn class(&self) -> Option<Class> {
         self.class.filter(|_| !self.decay.is_over())
+    }
+
+    /// Whether two voices of a drone play unrelated signals here, and so cross at equal power.
+    pub fn crosses_by_power(&self, context: &VoiceContext) -> bool {
+        let Some(info) = self.structure.and_then(|it| it.source.info()) else { return false };
+        let is_moved = |key: &Key| context.matrix.moves(key.of(self.index));
+        let repeats = info.closes_loops
+            && self.voice_start.loop_frames.is_some()
+            && !info.rates.iter().any(is_moved);
+        info.class == Class::Noise && !repeats
     }
 
     pub fn has_decayed(&self) -> bool {

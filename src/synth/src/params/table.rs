@@ -155,16 +155,16 @@ section!(Layer {
     Detune "detune", linear(0.0, 100.0, Unit::Cents), 12.0, SOURCE, "How far the outer unison copies lie from the pitch.";
     Restart "restart", Domain::Toggle, 0.0, SOURCE, "Every note begins at the same phase and point of drift.";
     Density "density", log(0.1, 20_000.0, Unit::Hertz), 2000.0, SOURCE, "Drops each second. Where over 24 would ring at once, every second one is left out, again and again.";
-    Scatter "scatter", SHARE, 1.0, SOURCE, "Timing of the drops, from a steady pulse to anywhere in their cells.";
+    Scatter "scatter", SHARE, 1.0, SOURCE, "Timing of the drops or shots, from a steady pulse to anywhere in their cells.";
     Ring "ring", from_zero(0.001, 4.0, Unit::Seconds), 0.0, SOURCE, "Time for a drop to fall by 60 dB. At 0 it is an impulse.";
     Spread "spread", linear(0.0, 8.0, Unit::Octaves), 1.0, SOURCE, "Range of the drops' pitches, centered on freq.";
     Grit "grit", SHARE, 0.0, SOURCE, "Turns each drop from a damped sine into a burst of noise.";
-    Variety "variety", linear(0.0, 60.0, Unit::Decibels), 0.0, SOURCE, "Distance between the quietest and the loudest drops.";
+    Variety "variety", linear(0.0, 60.0, Unit::Decibels), 0.0, SOURCE, "Distance between the quietest and the loudest drops, or the shots of a drone.";
     Chirp "chirp", linear(-2.0, 2.0, Unit::Octaves), 0.0, SOURCE, "How far a drop's pitch slides while it rings. Bubbles rise.";
     Clump "clump", SHARE, 0.0, SOURCE, "Gathers the drops into flurries with gaps between, as in rain or crackle.";
     Delay "delay", linear(0.0, MAX_DELAY_S, Unit::Seconds), 0.0, SOURCE, "Delays the input. Modulate it for wow and flutter.";
-    Tune "tune", linear(-48.0, 48.0, Unit::Semitones), 0.0, SOURCE, "Transposes the rate, freq, curve or texture.";
-    Follow "follow", SHARE, 1.0, SOURCE, "How much the key moves the rate, freq or texture.";
+    Tune "tune", linear(-48.0, 48.0, Unit::Semitones), 0.0, SOURCE, "Transposes the rate, freq, curve, texture or recording.";
+    Follow "follow", SHARE, 1.0, SOURCE, "How much the key moves the rate, freq, texture or recording.";
     Decay "decay", log(0.002, DECAY_OFF_S, Unit::Seconds), DECAY_OFF_S, SOUNDING, "Time for the layer to fall by 60 dB after a note starts. At the top it holds.";
     Drive "drive", linear(0.0, 36.0, Unit::Decibels), 0.0, SOUNDING, "Soft clipping that keeps the level. At 0 it is off.";
     Filter "filter", choice(Response::NAMES, 16), 0.0, SOUNDING, "The filter's response.";
@@ -194,6 +194,13 @@ section!(Layer {
     Band10 "band10", BAND, 0.0, SOURCE, "Raises or lowers the octave around 16 kHz, on top of the curve.";
     Speed "speed", log(0.0625, 16.0, Unit::None), 1.0, SOURCE, "How fast the texture moves, with no change in pitch. At 1 it is as recorded.";
     Contrast "contrast", linear(0.0, 2.0, Unit::None), 1.0, SOURCE, "From steady noise, through as recorded at 1, to exaggerated. The mean level stays.";
+    Piece "piece", log(0.25, 4.0, Unit::Seconds), 1.4, SOURCE, "The usual length of the recording's pieces. None is cut inside an event.";
+    PitchJitter "pitch_jitter", linear(0.0, 24.0, Unit::Semitones), 0.0, SOURCE, "Distance between the lowest and the highest pieces or shots.";
+    LevelJitter "level_jitter", linear(0.0, 24.0, Unit::Decibels), 0.0, SOURCE, "Distance between the quietest and the loudest pieces. The mean level stays.";
+    Position "position", SHARE, 0.5, SOURCE, "The part of the recording that `focus` favors, from its start to its end.";
+    Focus "focus", SHARE, 0.0, SOURCE, "From the whole recording at 0, to only the pieces around `position`.";
+    Variation "variation", SHARE, 0.5, SOURCE, "How much each shot differs from its example in timbre and waveform.";
+    PerMinute "per_minute", log(0.5, 3000.0, Unit::None), 30.0, SOURCE, "How many a drone plays in a minute.";
 });
 
 section!(Envelope {

@@ -79,7 +79,7 @@ impl Param {
             _ => number(&typed, self.domain.unit()).map(|value| self.forgive_rounding(value)),
         };
         value.filter(|&value| self.domain.clamp(value) == value).ok_or_else(|| Error::Value {
-            key: self.key.clone(),
+            key: self.key.as_str().into(),
             given: text.trim().to_owned(),
             accepts: self.accepts(),
             nearest: self.nearest_name(&typed),

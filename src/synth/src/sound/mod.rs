@@ -5,6 +5,7 @@ mod knob;
 mod lane;
 mod part;
 mod read;
+mod recipe;
 mod search;
 mod write;
 
@@ -21,8 +22,8 @@ use crate::params::{MAX_PARTS, Section};
 
 /// The version of the format that is written, and the newest that is read.
 const FORMAT: u32 = 2;
-/// The longest text of a sound that is read.
-pub const MAX_SOUND_BYTES: usize = 16 << 20;
+/// The longest text of a sound that is read. It holds eight recordings of the greatest length.
+pub const MAX_SOUND_BYTES: usize = 128 << 20;
 
 /// What a [`Player`](crate::Player) plays: a preset, or a scene of several parts.
 #[derive(Clone, Debug, PartialEq)]

@@ -41,10 +41,10 @@ impl Sound {
     /// Reads a sound. Keys and choices may be in any letter case, and a number may be written as
     /// text with its unit, like `"250 ms"`.
     pub fn from_toml(text: &str) -> Result<Self, Error> {
-        Self::parse(text, true)
+        Self::from_recipe(text, None)
     }
 
-    fn parse(text: &str, may_have_parts: bool) -> Result<Self, Error> {
+    pub(super) fn parse(text: &str, may_have_parts: bool) -> Result<Self, Error> {
         if text.len() > MAX_SOUND_BYTES {
             return Err(Error::Other(format!("a sound may have {} MiB", MAX_SOUND_BYTES >> 20)));
         }

@@ -61,6 +61,8 @@ pub struct SourceInfo {
     pub(crate) allows_for_resonance: bool,
     /// Whether it may start far from zero, which the low cut then takes as its resting level.
     pub(crate) has_offset: bool,
+    /// Whether it repeats in a loop by itself, as long as no route moves one of its `rates`.
+    pub(crate) closes_loops: bool,
     /// The length of [`Render::buffer`] in a note, and in a drone.
     pub(crate) buffer_samples: [usize; 2],
 }
@@ -78,6 +80,7 @@ impl SourceInfo {
         corrected: &[],
         allows_for_resonance: false,
         has_offset: false,
+        closes_loops: false,
         buffer_samples: [0; 2],
     };
 

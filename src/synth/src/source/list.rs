@@ -13,6 +13,8 @@ macro_rules! with_sources {
             Input "input" in input,
             Spectrum "spectrum" in spectrum,
             Texture "texture" in texture,
+            Grains "grains" in grains,
+            Shots "shots" in shots,
         }
     };
 }

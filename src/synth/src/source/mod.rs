@@ -6,6 +6,7 @@ pub mod basis;
 pub mod data;
 pub mod generator;
 pub mod list;
+pub mod recording;
 pub mod registry;
 pub mod relay;
 pub mod slot;

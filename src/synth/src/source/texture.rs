@@ -16,7 +16,7 @@ pub mod statistics;
 
 use std::f32::consts::FRAC_PI_2;
 
-use self::common::{Channel, audible};
+use self::common::Channel;
 use self::gains::SCRATCH;
 use self::model::Model;
 use self::player::{Player, Settings};
@@ -25,7 +25,7 @@ use super::data::SourceData;
 use super::generator::{Controls, Density, Generator, Render, SourceInfo, Start, transposition};
 use super::streams::Streams;
 use crate::dsp::upsampling::Upsampling;
-use crate::dsp::{Stereo, TICK};
+use crate::dsp::{Stereo, TICK, audible};
 use crate::params::table::Layer;
 
 impl SourceData for Statistics {

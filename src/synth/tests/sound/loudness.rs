@@ -221,9 +221,11 @@ fn allowed_db(patch: &Patch, moved: &str, audio: &[f32], rate: f32) -> f64 {
     let is_uneven = match source {
         Source::Dust => may("density", |it| it < 2000.0) || may("ring", |it| it > 0.02),
         Source::Line => may("low_cut", |hz| hz < 10.0),
+        Source::Grains => may("level_jitter", |db| db > 0.0),
+        Source::Shots => true,
         _ => false,
     };
-    let resonates = [Source::Dust, Source::Orbit].contains(&source)
+    let resonates = [Source::Dust, Source::Orbit, Source::Shots].contains(&source)
         && patch.uses(id("resonance"))
         && may("resonance", |it| it > 0.0);
     // A tone above half the sample rate is silent, and so is a line that drops such octaves.

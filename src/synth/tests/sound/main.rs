@@ -5,6 +5,7 @@ mod dust;
 mod effects;
 mod filters;
 mod frozen;
+mod grains;
 mod lines;
 mod loudness;
 mod modulators;

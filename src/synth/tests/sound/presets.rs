@@ -56,7 +56,7 @@ fn a_broken_preset_names_its_line_and_what_would_be_right() {
         let error = preset(&WIND.replace(from, to)).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
-    assert!(preset(&" ".repeat(MAX_SOUND_BYTES + 1)).unwrap_err().to_string().contains("16 MiB"));
+    assert!(preset(&" ".repeat(MAX_SOUND_BYTES + 1)).unwrap_err().to_string().contains("128 MiB"));
     assert!(preset(&format!("a = {}", "[".repeat(100_000))).is_err());
 }
 

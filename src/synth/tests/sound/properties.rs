@@ -47,7 +47,7 @@ fn patches() -> impl Strategy<Value = Patch> {
                     patch.set(id(&format!("route{number}.{name}")), value);
                 }
             }
-            patch
+            with_audio(patch)
         },
     )
 }

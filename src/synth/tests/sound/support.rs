@@ -6,7 +6,10 @@ use std::ops::RangeInclusive;
 use proptest::test_runner::{Config, RngSeed};
 use realfft::RealFftPlanner;
 use sough_analysis::Spectrum;
-use sough_synth::{Engine, Event, MAX_VOICES, Mode, NoteRef, ParamId, Part, Patch, Setup, Sound};
+use sough_synth::recording::{Cut, Take};
+use sough_synth::{
+    Engine, Event, MAX_VOICES, Mode, NoteRef, ParamId, Part, Patch, Setup, Sound, Source,
+};
 
 pub const RATE: f32 = 48_000.0;
 pub type Audio = [Vec<f32>; 2];
@@ -20,6 +23,48 @@ pub fn patch(settings: &str) -> Patch {
         let (key, value) = setting.split_once('=').unwrap();
         let key = if key.ends_with("points") { key } else { id(key).param().key() };
         patch.set_text(if key == "points" { "layer1.points" } else { key }, value).unwrap();
+    }
+    with_audio(patch)
+}
+
+/// A recording at 16 kHz with a cut every `step` frames, and none within that of its ends.
+pub fn cut_evenly(channels: Vec<Vec<f32>>, step: usize) -> Take {
+    let cut = |nth: usize| Cut {
+        frame: (nth * step) as u32,
+        room: step as u32 / 4,
+        lengths: u16::MAX,
+        ends: 0,
+    };
+    let cuts = Vec::from_iter((1..channels[0].len() / step).map(cut));
+    // That of white noise.
+    let spectrum = (0..108).map(|band| -0.25 * f64::from(band)).collect();
+    Take {
+        rate: 16_000,
+        channels,
+        colors: vec![[0; _]; cuts.len()],
+        cuts,
+        spectrum,
+        hum: Vec::new(),
+    }
+}
+
+/// Uniform noise at the level of a source.
+pub fn hiss(seed: u64, frames: usize) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    (0..frames).map(|_| (random.f32() - 0.5) * 0.12f32.sqrt()).collect()
+}
+
+/// Gives two seconds of noise to each layer that plays a recording and has none.
+pub fn with_audio(mut patch: Patch) -> Patch {
+    let take = || cut_evenly(vec![hiss(1, 32_000), hiss(2, 32_000)], 3000);
+    for (layer, source) in patch.sources().into_iter().enumerate() {
+        match source {
+            Source::Grains if patch.lacks_audio(layer) => {
+                patch.set_recording(layer, take()).unwrap()
+            }
+            Source::Shots if patch.lacks_audio(layer) => patch.set_examples(layer, take()).unwrap(),
+            _ => {}
+        }
     }
     patch
 }

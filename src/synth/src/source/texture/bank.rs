@@ -9,11 +9,11 @@ use std::f32::consts::TAU;
 use fearless_simd::{f32x4, f32x8, prelude::*};
 use sough_noise::hash;
 
-use super::common::{Channel, audible};
+use super::common::Channel;
 use super::model::Model;
 use super::scale::{Bands, NOISE_BANDWIDTH, RESONATORS};
 use crate::dsp::white::{gaussian, uniforms};
-use crate::dsp::{Block, TICK, sine};
+use crate::dsp::{Block, TICK, audible, sine};
 
 const STAGES: usize = 3;
 /// No stage gets narrower at a low pitch, which bounds how long the bank remembers.

@@ -1,8 +1,6 @@
-//! What the parts of a texture share: the channel, time, and the audible range.
+//! What the parts of a texture share: the channel, and time.
 
 use sough_noise::Phase;
-
-use crate::dsp::smoothstep;
 
 /// The seconds in one cell of a texture's clocks. Any multiple of its inverse is then a frequency
 /// whose phase is a whole multiple of the clock, and exact at any time.
@@ -42,11 +40,4 @@ pub fn fit_to_loop(hz: f64, loop_seconds: Option<f64>, extra: f64) -> f64 {
 #[inline(always)]
 pub fn cycles(time: Phase, hz: f64) -> Phase {
     time * (hz * CLOCK_SECONDS + 0.5) as i64
-}
-
-/// Fades out a frequency as it leaves the audible band, or the band that the rate can hold.
-#[inline(always)]
-pub fn audible(hz: f32, sample_rate: f32) -> f32 {
-    let top = (0.49 * sample_rate).min(21_600.0);
-    smoothstep((top - hz) / (0.06 * top)) * smoothstep(hz / 5.0 - 1.0)
 }

@@ -2,10 +2,10 @@
 
 use sough_noise::{Phase, hash};
 
-use super::common::{Channel, audible, cycles, fit_to_loop};
+use super::common::{Channel, cycles, fit_to_loop};
 use super::model::Model;
 use super::scale::Bands;
-use crate::dsp::{Block, lerp, share_of_tick, sine, smoothstep};
+use crate::dsp::{Block, audible, lerp, share_of_tick, sine, smoothstep};
 
 /// The tag of the first partial's random stream. It is frozen.
 const TAG: u64 = 0x400;
