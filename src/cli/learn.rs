@@ -9,11 +9,13 @@ use sough_audio::Reader;
 use sough_audio::output::{self, Output};
 use sough_audio::{Inputs, paths};
 use sough_learn::{Learner, Match, Method, Selection};
+use sough_library::Draft;
 use sough_picture::{Reference, SpectrumPlot};
 use sough_render::{OnStatus, Progress, Stage, Status};
 use sough_support::units;
+use sough_synth::no_effect::Purpose;
 
-use crate::{analyze, console, say};
+use crate::{analyze, console, say, sound};
 use sough_render::ThreadLimit;
 
 #[derive(clap::Args)]
@@ -35,6 +37,9 @@ pub struct Args {
     /// Keep each hit or step in the preset, and play a new variation on every key
     #[arg(long, conflicts_with_all = ["steady", "density", "grains", "plot"])]
     one_shot: bool,
+    /// Add the texture to this preset's, so that its `morph` leads from its own at 0 to the new one at 1
+    #[arg(long, value_name = "PRESET", conflicts_with_all = ["steady", "density", "grains", "one_shot"])]
+    morph: Option<PathBuf>,
     /// Leave this part out, as in 3s-5.5s; may be repeated
     #[arg(long, value_name = "FROM-TO", value_parser = units::span, value_delimiter = ',')]
     skip: Vec<Range<f64>>,
@@ -63,13 +68,30 @@ pub fn run(args: Args) -> Result<()> {
     );
     let mut inputs = Inputs::default();
     inputs.add("recording", &args.file);
+    let first = args
+        .morph
+        .as_deref()
+        .map(|name| sound::load(name, Purpose::Audio))
+        .transpose()
+        .context("--morph")?;
+    if let Some(Draft { sound, file, .. }) = &first {
+        ensure!(
+            sound.first().patch.texture_layer().is_some(),
+            "--morph takes a preset with a learned texture, and this one has none"
+        );
+        file.iter().for_each(|path| inputs.add("preset", path));
+    }
     args.plot.iter().chain([&args.output]).try_for_each(|path| inputs.protect_from(path))?;
     let mut reader = Reader::open(&args.file)?;
     let plot = args.plot.as_deref().map(analyze::create_plot).transpose()?;
     let mut output = Output::create(&args.output)?;
     let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let name = sough_support::printable(stem(if is_stream { &args.file } else { &args.output }));
-    let learned = console::run(None, |status| Ok(learn(&args, &mut reader, &name, status)))??;
+    let mut learned = console::run(None, |status| Ok(learn(&args, &mut reader, &name, status)))??;
+    if let Some(Draft { mut sound, .. }) = first {
+        sound.set_about(learned.sound.about().clone());
+        learned.morph_from(sound, 0)?;
+    }
     if let Some((format, mut file)) = plot {
         let mut plot = SpectrumPlot::new(name, reader.info.rate.into(), Some(&learned.recording));
         let density = |hz: f64| {

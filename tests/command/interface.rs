@@ -86,6 +86,7 @@ fn the_manual_and_the_man_page_name_every_flag() {
     let manual = [
         "docs/command.md",
         "docs/match.md",
+        "docs/film.md",
         "docs/signals.md",
         "docs/fields.md",
         "docs/shaders.md",

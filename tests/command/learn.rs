@@ -100,3 +100,17 @@ fn a_one_shot_gives_a_set_of_files_that_end_by_themselves() {
     assert!(first != second && (4000..12_000).contains(&first.len()), "{}", first.len());
     assert!(peak_db(&folder.audio("render step.toml --set mode=drone -d 5")[0]) > -30.0);
 }
+
+#[test]
+fn a_morph_leads_from_the_named_preset_to_the_recording() {
+    let folder = Folder::new();
+    folder.run("sough render brown -d 3 --rms -40 --rate 8000 --seed 1 -o light.wav");
+    folder.run("sough render white -d 3 --rms -25 --rate 8000 --seed 1 -o heavy.wav");
+    folder.run("sough match light.wav -o light.toml");
+    folder.run("sough match heavy.wav --morph light.toml -o both.toml");
+    let level = |preset: &str| rms_db(&folder.audio(&format!("render {preset} -d 3 --seed 1"))[0]);
+    assert_eq!(level("both.toml"), level("light.toml"));
+    assert!((level("both.toml --set layer1.morph=1") + 25.0).abs() < 1.0);
+    folder.refuses("sough match heavy.wav --morph pink -o x.toml", "this one has none");
+    folder.refuses("sough match heavy.wav --morph light.toml -o light.toml", "light.toml");
+}

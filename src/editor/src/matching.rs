@@ -39,11 +39,18 @@ pub struct Matching {
 }
 
 impl Matching {
-    pub fn start(path: PathBuf, method: Method, part: Selection) -> std::io::Result<Self> {
+    /// With `onto`, the texture becomes the second one of that part of that sound.
+    pub fn start(
+        path: PathBuf,
+        method: Method,
+        part: Selection,
+        onto: Option<(Sound, usize)>,
+    ) -> std::io::Result<Self> {
         let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let progress = Arc::<Progress>::default();
         let shared = progress.clone();
-        let work = move || run(&path, method, &part, &shared).map_err(|error| error.to_string());
+        let work =
+            move || run(&path, method, &part, onto, &shared).map_err(|error| error.to_string());
         Ok(Self { file_name, progress, task: Task::start("sough-match", work)? })
     }
 
@@ -73,6 +80,7 @@ fn run(
     path: &Path,
     method: Method,
     part: &Selection,
+    onto: Option<(Sound, usize)>,
     progress: &Progress,
 ) -> Result<(Sound, String), Box<dyn Error>> {
     // A texture takes most of its time after the reading, and a floor during it.
@@ -96,7 +104,8 @@ fn run(
     }
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let report = |done: f32| progress.report(reading_share + (1.0 - reading_share) * done);
-    let found = learner.finish(&name, report)?;
+    let mut found = learner.finish(&name, report)?;
+    onto.into_iter().try_for_each(|(sound, part)| found.morph_from(sound, part))?;
     let warnings = found.notice.iter().cloned().chain(reader.flaws());
     let message = warnings.chain([found.summary()]).collect::<Vec<_>>().join(" · ");
     let message = word_options(&message, |name| (name == "grains").then(|| "Grains".into()));

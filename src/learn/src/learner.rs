@@ -11,7 +11,7 @@ use crate::cleaner::{Cleaner, bounded};
 use crate::fit::{Fit, Progress};
 use crate::steady::{self, Survey};
 use crate::tracks::Tracks;
-use crate::{Error, Match, Method, Selection, sampled, texture, verdict};
+use crate::{Error, Match, Method, Selection, macros, sampled, texture, verdict};
 
 /// The crossfade where something was skipped. A plain cut would be learned as a click.
 const SPLICE_SECONDS: f64 = 0.02;
@@ -189,7 +189,9 @@ impl Learner {
         if self.method != Method::Shots {
             patch.set(Global::Mode, Mode::Drone.into());
         }
-        let mut sound = Sound::from(Part::from(patch));
+        let mut part = Part::from(patch);
+        macros::add(&mut part);
+        let mut sound = Sound::from(part);
         sound.set_about(About {
             title: name.into(),
             description: self.method.description().into(),

@@ -23,6 +23,7 @@ mod hum;
 mod learner;
 mod levels;
 mod lines;
+mod macros;
 mod method;
 mod outcome;
 mod periodogram;

@@ -31,6 +31,14 @@ pub struct Match {
 }
 
 impl Match {
+    /// Makes its texture the second one of a part's, so that `morph` leads from that part's sound to it.
+    pub fn morph_from(&mut self, mut sound: Sound, part: usize) -> Result<(), sough_synth::Error> {
+        let patch = &mut sound.parts_mut()[part].patch;
+        patch.set_second_texture(patch.texture_layer().unwrap_or(0), &self.sound.first().patch)?;
+        self.sound = sound;
+        Ok(())
+    }
+
     /// One line on how much was used and how close the result is.
     pub fn summary(&self) -> String {
         let (used, total, WorstBand { hz, db }) =

@@ -36,11 +36,13 @@ pub fn cutoff_hz(recording: &Spectrum) -> Option<f64> {
             - decibels(density(1.02 * hz, hz * sixth).max(density(1.02 * hz, top_hz)))
     };
     let places = (0..).map(|step| 2000.0 * 1.01f64.powi(step)).take_while(|hz| 1.03 * hz < top_hz);
-    // A whistle stands as far above what lies below it.
+    // A whistle or a cricket falls as far, but stands above what lies below it, and may have overtones.
     let is_cliff = |&hz: &f64| {
+        let slice = |step: i32| density(hz * sixth.powi(step), hz * sixth.powi(step + 1));
+        let below = (-6..-1).map(slice).fold(f64::MAX, f64::min);
+        let above = (1..).take_while(|&step| hz * sixth.powi(step) < 0.98 * top_hz).map(slice);
         fall_db(hz) > CLIFF_DB
-            && decibels(density(hz / sixth.powi(3), hz / sixth) / density(1.02 * hz, top_hz))
-                > CLIFF_DB
+            && decibels(below / above.fold(density(1.02 * hz, top_hz), f64::max)) > CLIFF_DB
     };
     places.into_iter().find(is_cliff)
 }

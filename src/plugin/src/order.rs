@@ -23,6 +23,7 @@ pub fn places(has_bypass: bool) -> impl Iterator<Item = Option<ParamId>> {
         rows(Scene::Volume, Scene::Volume, 0..1),
         rows(Mix::Level, Mix::Level, 0..MAX_PARTS),
         rows(Layer::Piece, Layer::PerMinute, 0..LAYERS),
+        rows(Layer::Bed, Layer::Callers, 0..LAYERS),
     ];
     let shown =
         |ids: Vec<ParamId>| ids.into_iter().filter(|id| id.param().is_automatable()).map(Some);

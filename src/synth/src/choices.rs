@@ -67,4 +67,7 @@ choices!(pub(crate) Limit { White "white", Drop "drop" });
 choices!(pub(crate) Response { Off "off", Low "low", Band "band", High "high", Notch "notch", Comb "comb" });
 choices!(pub(crate) Poles { Two "2", Four "4" });
 choices!(pub(crate) Shape { Noise "noise", Sine "sine", Ramp "ramp", Swell "swell" });
-choices!(pub(crate) Polarity { Auto "auto", Both "both", Up "up" });
+choices! {
+    /// Which way a route swings.
+    pub Polarity { Auto "auto", Both "both", Up "up" }
+}

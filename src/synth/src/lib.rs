@@ -52,8 +52,8 @@ pub use engine::{ControllerOut, Engine, Playhead, Readout, Rounded, SHORTEST_LOO
 pub use error::Error;
 pub use event::{Cue, DEFAULT_BPM, Event, Expression, NoteRef, Transport};
 pub use params::table::{
-    Clock, Envelope, Global, Layer, MAX_SEED, MAX_VOICES, Mix, Mode, Modulator, Route, Scene,
-    Signal, Source, Trigger,
+    Clock, Envelope, Global, Layer, MAX_SEED, MAX_VOICES, Mix, Mode, Modulator, Polarity, Route,
+    Scene, Signal, Source, Trigger,
 };
 pub use params::{
     Domain, LAYERS, MACROS, MAX_PARTS, MODULATORS, Param, ParamId, ROUTES, Section, Unit,

@@ -88,7 +88,7 @@ fn loose_routes(patch: &Patch) -> impl Iterator<Item = String> {
 }
 
 /// What keeps a parameter from having an effect, if anything does.
-fn cause(patch: &Patch, id: ParamId, purpose: Purpose) -> Option<String> {
+pub fn cause(patch: &Patch, id: ParamId, purpose: Purpose) -> Option<String> {
     let unread = |signal: Signal| {
         let name = Signal::NAMES[signal as usize];
         (!patch.reads(signal)).then(|| format!("no route reads `{name}`"))
@@ -106,6 +106,20 @@ fn cause(patch: &Patch, id: ParamId, purpose: Purpose) -> Option<String> {
         let focus = Layer::Focus.of(layer);
         let is_moved = patch.routes().any(|route| route.to == focus);
         (patch.get(focus) == 0.0 && !is_moved).then(|| state(patch, focus))
+    } else if let Some((
+        layer,
+        field @ (Layer::Events | Layer::EventDensity | Layer::Rhythm | Layer::Hum | Layer::Morph),
+    )) = Layer::locate(id)
+    {
+        let first = patch.data[layer].texture().data();
+        let mut textures = [first].into_iter().chain(first.second.as_ref().map(|it| &it.texture));
+        let (has_it, part) = match field {
+            Layer::Rhythm => (textures.any(|it| it.rhythm.is_some()), "rhythm"),
+            Layer::Hum => (textures.any(|it| !it.partials.is_empty()), "hum"),
+            Layer::Morph => (first.second.is_some(), "second texture"),
+            _ => (textures.any(|it| it.events.len() + it.clicks.len() > 0), "events"),
+        };
+        (!has_it).then(|| format!("the texture of layer{} has no {part}", layer + 1))
     } else if let Some((route, field)) = Route::locate(id) {
         route_cause(patch, route, field, purpose)
     } else if let Some((index, _)) = Modulator::locate(id) {

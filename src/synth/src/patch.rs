@@ -1,6 +1,6 @@
 //! Everything that decides the sound.
 
-use sough_support::nearest;
+use sough_support::{nearest, units};
 
 use crate::dsp::upsampling::Upsampling;
 use crate::error::Error;
@@ -15,7 +15,7 @@ use crate::source::recording::Recording;
 use crate::source::recording::stored::Take;
 use crate::source::registry::LayerData;
 use crate::source::spectrum::curve::Curve;
-use crate::source::texture::statistics::Statistics;
+use crate::source::texture::statistics::{Second, Statistics};
 use crate::tuning::Tuning;
 
 /// Names the data that one source has in one layer: `layer1.points`.
@@ -116,6 +116,30 @@ impl Patch {
         statistics.check().map_err(|problem| key.error(problem))?;
         self.data[key.layer].texture = Shared::unless_default(statistics);
         Ok(())
+    }
+
+    /// Makes the texture that `other` plays the second one of a layer, at the level that it has there.
+    /// It allocates, and an error changes nothing.
+    pub fn set_second_texture(&mut self, layer: usize, other: &Self) -> Result<(), Error> {
+        let [own, theirs] = [(&*self, Some(layer % LAYERS)), (other, other.texture_layer())].map(
+            |(patch, layer)| {
+                let statistics = patch.data[layer?].texture.as_ref()?.data().clone();
+                let level_db = patch.get(Layer::Level.of(layer?)) + patch.get(Global::Volume);
+                Some((Statistics { second: None, ..statistics }, f64::from(level_db)))
+            },
+        );
+        let none = || Error::Other("a morph needs a texture at each end".into());
+        let ((first, from_db), (texture, to_db)) = own.zip(theirs).ok_or_else(none)?;
+        let second = Second { level: units::rounded(to_db - from_db, 2), texture };
+        self.set_texture(layer, Statistics { second: Some(Box::new(second)), ..first })
+    }
+
+    /// The first layer that plays a learned texture, other than one of mere hum.
+    pub fn texture_layer(&self) -> Option<usize> {
+        let has_noise = |layer: usize| {
+            self.data[layer].texture.as_ref().is_some_and(|it| !it.data().spectrum.is_empty())
+        };
+        (0..LAYERS).find(|&layer| self.sources()[layer] == Source::Texture && has_noise(layer))
     }
 
     /// Gives a layer's `grains` source a recording. It allocates, and an error changes nothing.

@@ -39,6 +39,9 @@ pub fn displays(
             );
         }
         Picture::Orbit => super::orbit::orbit(ui, left, &data.readout, layer),
+        _ if state.shows_more && session.patch().uses(Layer::Band1.of(layer)) => {
+            band_sliders(ui, left, session, layer)
+        }
         _ => history(ui, left, &analysis.spectrogram),
     }
     super::spectrum::density(ui, rect, &analysis.spectrum, &data.readout.live);
@@ -60,7 +63,7 @@ fn history(ui: &Ui, rect: Rect, spectrogram: &Spectrogram) {
 
 fn band_sliders(ui: &mut Ui, rect: Rect, session: &mut Session, layer: usize) {
     let (line, space) = framed(ui, rect, &format!("Layer {} bands", layer + 1));
-    text(ui, line, Align2::RIGHT_CENTER, "dB, added to the curve", theme::font(11.0), theme::DIM);
+    text(ui, line, Align2::RIGHT_CENTER, "dB", theme::font(11.0), theme::DIM);
     let cells = grid(space.with_min_y(space.top() - 3.0), BAND_HZ.len(), 1, 0.0);
     for ((cell, id), hz) in cells.zip(Layer::BANDS.map(|band| band.of(layer))).zip(BAND_HZ) {
         // The two lowest have rounder nominal frequencies in IEC 61260.

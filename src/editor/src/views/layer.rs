@@ -24,17 +24,17 @@ const SHAPING_GROUPS: &[&[Layer]] = &[
 ];
 /// The width of a row's first column, in knobs.
 const FIRST_COLUMN: f32 = 3.0;
+const SOURCE_COLUMN: f32 = 4.0;
 
 pub fn layer(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, state: &mut State) {
     let mut row = Row::new(ui, upper, session, state.layer);
-    row.segments(Layer::Source, FIRST_COLUMN);
+    row.segments(Layer::Source, SOURCE_COLUMN);
     let source = row.session.patch().sources()[state.layer];
     let Some(info) = source.info() else {
         return row.hint("This layer is silent. Pick a source to add it to the sound.");
     };
     // The bands have sliders among the displays.
-    let mut placed: Vec<_> =
-        Layer::BANDS.into_iter().filter(|_| info.picture == Picture::Curve).collect();
+    let mut placed = Layer::BANDS.to_vec();
     let elsewhere = [RARE, PITCH, STEREO, &placed].concat();
     let timbre: Vec<_> =
         info.params().iter().copied().filter(|name| !elsewhere.contains(name)).collect();
@@ -46,15 +46,13 @@ pub fn layer(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, stat
         curve_buttons(&mut row, state);
     }
     if source.data_key().is_some() {
-        let space = row.titled("Recording", 2.2);
+        let lacks_audio = row.session.patch().lacks_audio(state.layer);
+        let space = row.titled(if lacks_audio { "No recording yet" } else { "Recording" }, 2.2);
         if button(row.ui, space, "Match a recording", "Match a recording", false).clicked() {
             state.browse_files();
         }
     }
     placed.extend([PITCH, STEREO].into_iter().flat_map(|names| row.group(names)));
-    if row.session.patch().lacks_audio(state.layer) {
-        row.hint("It is silent until you match a recording.");
-    }
     if source == Source::Input && !row.session.has_input {
         row.hint("Only Sough FX has an audio input.");
     }

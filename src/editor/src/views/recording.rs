@@ -22,6 +22,9 @@ const METHODS: [(Method, &str, &str); 5] = [
     (Method::Density, "Smooth curve", "That floor as a few points to edit."),
 ];
 
+const MORPH: (Method, &str, &str) =
+    (Method::Texture, "Morph target", "A second texture, which the Morph knob leads to.");
+
 pub struct MatchForm {
     path: PathBuf,
     waveform: Waveform,
@@ -59,10 +62,11 @@ impl MatchForm {
                 }
             }
             let mut chosen = None;
-            for (method, name, help) in METHODS {
+            let morph = session.patch().texture_layer().map(|_| MORPH);
+            for (index, (method, name, help)) in METHODS.into_iter().chain(morph).enumerate() {
                 ui.horizontal(|ui| {
                     if ui.add_sized([110.0, 26.0], main_button(name)).clicked() {
-                        chosen = Some(method);
+                        chosen = Some((method, index == METHODS.len()));
                     }
                     ui.label(help);
                 });
@@ -73,7 +77,10 @@ impl MatchForm {
                     .clone()
                     .map_or_else(Selection::default, |span| Selection { span, skips: Vec::new() })
             };
-            match chosen.map(|method| Matching::start(self.path.clone(), method, part())) {
+            let onto = |morphs: bool| morphs.then(|| (session.sound().clone(), session.selected()));
+            match chosen.map(|(method, morphs)| {
+                Matching::start(self.path.clone(), method, part(), onto(morphs))
+            }) {
                 Some(Ok(matching)) => session.matching = Some(matching),
                 Some(Err(error)) => session.report(format!("Cannot start matching: {error}")),
                 None => {}

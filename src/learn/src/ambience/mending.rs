@@ -43,8 +43,9 @@ pub struct Mending {
     pub hum_hz: Vec<f64>,
     /// For each channel and line: the complex peak at the start of `frames`, and the turns in a frame.
     hum: Vec<Vec<(Complex64, f64)>>,
-    /// The fill from the frame `first` on.
+    /// The fill from the frame `first` on: its bed, and its hum.
     chunk: Vec<Vec<f32>>,
+    tones: Vec<Vec<f32>>,
     first: u64,
 }
 
@@ -84,7 +85,17 @@ impl Mending {
             .map(|channel| hum.iter().map(|line| tone(channel, line)).collect())
             .collect();
         let (first, hum_hz) = (frames.start, stock.hum_hz.to_vec());
-        Self { gap, frames, rate, ends, hum_hz, hum, chunk: vec![Vec::new(); channels], first }
+        Self {
+            gap,
+            frames,
+            rate,
+            ends,
+            hum_hz,
+            hum,
+            chunk: vec![Vec::new(); channels],
+            tones: Vec::new(),
+            first,
+        }
     }
 
     /// Replaces what it covers of a block that begins at the frame `first`.
@@ -95,26 +106,33 @@ impl Mending {
             if frame == self.first + self.chunk[0].len() as u64 {
                 self.make(frame, bed, stock);
             }
-            let [kept, added] = self.gains(frame);
-            for (samples, chunk) in block.iter_mut().zip(&self.chunk) {
+            let ([kept, added, hum], at) = (self.gains(frame), (frame - self.first) as usize);
+            for (samples, (chunk, tones)) in
+                block.iter_mut().zip(self.chunk.iter().zip(&self.tones))
+            {
                 let sample = &mut samples[(frame - first) as usize];
-                *sample = kept * *sample + added * chunk[(frame - self.first) as usize];
+                *sample = kept * *sample + added * chunk[at] + hum * tones[at];
             }
         }
     }
 
-    /// Of the take and of the fill. Their powers add up to 1, counting any fade that the take has.
-    fn gains(&self, frame: u64) -> [f32; 2] {
+    /// Of the take, the bed and the hum. With any fade that the take has, the first two add up to 1 in
+    /// power, and the first and the last in amplitude.
+    fn gains(&self, frame: u64) -> [f32; 3] {
         let (side, outside) = match frame < self.gap.frames.start {
             true => (0, self.gap.frames.start - frame),
             false => (1, (frame + 1).saturating_sub(self.gap.frames.end)),
         };
         let Some(edge) = self.gap.edges[side].as_ref().filter(|_| outside > 0) else {
-            return [0.0, 1.0];
+            return [0.0, 1.0, 1.0];
         };
         let share = (outside as f32 - 0.5) / edge.overlap as f32;
         let (kept, added) = (std::f32::consts::FRAC_PI_2 * share).sin_cos();
-        if edge.is_faded { [1.0, (1.0 - share * share).sqrt()] } else { [kept, added] }
+        if edge.is_faded {
+            [1.0, (1.0 - share * share).sqrt(), 1.0 - share]
+        } else {
+            [kept, added, 1.0 - kept]
+        }
     }
 
     fn make(&mut self, first: u64, bed: &mut Bed, stock: &Stock) {
@@ -139,7 +157,8 @@ impl Mending {
                 }
             }
         }
-        for (samples, tones) in self.chunk.iter_mut().zip(&self.hum) {
+        self.tones = vec![vec![0.0; count as usize]; self.chunk.len()];
+        for (samples, tones) in self.tones.iter_mut().zip(&self.hum) {
             for &(peak, turns) in tones {
                 let (mut tone, turn) =
                     (peak * Complex64::cis(TAU * turns * done as f64), Complex64::cis(TAU * turns));

@@ -235,17 +235,18 @@ impl Scout {
                 Vec::from_iter(parts.flat_map(|part| part.windows(2).map(|it| it[1] - it[0])));
             dot(&steps, &steps)
         };
-        let powers =
-            Vec::from_iter((0..span.len().min(self.frames(2.0 * EDGE_SECONDS)) / step).map(power));
-        let Some(far) = powers.get(powers.len() / 2..).filter(|far| !far.is_empty()) else {
-            return 0;
-        };
-        let usual = quantile(&mut far.to_vec(), 0.25);
+        let powers = Vec::from_iter(
+            (0..span.len().min(self.frames(CONTEXT_SECONDS / 2.0)) / step).map(power),
+        );
+        let far = (powers.len() / 2).min(self.frames(EDGE_SECONDS) / step);
+        let Some(far) = powers.get(far..).filter(|far| !far.is_empty()) else { return 0 };
+        // The end of a word falls only to the ambience, and a fade falls below it.
+        let usual = quantile(&mut far.to_vec(), 0.1);
         // A straight fade has a quarter of the power half way up.
         let half = powers.iter().take_while(|&&power| power < usual / 4.0).count();
-        let is_fade = half > 0
-            && powers[0]
-                < (usual / 4.0).min(4.0 * powers[half.min(powers.len() - 1)] / half as f32);
+        // It also keeps on falling, where the ambience after a word is level.
+        let midway = powers[(2 * half).div_ceil(3).min(powers.len() - 1)];
+        let is_fade = half > 0 && powers[0] < (usual / 4.0).min(4.0 * midway / half as f32);
         if is_fade {
             (2 * half * step + step).min(self.frames(0.98 * EDGE_SECONDS)).min(span.len() / 2)
         } else {

@@ -1,7 +1,7 @@
 //! Sets the levels of a texture's resonators so that together they make a spectrum.
 
 use sough_analysis::{Spectrum, decibels};
-use sough_synth::texture::{RESONATORS, resonator_hz, response};
+use sough_synth::texture::{RESONATORS, resonator_at, resonator_hz, response};
 
 use crate::stats::round;
 
@@ -20,7 +20,16 @@ pub fn cells(spectrum: &Spectrum) -> Vec<f64> {
 }
 
 /// The levels in dB whose sum has these powers in its cells, by Richardson–Lucy deconvolution.
-pub fn levels(cells: &[f64]) -> Vec<f64> {
+///
+/// A filter empties what lies above a `cutoff`, so the resonators carry on level for a little beyond that.
+pub fn levels(cells: &[f64], cutoff: Option<f64>) -> Vec<f64> {
+    let mut cells = cells.to_vec();
+    if let Some(last) =
+        cutoff.map(|hz| (resonator_at(hz) - 0.5) as usize).filter(|&last| last < RESONATORS)
+    {
+        let level = cells[last];
+        cells.iter_mut().skip(last + 1).take(3).for_each(|cell| *cell = level);
+    }
     let share = |resonator: usize, cell: usize| -> f64 {
         let edge = |point: usize| resonator_hz(cell as f64 - 0.5 + point as f64 / POINTS as f64);
         let part = |point: usize| {

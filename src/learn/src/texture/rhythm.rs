@@ -1,11 +1,12 @@
 //! Finds a pattern that comes round, as in a train, a pump or a cricket, and takes it out.
 
 use std::array::from_fn;
+use std::ops::Range;
 
 use sough_synth::texture::{BANDS, Bands, Matrix, Rhythm};
 
 use super::cochleagram::{Cochleagram, centered_db};
-use crate::stats::{dot, mean, round, smooth};
+use crate::stats::{dot, mean, quantile, round, running_sums, smooth};
 
 /// The frames in a step of the search.
 const POOL: usize = 2;
@@ -14,14 +15,77 @@ const PERIOD_SECONDS: [f64; 2] = [0.02, 5.0];
 const LEAST_CYCLES: usize = 4;
 /// How far the autocorrelation must rise again, as a share of the variance.
 const LEAST_PROMINENCE: f32 = 0.05;
+/// The same for one band by itself.
+const LEAST_ALONE: f32 = 0.2;
 /// Chance passes this at none of the lags that are tried.
 const CHANCE_DEVIATIONS: f32 = 4.0;
+/// A period is taken for up to so many shorter ones if each of those has this share of its prominence.
+const MOST_PARTS: usize = 12;
+const SUBMULTIPLE: f32 = 0.7;
 /// How much longer or shorter than the period a cycle may be.
 const SLACK: f64 = 0.15;
 const STEPS: usize = 128;
+/// The share of a cycle that counts as its rest.
+const REST_SHARE: f64 = 0.4;
+/// A step with so many times the power of the usual one holds a beat.
+const BEAT: f32 = 3.0;
+
+/// How a sound comes round.
+pub struct Pulse {
+    /// In steps.
+    pub period: usize,
+    /// How far the autocorrelation rises again, as a share of the variance.
+    pub prominence: f32,
+    /// The wide bands in which it shows.
+    bands: Range<usize>,
+}
+
+impl Pulse {
+    /// In all bands together, or in one that repeats more clearly, as where a clock ticks in the rain.
+    pub fn find(cochleagram: &Cochleagram) -> Option<Self> {
+        let outline = outline(cochleagram);
+        let [shortest, longest] =
+            PERIOD_SECONDS.map(|seconds| (seconds * cochleagram.frame_hz) as usize / POOL);
+        let (steps, lags) = (outline[0].len(), 0..=longest.min(outline[0].len() / LEAST_CYCLES));
+        let own = Vec::from_iter(
+            outline
+                .chunks(1)
+                .map(|band| Vec::from_iter(lags.clone().map(|lag| autocovariance(band, lag)))),
+        );
+        let of = |bands: Range<usize>| {
+            let sums = Vec::from_iter(
+                lags.clone().map(|lag| own[bands.clone()].iter().map(|it| it[lag]).sum()),
+            );
+            period(&sums, shortest, steps).map(|(period, prominence)| Self {
+                period,
+                prominence,
+                bands,
+            })
+        };
+        let whole = of(0..outline.len());
+        let least = whole.as_ref().map_or(0.0, |it| 1.5 * it.prominence).max(LEAST_ALONE);
+        let alone = (1..outline.len())
+            .filter_map(|band| of(band..band + 1))
+            .filter(|it| it.prominence > least);
+        alone.max_by(|a, b| a.prominence.total_cmp(&b.prominence)).or(whole)
+    }
+
+    pub fn outline(&self, cochleagram: &Cochleagram) -> Vec<Vec<f32>> {
+        outline(cochleagram).drain(self.bands.clone()).collect()
+    }
+
+    /// The frame at which each cycle starts. Their phase may jump at the `splices`.
+    pub fn beats(&self, cochleagram: &Cochleagram, splices: &[usize]) -> Vec<usize> {
+        let splices = Vec::from_iter(splices.iter().map(|it| it / POOL));
+        track(&self.outline(cochleagram), self.period, &splices)
+            .iter()
+            .map(|step| step * POOL)
+            .collect()
+    }
+}
 
 /// The levels of wide bands without their slow drift.
-pub fn outline(cochleagram: &Cochleagram) -> Vec<Vec<f32>> {
+fn outline(cochleagram: &Cochleagram) -> Vec<Vec<f32>> {
     let reach = (1.5 * cochleagram.frame_hz) as usize / POOL;
     let detrend = |power: Vec<f32>| {
         let level = centered_db(smooth(&power, 1));
@@ -35,11 +99,8 @@ pub fn autocovariance(outline: &[Vec<f32>], lag: usize) -> f32 {
     outline.iter().map(|level| dot(level, &level[lag..]) / level.len() as f32).sum()
 }
 
-/// The lag in steps at which an outline most clearly repeats.
-pub fn period(outline: &[Vec<f32>], frame_hz: f64) -> Option<usize> {
-    let [shortest, longest] = PERIOD_SECONDS.map(|seconds| (seconds * frame_hz) as usize / POOL);
-    let longest = longest.min(outline[0].len() / LEAST_CYCLES);
-    let covariances: Vec<f32> = (0..=longest).map(|lag| autocovariance(outline, lag)).collect();
+/// The lag at which an outline of so many `steps` most clearly repeats, and how clearly.
+fn period(covariances: &[f32], shortest: usize, steps: usize) -> Option<(usize, f32)> {
     let prominence = |lag: usize| {
         let trough = covariances[lag / 2..lag].iter().fold(f32::MAX, |least, &x| x.min(least));
         (covariances[lag] - trough).min(2.0 * covariances[lag]) / covariances[0].max(1e-9)
@@ -47,26 +108,26 @@ pub fn period(outline: &[Vec<f32>], frame_hz: f64) -> Option<usize> {
     // By Bartlett's formula, how far a covariance strays by chance.
     let chance = |lag: usize| {
         let near = &covariances[..lag / 2];
-        (2.0 * dot(near, near) / outline[0].len() as f32).sqrt()
+        (2.0 * dot(near, near) / steps as f32).sqrt()
     };
     let is_peak = |&lag: &usize| {
         covariances[lag]
             >= covariances[lag - 1].max(covariances[lag + 1]).max(CHANCE_DEVIATIONS * chance(lag))
     };
-    let peaks: Vec<(usize, f32)> =
-        (shortest..longest).filter(is_peak).map(|lag| (lag, prominence(lag))).collect();
+    let peaks: Vec<(usize, f32)> = (shortest..covariances.len() - 1)
+        .filter(is_peak)
+        .map(|lag| (lag, prominence(lag)))
+        .collect();
     let best = peaks.iter().fold(LEAST_PROMINENCE, |best, peak| peak.1.max(best));
-    // Each multiple of the period is a peak too.
-    peaks.iter().find(|peak| peak.1 >= (0.9 * best).max(LEAST_PROMINENCE)).map(|peak| peak.0)
-}
-
-/// The frame at which each cycle starts, if any come round. Their phase may jump at the `splices`.
-pub fn beats(cochleagram: &Cochleagram, splices: &[usize]) -> Vec<usize> {
-    let (outline, splices) =
-        (outline(cochleagram), Vec::from_iter(splices.iter().map(|it| it / POOL)));
-    let starts =
-        period(&outline, cochleagram.frame_hz).map(|period| track(&outline, period, &splices));
-    starts.into_iter().flatten().map(|step| step * POOL).collect()
+    // Each multiple of the period is a peak too, and by chance or by its fit to the steps may be the higher.
+    let lag = peaks.iter().find(|peak| peak.1 >= (0.9 * best).max(LEAST_PROMINENCE))?.0;
+    let is_period = |&parts: &usize| {
+        let is_strong = |at: usize| {
+            peaks.iter().any(|peak| peak.0.abs_diff(at) <= 1 && peak.1 >= SUBMULTIPLE * best)
+        };
+        (1..parts).all(|part| is_strong((part * lag + parts / 2) / parts))
+    };
+    (1..=MOST_PARTS).rfind(is_period).map(|parts| ((lag + parts / 2) / parts, best))
 }
 
 /// The step at which each cycle starts: where it best matches the mean of the cycles.
@@ -100,10 +161,26 @@ fn track(outline: &[Vec<f32>], period: usize, splices: &[usize]) -> Vec<usize> {
     starts
 }
 
+/// The frames of each cycle's quietest part.
+pub fn rests(cochleagram: &Cochleagram, pulse: &Pulse) -> Vec<Range<usize>> {
+    let (outline, period) = (pulse.outline(cochleagram), pulse.period);
+    let starts = track(&outline, period, &[]);
+    let level = |step: usize| {
+        outline
+            .iter()
+            .flat_map(|levels| starts.iter().map(move |start| levels[start + step % period]))
+            .sum()
+    };
+    let (sums, length) =
+        (running_sums((0..2 * period).map(level)), (REST_SHARE * period as f64).ceil() as usize);
+    let total = |first: &usize| sums[first + length] - sums[*first];
+    let first = (0..period).min_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or(0);
+    starts.iter().map(|start| (start + first) * POOL..(start + first + length) * POOL).collect()
+}
+
 /// Divides the mean cycle out of the cochleagram and returns it.
-pub fn extract(cochleagram: &mut Cochleagram, period: usize) -> Option<Rhythm> {
-    let starts: Vec<usize> =
-        track(&outline(cochleagram), period, &[]).iter().map(|step| step * POOL).collect();
+pub fn extract(cochleagram: &mut Cochleagram, pulse: &Pulse) -> Option<Rhythm> {
+    let (starts, period) = (pulse.beats(cochleagram, &[]), pulse.period);
     if starts.len() < LEAST_CYCLES {
         return None;
     }
@@ -142,10 +219,29 @@ pub fn extract(cochleagram: &mut Cochleagram, period: usize) -> Option<Rhythm> {
             .iter_mut()
             .zip(both)
             .for_each(|(row, db): (&mut Bands, f32)| row[band] = (trust * db).clamp(-60.0, 60.0));
+        // A mean of decibels misses a short beat that comes a little early or late, and would leave it behind.
+        let mut powers = vec![Vec::new(); steps];
         cochleagram.bands[band]
-            .iter_mut()
+            .iter()
             .zip(&places)
-            .for_each(|(power, &step)| *power *= gains[step]);
+            .for_each(|(&power, &step)| powers[step].push(power));
+        let means = Vec::from_iter(powers.iter().map(|powers| mean(powers)));
+        let usual = quantile(&mut means.clone(), 0.5);
+        let usual_db = quantile(&mut Vec::from_iter(shape.iter().map(|row| row[band])), 0.5);
+        let is_beat = Vec::from_iter(
+            powers.iter_mut().map(|it| !it.is_empty() && quantile(it, 0.8) > 2.0 * BEAT * usual),
+        );
+        for step in (0..steps).filter(|&step| is_beat[step] && means[step] > BEAT * usual) {
+            shape[step][band] = (usual_db + 10.0 * (means[step] / usual).log10()).min(60.0);
+        }
+        for (power, &step) in cochleagram.bands[band].iter_mut().zip(&places) {
+            let rest = usual * 10f32.powf(-usual_db / 10.0);
+            *power = if is_beat[step] && means[step] > BEAT * usual {
+                rest * (*power / means[step]).clamp(0.5, 2.0)
+            } else {
+                *power * gains[step]
+            };
+        }
     }
     let lengths: Vec<f32> = starts.windows(2).map(|pair| (pair[1] - pair[0]) as f32).collect();
     let usual = mean(&lengths);
@@ -156,5 +252,6 @@ pub fn extract(cochleagram: &mut Cochleagram, period: usize) -> Option<Rhythm> {
         // Two uniform errors differ by their range over √6.
         jitter: round(f64::from(6.0 * variance).sqrt().min(0.8), 3),
         shape: Matrix::new(&shape),
+        rest: Vec::new(),
     })
 }

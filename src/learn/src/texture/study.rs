@@ -6,14 +6,15 @@ use sough_synth::texture::{Bands, SLOTS, Statistics};
 
 use super::cochleagram::{Cochleagram, centered_db};
 use super::modulation::{self, Spectra};
-use super::{events, resonators, rhythm};
+use super::summary::{Kurtoses, kurtoses};
+use super::{clicks, events, resonators, rhythm};
 use crate::Error;
 use crate::fit::{Progress, audible_power};
 use crate::periodogram::{Periodogram, Stereo};
-use crate::stats::{dot, smooth};
+use crate::stats::{dot, round, smooth};
 
-/// The rows of all matrices together. As Base64 they take 85 kB, and a preset under 100.
-const ROWS: usize = 980;
+/// The rows of all matrices together. As Base64 they take 82 kB, and a preset under 100.
+const ROWS: usize = 950;
 /// A trial is as long as this lets its FFT be, whatever the recording's length: 44 s at 48 kHz.
 const TRIAL_FRAMES: usize = 1 << 21;
 
@@ -22,16 +23,31 @@ pub struct Study {
     pub plans: FftPlanner,
     /// The recording's rate, or the multiple of it by a power of two that is nearest to 48 kHz.
     pub trial_rate: f64,
+    /// The whole recording, and then what is left of it once more and more clicks are taken out.
+    pub beds: Vec<Bed>,
+    /// Of the recording's waveform.
+    pub kurtoses: Kurtoses,
+    pub weights: Bands,
+    pub pulse: Option<rhythm::Pulse>,
+}
+
+pub struct Bed {
+    /// The power in each resonator's cell, without the partials.
+    pub cells: Vec<f64>,
     pub steady: Statistics,
     pub cochleagram: Cochleagram,
-    pub weights: Bands,
-    pub period: Option<usize>,
+    /// What was taken out.
+    pub clicks: clicks::Found,
 }
 
 /// One way to describe a recording.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Variant {
     pub rhythm: bool,
+    /// Which of the beds it starts from.
+    pub bed: usize,
+    /// Raises the clicks, for the faint ones that were not found.
+    pub emphasis_db: f64,
     /// The thresholds for long and for short events.
     pub long: Option<f32>,
     pub short: Option<f32>,
@@ -45,9 +61,15 @@ pub struct Variant {
 
 impl Study {
     pub fn fit(&self, variant: Variant, flicker: &Spectra) -> Statistics {
-        let (mut rest, mut statistics) = (self.cochleagram.clone(), self.steady.clone());
-        let period = self.period.filter(|_| variant.rhythm);
-        statistics.rhythm = period.and_then(|period| rhythm::extract(&mut rest, period));
+        let bed = &self.beds[variant.bed];
+        let (mut rest, mut statistics) = (bed.cochleagram.clone(), bed.steady.clone());
+        statistics.clicks = bed.clicks.kinds(&self.beds[0].cells, &bed.cells, variant.follow);
+        statistics
+            .clicks
+            .iter_mut()
+            .for_each(|click| click.energy = round(click.energy + variant.emphasis_db, 1));
+        let pulse = self.pulse.as_ref().filter(|_| variant.rhythm);
+        statistics.rhythm = pulse.and_then(|pulse| rhythm::extract(&mut rest, pulse));
         let found: Vec<_> = [(events::SHORT, variant.short), (events::LONG, variant.long)]
             .into_iter()
             .filter_map(|(size, threshold)| {
@@ -56,7 +78,8 @@ impl Study {
             .collect();
         statistics.events = found.into_iter().flat_map(|found| found.kinds(&rest)).collect();
         let rhythm_rows = statistics.rhythm.as_ref().map_or(0, |rhythm| rhythm.shape.rows().len());
-        let rows = ROWS - SLOTS * statistics.events.len() - rhythm_rows;
+        let rows =
+            ROWS - SLOTS * statistics.events.len() - rhythm_rows - 6 * statistics.clicks.len();
         let mut gains = modulation::gains(&rest, flicker, &self.plans);
         modulation::sharpen(&mut gains, variant.sharpness);
         gains.iter_mut().flatten().for_each(|db| *db *= variant.depth);
@@ -65,9 +88,12 @@ impl Study {
         Statistics { quantiles, modulation, follow: variant.follow.into(), ..statistics }
     }
 
-    pub fn render(&self, statistics: &Statistics) -> Result<Cochleagram, Error> {
-        let live = self.weights.map(|weight| weight > 0.0);
-        Ok(Cochleagram::new(&self.trial(statistics)?, self.trial_rate, 64, &self.plans).keep(&live))
+    pub fn render(&self, statistics: &Statistics) -> Result<(Cochleagram, Kurtoses), Error> {
+        let (live, trial) = (self.weights.map(|weight| weight > 0.0), self.trial(statistics)?);
+        Ok((
+            Cochleagram::new(&trial, self.trial_rate, 64, &self.plans).keep(&live),
+            kurtoses(&trial, self.trial_rate),
+        ))
     }
 
     pub fn trial(&self, statistics: &Statistics) -> Result<Vec<f32>, Error> {
@@ -99,7 +125,7 @@ impl Study {
             .zip(smooth(&errors, 1))
             .map(|(power, error)| power * f64::from(error.exp()))
             .collect();
-        statistics.spectrum = resonators::levels(&cells);
+        statistics.spectrum = resonators::levels(&cells, statistics.cutoff);
         measure(statistics)
     }
 
@@ -111,7 +137,7 @@ impl Study {
                 .flat_map(|(level, weights)| level.into_iter().map(|db| db * weights[4]))
                 .collect()
         };
-        let (ours, theirs) = (levels(&self.cochleagram), levels(other));
+        let (ours, theirs) = (levels(&self.beds[0].cochleagram), levels(other));
         let correlation =
             dot(&ours, &theirs) / (dot(&ours, &ours) * dot(&theirs, &theirs)).sqrt().max(1e-9);
         Stereo { correlation: f64::from(correlation).min(1.0), pan: 0.0 }.width()

@@ -8,7 +8,7 @@
 use sough_synth::texture::{BANDS, Bands};
 
 use super::cochleagram::{Cochleagram, centered_db};
-use super::rhythm::{autocovariance, outline};
+use super::rhythm::{Pulse, autocovariance};
 use crate::stats::{mean, quantile, running_median, smooth};
 
 /// The bands and the frames in a cell: up to a quarter of the range, and from 3 to 170 ms.
@@ -19,7 +19,50 @@ const REGION: usize = 8;
 /// Changes much smaller than this many dB are all alike to the ear.
 const LEAST_DB: f32 = 0.5;
 
+/// The middles of the wide bands in which the waveform's kurtosis is taken, and the time over which its
+/// level is evened out first.
+const KURTOSIS_HZ: [f64; 4] = [400.0, 1000.0, 2500.0, 6000.0];
+const EVENING_SECONDS: f64 = 0.03;
+const KURTOSIS_WEIGHT: f32 = 0.2;
+
+/// For each of those bands, the logarithm of the kurtosis, and the power.
+pub type Kurtoses = [(f32, f32); KURTOSIS_HZ.len()];
+
+/// A click that is shorter than the cochleagram's frames shows only in the waveform, as a high kurtosis.
+pub fn kurtoses(samples: &[f32], rate: f64) -> Kurtoses {
+    let gains = KURTOSIS_HZ.map(|hz| (std::f64::consts::PI * (hz / rate).min(0.4)).tan() as f32);
+    let scales = gains.map(|gain| 1.0 / (1.0 + gain * (gain + 1.0)));
+    let (mut states, mut sums) = ([[[0.0; 4]; 2]; 2], [[1e-30; 3]; 4]);
+    for span in samples.chunks_exact((EVENING_SECONDS * rate) as usize) {
+        let [mut squares, mut fourths] = [[1e-20f32; 4]; 2];
+        for &sample in span {
+            // Two band-pass stages, on a scale that keeps fourth powers in range.
+            let mut signal = [1e3 * sample + 1e-6; 4];
+            for [band, low] in &mut states {
+                for at in 0..4 {
+                    signal[at] = scales[at] * (band[at] + gains[at] * (signal[at] - low[at]));
+                    (band[at], low[at]) =
+                        (2.0 * signal[at] - band[at], low[at] + 2.0 * gains[at] * signal[at]);
+                }
+            }
+            for at in 0..4 {
+                let square = signal[at] * signal[at] + 1e-12;
+                (squares[at], fourths[at]) = (squares[at] + square, fourths[at] + square * square);
+            }
+        }
+        for (sums, (square, fourth)) in
+            sums.iter_mut().zip(squares.map(f64::from).into_iter().zip(fourths))
+        {
+            let (kurtosis, weight) =
+                (f64::from(fourth) * span.len() as f64 / (square * square), square.cbrt());
+            *sums = [sums[0] + weight * kurtosis, sums[1] + weight, sums[2] + square];
+        }
+    }
+    sums.map(|[sum, weight, power]| ((sum / weight).ln() as f32, power as f32))
+}
+
 pub struct Summary {
+    kurtoses: Kurtoses,
     /// Each statistic's logarithm, and its weight.
     values: Vec<(f32, f32)>,
     /// The correlation after one period of the recording's rhythm, less that after half of one.
@@ -27,7 +70,12 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(cochleagram: &Cochleagram, weights: &Bands, period: Option<usize>) -> Self {
+    pub fn new(
+        cochleagram: &Cochleagram,
+        kurtoses: Kurtoses,
+        weights: &Bands,
+        pulse: Option<&Pulse>,
+    ) -> Self {
         let mut values = Vec::new();
         let loud = loud_frames(cochleagram, weights);
         for width in WIDTHS {
@@ -68,15 +116,15 @@ impl Summary {
                 }
             }
         }
-        let repetition = period.map_or(0.0, |period| {
-            let outline = outline(cochleagram);
+        let repetition = pulse.map_or(0.0, |pulse| {
+            let (outline, period) = (pulse.outline(cochleagram), pulse.period);
             let near = |lag: usize| {
                 let lags = lag - lag / 50..=lag + lag / 50;
                 mean(&lags.map(|lag| autocovariance(&outline, lag)).collect::<Vec<_>>())
             };
             (near(period) - near(period / 2)) / autocovariance(&outline, 0).max(1e-9)
         });
-        Self { values, repetition }
+        Self { kurtoses, values, repetition }
     }
 
     /// Roughly the mean relative difference.
@@ -84,7 +132,17 @@ impl Summary {
         let pairs = self.values.iter().zip(&other.values);
         let sum: f32 = pairs.map(|(ours, theirs)| ours.1 * (ours.0 - theirs.0).abs()).sum();
         let weight: f32 = self.values.iter().map(|value| value.1).sum();
-        sum / weight.max(1e-9) + 0.15 * (self.repetition - other.repetition).abs()
+        let bands = self
+            .kurtoses
+            .iter()
+            .zip(&other.kurtoses)
+            .map(|(ours, theirs)| (ours.1.powf(0.2), (ours.0 - theirs.0).abs()));
+        let [sharpness, total] = bands.fold([0.0, 1e-9], |sums, (weight, error)| {
+            [sums[0] + weight * error, sums[1] + weight]
+        });
+        sum / weight.max(1e-9)
+            + KURTOSIS_WEIGHT * sharpness / total
+            + 0.3 * (self.repetition - other.repetition).abs()
     }
 }
 

@@ -133,3 +133,66 @@ fn chirps_over_noise_are_said_to_be_lacking() {
     let learned = attempt(Method::Texture, &[sum(&chirps, &white(1, 6.0, 0.01))]).unwrap();
     assert!(learned.notice.is_some_and(|notice| notice.contains("pitches")));
 }
+
+/// Noise with so many impulses a second, at levels up to `peak`.
+fn crackle(seconds: f64, hz: f64, peak: f32) -> Vec<f32> {
+    let (mut random, mut samples) = (fastrand::Rng::with_seed(7), white(5, seconds, 0.003));
+    for _ in 0..(hz * seconds) as usize {
+        samples[random.usize(..frames(seconds))] += peak * (0.4 + 0.6 * random.f32());
+    }
+    low_passed(&samples, 6000.0)
+}
+
+#[test]
+fn clicks_stay_as_short_as_the_recordings() {
+    let take = crackle(10.0, 25.0, 0.4);
+    let learned = attempt(Method::Texture, std::slice::from_ref(&take)).unwrap();
+    assert!(learned.sound.to_toml().len() < 100_000);
+    // The share of the energy in the loudest twentieth of all half milliseconds.
+    let gathered = |samples: &[f32]| {
+        let mut powers = envelope(samples, 24);
+        powers.sort_by(|a, b| b.total_cmp(a));
+        f64::from(powers[..powers.len() / 20].iter().sum::<f32>()) / powers.len() as f64
+    };
+    assert_near(gathered(&play(&learned, 20.0)[0]), gathered(&take), 0.1);
+}
+
+#[test]
+fn without_its_rhythm_a_patter_with_a_clock_in_it_is_the_patter_alone() {
+    let patter = crackle(16.0, 40.0, 0.05);
+    let tick =
+        signal(16.0, |t| 0.012 * (-(t % 0.47) * 90.0).exp() * (TAU * 1900.0 * (t % 0.47)).sin());
+    let mut learned = attempt(Method::Texture, &[sum(&patter, &tick)]).unwrap();
+    let worst_db = |audio: &[f32]| {
+        let [made, wanted] = [audio, &patter].map(|it| spectrum(it).bands(100.0..=16_000.0));
+        made.iter()
+            .zip(wanted)
+            .map(|(made, wanted)| (made.db - wanted.db).abs())
+            .fold(0.0, f64::max)
+    };
+    assert!(worst_db(&play(&learned, 20.0)[0]) > 6.0);
+    learned.sound.set(learned.sound.find("layer1.rhythm").unwrap(), -96.0);
+    assert_near(worst_db(&play(&learned, 20.0)[0]), 0.0, 2.0);
+}
+
+#[test]
+fn the_macros_start_neutral_and_each_does_what_it_says() {
+    let learned = attempt(Method::Texture, &[crackle(4.0, 25.0, 0.2)]).unwrap();
+    let with = |changes: &[(&str, f32)]| {
+        let mut learned = learned.clone();
+        changes
+            .iter()
+            .for_each(|&(key, value)| learned.sound.set(learned.sound.find(key).unwrap(), value));
+        play(&learned, 4.0)[0].clone()
+    };
+    let keys = Vec::from_iter((1..=24).map(|route| format!("route{route}.depth")));
+    let plain = with(&Vec::from_iter(keys.iter().map(|key| (key.as_str(), 0.0))));
+    assert!(with(&[]) == plain);
+    let treble = |audio: &[f32]| {
+        sough_analysis::decibels(spectrum(audio).power_between(6e3, 16e3)) - level_db(audio)
+    };
+    assert_near(level_db(&with(&[("intensity", 1.0)])), level_db(&plain) + 6.0, 0.5);
+    assert!(level_db(&with(&[("density", 1.0)])) > level_db(&with(&[("density", 0.0)])) + 6.0);
+    assert!(treble(&with(&[("distance", 1.0)])) < treble(&plain) - 4.0);
+    assert!(treble(&with(&[("shelter", 1.0)])) < treble(&plain) - 30.0);
+}

@@ -56,6 +56,7 @@ pub(crate) fn sync_beats(value: f32) -> Option<f64> {
 pub const MAX_SEED: u32 = 999_999;
 /// The most notes that sound at once.
 pub const MAX_VOICES: usize = 32;
+pub(crate) const MAX_CALLERS: usize = 8;
 pub(crate) const MAX_UNISON: usize = 7;
 pub(crate) const MAX_DELAY_S: f32 = 0.1;
 pub(crate) const MAX_CHANNEL_DELAY_S: f32 = 0.002;
@@ -144,7 +145,7 @@ section!(Layer {
     Rate "rate", log(0.01, 384_000.0, Unit::Hertz), 400.0, SOURCE, "Cells read each second in the lowest octave: rumble when slow, white noise when fast.";
     Octaves "octaves", OCTAVES, 4.0, SOURCE, "How many ever finer copies of the noise are summed.";
     Lacunarity "lacunarity", LACUNARITY, 2.0, SOURCE, "How much finer each octave is than the last.";
-    Roughness "roughness", SHARE, 0.5, SOURCE, "Strength of each octave against the last. On a line, 1 is pink and 0.707 brown.";
+    Roughness "roughness", SHARE, 0.5, SOURCE, "Strength of each octave against the last. On a line, 1 is pink and 0.707 brown. A call grows hoarse toward 1.";
     Limit "limit", choice(Limit::NAMES, 4), 0.0, SOURCE, "Octaves too fast for the sample rate turn into white noise, or fade out.";
     Freq "freq", log(8.0, 20_000.0, Unit::Hertz), 261.625_55, SOURCE, "Pitch at note 60, or with no key.";
     Radius "radius", log(0.05, 20.0, Unit::None), 0.7, SOURCE, "Size of the orbit in cells. A wider one passes more detail and is brighter.";
@@ -157,10 +158,10 @@ section!(Layer {
     Density "density", log(0.1, 20_000.0, Unit::Hertz), 2000.0, SOURCE, "Drops each second. Where over 24 would ring at once, every second one is left out, again and again.";
     Scatter "scatter", SHARE, 1.0, SOURCE, "Timing of the drops or shots, from a steady pulse to anywhere in their cells.";
     Ring "ring", from_zero(0.001, 4.0, Unit::Seconds), 0.0, SOURCE, "Time for a drop to fall by 60 dB. At 0 it is an impulse.";
-    Spread "spread", linear(0.0, 8.0, Unit::Octaves), 1.0, SOURCE, "Range of the drops' pitches, centered on freq.";
+    Spread "spread", linear(0.0, 8.0, Unit::Octaves), 1.0, SOURCE, "Range of the drops' or callers' pitches, centered on freq.";
     Grit "grit", SHARE, 0.0, SOURCE, "Turns each drop from a damped sine into a burst of noise.";
-    Variety "variety", linear(0.0, 60.0, Unit::Decibels), 0.0, SOURCE, "Distance between the quietest and the loudest drops, or the shots of a drone.";
-    Chirp "chirp", linear(-2.0, 2.0, Unit::Octaves), 0.0, SOURCE, "How far a drop's pitch slides while it rings. Bubbles rise.";
+    Variety "variety", linear(0.0, 60.0, Unit::Decibels), 0.0, SOURCE, "Distance between the quietest and the loudest drops, callers, or shots of a drone.";
+    Chirp "chirp", linear(-2.0, 2.0, Unit::Octaves), 0.0, SOURCE, "How far the pitch of a drop or a call slides while it sounds. Bubbles rise.";
     Clump "clump", SHARE, 0.0, SOURCE, "Gathers the drops into flurries with gaps between, as in rain or crackle.";
     Delay "delay", linear(0.0, MAX_DELAY_S, Unit::Seconds), 0.0, SOURCE, "Delays the input. Modulate it for wow and flutter.";
     Tune "tune", linear(-48.0, 48.0, Unit::Semitones), 0.0, SOURCE, "Transposes the rate, freq, curve, texture or recording.";
@@ -182,16 +183,16 @@ section!(Layer {
     Gain "gain", linear(0.0, 2.0, Unit::None), 1.0, SOUNDING, "A plain factor on the level, which routes move linearly. A sine at a depth of 0.5 modulates the amplitude by 100%.";
     Correlation "correlation", BIPOLAR, 0.0, SOURCE, "Correlation between the channels at full width, from opposite through independent to equal.";
     ChannelDelay "channel_delay", linear(-MAX_CHANNEL_DELAY_S, MAX_CHANNEL_DELAY_S, Unit::Seconds), 0.0, SOURCE, "Delays the right channel, or below 0 the left.";
-    Band1 "band1", BAND, 0.0, SOURCE, "Raises or lowers the octave around 31.5 Hz, on top of the curve.";
-    Band2 "band2", BAND, 0.0, SOURCE, "Raises or lowers the octave around 63 Hz, on top of the curve.";
-    Band3 "band3", BAND, 0.0, SOURCE, "Raises or lowers the octave around 125 Hz, on top of the curve.";
-    Band4 "band4", BAND, 0.0, SOURCE, "Raises or lowers the octave around 250 Hz, on top of the curve.";
-    Band5 "band5", BAND, 0.0, SOURCE, "Raises or lowers the octave around 500 Hz, on top of the curve.";
-    Band6 "band6", BAND, 0.0, SOURCE, "Raises or lowers the octave around 1 kHz, on top of the curve.";
-    Band7 "band7", BAND, 0.0, SOURCE, "Raises or lowers the octave around 2 kHz, on top of the curve.";
-    Band8 "band8", BAND, 0.0, SOURCE, "Raises or lowers the octave around 4 kHz, on top of the curve.";
-    Band9 "band9", BAND, 0.0, SOURCE, "Raises or lowers the octave around 8 kHz, on top of the curve.";
-    Band10 "band10", BAND, 0.0, SOURCE, "Raises or lowers the octave around 16 kHz, on top of the curve.";
+    Band1 "band1", BAND, 0.0, SOURCE, "Raises or lowers the octave around 31.5 Hz. The level stays.";
+    Band2 "band2", BAND, 0.0, SOURCE, "Raises or lowers the octave around 63 Hz. The level stays.";
+    Band3 "band3", BAND, 0.0, SOURCE, "Raises or lowers the octave around 125 Hz. The level stays.";
+    Band4 "band4", BAND, 0.0, SOURCE, "Raises or lowers the octave around 250 Hz. The level stays.";
+    Band5 "band5", BAND, 0.0, SOURCE, "Raises or lowers the octave around 500 Hz. The level stays.";
+    Band6 "band6", BAND, 0.0, SOURCE, "Raises or lowers the octave around 1 kHz. The level stays.";
+    Band7 "band7", BAND, 0.0, SOURCE, "Raises or lowers the octave around 2 kHz. The level stays.";
+    Band8 "band8", BAND, 0.0, SOURCE, "Raises or lowers the octave around 4 kHz. The level stays.";
+    Band9 "band9", BAND, 0.0, SOURCE, "Raises or lowers the octave around 8 kHz. The level stays.";
+    Band10 "band10", BAND, 0.0, SOURCE, "Raises or lowers the octave around 16 kHz. The level stays.";
     Speed "speed", log(0.0625, 16.0, Unit::None), 1.0, SOURCE, "How fast the texture moves, with no change in pitch. At 1 it is as recorded.";
     Contrast "contrast", linear(0.0, 2.0, Unit::None), 1.0, SOURCE, "From steady noise, through as recorded at 1, to exaggerated. The mean level stays.";
     Piece "piece", log(0.25, 4.0, Unit::Seconds), 1.4, SOURCE, "The usual length of the recording's pieces. None is cut inside an event.";
@@ -200,7 +201,20 @@ section!(Layer {
     Position "position", SHARE, 0.5, SOURCE, "The part of the recording that `focus` favors, from its start to its end.";
     Focus "focus", SHARE, 0.0, SOURCE, "From the whole recording at 0, to only the pieces around `position`.";
     Variation "variation", SHARE, 0.5, SOURCE, "How much each shot differs from its example in timbre and waveform.";
-    PerMinute "per_minute", log(0.5, 3000.0, Unit::None), 30.0, SOURCE, "How many a drone plays in a minute.";
+    PerMinute "per_minute", log(0.5, 3000.0, Unit::None), 30.0, SOURCE, "How many shots or calls a drone plays in a minute.";
+    Bed "bed", LEVEL, 0.0, SOURCE, "Level of the texture's continuous wash.";
+    Events "events", LEVEL, 0.0, SOURCE, "Level of its drops, crackles and clicks.";
+    Rhythm "rhythm", LEVEL, 0.0, SOURCE, "Level of what comes round in it, such as a clock.";
+    Hum "hum", LEVEL, 0.0, SOURCE, "Level of its steady tones.";
+    EventDensity "event_density", log(0.1, 10.0, Unit::None), 1.0, SOURCE, "How many events there are, against the recording. Each stays as it is.";
+    Morph "morph", SHARE, 0.0, SOURCE, "From the layer's texture to its second one, if it holds two.";
+    Range "range", linear(0.0, 3.0, Unit::Octaves), 0.7, SOURCE, "How far the pitch wanders within a call.";
+    Length "length", log(0.01, 8.0, Unit::Seconds), 0.2, SOURCE, "The usual length of a call.";
+    Trill "trill", from_zero(1.0, 100.0, Unit::Hertz), 0.0, SOURCE, "How fast a call's pitch and loudness flutter. At 0 they do not.";
+    Overtones "overtones", SHARE, 0.2, SOURCE, "From a pure whistle to a bright cry.";
+    Strike "strike", SHARE, 0.0, SOURCE, "From a call that swells to a struck bar, with a sudden start and overtones that are no harmonics.";
+    Phrase "phrase", log(1.0, 32.0, Unit::None), 4.0, SOURCE, "The usual number of calls between two rests.";
+    Callers "callers", whole(1, MAX_CALLERS as u32), 3.0, SOURCE, "How many call, each with a pitch, a place and a distance of its own.";
 });
 
 section!(Envelope {

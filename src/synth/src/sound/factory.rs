@@ -28,8 +28,7 @@ impl Factory {
 
     /// Sorts the most lifelike presets, which lead their categories, before any other name.
     pub fn prominence(name: &str) -> usize {
-        let featured =
-            "downpour ocean thunderstorm campfire summer-night brook gale beehive railway";
+        let featured = "downpour ocean thunderstorm hearth dawn-chorus light-rain summer-night brook gale tent-taps wind-chimes beehive railway record-crackle";
         featured.split(' ').position(|known| known == name).unwrap_or(usize::MAX)
     }
 

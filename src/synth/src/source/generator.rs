@@ -115,6 +115,14 @@ pub struct Start<'a> {
     pub band: &'a Band,
 }
 
+impl Start<'_> {
+    /// For a source that plays both sides as one. Further pairs have their own, unless all are to be alike.
+    pub fn pair_seed(&self) -> u64 {
+        let first = self.streams[0];
+        first.seeds[usize::from(first.channel > 0 && self.layer[Layer::Width] > 0.0)]
+    }
+}
+
 /// One channel's settings at a control point.
 pub struct Controls<'a> {
     /// After the routes.

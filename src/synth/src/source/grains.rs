@@ -5,7 +5,6 @@
 mod playlist;
 
 use std::array::from_fn;
-use std::sync::Arc;
 
 use sough_noise::{Phase, hash};
 
@@ -13,7 +12,8 @@ use self::playlist::{Grain, Playlist, Program};
 use super::generator::{Controls, Generator, Render, SourceInfo, Start, transposition};
 use super::recording::material::Material;
 use super::recording::stored::{LENGTHS, piece_seconds};
-use super::recording::{Narrowing, Recording, pair_seed};
+use super::recording::{Narrowing, Prepared, Recording};
+use super::spectrum::sliders::Sliders;
 use crate::dsp::clocks::Clocks;
 use crate::dsp::{
     Stereo, TICK, audible, db_to_gain, lerp, share_of_tick, sine, smoothstep, vectorized,
@@ -39,6 +39,7 @@ pub struct Grains {
     stretch: f64,
     playing: Option<Playing>,
     narrowing: Narrowing,
+    sliders: Sliders,
 }
 
 struct Playing {
@@ -61,6 +62,16 @@ impl Generator for Grains {
             Layer::Follow,
             Layer::ChannelDelay,
             Layer::Seed,
+            Layer::Band1,
+            Layer::Band2,
+            Layer::Band3,
+            Layer::Band4,
+            Layer::Band5,
+            Layer::Band6,
+            Layer::Band7,
+            Layer::Band8,
+            Layer::Band9,
+            Layer::Band10,
         ],
         rates: &[
             Layer::Piece,
@@ -79,7 +90,7 @@ impl Generator for Grains {
     fn new(start: &Start) -> Self {
         let factor = start.band.upsampling.factor as f64;
         Self {
-            seed: pair_seed(start),
+            seed: start.pair_seed(),
             loop_frames: start.voice.loop_frames.map(|frames| frames as f64 / factor),
             program: Program::default(),
             pitch: 1.0,
@@ -88,11 +99,13 @@ impl Generator for Grains {
             stretch: 1.0,
             playing: None,
             narrowing: Narrowing::default(),
+            sliders: Sliders::default(),
         }
     }
 
-    fn tune(&mut self, side: usize, controls: &Controls, material: &Arc<Material>) {
+    fn tune(&mut self, side: usize, controls: &Controls, Prepared { material, .. }: &Prepared) {
         let layer = controls.layer;
+        self.sliders.tune(side, controls);
         let steps = 2.0 * libm::log2(f64::from(layer[Layer::Piece]) / piece_seconds(0));
         let length = (steps.round() as usize).min(LENGTHS - 1);
         let Some(cutting) = material.cuttings.get(length).filter(|_| side == 0) else { return };
@@ -107,7 +120,7 @@ impl Generator for Grains {
     }
 
     fn render(&mut self, context: Render<Self>, out: &mut Stereo) {
-        let Render { block, tables: material, band, streams, .. } = context;
+        let Render { block, tables: Prepared { material, cells }, band, streams, .. } = context;
         *out = [[0.0; TICK]; 2];
         if material.cuttings.is_empty() {
             return;
@@ -151,6 +164,7 @@ impl Generator for Grains {
             }
         }
         self.narrowing.process(out, &streams[1], material);
+        self.sliders.process(out, [cells; 2], [0.0, self.pitch as f32]);
         (self.playing, self.level_range_db[0]) = (Some(playing), self.level_range_db[1]);
     }
 }

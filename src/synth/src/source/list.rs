@@ -15,6 +15,7 @@ macro_rules! with_sources {
             Texture "texture" in texture,
             Grains "grains" in grains,
             Shots "shots" in shots,
+            Call "call" in call,
         }
     };
 }

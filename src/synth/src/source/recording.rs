@@ -9,11 +9,15 @@ use std::sync::Arc;
 use self::material::Material;
 use self::stored::{Stored, Take};
 use super::data::SourceData;
-use super::generator::Start;
+use super::spectrum::sliders::BandPowers;
 use super::streams::Streams;
 use crate::dsp::upsampling::Upsampling;
 use crate::dsp::{Stereo, lerp, share_of_tick};
-use crate::params::table::Layer;
+
+pub struct Prepared {
+    pub material: Arc<Material>,
+    pub cells: BandPowers,
+}
 
 /// The data of `grains`, or with `EXAMPLES` that of `shots`, whose every piece is one example.
 #[derive(Clone, Default)]
@@ -62,7 +66,7 @@ impl<const EXAMPLES: bool> Debug for Recording<EXAMPLES> {
 impl<const EXAMPLES: bool> SourceData for Recording<EXAMPLES> {
     const KEY: Option<&str> = Some(if EXAMPLES { "examples" } else { "recording" });
     const CROSSFADES: bool = false;
-    type Tables = Arc<Material>;
+    type Tables = Prepared;
 
     fn read(value: &toml::Value) -> Result<Self, String> {
         let form = "it takes a table with audio, which `sough match` writes";
@@ -78,15 +82,10 @@ impl<const EXAMPLES: bool> SourceData for Recording<EXAMPLES> {
         }
     }
 
-    fn prepare(&self, _: &Upsampling) -> Arc<Material> {
-        self.material.clone()
+    fn prepare(&self, upsampling: &Upsampling) -> Prepared {
+        let cells = BandPowers::of(self.material.spectrum.iter().copied(), upsampling.base_rate);
+        Prepared { material: self.material.clone(), cells }
     }
-}
-
-/// The seed of what a pair of channels plays. Further pairs have their own, unless all are to be alike.
-pub fn pair_seed(start: &Start) -> u64 {
-    let first = start.streams[0];
-    first.seeds[usize::from(first.channel > 0 && start.layer[Layer::Width] > 0.0)]
 }
 
 /// Turns the right channel toward the left as the width falls, and keeps its power.

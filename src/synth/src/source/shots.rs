@@ -3,13 +3,11 @@
 //! A variation is one of the examples at a slightly other pitch and tilt, through all-pass filters that
 //! change its waveform and keep its spectrum.
 
-use std::sync::Arc;
-
 use sough_noise::{Phase, hash};
 
 use super::generator::{Controls, Generator, LoopRate, Render, SourceInfo, Start, transposition};
 use super::recording::material::Material;
-use super::recording::{Narrowing, Recording, pair_seed};
+use super::recording::{Narrowing, Prepared, Recording};
 use crate::dsp::clocks::Clocks;
 use crate::dsp::svf::prewarp;
 use crate::dsp::{Stereo, TICK, db_to_gain, semitones_to_ratio};
@@ -94,7 +92,7 @@ impl Generator for Shots {
 
     fn new(start: &Start) -> Self {
         Self {
-            seed: pair_seed(start),
+            seed: start.pair_seed(),
             is_note: start.voice.note_seed.is_some(),
             settings: Settings::default(),
             clocks: [Clocks::from_origin(0); 2],
@@ -104,12 +102,7 @@ impl Generator for Shots {
         }
     }
 
-    fn tune(
-        &mut self,
-        side: usize,
-        &Controls { layer, semitones, .. }: &Controls,
-        _: &Arc<Material>,
-    ) {
+    fn tune(&mut self, side: usize, &Controls { layer, semitones, .. }: &Controls, _: &Prepared) {
         if side == 0 {
             self.settings = Settings {
                 pitch: transposition(layer, semitones),
@@ -124,7 +117,7 @@ impl Generator for Shots {
     }
 
     fn render(&mut self, context: Render<Self>, out: &mut Stereo) {
-        let Render { block, tables: material, band, streams, .. } = context;
+        let Render { block, tables: Prepared { material, .. }, band, streams, .. } = context;
         *out = [[0.0; TICK]; 2];
         let Some(cutting) = material.cuttings.first() else { return };
         let (frame, rate) = (block * TICK as i64, f64::from(band.upsampling.base_rate));

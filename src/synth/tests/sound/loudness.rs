@@ -25,7 +25,7 @@ fn loudest_span_db(audio: &[f32], rate: f32, ms: usize) -> f64 {
     db(powers.windows(ms / 5).map(mean).max_by(f64::total_cmp).unwrap())
 }
 
-/// The same for Gaussian noise at −20 dBFS with the spectrum of `audio`: the mean of four draws.
+/// The same for Gaussian noise at −20 dBFS with the spectrum of `audio`: the mean of twelve draws.
 fn gaussian_db(audio: &[f32], rate: f32) -> f64 {
     let mut padded: Vec<f64> = audio.iter().map(|&sample| sample.into()).collect();
     padded.resize(audio.len().next_power_of_two(), 0.0);
@@ -45,7 +45,7 @@ fn gaussian_db(audio: &[f32], rate: f32) -> f64 {
             rate,
         )
     };
-    (0..4).map(draw).sum::<f64>() / 4.0
+    (0..12).map(draw).sum::<f64>() / 12.0
 }
 
 /// The right channel. The clipper is off, since it would hide a blast. The `jump`'s parameter changes
@@ -222,18 +222,20 @@ fn allowed_db(patch: &Patch, moved: &str, audio: &[f32], rate: f32) -> f64 {
         Source::Dust => may("density", |it| it < 2000.0) || may("ring", |it| it > 0.02),
         Source::Line => may("low_cut", |hz| hz < 10.0),
         Source::Grains => may("level_jitter", |db| db > 0.0),
-        Source::Shots => true,
+        Source::Shots | Source::Call => true,
         _ => false,
     };
-    let resonates = [Source::Dust, Source::Orbit, Source::Shots].contains(&source)
+    let resonates = [Source::Dust, Source::Orbit, Source::Shots, Source::Call].contains(&source)
         && patch.uses(id("resonance"))
         && may("resonance", |it| it > 0.0);
-    // A tone above half the sample rate is silent, and so is a line that drops such octaves.
+    // A tone above half the sample rate is silent, and so is a line that drops such octaves, or a
+    // texture that is only a bed, and has that off.
     let is_above =
         |name: &str| patch.get(id(name)) * (patch.get(id("tune")) / 12.0).exp2() > 0.4 * rate;
     let may_be_silent = match source {
         Source::Orbit => is_above("freq"),
         Source::Line => is_above("rate") && patch.get(id("limit")) > 0.0,
+        Source::Texture => patch.get(id("bed")) == -96.0,
         _ => false,
     };
     let is_uneven = is_uneven || may_be_silent && peak(audio) == 0.0;

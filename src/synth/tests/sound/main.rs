@@ -1,5 +1,6 @@
 //! The engine's promises, held against formulas and measured through its public interface.
 
+mod calls;
 mod colors;
 mod dust;
 mod effects;

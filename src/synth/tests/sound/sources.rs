@@ -12,7 +12,8 @@ fn sources() -> impl Iterator<Item = Source> {
 #[test]
 fn a_parameter_that_a_source_does_not_declare_changes_no_bit() {
     for source in sources() {
-        let settings = format!("source={} width=0.5 per_minute=3000", source.name());
+        let settings =
+            format!("source={} width=0.5 per_minute=3000 phrase=32 callers=8", source.name());
         let play = |change: Option<&Param>| {
             let mut patch = patch(&settings);
             if let Some(param) = change {

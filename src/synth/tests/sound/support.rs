@@ -50,8 +50,9 @@ pub fn cut_evenly(channels: Vec<Vec<f32>>, step: usize) -> Take {
 
 /// Uniform noise at the level of a source.
 pub fn hiss(seed: u64, frames: usize) -> Vec<f32> {
-    let mut random = fastrand::Rng::with_seed(seed);
-    (0..frames).map(|_| (random.f32() - 0.5) * 0.12f32.sqrt()).collect()
+    (0..frames as i64)
+        .map(|at| (sough_noise::hash::unit(seed, at) - 0.5) * 0.12f32.sqrt())
+        .collect()
 }
 
 /// Gives two seconds of noise to each layer that plays a recording and has none.

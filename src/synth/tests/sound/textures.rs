@@ -30,6 +30,7 @@ fn busy() -> Statistics {
             seconds: 0.37,
             jitter: 0.1,
             shape: Matrix::new(&[[-2.0; BANDS], [2.0; BANDS]]),
+            rest: Vec::new(),
         }),
         ..swelling(3.0)
     }
@@ -171,5 +172,97 @@ fn statistics_survive_saving_and_damaged_ones_name_their_key() {
     ] {
         let error = crate::support::preset(&text.replacen(from, to, 1)).unwrap_err().to_string();
         assert!(error.contains(message) && error.contains("layer1.texture"), "{error}");
+    }
+}
+
+fn play_with(statistics: Statistics, settings: &str, seconds: usize) -> Vec<f32> {
+    left(&mut Engine::new(Setup::new(RATE), &with(statistics, settings)).unwrap(), seconds * 48_000)
+}
+
+/// Flat noise with 4 clicks a second, which have a tenth of its power.
+fn clicking() -> Statistics {
+    let shape = Matrix::new(&[[0.0; BANDS], [-90.0; BANDS], [-90.0; BANDS], [-90.0; BANDS]]);
+    let clicks = vec![Click { hz: 4.0, variety: 0.0, energy: -16.02, shape }];
+    Statistics { spectrum: vec![0.0; RESONATORS], clicks, ..Statistics::default() }
+}
+
+#[test]
+fn a_click_is_over_within_a_millisecond_and_their_density_leaves_each_as_it_is() {
+    for (density, expected) in [(0.25, 30.0), (1.0, 120.0), (4.0, 480f64)] {
+        let audio =
+            play_with(clicking(), &format!("bed=-96 low_cut=0 event_density={density}"), 30);
+        let count = moment(&audio, 2) * 30.0 / (0.01 / 11.0 / 4.0);
+        near!(count, expected, 3.0 * expected.sqrt(), "the clicks at {density}, by their energy");
+        // Each click lies in one or two of these.
+        let mut energies = Vec::from_iter(audio.chunks(48).map(|it| moment(it, 2)));
+        energies.sort_by(|a, b| b.total_cmp(a));
+        let share = |chunks: f64| {
+            energies[..chunks as usize].iter().sum::<f64>() / energies.iter().sum::<f64>()
+        };
+        assert!(share(2.0 * count) > 0.98 && share(0.5 * count) < 0.7, "at {density}");
+    }
+}
+
+#[test]
+fn the_parts_of_a_texture_add_up_and_each_can_be_turned_off() {
+    let parts = ["bed", "events", "rhythm", "hum"];
+    let without = |off: &[&str]| {
+        let settings = String::from_iter(off.iter().map(|part| format!(" {part}=-96")));
+        moment(&play_with(Statistics { clicks: clicking().clicks, ..busy() }, &settings, 20), 2)
+    };
+    assert_eq!(without(&parts), 0.0);
+    let (whole, calm) = (without(&[]), without(&["rhythm"]));
+    // Between its beats of ±2 dB, the rhythm lies 2.4 dB under its mean.
+    near!(db(whole / calm), 2.0, 0.5, "the rhythm");
+    let alone =
+        |kept: &str| without(&Vec::from_iter(parts.into_iter().filter(|&part| part != kept)));
+    near!(db(alone("bed") + alone("events") + alone("hum")), db(calm), 0.2, "the others");
+}
+
+#[test]
+fn a_morph_moves_the_spectrum_and_the_level_straight_between_its_ends() {
+    let tilted = |slope: f64| (0..RESONATORS).map(|at| slope * at as f64).collect();
+    let second =
+        Second { level: 12.0, texture: Statistics { spectrum: tilted(0.1), ..clicking() } };
+    let both =
+        Statistics { spectrum: tilted(-0.1), second: Some(Box::new(second)), ..swelling(3.0) };
+    let [from, middle, to] = [0.0, 0.5, 1.0].map(|morph| {
+        let audio = play_with(both.clone(), &format!("morph={morph} level=-12"), 10);
+        let mut loudness = sough_analysis::Loudness::new(RATE.into(), &[1.0]);
+        loudness.push(&[&audio]);
+        let spectrum = spectrum(&audio, RATE);
+        [
+            loudness.lufs().unwrap(),
+            db(spectrum.power_between(3e3, 6e3) / spectrum.power_between(100.0, 400.0)),
+            rms_db(&audio),
+        ]
+    });
+    near!(to[2] - from[2], 12.0, 0.4, "the ends");
+    near!(middle[0], (from[0] + to[0]) / 2.0, 0.4, "the loudness");
+    near!(middle[1], (from[1] + to[1]) / 2.0, 0.5, "the tilt");
+    assert!(to[1] - from[1] > 10.0);
+}
+
+#[test]
+fn the_band_above_a_cutoff_is_empty_and_the_sliders_move_an_octave() {
+    let band = |audio: &[f32], hz: f64| {
+        // Sudden ends would fill the empty band.
+        let fade = |at: usize| (at.min(audio.len() - 1 - at) as f32 / 4800.0).min(1.0);
+        let faded = Vec::from_iter(audio.iter().enumerate().map(|(at, sample)| sample * fade(at)));
+        db(spectrum(&faded, RATE).power_between(0.95 * hz, 1.05 * hz))
+    };
+    let (plain, cut) = (
+        play_with(clicking(), "", 4),
+        play_with(Statistics { cutoff: Some(11_000.0), ..clicking() }, "", 4),
+    );
+    near!(band(&cut, 10e3), band(&plain, 10e3), 0.2, "under the cutoff");
+    below!(band(&cut, 13e3), band(&plain, 13e3) - 60.0, "over it");
+    for (plain, moved) in [
+        (plain, play_with(clicking(), "band6=12", 4)),
+        (render("source=grains", RATE, 4.0), render("source=grains band6=12", RATE, 4.0)),
+    ] {
+        let rise = |hz: f64| band(&moved, hz) - band(&plain, hz);
+        near!(rise(1000.0) - rise(4000.0), 12.0, 0.5, "the octave");
+        near!(rms_db(&moved), rms_db(&plain), 0.5, "the level");
     }
 }

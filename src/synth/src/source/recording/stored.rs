@@ -88,7 +88,7 @@ pub struct Stored {
 impl Stored {
     pub fn new(take: Take) -> Result<Self, String> {
         let Take { rate, channels, hum, cuts, colors, spectrum } = take;
-        let peak = channels.iter().flatten().fold(1e-9, |peak, sample| sample.abs().max(peak));
+        let peak = channels.iter().flatten().fold(1e-6, |peak, sample| sample.abs().max(peak));
         let steps = |samples: &Vec<f32>| {
             Vec::from_iter(samples.iter().map(|sample| (sample / peak * FULL_SCALE).round() as i32))
         };

@@ -7,8 +7,9 @@ use crate::dsp::memo::Memo;
 use crate::dsp::shelf::Shelf;
 use crate::dsp::spline::Spline;
 use crate::dsp::svf::prewarp;
-use crate::dsp::{NOMINAL_RMS, Stereo, TICK, db_to_gain, smoothstep, sum_lanes, vectorized};
+use crate::dsp::{NOMINAL_RMS, Stereo, TICK, db_to_gain, lerp, smoothstep, sum_lanes, vectorized};
 use crate::params::table::Layer;
+use crate::source::generator::Controls;
 
 pub const BANDS: [Layer; 10] = [
     Layer::Band1,
@@ -42,6 +43,56 @@ pub struct BandPowers {
     pub fractions: [f32; CELLS],
     /// The prewarped frequency of each cell's center of power.
     pub centroids: [f32; CELLS],
+}
+
+impl BandPowers {
+    /// Of these bands, each with its frequency in Hz and its power.
+    pub fn of(bands: impl IntoIterator<Item = (f32, f32)>, base_rate: f32) -> Self {
+        let (mut powers, mut moments) = ([0.0; CELLS], [0.0; CELLS]);
+        for (hz, power) in bands.into_iter().filter(|band| band.0 < 0.49 * base_rate) {
+            let cell = ((8.0 * libm::log2f(base_rate / 2.0 / hz)) as usize).min(CELLS - 1);
+            (powers[cell], moments[cell]) = (powers[cell] + power, moments[cell] + power * hz);
+        }
+        let total = powers.iter().sum::<f32>().max(1e-30);
+        let centroid =
+            |cell: usize| prewarp((moments[cell] / powers[cell].max(1e-30)).max(1.0), base_rate);
+        Self { fractions: powers.map(|power| power / total), centroids: from_fn(centroid) }
+    }
+
+    /// A `share` of the way to `other`, and about `ratio` times as high.
+    pub fn moved(&self, other: &Self, share: f32, ratio: f32) -> Self {
+        let fraction = |cell: usize| lerp(self.fractions[cell], other.fractions[cell], share);
+        let centroid = |cell: usize| self.centroids[cell].max(other.centroids[cell]) * ratio;
+        Self { fractions: from_fn(fraction), centroids: from_fn(centroid) }
+    }
+}
+
+/// The sliders on a source whose spectrum moves. They cost nothing until one is moved.
+#[derive(Default)]
+pub struct Sliders {
+    equalizer: Option<Equalizer>,
+    /// The share and the ratio for [`BandPowers::moved`], and what they gave.
+    cells: Option<([f32; 2], BandPowers)>,
+}
+
+impl Sliders {
+    pub fn tune(&mut self, side: usize, controls: &Controls) {
+        let levels_db = Layer::BANDS.map(|band| controls.layer[band]);
+        if levels_db != [0.0; _] || self.equalizer.is_some() {
+            let new = || Equalizer::new(controls.band.upsampling.base_rate);
+            self.equalizer.get_or_insert_with(new).tune(side, levels_db);
+        }
+    }
+
+    pub fn process(&mut self, audio: &mut Stereo, [from, to]: [&BandPowers; 2], place: [f32; 2]) {
+        let Some(equalizer) = &mut self.equalizer else { return };
+        if self.cells.take_if(|cells| cells.0 != place).is_some() {
+            equalizer.makeup = Default::default();
+        }
+        let (_, cells) =
+            self.cells.get_or_insert_with(|| (place, from.moved(to, place[0], place[1])));
+        equalizer.process(audio, cells, false);
+    }
 }
 
 pub struct Equalizer {

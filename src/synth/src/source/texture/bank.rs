@@ -9,6 +9,7 @@ use std::f32::consts::TAU;
 use fearless_simd::{f32x4, f32x8, prelude::*};
 use sough_noise::hash;
 
+use super::blend::Blend;
 use super::common::Channel;
 use super::model::Model;
 use super::scale::{Bands, NOISE_BANDWIDTH, RESONATORS};
@@ -25,8 +26,8 @@ const START_TAG: u64 = 2;
 type Row = [f32; RESONATORS];
 
 pub struct Bank {
-    /// The pitch and the width that the coefficients are for.
-    tuned: [f32; 2],
+    /// The pitch, the width and the blend that the coefficients are for.
+    tuned: (f32, f32, [f32; 2]),
     f: Row,
     r: Row,
     k: Row,
@@ -43,16 +44,33 @@ impl Default for Bank {
     fn default() -> Self {
         let row = [0.0; RESONATORS];
         let (blend, state) = ([row; 2], [[row; 2]; STAGES]);
-        Self { tuned: [-1.0; 2], f: row, r: row, k: row, drive: row, blend, rms: row, state }
+        Self {
+            tuned: (-1.0, -1.0, [0.0; 2]),
+            f: row,
+            r: row,
+            k: row,
+            drive: row,
+            blend,
+            rms: row,
+            state,
+        }
     }
 }
 
 impl Bank {
     #[inline(always)]
-    pub fn tune(&mut self, model: &Model, pitch: f32, channel: &Channel, sample_rate: f32) {
+    pub fn tune(
+        &mut self,
+        model: &Model,
+        blend: &Blend,
+        pitch: f32,
+        channel: &Channel,
+        sample_rate: f32,
+    ) {
         let width = channel.width;
-        let [last_pitch, last_width] = std::mem::replace(&mut self.tuned, [pitch, width]);
-        if pitch != last_pitch {
+        let (last_pitch, last_width, last_place) =
+            std::mem::replace(&mut self.tuned, (pitch, width, blend.place));
+        if (pitch, blend.place) != (last_pitch, last_place) {
             let [centers, half_widths] = &model.resonators;
             for index in 0..RESONATORS {
                 let hz = centers[index] * pitch;
@@ -64,7 +82,7 @@ impl Bank {
                 self.k[index] = (1.0 - r) * sine(turns + 0.25);
                 self.r[index] = r;
                 self.drive[index] = (0.5 / (NOISE_BANDWIDTH as f32 * half_width)).sqrt();
-                self.rms[index] = model.rms[index] * audible(hz, sample_rate);
+                self.rms[index] = blend.rms[index] * audible(hz, sample_rate);
             }
         }
         if width != last_width {

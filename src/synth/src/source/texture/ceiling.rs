@@ -31,12 +31,12 @@ impl Default for Limiter {
 }
 
 impl Limiter {
-    /// A `contrast` above 1 raises the ceiling, as it does the peaks.
+    /// A `contrast` above 1 raises the ceiling, as it does the peaks. So do knobs that add `more_db`.
     #[inline(always)]
     pub fn process(
         &mut self,
         ceiling: Ceiling,
-        contrast: f32,
+        (contrast, more_db): (f32, f32),
         block: i64,
         rate: f32,
         audio: &mut Block,
@@ -53,7 +53,7 @@ impl Limiter {
         bins[bin][0] += energy;
         let [came, passed] = [0, 1].map(|which| bins.iter().map(|bin| bin[which]).sum::<f32>());
 
-        let raised_db = ceiling.loudest as f32 * (contrast.max(1.0) - 1.0);
+        let raised_db = ceiling.loudest as f32 * (contrast.max(1.0) - 1.0) + more_db;
         let [loudest, highest] = [ceiling.loudest, ceiling.peak]
             .map(|db| NOMINAL_RMS * db_to_gain(db as f32 + raised_db));
         let most = loudest * loudest * WINDOW_S * rate;

@@ -14,7 +14,7 @@ use super::model::{Event, Model, Rate, Rhythm, quantile};
 use super::scale::{BANDS, Bands};
 use super::statistics::{MAX_RANK, MAX_RATES, SLOTS, slot_start};
 use crate::dsp::white::gaussian;
-use crate::dsp::{halve, lerp, sine};
+use crate::dsp::{halve, lerp, sine, sum_lanes};
 
 /// The floats that hold two cells of each rate, as real and imaginary parts.
 pub const SCRATCH: usize = MAX_RATES * 4 * BANDS;
@@ -25,6 +25,9 @@ const DRAWS: usize = 2 * (BANDS + MAX_RANK);
 /// once would take a chord of 16 notes past its deadline. All are there within 15 ms.
 const RATES_JOINING: usize = 3;
 
+/// Clicks follow the mean gain of every second band from this one on: from 1 kHz to 11 kHz.
+const FOLLOWED_BAND: usize = 24;
+
 /// The tags of the random streams. They are frozen.
 const RATE_TAG: u64 = 0x100;
 const EVENT_TAG: u64 = 0x200;
@@ -34,12 +37,13 @@ pub struct Gains {
     /// Which cell each half of a rate's scratch holds.
     held: [[i64; 2]; MAX_RATES],
     /// How far this channel's envelopes lay from the first one's when those were drawn.
-    apart: f32,
+    pub apart: f32,
     /// How many of the rates have joined in.
     joined: usize,
     contrast: f32,
-    /// What that contrast makes the mean of the gains, and of the share of them that events follow.
-    means: [Bands; 2],
+    /// What that contrast makes the mean of the gains, and of the share of them that events follow:
+    /// without the rhythm, and with it.
+    means: [[Bands; 2]; 2],
 }
 
 impl Default for Gains {
@@ -49,7 +53,7 @@ impl Default for Gains {
             apart: 0.0,
             joined: 0,
             contrast: -1.0,
-            means: [[0.0; BANDS]; 2],
+            means: [[[0.0; BANDS]; 2]; 2],
         }
     }
 }
@@ -60,12 +64,38 @@ pub struct Span {
     /// Its middle, for [`cycles`].
     pub time: Phase,
     pub seconds: f32,
+    /// The same middle on the clock of the events, which runs `density` times as fast.
+    pub event_time: Phase,
+    pub density: f32,
     /// How much of that time a loop takes.
     pub loop_seconds: Option<f64>,
 }
 
+/// The powers of each band over a span. Their sum has that mean, as recorded and at any contrast.
+#[derive(Clone, Copy)]
+pub struct Motion {
+    pub bed: Bands,
+    pub events: Bands,
+    pub mean: Bands,
+    /// The power by which the clicks follow the gains.
+    pub followed: f32,
+}
+
+impl Motion {
+    /// Adds the motion of another texture, which is unrelated to this one.
+    #[inline(always)]
+    pub fn join(&mut self, other: &Self) {
+        for band in 0..BANDS {
+            self.bed[band] *= other.bed[band];
+            self.events[band] += other.events[band];
+            self.mean[band] += other.mean[band] - 1.0;
+        }
+    }
+}
+
 impl Gains {
-    /// The amplitudes over a span. Their mean square is 1 at any contrast.
+    /// The motion without the rhythm, if that is `taken_apart`, and with it. In a morph, a texture has only
+    /// a `share` of its variance and of its events.
     #[inline(always)]
     pub fn at(
         &mut self,
@@ -73,12 +103,14 @@ impl Gains {
         model: &Model,
         channel: &Channel,
         span: Span,
-        contrast: f32,
+        (whole_contrast, share, taken_apart): (f32, f32, bool),
         scratch: &mut [f32],
-    ) -> Bands {
+    ) -> [Motion; 2] {
+        let contrast = whole_contrast * share.sqrt();
         let followed = contrast * model.follow;
         if std::mem::replace(&mut self.contrast, contrast) != contrast {
-            self.means = [model.mean_at(contrast), model.mean_at(followed)];
+            self.means = [false, true]
+                .map(|rhythm| [contrast, followed].map(|it| model.mean_at(it, rhythm)));
         }
         // A change redraws every cell, so a moving width takes it in steps.
         let apart = (channel.independence() * model.spread * 32.0 + 0.5) as i32 as f32 / 32.0;
@@ -91,22 +123,31 @@ impl Gains {
         for (level, quantiles) in levels.iter_mut().zip(&model.quantiles) {
             *level = quantile(quantiles, *level);
         }
+        let calm = levels;
         if let Some(rhythm) = &model.rhythm {
             add_rhythm(rhythm, hash::mix(channel.seeds[0], RHYTHM_TAG), span, &mut levels);
         }
         let mut events = [0.0; BANDS];
         for (index, event) in model.events.iter().enumerate() {
             let seed = hash::mix(channel.seeds[0], EVENT_TAG + index as u64);
-            add_events(event, seed, channel, apart, span, &mut events);
+            add_events(event, seed, channel, [apart, share], span, &mut events);
         }
-        let weight = contrast * contrast;
-        let mut gains = [0.0; BANDS];
-        for band in 0..BANDS {
-            let power = double(contrast * levels[band] - self.means[0][band])
-                + double(followed * levels[band] - self.means[1][band]) * weight * events[band];
-            gains[band] = (power / (1.0 + weight * model.event_power[band])).sqrt();
+        let weight = whole_contrast * whole_contrast;
+        let mut motions = [Motion { bed: events, events, mean: events, followed: 0.0 }; 2];
+        let is_wanted = [taken_apart && model.rhythm.is_some(), true];
+        for side in (0..2).filter(|&side| is_wanted[side]) {
+            let (motion, levels, means) =
+                (&mut motions[side], [&calm, &levels][side], &self.means[side]);
+            let mut follows = [0.0; BANDS];
+            for band in 0..BANDS {
+                follows[band] = double(followed * levels[band] - means[1][band]);
+                motion.bed[band] = double(contrast * levels[band] - means[0][band]);
+                motion.events[band] = follows[band] * weight * events[band];
+                motion.mean[band] = 1.0 + weight * share * model.event_power[band];
+            }
+            motion.followed = sum_lanes(from_fn(|lane| follows[FOLLOWED_BAND + 2 * lane])) / 16.0;
         }
-        gains
+        [motions[usize::from(!is_wanted[0])], motions[1]]
     }
 
     /// For each band, a Gaussian process with a variance of 1.
@@ -206,17 +247,18 @@ fn add_events(
     event: &Event,
     seed: u64,
     channel: &Channel,
-    apart: f32,
+    [apart, share]: [f32; 2],
     span: Span,
     power: &mut Bands,
 ) {
-    let place = cycles(span.time, event.hz) + Phase(seed.into());
-    let half = span.seconds * event.hz as f32 / 2.0;
-    let first = -((event.cells + half + 1.0 - place.fraction()) as i64);
+    let place = cycles(span.event_time, event.hz) + Phase(seed.into());
+    let (half, cells) =
+        (span.seconds * span.density * event.hz as f32 / 2.0, event.cells * span.density);
+    let first = -((cells + half + 1.0 - place.fraction()) as i64);
     for offset in first..=(place.fraction() + half) as i64 {
         let bits = hash::mix(seed, place.cell().wrapping_add(offset) as u64);
         let age = place.fraction() - (offset as f32 + (bits >> 40) as i32 as f32 / 16_777_216.0);
-        let [from, to] = [age - half, age + half].map(|age| age / event.cells);
+        let [from, to] = [age - half, age + half].map(|age| age / cells);
         if to <= 0.0 || from >= 1.0 {
             continue;
         }
@@ -224,7 +266,9 @@ fn add_events(
         let side = 2.0 * hash::unit(bits, channel.index.into()) - 1.0;
         let size = halve(f32::from(bits as u16) / 65_536.0 * event.variety)
             * (1.0 + side * apart.sqrt())
-            / (to - from).max(1e-9);
+            / (to - from).max(1e-9)
+            // A morph fades each one out at a place of its own.
+            * if share < 1.0 { (0.5 + 20.0 * (share - 0.025 - 0.95 * hash::unit(bits, -1))).clamp(0.0, 1.0) } else { 1.0 };
         let slot_at = |share: f32| (share.max(0.0).sqrt() * SLOTS as f32) as usize;
         for slot in slot_at(from)..SLOTS.min(slot_at(to) + 1) {
             let covered = to.min(slot_start(slot + 1)) - from.max(slot_start(slot));

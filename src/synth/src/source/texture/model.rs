@@ -2,11 +2,13 @@
 
 use std::array::from_fn;
 
+use super::clicks::Kinds;
 use super::scale::{BANDS, Bands, RESONATORS, band_at, half_width_hz, resonator_hz, response};
 use super::statistics::{
-    Ceiling, Modulation, QUANTILE_STEP, QUANTILES, SILENT_DB, Statistics, slot_start,
+    Ceiling, Modulation, QUANTILE_STEP, QUANTILES, SILENT_DB, Second, Statistics, slot_start,
 };
 use crate::dsp::{NOMINAL_RMS, db_to_gain, lerp};
+use crate::source::spectrum::sliders::BandPowers;
 
 /// Doublings of power in a decibel.
 const LOG2_PER_DB: f32 = std::f32::consts::LOG2_10 / 10.0;
@@ -15,7 +17,10 @@ const CONTRASTS: usize = 17;
 /// Cells of a rate's lattice in a second, over its bandwidth. The windows' spectra then just meet.
 const CELLS_PER_HZ: f64 = 1.6;
 
-/// The statistics of a sound texture, ready to play at any sample rate.
+/// Stands for no cutoff, and lies above any that a morph leads to.
+pub const NO_CUTOFF_HZ: f32 = 24_000.0;
+
+/// The statistics of a sound texture, ready to play.
 pub struct Model {
     pub(super) spread: f32,
     pub(super) follow: f32,
@@ -23,7 +28,18 @@ pub struct Model {
     /// Each resonator's center and half bandwidth, in Hz.
     pub(super) resonators: [[f32; RESONATORS]; 2],
     pub(super) rms: [f32; RESONATORS],
+    pub(super) log_rms: [f32; RESONATORS],
+    /// The share of each resonator's power that is there between the beats of the rhythm.
+    pub(super) rest: [f32; RESONATORS],
     pub(super) partials: Vec<Partial>,
+    /// The clicks, and the gain that brings them to the level of the rest.
+    pub(super) clicks: (Kinds, f32),
+    pub(super) cutoff_hz: f32,
+    /// The other end of a morph, and its gain.
+    pub(super) second: Option<(Box<Self>, f32)>,
+    pub(super) cells: BandPowers,
+    weights: [f32; RESONATORS],
+    other_loudness: f32,
     pub(super) width_exponents: Bands,
     /// For each band, in doublings of power.
     pub(super) quantiles: [[f32; QUANTILES]; BANDS],
@@ -32,8 +48,8 @@ pub struct Model {
     /// The mean power of all events, where that of the rest is 1.
     pub(super) event_power: Bands,
     pub(super) rhythm: Option<Rhythm>,
-    /// For each contrast, the mean power that the quantiles and the rhythm give, in doublings.
-    means: Vec<Bands>,
+    /// For each contrast, the mean power that the quantiles give in doublings: without the rhythm, and with it.
+    means: [Vec<Bands>; 2],
 }
 
 pub struct Partial {
@@ -73,15 +89,17 @@ fn power(db: f64) -> f32 {
 
 impl Model {
     /// The statistics must have passed their check.
-    pub fn new(statistics: &Statistics) -> Self {
+    pub fn new(statistics: &Statistics, base_rate: f32) -> Self {
         let centers: [f64; RESONATORS] = from_fn(|index| resonator_hz(index as f64));
         let powers: [f32; RESONATORS] = from_fn(|index| match statistics.spectrum.get(index) {
             Some(&db) => power(db),
             None if statistics.partials.is_empty() => pink(centers[index]),
             None => 0.0,
         });
+        let clicks = Kinds::new(&statistics.clicks, powers.iter().sum());
         let total = powers.iter().sum::<f32>()
-            + statistics.partials.iter().map(|partial| power(partial[1])).sum::<f32>();
+            + statistics.partials.iter().map(|partial| power(partial[1])).sum::<f32>()
+            + clicks.powers.iter().map(|band| band.1).sum::<f32>();
         let rms = |power: f32| NOMINAL_RMS * (power / total).sqrt();
         let partial = |&[hz, db, width_hz]: &[f64; 3]| Partial {
             hz,
@@ -100,12 +118,23 @@ impl Model {
             shape: rhythm.shape.rows().iter().map(|row| row.map(|db| db * LOG2_PER_DB)).collect(),
         });
         let (events, event_power) = events(statistics);
-        Self {
+        let second = |it: &Second| {
+            (Box::new(Self::new(&it.texture, base_rate)), db_to_gain(it.level as f32))
+        };
+        let mut model = Self {
+            log_rms: powers.map(|power| libm::log2f(rms(power).max(1e-7))),
+            rest: rest(statistics, rhythm.as_ref()),
+            clicks: (clicks, rms(1.0)),
+            cutoff_hz: statistics.cutoff.map_or(NO_CUTOFF_HZ, |hz| hz as f32),
+            second: statistics.second.as_deref().map(second),
+            cells: BandPowers::of([], base_rate),
+            weights: [0.0; RESONATORS],
+            other_loudness: 0.0,
             resonators: [centers.map(|hz| hz as f32), centers.map(|hz| half_width_hz(hz) as f32)],
             rms: powers.map(rms),
             partials: statistics.partials.iter().map(partial).collect(),
             width_exponents: from_fn(|band| statistics.width.get(band).map_or(1.0, |&x| x as f32)),
-            means: means(&quantiles, rhythm.as_ref()),
+            means: [None, rhythm.as_ref()].map(|rhythm| means(&quantiles, rhythm)),
             rates: rates(&statistics.modulation),
             quantiles,
             events,
@@ -114,24 +143,73 @@ impl Model {
             spread: statistics.spread as f32,
             follow: statistics.follow as f32,
             ceiling: statistics.ceiling,
-        }
+        };
+        model.cells = BandPowers::of(model.noise().chain(model.others()), base_rate);
+        model.weights = model.resonators[0].map(k_weight);
+        model.other_loudness = model.others().map(|(hz, power)| power * k_weight(hz)).sum();
+        model
+    }
+
+    /// Each resonator's frequency and power.
+    fn noise(&self) -> impl Iterator<Item = (f32, f32)> {
+        self.resonators[0].into_iter().zip(self.rms.map(|rms| rms * rms))
+    }
+
+    /// The same of the partials, and of the clicks' bands.
+    fn others(&self) -> impl Iterator<Item = (f32, f32)> {
+        let tones = self.partials.iter().map(|tone| (tone.hz as f32, tone.peak * tone.peak / 2.0));
+        tones.chain(
+            self.clicks
+                .0
+                .powers
+                .iter()
+                .map(|&(hz, power)| (hz, power * self.clicks.1 * self.clicks.1)),
+        )
+    }
+
+    /// The power of resonators at these levels, weighted as loudness is.
+    pub(super) fn weighted(&self, rms: &[f32; RESONATORS]) -> f32 {
+        rms.iter().zip(&self.weights).map(|(rms, weight)| rms * rms * weight).sum()
+    }
+
+    /// That of all of it.
+    pub(super) fn loudness(&self) -> f32 {
+        (self.weighted(&self.rms) + self.other_loudness).max(1e-20)
     }
 
     /// The mean power in one hertz at `hz`. A partial is drawn as wide as a resonator.
     pub(super) fn density(&self, hz: f64) -> f64 {
-        let noise = self.resonators[0].iter().zip(self.rms);
-        let noise = noise.map(|(&center, rms)| (f64::from(center), rms * rms));
-        let tones = self.partials.iter().map(|tone| (tone.hz, tone.peak * tone.peak / 2.0));
-        noise.chain(tones).map(|(center, power)| f64::from(power) * response(center, hz)).sum()
+        let all = self.noise().chain(self.others()).filter(|_| hz < self.cutoff_hz.into());
+        all.map(|(center, power)| f64::from(power) * response(center.into(), hz)).sum()
     }
 
     /// What must be taken from each band's gain, in doublings of power, to keep its mean at 1.
-    pub(super) fn mean_at(&self, contrast: f32) -> Bands {
+    pub(super) fn mean_at(&self, contrast: f32, has_rhythm: bool) -> Bands {
         let place = contrast * ((CONTRASTS - 1) / 2) as f32;
         let below = (place as usize).min(CONTRASTS - 2);
-        let (from, to) = (&self.means[below], &self.means[below + 1]);
+        let [from, to] = [below, below + 1].map(|row| &self.means[usize::from(has_rhythm)][row]);
         from_fn(|band| lerp(from[band], to[band], place - below as f32))
     }
+}
+
+/// Close to the weighting of ITU-R BS.1770: a high-pass, and a shelf of 4 dB.
+fn k_weight(hz: f32) -> f32 {
+    let (low, high) = ((hz / 38.0).powi(2), (hz / 1500.0).powi(4));
+    (low / (1.0 + low)).powi(2) * (1.0 + 2.5 * high) / (1.0 + high)
+}
+
+/// Where a rhythm does not say what lies between its beats, the quietest quarter of its cycle does.
+fn rest(statistics: &Statistics, rhythm: Option<&Rhythm>) -> [f32; RESONATORS] {
+    from_fn(|at| match (statistics.rhythm.as_ref().and_then(|it| it.rest.get(at)), rhythm) {
+        (Some(&db), _) => power(db),
+        (None, Some(rhythm)) => {
+            let mut steps =
+                Vec::from_iter(rhythm.shape.iter().map(|step| libm::exp2f(step[at / 2])));
+            steps.sort_by(f32::total_cmp);
+            steps[steps.len() / 4] * steps.len() as f32 / steps.iter().sum::<f32>()
+        }
+        (None, None) => 1.0,
+    })
 }
 
 /// With no statistics the source plays steady pink noise.

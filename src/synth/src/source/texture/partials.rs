@@ -16,12 +16,12 @@ pub fn add(
     model: &Model,
     channel: &Channel,
     (times, loop_seconds): ([Phase; 2], Option<f64>),
-    (pitch, sample_rate): (f32, f32),
+    (pitch, sample_rate, gain): (f32, f32, f32),
     gains: &[Bands; 3],
     out: &mut Block,
 ) {
     for (index, partial) in model.partials.iter().enumerate() {
-        let peak = partial.peak * audible(partial.hz as f32 * pitch, sample_rate);
+        let peak = gain * partial.peak * audible(partial.hz as f32 * pitch, sample_rate);
         if peak == 0.0 {
             continue;
         }

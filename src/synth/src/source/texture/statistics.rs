@@ -14,6 +14,12 @@ pub const MAX_RATES: usize = 40;
 pub const MAX_RANK: usize = 16;
 /// The most kinds of event.
 pub const MAX_EVENTS: usize = 48;
+/// The most kinds of click, and the most clicks of one kind in a second.
+pub const MAX_CLICKS: usize = 24;
+/// See [`MAX_CLICKS`].
+pub const MAX_CLICK_HZ: f64 = 30.0;
+/// The times after its start at which each part of a click ends. The first part is an impulse.
+pub const CLICK_SLOTS_MS: [f64; 4] = [0.8, 2.5, 7.0, 18.0];
 /// The most steps in a rhythm's cycle.
 pub const MAX_STEPS: usize = 256;
 /// The rows of [`Statistics::quantiles`].
@@ -62,6 +68,39 @@ pub struct Statistics {
     /// How loud it may get.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ceiling: Option<Ceiling>,
+    /// What is too short for the bands' gains.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub clicks: Vec<Click>,
+    /// The frequency above which it is empty, as a lossy file is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cutoff: Option<f64>,
+    /// The texture that `morph` leads to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub second: Option<Box<Second>>,
+}
+
+/// The other end of a morph.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Second {
+    /// How much louder it is than the first, in dB.
+    pub level: f64,
+    /// It has no second one itself.
+    pub texture: Statistics,
+}
+
+/// One kind of click.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Click {
+    /// How many there are in a second.
+    pub hz: f64,
+    /// The range of their levels, in dB.
+    pub variety: f64,
+    /// Their mean energy, in dB above that of one second of `spectrum`.
+    pub energy: f64,
+    /// For each of the [`CLICK_SLOTS_MS`], its energy per hertz in each band, in dB under the highest of all.
+    pub shape: Matrix,
 }
 
 /// How loud a texture may get, in dB above its mean.
@@ -109,6 +148,9 @@ pub struct Rhythm {
     pub jitter: f64,
     /// The mean gain at each step of the cycle, in dB.
     pub shape: Matrix,
+    /// For each resonator, the power that is there between the beats, in dB against its mean.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rest: Vec<f64>,
 }
 
 /// Rows of one number for each band, rounded to 255 levels and stored as Base64.
@@ -173,9 +215,12 @@ fn within(
 impl Statistics {
     /// Names the first key that is out of range. The limits bound what a texture costs to play.
     pub(crate) fn check(&self) -> Result<(), String> {
-        for (key, length, whole) in
-            [("spectrum", self.spectrum.len(), RESONATORS), ("width", self.width.len(), BANDS)]
-        {
+        let rest = self.rhythm.as_ref().map_or(&[][..], |rhythm| &rhythm.rest);
+        for (key, length, whole) in [
+            ("spectrum", self.spectrum.len(), RESONATORS),
+            ("width", self.width.len(), BANDS),
+            ("rhythm.rest", rest.len(), RESONATORS),
+        ] {
             if length != 0 && length != whole {
                 return Err(format!("`{key}` takes {whole} numbers, not {length}"));
             }
@@ -184,6 +229,7 @@ impl Statistics {
             ("partials", self.partials.len(), MAX_PARTIALS),
             ("modulation", self.modulation.len(), MAX_RATES),
             ("events", self.events.len(), MAX_EVENTS),
+            ("clicks", self.clicks.len(), MAX_CLICKS),
         ] {
             if length > most {
                 return Err(format!("`{key}` takes at most {most} entries, not {length}"));
@@ -216,6 +262,22 @@ impl Statistics {
             within("rhythm.jitter", [rhythm.jitter], 0.0, 0.8)?;
             rhythm.shape.check("rhythm.shape", |rows| (1..=MAX_STEPS).contains(&rows))?;
         }
-        Ok(())
+        within("rhythm.rest", rest.iter().copied(), -100.0, 20.0)?;
+        within("cutoff", self.cutoff, 1000.0, 24_000.0)?;
+        for click in &self.clicks {
+            within("clicks.hz", [click.hz], 0.001, MAX_CLICK_HZ)?;
+            within("clicks.variety", [click.variety], 0.0, 60.0)?;
+            within("clicks.energy", [click.energy], -200.0, 60.0)?;
+            click.shape.check("clicks.shape", |rows| rows == CLICK_SLOTS_MS.len())?;
+        }
+        match &self.second {
+            Some(second) if second.texture.second.is_some() => {
+                Err("a layer holds at most two textures".into())
+            }
+            Some(second) => {
+                within("second.level", [second.level], -60.0, 60.0).and(second.texture.check())
+            }
+            None => Ok(()),
+        }
     }
 }
