@@ -11,6 +11,7 @@ mod fuzz;
 mod learn;
 mod manual;
 mod params;
+mod play;
 mod presets;
 mod render;
 mod role;
@@ -32,14 +33,17 @@ const FAILED: u8 = 2;
 
 const EXAMPLES: &str = "\
 Examples:
+  sough play rain
   sough render pink -o pink.wav
   sough render brown -d 8h -o - | ffmpeg -i - brown.m4a
   sough analyze pink.wav --expect pink --plot pink.png";
 
-/// Render, measure and draw exact noise
+/// Play, render, measure and draw exact noise
 #[derive(Parser)]
 #[command(name = "sough", version, after_help = EXAMPLES)]
 enum Command {
+    /// Play a preset or a scene through the sound device, until Ctrl-C
+    Play(play::Args),
     /// Play a preset or a scene into a WAV, FLAC or Ogg file, or a pipe
     Render(Box<render::Args>),
     /// Measure the level, loudness and spectrum of an audio file
@@ -73,6 +77,7 @@ impl Command {
         match self {
             Self::Analyze(args) => return analyze::run(args),
             Self::Render(args) => render::run(*args),
+            Self::Play(args) => play::run(args),
             Self::Match(args) => learn::run(args),
             Self::Fill(args) => fill::run(args),
             Self::Signal(args) => signal::run(args),
@@ -90,11 +95,14 @@ impl Command {
 }
 
 fn main() -> ExitCode {
-    // Should this fail, an interrupted command only leaves its temporary file behind.
-    let _ = interrupt::on_interrupt(|signal| {
-        output::remove_unfinished_and(|| interrupt::exit_by(signal));
-    });
-    match Command::parse().run() {
+    let command = Command::try_parse().unwrap_or_else(|error| with_advice(error).exit());
+    if !matches!(command, Command::Play(_)) {
+        // Should this fail, an interrupted command only leaves its temporary file behind.
+        let _ = interrupt::on_interrupt(|signal| {
+            output::remove_unfinished_and(|| interrupt::exit_by(signal));
+        });
+    }
+    match command.run() {
         Ok(code) => code,
         // A reader that has had enough, such as `head` or a player, is no fault of ours.
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
@@ -103,6 +111,20 @@ fn main() -> ExitCode {
             ExitCode::from(FAILED)
         }
     }
+}
+
+/// Someone who types a sound's name in place of a command wants to hear it.
+fn with_advice(error: clap::Error) -> clap::Error {
+    let typed = error.get(clap::error::ContextKind::InvalidSubcommand).map(ToString::to_string);
+    let Some(name) = typed.filter(|name| sough_library::Library::user().locate(name).is_ok())
+    else {
+        return error;
+    };
+    let name = printable(shlex::try_quote(&name).unwrap_or_default());
+    let advice = format!(
+        "`{name}` is a sound, and no command\n\n  To hear it:    sough play {name}\n  To write it:   sough render {name} -o FILE.wav\n"
+    );
+    clap::Error::raw(error.kind(), advice)
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

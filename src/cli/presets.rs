@@ -118,10 +118,14 @@ fn rows(library: &Library, query: &str) -> Vec<Row> {
             category: about.category,
             mode: ParamId::from(Global::Mode).param().format_exact(part.patch.get(Global::Mode)),
             description: about.description,
-            macros: part.macros.to_vec(),
+            macros: if sound.is_scene() {
+                sound.named_macros().iter().map(|it| it.1.into()).collect()
+            } else {
+                part.macros.to_vec()
+            },
             tags: about.tags,
             path: path.as_ref().map(|path| path.display().to_string()),
-            macro_keys: part.macro_keys(),
+            macro_keys: sound.macro_keys(),
         })
     };
     Entry::search(&library.entries(), query).into_iter().filter_map(row).collect()

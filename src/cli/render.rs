@@ -1,18 +1,19 @@
 //! `sough render`: plays a preset or a scene into an audio file or a pipe.
 
 use std::collections::HashSet;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use sough_audio::{Inputs, output, paths};
-use sough_library::{Draft, load_keymap, load_scale, with_level, write_sound};
-use sough_render::{Options, Render, Status, numbered_path};
-use sough_support::units;
+use sough_library::{Draft, load_keymap, load_scale, write_sound};
+use sough_render::{Options, Render, Status, Steps, numbered_path};
+use sough_support::{printable, units};
 use sough_synth::Sound;
 use sough_synth::no_effect::Purpose;
 
 use crate::role::Role;
-use crate::sound::{self, SoundArgs};
+use crate::sound::{self, SoundArgs, WithArgs};
 use crate::{console, destination, say};
 
 const MAX_COUNT: u32 = 100_000;
@@ -32,9 +33,8 @@ pub struct Args {
     /// Start from the recipe in a file that Sough made, in place of a preset; a preset beside it lends its recordings
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
-    /// Mix in another preset; its name or number opens its keys, as in --set rain.volume=-3; may be repeated
-    #[arg(long, value_name = "PRESET[=DB]", value_parser = with_level)]
-    with: Vec<(PathBuf, f32)>,
+    #[command(flatten)]
+    with: WithArgs,
     /// Move a knob over time, as in volume=-24@0,0@20s or volume=FILE.csv; may be repeated
     #[arg(long, value_name = "KEY=VALUE@TIME,…")]
     automate: Vec<String>,
@@ -44,6 +44,12 @@ pub struct Args {
     /// Write this many files on successive seeds; an n in braces in their name becomes the number
     #[arg(long, value_name = "N", value_parser = units::whole(1..=MAX_COUNT))]
     count: Option<u32>,
+    /// Write each part as a file of its own, with one gain; its name goes after the file's, or for part in braces
+    #[arg(long, requires = "output", conflicts_with = "count")]
+    stems: bool,
+    /// Write loops at so many even values of a macro, with one gain, as in storm=5
+    #[arg(long, value_name = "KEY=COUNT", requires = "output", conflicts_with = "count")]
+    steps: Option<Steps>,
     /// Keep the sound, with every change and the seed
     #[arg(long, value_name = "FILE.toml")]
     save: Option<PathBuf>,
@@ -61,7 +67,7 @@ pub fn run(args: Args) -> Result<()> {
     let destination =
         args.output.as_deref().or(args.save.as_deref()).context("give -o or --save")?;
     args.check_names(destination)?;
-    let (first, mut drawn_seed, saves_over) = args.job(destination)?;
+    let (first, mut drawn_seed, saves_over, inputs) = args.job(destination)?;
     if let Some(path) = &args.output {
         destination::check_audio(path, first.options.file.duration)?;
     }
@@ -70,6 +76,11 @@ pub fn run(args: Args) -> Result<()> {
         args.vary.into_iter().for_each(|amount| job.vary(amount as f32));
         job
     };
+    if args.stems || args.steps.is_some() {
+        write_set(&args, &nth(1), destination, &inputs, drawn_seed)?;
+        let preset = args.save.clone().map(|path| (path, saves_over));
+        return write(&nth(1), None, preset, None, &mut HashSet::new());
+    }
     if args.count > Some(1) && args.output.is_some() && nth(1).sounds_like(&nth(2))? {
         say(
             "warning: the seed changes nothing in this sound, so all files of --count are the same; \
@@ -85,6 +96,25 @@ pub fn run(args: Args) -> Result<()> {
         let preset = (args.save.as_ref())
             .and_then(|path| args.numbered(path, number).or((number == 1).then(|| path.clone())));
         write(&job, audio, preset.map(|path| (path, saves_over)), drawn_seed.take(), &mut said)?;
+    }
+    Ok(())
+}
+
+/// Writes the files of `--stems` and `--steps`, and prints their names.
+fn write_set(
+    args: &Args,
+    job: &Render,
+    path: &Path,
+    inputs: &Inputs,
+    drawn_seed: Option<u32>,
+) -> Result<()> {
+    let mut members = job.set(path, args.steps.as_ref(), args.stems)?;
+    members.iter().try_for_each(|member| inputs.protect_from(&member.path))?;
+    console::run(drawn_seed, |show| job.level_set(&mut members, show))?;
+    let mut said = HashSet::new();
+    for member in members {
+        write(&member.job, Some(member.path.clone()), None, None, &mut said)?;
+        writeln!(std::io::stdout(), "{}", printable(member.path.display()))?;
     }
     Ok(())
 }
@@ -160,7 +190,7 @@ impl Args {
 
     /// Refuses any name that would replace one of the `inputs`. Only a `--save` with no number may
     /// replace the `preset`.
-    fn protect(&self, mut inputs: Inputs, preset: Option<&Path>) -> Result<()> {
+    fn protect(&self, inputs: &mut Inputs, preset: Option<&Path>) -> Result<()> {
         let plain_save = self.save.as_deref().filter(|path| self.numbered(path, 1).is_none());
         plain_save.iter().try_for_each(|path| inputs.protect_from(path))?;
         preset.iter().for_each(|path| inputs.add("preset", path));
@@ -173,9 +203,9 @@ impl Args {
         Ok(())
     }
 
-    /// The render of the first file, its seed if that was drawn, and whether `--save` names the file
-    /// that the sound was read from.
-    fn job(&self, destination: &Path) -> Result<(Render, Option<u32>, bool)> {
+    /// The render of the first file, its seed if that was drawn, whether `--save` names the file
+    /// that the sound was read from, and all that is read.
+    fn job(&self, destination: &Path) -> Result<(Render, Option<u32>, bool, Inputs)> {
         let files = [
             (Role::Scale, &self.scale),
             (Role::Keymap, &self.keymap),
@@ -185,7 +215,7 @@ impl Args {
         for (role, path) in files {
             path.iter().try_for_each(|path| role.check(path))?;
         }
-        let (mut draft, options) = match &self.from {
+        let (mut draft, mut options) = match &self.from {
             Some(path) => {
                 let holder =
                     self.sound.is_named().then(|| self.sound.named(Purpose::Audio)).transpose()?;
@@ -202,13 +232,12 @@ impl Args {
             }
             None => (self.sound.named(Purpose::Audio)?, self.options.clone()),
         };
+        options.looped |= self.steps.is_some();
         ensure!(
             !options.looped || self.automate.is_empty(),
             "--loop cannot go with --automate, which does not repeat; a modulator does"
         );
-        for (name, level_db) in &self.with {
-            draft.add(sound::load(name, Purpose::Audio)?, *level_db).context("--with")?;
-        }
+        self.with.add_to(&mut draft)?;
         let drawn_seed = self.sound.change(&mut draft)?;
         for part in draft.sound.parts_mut() {
             self.scale.iter().try_for_each(|path| load_scale(part, path))?;
@@ -224,10 +253,10 @@ impl Args {
             (Render::new(draft.sound.clone(), options), std::mem::take(&mut draft.inputs));
         job.add_inputs(&mut inputs);
         self.scale.iter().chain(&self.keymap).for_each(|path| inputs.add("tuning", path));
-        self.protect(inputs, draft.file.as_deref())?;
+        self.protect(&mut inputs, draft.file.as_deref())?;
         sound::report(&draft, Purpose::Audio);
         let [read, saved] =
             [&draft.file, &self.save].map(|path| path.as_ref()?.canonicalize().ok());
-        Ok((job, drawn_seed, read.is_some() && read == saved))
+        Ok((job, drawn_seed, read.is_some() && read == saved, inputs))
     }
 }

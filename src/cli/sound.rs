@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use sough_library::{Change, Draft, Library};
+use sough_library::{Change, Draft, Library, with_level};
 use sough_support::units;
 use sough_synth::no_effect::Purpose;
 use sough_synth::{MAX_SEED, Part};
@@ -22,6 +22,21 @@ pub struct SoundArgs {
     /// Change a parameter from `sough params` or a macro by its name, as in layer1.slope=-4.5; may be repeated
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<Change>,
+}
+
+#[derive(clap::Args)]
+pub struct WithArgs {
+    /// Mix in another preset; its name or number opens its keys, as in --set rain.volume=-3; may be repeated
+    #[arg(long, value_name = "PRESET[=DB]", value_parser = with_level)]
+    with: Vec<(PathBuf, f32)>,
+}
+
+impl WithArgs {
+    pub fn add_to(&self, draft: &mut Draft) -> Result<()> {
+        self.with.iter().try_for_each(|(name, level_db)| {
+            draft.add(load(name, Purpose::Audio)?, *level_db).context("--with")
+        })
+    }
 }
 
 pub fn load(name: &Path, purpose: Purpose) -> Result<Draft> {

@@ -6,12 +6,12 @@ use crate::support::Folder;
 fn bad_arguments_are_refused_with_what_would_be_right() {
     let folder = Folder::new();
     folder.write("bad.toml", "format = 1\n[layer1]\nslop = 2\n");
-    folder.write("big.toml", vec![b' '; (16 << 20) + 1]);
+    std::fs::File::create(folder.path("big.toml")).unwrap().set_len((128 << 20) + 1).unwrap();
     let cases = [
         ("pnik", "did you mean `pink`"),
         ("missing.toml", "cannot read missing.toml"),
         ("bad.toml", "bad.toml: line 3: unknown key `layer1.slop`; did you mean `layer1.slope`"),
-        ("big.toml", "16384 KiB"),
+        ("big.toml", "131072 KiB"),
         ("pink --set layer1.slope=9", "-6.02 to 6.02"),
         ("pink --set layer1.filter=bnad", "did you mean `band`"),
         ("pink --set volume", "KEY=VALUE"),

@@ -23,7 +23,7 @@ fn an_unknown_preset_brings_up_related_ones() {
     folder.write("b4.toml", "format = 1");
     let cases = [
         ("pad", "`cloud-pad`"),
-        ("waves", "did you mean `ocean`"),
+        ("waves", "did you mean `seaside`, `ocean`"),
         ("percussion", "`clap`"),
         ("brown-noise", "did you mean `brown`"),
         ("thnuder", "did you mean `thunder`?"),

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use crate::support::Folder;
 
-const COMMANDS: [&str; 11] = [
+const COMMANDS: [&str; 12] = [
+    "play",
     "render",
     "analyze",
     "match",

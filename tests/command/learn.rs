@@ -108,7 +108,7 @@ fn a_morph_leads_from_the_named_preset_to_the_recording() {
     folder.run("sough render white -d 3 --rms -25 --rate 8000 --seed 1 -o heavy.wav");
     folder.run("sough match light.wav -o light.toml");
     folder.run("sough match heavy.wav --morph light.toml -o both.toml");
-    let level = |preset: &str| rms_db(&folder.audio(&format!("render {preset} -d 3 --seed 1"))[0]);
+    let level = |preset: &str| rms_db(&folder.audio(&format!("render {preset} -d 3"))[0]);
     assert_eq!(level("both.toml"), level("light.toml"));
     assert!((level("both.toml --set layer1.morph=1") + 25.0).abs() < 1.0);
     folder.refuses("sough match heavy.wav --morph pink -o x.toml", "this one has none");

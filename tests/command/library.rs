@@ -97,11 +97,11 @@ fn with_macros(patch: &Patch, positions: impl IntoIterator<Item = (usize, f32)>)
 
 /// Runs `check` on every preset, on all cores, and fails with all the faults that it finds.
 fn check_all(check: impl Fn(&str, &Part) -> Vec<String> + Sync) {
-    let of_factory = |factory: &Factory| {
+    let of_factory = |factory: Factory| {
         let faults = check(factory.name(), &factory.preset());
         Vec::from_iter(faults.into_iter().map(|fault| format!("{}: {fault}", factory.name())))
     };
-    let faults = Threads::new(None).map(Factory::all(), of_factory).concat();
+    let faults = Threads::new(None).map(Vec::from_iter(Factory::presets()), of_factory).concat();
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
 

@@ -23,6 +23,7 @@ mod mixes;
 mod oneshots;
 mod recipes;
 mod render;
+mod scenes;
 mod shader;
 mod signal;
 mod stimuli;

@@ -130,7 +130,7 @@ const char *sough_version(void);
 const char *sough_factory_name(size_t index);
 
 /**
- * Makes an engine from a factory preset, such as "rain", and stores it in `*engine`.
+ * Makes an engine from a factory preset or scene, such as "rain", and stores it in `*engine`.
  *
  * The same `seed`, up to 999999, gives the same sound. 0 takes the preset's own, or else a new one.
  */
@@ -140,7 +140,7 @@ enum SoughStatus sough_engine_from_factory(const char *name,
                                            struct SoughEngine **engine);
 
 /**
- * Like `sough_engine_from_factory`, from the text of a preset file.
+ * Like `sough_engine_from_factory`, from the text of a preset or a scene.
  */
 enum SoughStatus sough_engine_from_text(const char *preset,
                                         float sample_rate,
@@ -153,7 +153,7 @@ enum SoughStatus sough_engine_from_text(const char *preset,
 void sough_engine_free(struct SoughEngine *engine);
 
 /**
- * Finds a parameter by its key, such as "layer1.cutoff", or a macro by the preset's name for it, and
+ * Finds a parameter by its key, such as "layer1.cutoff", or a macro by the sound's name for it, and
  * stores its number for `sough_engine_set` in `*parameter`.
  */
 enum SoughStatus sough_engine_find(struct SoughEngine *engine,
@@ -185,6 +185,14 @@ enum SoughStatus sough_engine_note_on(struct SoughEngine *engine,
  * Releases a note. Real-time safe.
  */
 enum SoughStatus sough_engine_note_off(struct SoughEngine *engine, uint8_t key);
+
+/**
+ * Triggers the part of a scene that has this name, with a velocity from 0 to 1. A velocity of 0 releases
+ * it. The part must be one that waits for keys. Real-time safe.
+ */
+enum SoughStatus sough_engine_trigger(struct SoughEngine *engine,
+                                      const char *part,
+                                      float velocity);
 
 /**
  * Plays one MIDI 1.0 message of `length` bytes, which may be SysEx. Real-time safe.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use sough_support::{nearest, printable};
 use sough_synth::{
-    Error, Event, Factory, Knob, MAX_SEED, NoteRef, Player, Setup, Sound, draw_seed,
+    Error, Event, Factory, Knob, MAX_SEED, Mode, NoteRef, Player, Setup, Sound, draw_seed,
 };
 
 use crate::SoughStatus;
@@ -24,7 +24,7 @@ pub extern "C" fn sough_factory_name(index: usize) -> *const c_char {
     NAMES.get(index).map_or(std::ptr::null(), |name| name.as_ptr())
 }
 
-/// Makes an engine from a factory preset, such as "rain", and stores it in `*engine`.
+/// Makes an engine from a factory preset or scene, such as "rain", and stores it in `*engine`.
 ///
 /// The same `seed`, up to 999999, gives the same sound. 0 takes the preset's own, or else a new one.
 #[unsafe(no_mangle)]
@@ -47,7 +47,7 @@ pub unsafe extern "C" fn sough_engine_from_factory(
     unsafe { create(find, sample_rate, seed, engine) }
 }
 
-/// Like `sough_engine_from_factory`, from the text of a preset file.
+/// Like `sough_engine_from_factory`, from the text of a preset or a scene.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sough_engine_from_text(
     preset: *const c_char,
@@ -106,7 +106,7 @@ impl SoughEngine {
     }
 }
 
-/// Finds a parameter by its key, such as "layer1.cutoff", or a macro by the preset's name for it, and
+/// Finds a parameter by its key, such as "layer1.cutoff", or a macro by the sound's name for it, and
 /// stores its number for `sough_engine_set` in `*parameter`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sough_engine_find(
@@ -177,6 +177,29 @@ pub unsafe extern "C" fn sough_engine_note_on(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sough_engine_note_off(engine: *mut SoughEngine, key: u8) -> SoughStatus {
     unsafe { sough_engine_note_on(engine, key, 0.0) }
+}
+
+/// Triggers the part of a scene that has this name, with a velocity from 0 to 1. A velocity of 0 releases
+/// it. The part must be one that waits for keys. Real-time safe.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sough_engine_trigger(
+    engine: *mut SoughEngine,
+    part: *const c_char,
+    velocity: f32,
+) -> SoughStatus {
+    let trigger = |this: &mut SoughEngine| {
+        let (name, parts) = (unsafe { text(part, "part") }?, this.player.sound().parts());
+        require((0.0..=1.0).contains(&velocity), "`velocity` must lie from 0 to 1")?;
+        let part = parts
+            .iter()
+            .position(|it| it.name.eq_ignore_ascii_case(name) && it.patch.mode() == Mode::Keys);
+        let part = part.ok_or_else(|| {
+            SoughStatus::NotFound.because("no part with that name waits for keys")
+        })?;
+        this.player.trigger(part, velocity);
+        Ok(())
+    };
+    unsafe { with(engine, trigger) }
 }
 
 /// Plays one MIDI 1.0 message of `length` bytes, which may be SysEx. Real-time safe.

@@ -150,6 +150,29 @@ fn playing_and_even_failing_allocates_nothing() {
 }
 
 #[test]
+fn a_game_turns_a_scenes_macro_and_triggers_a_part_without_allocating() {
+    let [triggered, calm] = [1.0, 0.0].map(|velocity| unsafe {
+        let (engine, mut storm, mut samples) = (engine(c"weather"), 0, vec![0f32; 48_000]);
+        assert_eq!(sough_engine_find(engine, c"storm".as_ptr(), &mut storm), SoughStatus::Ok);
+        let statuses = assert_no_alloc(|| {
+            [
+                sough_engine_set(engine, storm, 0.0),
+                sough_engine_trigger(engine, c"clap".as_ptr(), velocity),
+                sough_engine_render_interleaved(engine, samples.as_mut_ptr(), 24_000),
+                sough_engine_trigger(engine, c"birds".as_ptr(), 1.0),
+            ]
+        });
+        assert_eq!(
+            statuses,
+            [SoughStatus::Ok, SoughStatus::Ok, SoughStatus::Ok, SoughStatus::NotFound]
+        );
+        sough_engine_free(engine);
+        samples.iter().map(|sample| sample * sample).sum::<f32>()
+    });
+    assert!(triggered > 4.0 * calm && calm > 0.0);
+}
+
+#[test]
 fn a_grid_holds_the_noise_at_its_points_and_allocates_nothing() {
     let (origin, step, size) = ([1000.0, -4.0, 0.5], [0.125, 0.25, -0.5], [300, 5, 3]);
     for kind in [SoughKind::Perlin as u32, SoughKind::Worley as u32] {

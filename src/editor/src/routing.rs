@@ -124,3 +124,10 @@ pub fn title_case(key: &str) -> String {
     let (head, rest) = word.split_at(capitals);
     format!("{}{} {number}", head.to_uppercase(), rest.replace('_', " ")).trim().to_owned()
 }
+
+/// What a scene calls one of its macros.
+pub fn scene_macro_name(sound: &sough_synth::Sound, index: usize) -> String {
+    Some(sound.macros[index].clone())
+        .filter(|name| !name.is_empty())
+        .unwrap_or(format!("Macro {}", index + 1))
+}

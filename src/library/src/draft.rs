@@ -6,7 +6,7 @@ use std::str::FromStr;
 use sough_audio::Inputs;
 use sough_support::{printable, units};
 use sough_synth::no_effect::{self, Purpose};
-use sough_synth::{Global, Knob, LAYERS, Mix, Section, Sound, draw_seed};
+use sough_synth::{Driver, Global, Knob, LAYERS, Mix, Section, Sound, draw_seed};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::files::invalid;
@@ -113,6 +113,9 @@ impl Draft {
         let Some(layer) = change.curve_layer() else {
             let knob = self.sound.find(&change.key)?;
             self.sound.set(knob, knob.param().parse(&change.value)?);
+            if let Some((part, Mix::Key)) = Mix::locate(knob.param().id()) {
+                self.sound.set_trigger_key(part, self.sound.get(knob) as u8);
+            }
             self.claim(knob);
             return Ok(());
         };
@@ -185,6 +188,16 @@ impl Draft {
                 .into_iter()
                 .map(move |it| name.clone() + &it)
         };
-        self.sound.parts().iter().enumerate().flat_map(of_part).collect()
+        let is_idle = |knob: &&Knob| {
+            knob.scene_macro().is_some_and(|index| {
+                self.sound.links().iter().all(|link| link.from != Driver::Macro(index))
+            })
+        };
+        let idle = self
+            .settings
+            .iter()
+            .filter(is_idle)
+            .map(|knob| format!("`{knob}` has no effect, because no link reads it"));
+        self.sound.parts().iter().enumerate().flat_map(of_part).chain(idle).collect()
     }
 }

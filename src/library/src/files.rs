@@ -11,6 +11,7 @@ use crate::Error;
 use crate::names::normalized;
 
 const MAX_TUNING_BYTES: usize = 256 << 10;
+const MAX_PIPED_BYTES: usize = 16 << 20;
 
 /// Reads a sound's file. The part of a preset is named after it.
 pub fn read_sound(path: &Path) -> Result<Sound, Error> {
@@ -40,6 +41,12 @@ pub fn write_sound(path: &Path, sound: &Sound, was_read: bool) -> Result<(), Err
 }
 
 pub(crate) fn read_text(path: &Path, limit: usize) -> Result<String, Error> {
+    // A file says how long it is. A pipe or a device may never end, and is not worth all that memory.
+    let size = path.metadata().ok().filter(|it| it.is_file()).map(|it| it.len());
+    let limit = if size.is_some() { limit } else { limit.min(MAX_PIPED_BYTES) };
+    if size.is_some_and(|size| size > limit as u64) {
+        return Err(Error::TooLarge { path: path.to_owned(), limit });
+    }
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))

@@ -176,7 +176,8 @@ impl Library {
             Vec::from_iter(found.iter().take(MAX_SUGGESTIONS).map(|it| it.name.clone()));
         // Among so many names, any word resembles one. A slip of the hand keeps the start and about the length.
         let is_near = |name: &&str| {
-            name.len().abs_diff(typed.len()) < 2 && name.get(..1) == typed.to_lowercase().get(..1)
+            name.len().abs_diff(typed.len()) < 2
+                && name.to_lowercase().get(..1) == typed.to_lowercase().get(..1)
         };
         let mistyped =
             nearest(typed, entries.iter().map(|entry| entry.name.as_str()).filter(is_near));

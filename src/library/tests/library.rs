@@ -124,11 +124,11 @@ fn an_accent_matches_whether_it_is_composed_or_not() {
 
 #[test]
 fn no_factory_preset_has_a_setting_without_effect() {
-    let warnings = |factory: &Factory| {
+    let warnings = |factory: Factory| {
         let patch = factory.preset().patch;
         let unused = no_effect::unused_settings(&patch, Purpose::Audio);
         let warnings = no_effect::warnings(&patch, &unused, Purpose::Audio);
         warnings.iter().map(|text| format!("{}: {text}\n", factory.name())).collect::<String>()
     };
-    assert_eq!(Factory::all().iter().map(warnings).collect::<String>(), "");
+    assert_eq!(Factory::presets().map(warnings).collect::<String>(), "");
 }

@@ -24,6 +24,7 @@ pub fn places(has_bypass: bool) -> impl Iterator<Item = Option<ParamId>> {
         rows(Mix::Level, Mix::Level, 0..MAX_PARTS),
         rows(Layer::Piece, Layer::PerMinute, 0..LAYERS),
         rows(Layer::Bed, Layer::Callers, 0..LAYERS),
+        rows(Scene::Macro1, Scene::Macro8, 0..1),
     ];
     let shown =
         |ids: Vec<ParamId>| ids.into_iter().filter(|id| id.param().is_automatable()).map(Some);

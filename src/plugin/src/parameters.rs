@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
 
 use atomic_float::AtomicF32;
-use sough_synth::{Domain, Global, MACROS, Param, ParamId};
+use sough_synth::{Domain, Global, Param, ParamId, Scene, Section};
 
 use sough_editor::EditedSound;
 
@@ -67,14 +67,19 @@ pub fn host_id(key: &str) -> u32 {
     key.bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())) << 1 >> 1
 }
 
-/// What a host should call each macro: by the preset's name for it, where it has one.
+/// What a host should call each macro: by the sound's name for it, where it has one.
 pub fn macro_titles(sound: &EditedSound) -> Vec<(ParamId, String)> {
-    let names = sound.sound().first().macros.clone();
+    let sound = sound.sound();
+    let names = Vec::from_iter(sound.macros.iter().chain(&sound.first().macros));
+    let ids = Vec::from_iter(
+        Scene::MACROS.map(|it| it.of(0)).into_iter().chain(Global::MACROS.map(ParamId::from)),
+    );
     let title = |index: usize| {
-        let (id, name) = (ParamId::from(Global::MACROS[index]), names[index].trim());
+        let (id, name) = (ids[index], names[index].trim());
         let label = id.param().label();
         // Hosts and scripts find parameters by their titles, so no two may be the same.
-        let labels = Param::all().iter().map(Param::label).chain(["Bypass"]);
+        let labels =
+            Param::all().iter().chain(Param::of_scene()).map(Param::label).chain(["Bypass"]);
         let mut taken = labels.chain(names[..index].iter().map(|name| name.trim()));
         let title = match name {
             "" => label.to_owned(),
@@ -83,7 +88,7 @@ pub fn macro_titles(sound: &EditedSound) -> Vec<(ParamId, String)> {
         };
         (id, title)
     };
-    (0..MACROS).map(title).collect()
+    (0..ids.len()).map(title).collect()
 }
 
 impl Parameter {

@@ -24,7 +24,7 @@ mod wavetable;
 
 pub use file_options::{FileOptions, ThreadLimit, one_of};
 pub use fill::Fill;
-pub use job::{NamedLayout, Options, Render, numbered_path};
+pub use job::{Member, NamedLayout, Options, Render, Steps, numbered_path};
 pub use sough_audio::{Error, Result};
 pub use sough_support::Length;
 pub use status::{OnStatus, Progress, Stage, Status};

@@ -73,7 +73,7 @@ fn main() {
     }
 
     let factories =
-        Factory::all().iter().filter(|factory| wanted(&format!("preset {}", factory.name())));
+        Factory::presets().filter(|factory| wanted(&format!("preset {}", factory.name())));
     let mut presets: Vec<_> = factories
         .map(|factory| {
             (format!("preset `{}`", factory.name()), measure(&factory.preset().patch, 16))

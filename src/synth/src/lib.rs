@@ -56,13 +56,15 @@ pub use params::table::{
     Scene, Signal, Source, Trigger,
 };
 pub use params::{
-    Domain, LAYERS, MACROS, MAX_PARTS, MODULATORS, Param, ParamId, ROUTES, Section, Unit,
+    Domain, LAYERS, MACROS, MAX_PARTS, MODULATORS, Param, ParamId, ROUTES, SCENE_MACROS, Section,
+    Unit,
 };
 pub use patch::Patch;
 pub use player::{Player, SharedSound, Switching, Workers, spread};
 pub use setup::Setup;
 pub use sound::{
-    About, Factory, Knob, Lane, MAX_SOUND_BYTES, Part, Sound, draw_seed, search, simplified,
+    About, Driver, Factory, Knob, Lane, Link, MAX_SOUND_BYTES, Part, SlowNoise, Sound, draw_seed,
+    search, simplified,
 };
 pub use source::color::bare_color;
 pub use source::generator::{Picture, SourceInfo};

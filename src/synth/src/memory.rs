@@ -20,7 +20,17 @@ impl Patch {
     /// Whether [`Engine::seek`](crate::Engine::seek) has to run forward from zero, because a route moves a rate or a
     /// pitch, or feeds back into itself.
     pub fn needs_history(&self) -> bool {
-        ModMatrix::of(&self.values, 0).needs_history(&self.values, self.sources())
+        self.needs_history_while(&[])
+    }
+
+    /// The same while something outside it keeps turning these knobs.
+    pub(crate) fn needs_history_while(&self, turned: &[ParamId]) -> bool {
+        // An envelope and a decay run at a rate too.
+        let is_timing = |&id: &ParamId| {
+            Envelope::locate(id).is_some() || matches!(Layer::locate(id), Some((_, Layer::Decay)))
+        };
+        turned.iter().any(is_timing)
+            || ModMatrix::of(&self.values, 0).needs_history(&self.values, self.sources(), turned)
     }
 
     /// How long the sound can go on after the last note ends: its release, and the reverb.

@@ -18,6 +18,8 @@ struct Glide {
     to: f32,
     start: i64,
     frames: i64,
+    /// Whether it keeps its time even when the knobs snap.
+    is_timed: bool,
 }
 
 pub struct ParamSmoother {
@@ -43,7 +45,7 @@ impl ParamSmoother {
     }
 
     /// `value` must lie in the parameter's domain.
-    pub fn glide(&mut self, id: ParamId, value: f32, frame: i64, frames: i64) {
+    pub fn glide(&mut self, id: ParamId, value: f32, frame: i64, frames: i64, is_timed: bool) {
         let domain = id.param().domain();
         let frames = if domain.is_continuous() { frames } else { 0 };
         let glide = Glide {
@@ -51,6 +53,7 @@ impl ParamSmoother {
             to: domain.to_travel(value),
             start: frame,
             frames,
+            is_timed,
         };
         if self.glides[id.index()].replace(glide).is_none() {
             self.moving.push(id);
@@ -61,8 +64,8 @@ impl ParamSmoother {
     pub fn at(&self, id: ParamId, frame: i64) -> f32 {
         let domain = id.param().domain();
         match self.glides[id.index()] {
-            Some(Glide { from, to, start, frames })
-                if frames > 0 && start > self.snapped && frame < start + frames =>
+            Some(Glide { from, to, start, frames, is_timed })
+                if frames > 0 && (is_timed || start > self.snapped) && frame < start + frames =>
             {
                 domain.at_travel(lerp(from, to, (frame - start).max(0) as f32 / frames as f32))
             }

@@ -6,6 +6,7 @@ import {
   type Catalog,
   emptyMix,
   fromText,
+  hasRoom,
   MAX_NAME_LENGTH,
   MAX_PARTS,
   type Mix,
@@ -16,7 +17,7 @@ import {
 import { MixView } from "./mix-view.js";
 import type { Playback } from "./playback.js";
 import { showSaved } from "./saved-view.js";
-import { SoundsView } from "./sounds-view.js";
+import { type Search, SoundsView } from "./sounds-view.js";
 import { keepLastMix, lastMix, savedMixes, saveMix } from "./storage.js";
 
 /** The play button starts the first of these that exists, if nothing has been chosen. */
@@ -36,9 +37,10 @@ export class App {
     private readonly code: ArrayBuffer,
     private readonly catalog: Catalog,
     private readonly playback: Playback,
+    search: Search,
   ) {
     const toggle = (sound: Sound): void => this.toggle(sound);
-    this.sounds = new SoundsView(catalog, toggle);
+    this.sounds = new SoundsView(catalog, toggle, search);
     this.parts = new MixView(catalog, { changed: () => this.update(), remove: toggle });
     playback.onChange = (cause) => {
       if (cause) notify(`The sound has stopped: ${cause}.`);
@@ -83,6 +85,10 @@ export class App {
       return;
     }
     const part = { id, level: 0, knobs: {} };
+    if (isNew && !hasRoom([...others, part], this.catalog)) {
+      notify("The mix has no room for that. Remove a scene first.");
+      return;
+    }
     this.mix.parts = isNew ? [...others, part] : others;
     this.rename("");
     this.update(isNew || (this.playback.isPlaying && others.length > 0));

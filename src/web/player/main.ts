@@ -14,14 +14,13 @@ async function start(): Promise<void> {
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
   const code = await response.arrayBuffer();
   const engine = await Engine.load(code);
-  const sounds: Sound[] = JSON.parse(
-    new TextDecoder().decode(engine.ask(encode({ do: "catalog" }))),
-  );
+  const sounds = engine.askFor<Sound[]>({ do: "catalog" });
+  const search = (words: string): string[] => engine.askFor({ do: "search", words });
   const silence = engine.ask(
     encode({ do: "export", mix: emptyMix(), seconds: SILENCE_SECONDS, sampleRate: 8000 }),
   );
   const playback = new Playback(code, new Blob([silence], { type: "audio/wav" }));
-  new App(code, new Map(sounds.map((sound) => [sound.id, sound])), playback);
+  new App(code, new Map(sounds.map((sound) => [sound.id, sound])), playback, search);
   document.body.inert = false;
   // Without it the page still works, only not offline.
   navigator.serviceWorker?.register("service-worker.js").catch(() => {});

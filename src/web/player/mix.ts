@@ -19,6 +19,8 @@ export interface Sound {
   category: string;
   description: string;
   knobs: Knob[];
+  /** What it takes of the room for parts, and of that for scenes' macros, from 0 to 1. */
+  room: [number, number];
 }
 
 export type Catalog = ReadonlyMap<string, Sound>;
@@ -52,6 +54,13 @@ export function title(mix: Mix, catalog: Catalog): string {
   return mix.name || mix.parts.map(({ id }) => catalog.get(id)?.name).join(" + ");
 }
 
+/** A scene has several parts of its own, so that only two or three fit in a mix. */
+export function hasRoom(parts: Part[], catalog: Catalog): boolean {
+  const taken = (kind: 0 | 1): number =>
+    parts.reduce((sum, { id }) => sum + (catalog.get(id)?.room[kind] ?? 0), 0);
+  return taken(0) <= 1 && taken(1) <= 1;
+}
+
 export function toText({ name, seed, parts }: Mix): string {
   const sounds = parts.map(({ id, level, knobs }) => {
     const moved = Object.entries(knobs).map(([key, value]) => `${key}:${value}`);
@@ -73,6 +82,7 @@ export function fromText(text: string, catalog: Catalog): Mix {
   }
   const parts = sounds.map((part) => readPart(part, catalog));
   if (parts.length > MAX_PARTS) throw new Error(`it has more than ${MAX_PARTS} sounds`);
+  if (!hasRoom(parts, catalog)) throw new Error("it has too many scenes");
   if (new Set(parts.map(({ id }) => id)).size < parts.length)
     throw new Error("it has a sound twice");
   const seed = Math.round(readNumber(fields.get("seed"), { min: 1, max: MAX_SEED }, "the seed"));

@@ -6,6 +6,7 @@ import type { Catalog, Mix, Sound } from "./mix.js";
 
 /** These lead, since people come here to sleep or work. */
 const CATEGORIES = [
+  "Scenes",
   "Nature",
   "Sleep and masking",
   "Colors",
@@ -23,11 +24,21 @@ function rank({ id }: Sound): number {
   return FEATURED.includes(id) ? FEATURED.indexOf(id) : FEATURED.length;
 }
 
+/** The IDs of the sounds that these words find, the best first. */
+export type Search = (words: string) => string[];
+
 export class SoundsView {
   private readonly buttons = new Map<Sound, HTMLButtonElement>();
+  /** The grid that each stands in while nothing is searched for. */
+  private readonly homes = new Map<HTMLButtonElement, HTMLElement>();
+  private readonly results = make("div", { className: "grid" });
   private readonly sections: HTMLElement[] = [];
 
-  constructor(catalog: Catalog, toggle: (sound: Sound) => void) {
+  constructor(
+    catalog: Catalog,
+    toggle: (sound: Sound) => void,
+    private readonly search: Search,
+  ) {
     const sounds = [...catalog.values()].sort((a, b) => rank(a) - rank(b));
     for (const category of new Set([...CATEGORIES, ...sounds.map((sound) => sound.category)])) {
       const grid = make("div", { className: "grid" });
@@ -40,7 +51,8 @@ export class SoundsView {
           make("span", {}, sound.description.replace(CREDIT, "")),
         );
         button.dataset.sound = sound.id;
-        this.buttons.set(sound, grid.appendChild(button));
+        this.buttons.set(sound, button);
+        this.homes.set(button, grid);
       }
       const heading = make("h3", { tabIndex: -1 }, category);
       const onclick = (): void => {
@@ -50,10 +62,10 @@ export class SoundsView {
       find("categories").append(make("button", { type: "button", onclick }, category));
       this.sections.push(make("section", {}, heading, grid));
     }
-    find("sounds").replaceChildren(...this.sections);
-    const search = find<HTMLInputElement>("search");
-    search.oninput = () => this.filter(search.value);
-    this.filter(search.value);
+    find("sounds").replaceChildren(this.results, ...this.sections);
+    const field = find<HTMLInputElement>("search");
+    field.oninput = () => this.filter(field.value.trim());
+    this.filter(field.value.trim());
   }
 
   show(mix: Mix): void {
@@ -62,17 +74,14 @@ export class SoundsView {
     }
   }
 
-  private filter(query: string): void {
-    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-    const has = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
-    for (const [{ name, category, description }, button] of this.buttons) {
-      button.hidden = !has(`${name} ${category} ${description}`);
-      button.classList.toggle("lesser", !has(name));
-    }
-    for (const section of this.sections)
-      section.hidden = !section.querySelector("button:not([hidden])");
-    find("categories").hidden = words.length > 0;
-    const isEmpty = this.sections.every((section) => section.hidden);
-    find("no-match").textContent = isEmpty ? "No sound matches that." : "";
+  /** What is found stands in one list, in the order of its rank. */
+  private filter(words: string): void {
+    const ids = words ? this.search(words) : [];
+    for (const [button, home] of this.homes) home.append(button);
+    const all = [...this.buttons];
+    this.results.append(...ids.flatMap((id) => all.find(([sound]) => sound.id === id)?.[1] ?? []));
+    for (const part of [find("categories"), ...this.sections]) part.hidden = words !== "";
+    this.results.hidden = words === "";
+    find("no-match").textContent = words && ids.length === 0 ? "No sound matches that." : "";
   }
 }

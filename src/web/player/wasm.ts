@@ -5,6 +5,7 @@ import type { Mix } from "./mix.js";
 
 export type Request =
   | { do: "catalog" }
+  | { do: "search"; words: string }
   | { do: "play"; mix: Mix; sampleRate: number }
   | { do: "sleep"; seconds: number | null }
   | { do: "export"; mix: Mix; seconds: number; sampleRate: number };
@@ -46,6 +47,11 @@ export class Engine {
     const answer = new Uint8Array(memory.buffer, response_buffer(), Math.abs(length)).slice();
     if (length < 0) throw new Error(String.fromCharCode(...answer));
     return answer;
+  }
+
+  /** The answer to a request, where that is JSON. */
+  askFor<T>(request: Request): T {
+    return JSON.parse(new TextDecoder().decode(this.ask(encode(request))));
   }
 
   render(output: Float32Array[]): void {

@@ -1,7 +1,11 @@
 //! The sounds that the player offers, and a mix of them as the page describes it.
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
-use sough_synth::{BAND_HZ, Factory, Global, Layer, Mix, Mode, ParamId, Part, Section, Sound};
+use sough_synth::{
+    About, BAND_HZ, Factory, Layer, MAX_PARTS, Mix, Mode, ParamId, SCENE_MACROS, Section, Sound,
+};
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -20,6 +24,8 @@ pub struct Card {
     category: String,
     description: String,
     knobs: Vec<Knob>,
+    /// What it takes of a mix's room for parts, and of that for scenes' macros, from 0 to 1.
+    room: [f32; 2],
 }
 
 #[derive(Serialize)]
@@ -41,38 +47,62 @@ pub fn preset(id: &str) -> Result<Sound> {
 }
 
 /// The named macros, or the ten sliders.
-pub fn knobs(id: &str, preset: &Part) -> Vec<Knob> {
+pub fn knobs(id: &str, sound: &Sound) -> Vec<Knob> {
     let band =
         |hz: f32| if hz < 1000.0 { format!("{hz:.0} Hz") } else { format!("{:.0} kHz", hz / 1e3) };
     let (ids, labels) = match id {
         CUSTOM => (Layer::BANDS.map(|band| band.of(0)).to_vec(), BAND_HZ.map(band).to_vec()),
-        _ => (Global::MACROS.map(ParamId::from).to_vec(), preset.macros.to_vec()),
+        _ => sound
+            .named_macros()
+            .into_iter()
+            .map(|(knob, name)| (knob.param().id(), name.to_owned()))
+            .unzip(),
     };
     let knob = |(id, label): (ParamId, String)| {
         let (key, domain) = (id.param().key(), id.param().domain());
         let ((min, max), unit) = (domain.range(), domain.unit().symbol());
-        Knob { key, label, unit, min, max, initial: preset.patch.get(id) }
+        Knob { key, label, unit, min, max, initial: sound.get(id) }
     };
-    ids.into_iter().zip(labels).filter(|(_, label)| !label.is_empty()).map(knob).collect()
+    ids.into_iter().zip(labels).map(knob).collect()
 }
 
 /// Every sound that plays by itself without end, the most lifelike first.
 pub fn sounds() -> Vec<Card> {
     let sound = |id: &'static str| {
         let sound = preset(id).ok()?;
-        let (about, knobs) = (sound.about().clone(), knobs(id, sound.first()));
+        let (about, knobs) = (sound.about().clone(), knobs(id, &sound));
         let card = Card {
             id,
             name: about.title,
             category: about.category,
             description: about.description,
             knobs,
+            room: [
+                sound.parts().len() as f32 / MAX_PARTS as f32,
+                (0..SCENE_MACROS).filter(|&it| sound.uses_macro(it)).count() as f32
+                    / SCENE_MACROS as f32,
+            ],
         };
         (sound.first().patch.mode() == Mode::Drone && !sound.is_effect()).then_some(card)
     };
     let mut ids = Vec::from_iter(Factory::all().iter().map(|it| it.name()));
     ids.sort_by_key(|id| Factory::prominence(id));
     [CUSTOM].into_iter().chain(ids).filter_map(sound).collect()
+}
+
+/// The IDs of the sounds that these words find, the best first.
+pub fn search(query: &str) -> Vec<&'static str> {
+    static ALL: LazyLock<Vec<(&str, About)>> = LazyLock::new(|| {
+        Vec::from_iter(
+            sounds()
+                .iter()
+                .filter_map(|card| Some((card.id, preset(card.id).ok()?.about().clone()))),
+        )
+    });
+    sough_synth::search(query, ALL.iter(), |(id, about)| (id, about))
+        .iter()
+        .map(|it| it.0)
+        .collect()
 }
 
 #[derive(Deserialize)]
@@ -95,9 +125,11 @@ impl MixSettings {
         let mut mix: Option<Sound> = None;
         for PartSettings { id, level, knobs } in &self.parts {
             let mut part = find(id)?;
-            part.set(Mix::Level.of(0), *level);
+            for knob in Mix::Level.each().take(part.parts().len()) {
+                part.set(knob, part.get(knob) + level);
+            }
             for (key, &value) in knobs {
-                part.set(ParamId::find(key)?, value);
+                part.set(part.find(key)?, value);
             }
             match &mut mix {
                 Some(mix) => mix.add(part, 0.0)?,

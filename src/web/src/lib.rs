@@ -22,6 +22,8 @@ use playback::{BLOCK_FRAMES, Playback};
 enum Request {
     /// Answers with the sounds, as JSON.
     Catalog,
+    /// Answers with the IDs of the sounds that these words find, the best first, as JSON.
+    Search { words: String },
     /// Fades to a mix. One with no parts is silence.
     Play { mix: MixSettings, sample_rate: f32 },
     /// Ends in a slow fade after so long, or never.
@@ -43,6 +45,7 @@ impl State {
     fn answer(&mut self) -> Result<Vec<u8>> {
         match serde_json::from_slice(&self.request)? {
             Request::Catalog => return Ok(serde_json::to_vec(&catalog::sounds())?),
+            Request::Search { words } => return Ok(serde_json::to_vec(&catalog::search(&words))?),
             Request::Export { mix, seconds, sample_rate } => {
                 let sound = match mix.resolve(catalog::preset)? {
                     Some(sound) => sound,

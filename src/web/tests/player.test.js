@@ -267,6 +267,17 @@ inPage("the keyboard alone finds a sound, plays it and turns it down", "", async
   assert.match(await lastMix(page), /sound=deep-brown,-0\.5&/);
 });
 
+inPage("a search finds what the command finds, in its order", "", async (page) => {
+  await page.fill("#search", "beach");
+  const shown = await page.$$eval("[data-sound]:visible", (all) => all.map((it) => it.dataset.sound));
+  const listed = JSON.parse(sough("presets --json --search beach")).map(({ name }) => name);
+  assert.deepEqual(shown, listed);
+});
+
+inPage("a scene with its macro moved plays as the command's does", "", async (page) => {
+  await assertSameAsCommand(page, "sound=weather,-3,scene.macro1:0.9", "weather --set storm=0.9 --set volume=-3");
+});
+
 inPage("the best sounds lead, in the order of the command's list", "", async (page) => {
   const listed = sough("presets").toString().split("\n\n");
   for (const category of ["Nature", "Machines and rooms"]) {

@@ -46,6 +46,8 @@ pub fn browser(
     }
     let escapes = state.overlay.is_none() && ui.input(|input| input.key_pressed(Key::Escape));
     state.browsing &= !(button(ui, done, "Done", "Done", true).clicked() || escapes);
+    // A scene's own macros are in the mixer.
+    state.mixing |= !state.browsing && session.sound().macros.iter().any(|name| !name.is_empty());
 }
 
 fn sidebar(

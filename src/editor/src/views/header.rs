@@ -144,11 +144,12 @@ fn preset(
     Icon::Down.paint(ui, rest.cut_right(8.0, GAP).center(), theme::DIM);
     let name = match session.sound().title() {
         title if title.is_empty() => "New sound".into(),
-        title if session.sound().parts().len() > 1 => {
-            format!("{title}  ›  {}", session.part().name)
-        }
         title => title,
     };
+    if session.sound().parts().len() > 1 {
+        let line = rest.cut_bottom(11.0, -2.0).translate(vec2(0.0, -1.0));
+        text(ui, line, Align2::LEFT_CENTER, &session.part().name, theme::font(9.5), theme::ACCENT);
+    }
     let (mark, mark_width) =
         if rest.width() > 200.0 { ("• edited", 56.0) } else { ("•", 14.0) };
     let space = rest.with_max_x(rest.right() - if session.is_edited() { mark_width } else { 0.0 });

@@ -1,19 +1,19 @@
 //! The parts of the sound, each with its level, mute and solo.
 
 use egui::{Align2, Key, Rect, Ui, vec2};
-use sough_synth::{MAX_PARTS, Mix, Scene, Section};
+use sough_synth::{MAX_PARTS, Mix, Section};
 
 use super::State;
 use crate::layout::{Cut, GAP};
 use crate::session::Session;
 use crate::theme;
 use crate::widgets::list::{line, list};
-use crate::widgets::{Icon, bar, button, caption, icon_button, knob, panel, text};
+use crate::widgets::{Icon, bar, button, dropdown, icon_button, panel, text};
 
 pub fn mixer(ui: &mut Ui, mut rect: Rect, session: &mut Session, state: &mut State) {
-    let side = rect.cut_right(300.0, GAP);
+    let side = rect.cut_right(340.0, GAP);
     panel(ui, side, theme::PANEL);
-    scene(ui, side.shrink(12.0), session);
+    super::scene::scene(ui, side.shrink(12.0), session);
     panel(ui, rect, theme::PANEL);
     let mut rest = rect.shrink(GAP);
     let (mut top, count) = (rest.cut_top(30.0, GAP), session.sound().parts().len());
@@ -56,6 +56,20 @@ pub fn mixer(ui: &mut Ui, mut rect: Rect, session: &mut Session, state: &mut Sta
                 session.set(id, f32::from(!is_on));
             }
         }
+        let keys = (0..=127u8)
+            .map(|key| (f32::from(key), if key == 0 { "off".into() } else { key.to_string() }));
+        let waited = session.sound().trigger_key(index);
+        dropdown(
+            ui,
+            space.cut_right(70.0, GAP),
+            session,
+            Mix::Key.of(index),
+            "Key",
+            &Vec::from_iter(keys),
+        );
+        if let Some(key) = session.sound().trigger_key(index).filter(|_| waited.is_none()) {
+            session.edit_sound(|sound| sound.set_trigger_key(index, key));
+        }
         bar(
             ui,
             space.cut_right(150.0, GAP).translate(vec2(-GAP, 0.0)),
@@ -86,9 +100,4 @@ pub fn mixer(ui: &mut Ui, mut rect: Rect, session: &mut Session, state: &mut Sta
         }
     });
     removed.into_iter().for_each(|index| session.edit_sound(|sound| sound.remove(index)));
-}
-
-fn scene(ui: &mut Ui, mut rect: Rect, session: &mut Session) {
-    caption(ui, rect.cut_top(12.0, GAP), "Scene");
-    knob(ui, rect.cut_top(76.0, GAP).cut_left(88.0, 0.0), session, Scene::Volume.of(0), "Volume");
 }

@@ -16,6 +16,7 @@ mod orbit;
 mod pages;
 mod recording;
 mod routes;
+mod scene;
 mod spectrum;
 
 use sough_synth::{Signal, Sound};

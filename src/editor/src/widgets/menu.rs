@@ -1,11 +1,13 @@
 //! The menu that a right click on a control for a number opens.
 
 use egui::{Align2, Rect, Response, StrokeKind, Ui, vec2};
-use sough_synth::{ParamId, Signal};
+use sough_synth::{Driver, ParamId, SCENE_MACROS, Signal, Sound};
 
 use super::paint::text;
 use crate::session::Session;
 use crate::{routing, theme};
+
+const NEW_MODULATOR_TIME: &str = "2m";
 
 /// Returns whether the user asked to type a value.
 pub fn context_menu(ui: &Ui, control: &Response, session: &mut Session, id: ParamId) -> bool {
@@ -23,6 +25,9 @@ pub fn context_menu(ui: &Ui, control: &Response, session: &mut Session, id: Para
         if is_routable(session, id) {
             ui.separator();
             route_items(ui, session, id);
+        }
+        if id.param().domain().is_continuous() && session.sound().is_scene() {
+            ui.menu_button("Link to the scene", |ui| link_items(ui, session, id));
         }
     });
     if session.shared.midi_map.learning() == Some(session.knob(id)) {
@@ -67,6 +72,30 @@ fn route_items(ui: &mut Ui, session: &mut Session, id: ParamId) {
             }
         }
     });
+}
+
+fn link_items(ui: &mut Ui, session: &mut Session, id: ParamId) {
+    ui.spacing_mut().item_spacing.y = 2.0;
+    let (sound, knob) = (session.sound(), session.knob(id));
+    let macros = (0..SCENE_MACROS).filter(|_| knob.scene_macro().is_none());
+    let macros =
+        macros.map(|index| (Driver::Macro(index), routing::scene_macro_name(sound, index)));
+    let modulators = sound
+        .modulators()
+        .iter()
+        .enumerate()
+        .map(|(at, it)| (Driver::Modulator(at), it.name.clone()));
+    let named = macros.chain(modulators).map(|(driver, name)| (Some(driver), name));
+    for (driver, name) in Vec::from_iter(named.chain([(None, "New slow noise".into())])) {
+        let link = |sound: &mut Sound| {
+            let driver =
+                driver.map_or_else(|| sound.add_modulator("drift", NEW_MODULATOR_TIME), Ok)?;
+            sound.link(driver, knob).map(drop)
+        };
+        if ui.button(name).clicked() {
+            session.edit_sound(link).unwrap_or_else(|error| session.report(error));
+        }
+    }
 }
 
 pub fn connect(session: &mut Session, source: Signal, target: ParamId) {

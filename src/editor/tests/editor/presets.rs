@@ -122,7 +122,7 @@ fn a_search_that_finds_nothing_does_not_stop_the_next_button() {
     search(&mut ui, "zzz");
     ui.click("Done");
     ui.click("Next preset");
-    assert_eq!(ui.shared.sound.sound().about().category, "Colors");
+    assert_eq!(ui.shared.sound.sound().about().category, sough_synth::Factory::CATEGORIES[0]);
 }
 
 #[test]

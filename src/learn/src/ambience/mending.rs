@@ -25,7 +25,7 @@ const CHANCE_DB: f32 = 2.4;
 const LEAST_PAUSES: usize = 5;
 const UNKNOWN_DB: f32 = 12.0;
 /// A shorter gap is too short to measure.
-const LEAST_MEASURED_SECONDS: f64 = 0.08;
+const LEAST_MEASURED_SECONDS: f64 = 0.12;
 
 /// One line of hum: its frequency, and its peak in each channel.
 pub struct Hum {
@@ -63,7 +63,8 @@ impl Mending {
             let guess = gap.edges[side].as_ref().and_then(|edge| edge.guess.as_ref());
             guess.map_or(calm.clone(), |guess| moved(&calm, &clean(guess), stock.pauses))
         });
-        // Each line starts in phase with the take, and drifts so as to end in phase with it too.
+        // Each line starts in phase with the take, and drifts so as to end in phase with it too. Speech
+        // would hide that phase, so it is read in the calmest moment at each edge.
         let tone = |channel: usize, line: &Hum| {
             let phase_at = |snippet: &Snippet, frame: u64| {
                 let (track, middle) =
@@ -71,7 +72,10 @@ impl Mending {
                 track.at(middle).arg() / TAU
                     + line.hz / rate * (frame as f64 - (snippet.start + middle as u64) as f64)
             };
-            let sides = gap.edges.each_ref().map(|edge| edge.as_ref().map(|it| &it.beside));
+            let sides = gap
+                .edges
+                .each_ref()
+                .map(|edge| edge.as_ref().map(|it| it.guess.as_ref().unwrap_or(&it.beside)));
             let first = sides[0]
                 .or(sides[1])
                 .or(stock.pauses.first())
@@ -179,7 +183,7 @@ impl Mending {
         );
         let overlap = self.gap.edges[side].as_ref().map_or(0, |edge| edge.overlap);
         let [measured, held, relaxing] =
-            [EDGE_SECONDS.min(length), held, relaxing].map(|it| (it * self.rate) as usize);
+            [EDGE_SECONDS.min(length / 2.0), held, relaxing].map(|it| (it * self.rate) as usize);
         for (samples, wanted) in self.chunk.iter_mut().zip(&self.ends[side]) {
             // Turned round, the second edge is a first one.
             if side == 1 {

@@ -91,6 +91,9 @@ impl Pauses {
             }
         }
         let lasting = strongest(&levels.prominence(Background::Usual, 0.5), voice.clone());
+        for at in (0..frames.len()).filter(|&at| lasting[at] >= TOO_LOUD_DB) {
+            is_safe[at.saturating_sub(MARGINS[0])..frames.len().min(at + MARGINS[0])].fill(false);
+        }
         let level = |powers: &[f32; _]| powers[voice.clone()].iter().map(|&it| db(it)).sum();
         let loudness = smooth(&Vec::from_iter(levels.powers.iter().map(level)), 2);
         let low = quantile(&mut loudness.clone(), 0.2);
@@ -103,7 +106,7 @@ impl Pauses {
         };
         Self {
             calm: runs(LEAST_FRAMES / 2, &|at| is_calm[at]),
-            safe: runs(LEAST_FRAMES, &|at| is_safe[at] && lasting[at] < TOO_LOUD_DB),
+            safe: runs(LEAST_FRAMES, &|at| is_safe[at]),
             lulls: runs(3, &|at| loudness[at] <= low),
         }
     }

@@ -8,7 +8,7 @@ use sough_support::FftPlanner;
 use super::pauses::Pauses;
 use super::snippet::Snippet;
 use crate::periodogram::{Periodogram, mask};
-use crate::stats::{dot, quantile};
+use crate::stats::{dot, mean, quantile};
 
 /// A take is studied in stretches this long, with the second time before and after each.
 const STRETCH_SECONDS: f64 = 20.0;
@@ -21,6 +21,8 @@ pub const EDGE_SECONDS: f64 = 0.25;
 const CROSSFADE_SECONDS: f64 = 0.02;
 /// The ambience shows between two syllables for about this long.
 const LULL_SECONDS: f64 = 0.045;
+/// An edge that lies further above its quietest moment holds more than ambience.
+const EVEN_DB: f32 = 6.0;
 /// Longer pauses are kept in pieces.
 const LONGEST_PIECE_SECONDS: f64 = 2.0;
 /// The hum is found anew from so many seconds of pauses, since a take may move to another room.
@@ -280,25 +282,24 @@ impl Scout {
         };
         let (pause, moment) =
             (nearest_in(&found.safe), self.frames(LULL_SECONDS).min(beside.len()));
-        let guesses = match nearest_in(&found.calm) {
-            _ if pause.as_ref() == Some(&beside) => Vec::new(),
-            Some(calm) if calm == beside => vec![calm],
-            _ => (beside.start..=beside.end - moment)
-                .step_by(moment.div_ceil(4))
-                .map(|at| at..at + moment)
-                .collect(),
+        let loudness = |it: &Snippet| mean(it.levels.as_flattened());
+        let moments = (beside.start..=beside.end - moment).step_by(moment.div_ceil(4));
+        let moments = moments.map(|at| self.snippet(at..at + moment));
+        let quietest = moments.min_by(|a, b| loudness(a).total_cmp(&loudness(b)))?;
+        let whole = self.snippet(beside.clone());
+        let guess = match nearest_in(&found.calm) {
+            _ if pause.as_ref() == Some(&beside) => None,
+            Some(calm) if calm == beside && loudness(&whole) < loudness(&quietest) + EVEN_DB => {
+                Some(whole.clone())
+            }
+            _ => Some(quietest),
         };
-        let loudness = |it: &Snippet| it.levels.as_flattened().iter().sum::<f32>();
-        let guess = guesses
-            .into_iter()
-            .map(|it| self.snippet(it))
-            .min_by(|a, b| loudness(a).total_cmp(&loudness(b)));
         let overlap =
             if fade > 0 { fade } else { self.frames(CROSSFADE_SECONDS).min(span.len() / 2) };
         Some(Edge {
             overlap,
             is_faded: fade > 0,
-            beside: self.snippet(beside),
+            beside: whole,
             pause: pause.map(|it| self.snippet(it)),
             guess,
         })

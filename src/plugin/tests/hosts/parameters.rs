@@ -12,8 +12,8 @@ fn the_host_sees_every_key_in_words_but_not_the_ends_of_routes() {
     for name in ["Layer 1 Slope", "Layer 3 Low Cut", "Mod 4 Rate", "Route 12 Depth", "Space Mix"] {
         assert!(names.iter().any(|other| other == name), "{name}");
     }
-    // The scene adds its volume, and a level for each part.
-    assert_eq!(names.len(), Param::all().len() - 3 * ROUTES + 1 + MAX_PARTS);
+    // The scene adds its volume, its macros, `dry` and `duck`, and a level for each part.
+    assert_eq!(names.len(), Param::all().len() - 3 * ROUTES + 11 + MAX_PARTS);
 }
 
 #[test]

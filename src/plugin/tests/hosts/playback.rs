@@ -1,4 +1,4 @@
-use sough_synth::{Factory, Mode, Source};
+use sough_synth::Factory;
 
 use crate::support::*;
 
@@ -21,20 +21,30 @@ fn parameters_set_by_the_host_give_the_audio_of_render() {
 #[test]
 fn every_factory_instrument_gives_the_audio_of_render() {
     for factory in Factory::all() {
-        let mut preset = factory.preset();
-        if preset.patch.sources().contains(&Source::Input) {
+        let mut sound = factory.sound();
+        if sound.is_effect() {
             continue;
         }
-        preset.patch.set_seed(11);
-        let mut plugin = Plugin::playing(&sough_synth::Sound::from(preset.clone()).to_toml());
+        sound.set_seed(11);
+        let mut plugin = Plugin::playing(&sound.to_toml());
         let mut track = plugin.start();
-        if preset.patch.mode() == Mode::Keys {
+        if sound.needs_notes() {
             track.midi([0x90, 60, 127]);
         }
         let reference = render(&[factory.name(), "-d", "0.25", "--seed", "11"]);
         let error = difference_db(&track.play(RATE / 4), &reference);
         assert!(error < SAME_DBFS, "{} differs by {error} dBFS", factory.name());
     }
+}
+
+#[test]
+fn a_host_turns_a_scenes_macro_by_its_name() {
+    let mut plugin = Plugin::playing(Factory::find("weather").unwrap().toml());
+    plugin.set("Seed", "7");
+    plugin.set("Scene Macro 1", "0.9");
+    assert!(plugin.parameters().contains(&("Storm".into(), plugin.id("Scene Macro 1"))));
+    let reference = render(&["weather", "-d", "1", "--seed", "7", "--set", "storm=0.9"]);
+    assert!(difference_db(&plugin.start().play(RATE), &reference) < SAME_DBFS);
 }
 
 #[test]

@@ -15,7 +15,7 @@ pub fn held(job: &Render) -> Vec<u8> {
             keys.push(*key);
         }
     }
-    if keys.is_empty() && job.sound.has_keys() && job.options.midi.is_none() {
+    if keys.is_empty() && job.sound.needs_notes() && job.options.midi.is_none() {
         keys.extend(NoteRef::MIDDLE_C.key);
     }
     keys

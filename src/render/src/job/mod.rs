@@ -17,6 +17,7 @@ mod plan;
 mod render;
 mod renderer;
 mod series;
+mod set;
 mod surround;
 
 use std::path::Path;
@@ -25,6 +26,7 @@ pub use options::Options;
 use plan::Plan;
 pub use render::Render;
 pub use series::numbered_path;
+pub use set::{Member, Steps};
 use sough_analysis::decibels;
 use sough_audio::{Container, require};
 use sough_synth::{Error, Lane, Sound};

@@ -54,6 +54,11 @@ impl<'a> Plan<'a> {
         if job.options.looped && !job.sound.timeline.is_empty() {
             on_status(Status::Note("a loop leaves out the timeline, which does not repeat".into()));
         }
+        if job.options.looped && !job.sound.modulators().is_empty() {
+            on_status(Status::Note(
+                "a loop holds the scene's slow modulators in their middle".into(),
+            ));
+        }
         let frames = |length| {
             job.options.seconds(length, spec.rate).map(|it| frames(it.unwrap_or(0.0), spec.rate))
         };
@@ -182,7 +187,10 @@ fn check_combination(job: &Render) -> Result<()> {
             !is_played && fade.or(*start).is_none(),
             "<loop> cannot go with <fade>, <start>, <note>, <hold>, <midi> or <input>"
         );
-        if let Some(index) = job.patches().position(|patch| patch.mode() == Mode::Keys) {
+        let needs_notes = |(part, patch): (usize, &Patch)| {
+            patch.mode() == Mode::Keys && job.sound.trigger_key(part).is_none()
+        };
+        if let Some(index) = job.patches().enumerate().position(needs_notes) {
             let part = if index == 0 { String::new() } else { format!("{}.", index + 1) };
             return Err(invalid!("<loop> needs a drone; add `<set> {part}mode=drone`"));
         }

@@ -126,7 +126,7 @@ impl Engine {
         if id.param().domain().clamp(value) != self.context.values()[id] {
             let frames =
                 if self.stage == Stage::Fresh { 0 } else { self.context.knobs.glide_frames };
-            self.ramp(id, value, frames as u64);
+            self.head_for(id, value, frames as u64, false);
         }
     }
 
@@ -139,6 +139,10 @@ impl Engine {
     /// Moves a parameter from where it stands to `value` in `frames`, evenly along its knob's
     /// travel. It jumps in 0 frames, as does a parameter that is not continuous.
     pub fn ramp(&mut self, id: ParamId, value: f32, frames: u64) {
+        self.head_for(id, value, frames, true);
+    }
+
+    fn head_for(&mut self, id: ParamId, value: f32, frames: u64, is_timed: bool) {
         if value.is_nan() {
             return;
         }
@@ -146,7 +150,7 @@ impl Engine {
             (&mut *self.context, id.param().domain(), self.stage != Stage::Fresh);
         let (value, before) = (domain.clamp(value), context.values()[id]);
         if begun || (frames > 0 && domain.is_continuous()) || context.knobs.is_moving(id) {
-            context.knobs.glide(id, value, self.frame, frames.min(1 << 50) as i64);
+            context.knobs.glide(id, value, self.frame, frames.min(1 << 50) as i64, is_timed);
         } else {
             context.knobs.patch.set(id, value);
         }

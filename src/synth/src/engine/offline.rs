@@ -8,6 +8,7 @@ use crate::error::Error;
 use crate::event::Transport;
 use crate::params::table::Mode;
 use crate::params::{MODULATORS, ROUTES};
+use crate::patch::Patch;
 
 impl Engine {
     /// Goes forward to where a full render would be at `frame`, with silence as the input.
@@ -30,6 +31,25 @@ impl Engine {
             self.frame = settled - settled % TICK as i64;
         }
         self.discard(frame - early - self.frame);
+    }
+
+    /// Lets `frames` pass unplayed. What sounds is cut off, and a drone then starts anew.
+    pub(crate) fn skip(&mut self, frames: i64) {
+        if std::mem::replace(&mut self.stage, Stage::Fresh) != Stage::Fresh {
+            self.voices.silence();
+            self.output.reverb.reset();
+            self.context.input.reset();
+        }
+        self.frame += frames;
+        self.context.knobs.retire(self.frame);
+    }
+
+    /// How long a drone's start would leave a trace with this patch, at the key that is held.
+    pub(crate) fn memory_with(&self, patch: &Patch) -> [i64; 2] {
+        let (config, semitones) =
+            (&self.context.config, self.voices.global.state.pitch.at(self.frame));
+        let [voice, reverb] = patch.memory_seconds(config.sample_rate, semitones);
+        [voice, voice + reverb].map(|seconds| config.frames(seconds))
     }
 
     /// Moves on by `frames` in place of rendering them, and gives each modulator's value there
@@ -134,10 +154,7 @@ impl Engine {
 
     /// How long a drone's start leaves a trace: in its voice, and with the reverb.
     fn memory_frames(&self) -> [i64; 2] {
-        let (config, semitones) =
-            (&self.context.config, self.voices.global.state.pitch.at(self.frame));
-        let [voice, reverb] = self.context.patch().memory_seconds(config.sample_rate, semitones);
-        [voice, voice + reverb].map(|seconds| config.frames(seconds))
+        self.memory_with(self.context.patch())
     }
 
     fn discard(&mut self, frames: i64) {

@@ -86,19 +86,18 @@ impl Connection {
         keys[Route::Depth] * if self.swings_both_ways { 2.0 * bent - 1.0 } else { bent }
     }
 
-    /// Whether `other` moves something that this reads.
-    fn listens_to(&self, other: &Self) -> bool {
-        let modulator = Modulator::locate(other.to).map(|(index, _)| index);
-        let envelope =
-            Envelope::locate(other.to).map(|(index, _)| [Signal::Env1, Signal::Env2][index]);
+    /// Whether this reads something that a parameter changes.
+    fn listens_to(&self, id: ParamId) -> bool {
+        let modulator = Modulator::locate(id).map(|(index, _)| index);
+        let envelope = Envelope::locate(id).map(|(index, _)| [Signal::Env1, Signal::Env2][index]);
         let moved = |signal: Signal| {
             envelope == Some(signal)
-                || signal.macro_id() == Some(other.to)
+                || signal.macro_id() == Some(id)
                 || (modulator.is_some() && signal.modulator() == modulator)
         };
         moved(self.from)
             || moved(self.via)
-            || Route::locate(other.to).is_some_and(|(route, _)| route == self.route)
+            || Route::locate(id).is_some_and(|(route, _)| route == self.route)
     }
 }
 
@@ -195,7 +194,7 @@ impl ModMatrix {
 
     /// The values after the routes that hold still while nobody plays.
     pub fn settle(&self, values: &Values, signals: &Signals) -> Values {
-        let (steady, mut live) = (self.part(true), *values);
+        let (steady, mut live) = (self.part(true, &[]), *values);
         for _ in 0..self.passes() {
             let targets =
                 steady.targets(&live, |id| values[id], |signal, _| signals.share(signal, &live));
@@ -221,7 +220,7 @@ impl ModMatrix {
     fn influences(&self) -> [u32; ROUTES] {
         let direct = |connection: Connection| {
             self.connections()
-                .filter(|other| connection.listens_to(other))
+                .filter(|other| connection.listens_to(other.to))
                 .map(|other| 1 << other.route)
                 .sum()
         };
@@ -232,19 +231,16 @@ impl ModMatrix {
         sets
     }
 
-    /// The routes that move by themselves.
-    fn moving(&self) -> Self {
-        self.part(false)
-    }
-
-    /// The routes that hold still while nobody plays, or else the others.
-    fn part(&self, steady: bool) -> Self {
+    /// The routes that hold still while nobody plays and only the `turned` knobs move, or else the others.
+    fn part(&self, steady: bool, turned: &[ParamId]) -> Self {
         let moves_by_itself =
             |signal: Signal| signal.modulator().is_some() || signal == Signal::Input;
         let movers: u32 = self
             .connections()
             .filter(|connection| {
-                moves_by_itself(connection.from) || moves_by_itself(connection.via)
+                moves_by_itself(connection.from)
+                    || moves_by_itself(connection.via)
+                    || turned.iter().any(|&id| connection.listens_to(id))
             })
             .map(|connection| 1 << connection.route)
             .sum();
@@ -259,9 +255,14 @@ impl ModMatrix {
         )
     }
 
-    /// Whether the sound at a time depends on all the time before it: when a route moves a rate,
+    /// Whether the sound at a time depends on all the time before it: when a rate is `turned` or routed,
     /// whose position is its integral, or feeds back into itself.
-    pub fn needs_history(&self, values: &Values, sources: [Source; LAYERS]) -> bool {
+    pub fn needs_history(
+        &self,
+        values: &Values,
+        sources: [Source; LAYERS],
+        turned: &[ParamId],
+    ) -> bool {
         let is_rate = |id: ParamId| match (Layer::locate(id), Modulator::locate(id)) {
             (Some((layer, key)), _) => {
                 sources[layer].info().is_some_and(|info| info.rates.contains(&key))
@@ -272,9 +273,11 @@ impl ModMatrix {
         let feeds_back =
             self.influences().iter().enumerate().any(|(route, set)| set >> route & 1 == 1);
         feeds_back
-            || self.moving().connections().any(|connection| {
+            || turned.iter().any(|&id| is_rate(id))
+            || self.part(false, turned).connections().any(|connection| {
+                let depth = Route::Depth.of(connection.route);
                 is_rate(connection.to)
-                    && self.extremes(values, Route::Depth.of(connection.route)) != [0.0; 2]
+                    && (turned.contains(&depth) || self.extremes(values, depth) != [0.0; 2])
             })
     }
 }

@@ -90,6 +90,14 @@ impl Global {
         [Self::Macro1, Self::Macro2, Self::Macro3, Self::Macro4];
 }
 
+impl Scene {
+    /// The macros, in order.
+    pub const MACROS: [Self; super::SCENE_MACROS] = {
+        use Scene::*;
+        [Macro1, Macro2, Macro3, Macro4, Macro5, Macro6, Macro7, Macro8]
+    };
+}
+
 impl Layer {
     /// The octave sliders, from the lowest.
     pub const BANDS: [Self; 10] = {

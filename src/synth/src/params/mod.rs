@@ -9,7 +9,7 @@ mod text;
 mod values;
 
 pub(crate) use counts::ENVELOPES;
-pub use counts::{LAYERS, MACROS, MAX_PARTS, MODULATORS, ROUTES};
+pub use counts::{LAYERS, MACROS, MAX_PARTS, MODULATORS, ROUTES, SCENE_MACROS};
 pub use domain::{Domain, Unit};
 pub(crate) use layout::{COUNT, SCENE_COUNT};
 pub use layout::{ParamId, Section};

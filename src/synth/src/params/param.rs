@@ -107,10 +107,10 @@ impl Param {
         self.help
     }
 
-    /// Whether hosts see it. A route's `from`, `via` and `to` are only stored, as are mute and solo.
+    /// Whether hosts see it. A route's `from`, `via` and `to` are only stored, as are a part's mute, solo and key.
     pub fn is_automatable(&self) -> bool {
         !matches!(Route::locate(self.id), Some((_, Route::From | Route::Via | Route::To)))
-            && !matches!(Mix::locate(self.id), Some((_, Mix::Mute | Mix::Solo)))
+            && !matches!(Mix::locate(self.id), Some((_, Mix::Mute | Mix::Solo | Mix::Key)))
     }
 }
 

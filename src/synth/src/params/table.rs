@@ -83,7 +83,9 @@ const fn choice(names: &'static [&'static str], slots: u32) -> Domain {
 
 const SHARE: Domain = linear(0.0, 1.0, Unit::None);
 const BIPOLAR: Domain = linear(-1.0, 1.0, Unit::None);
-const LEVEL: Domain = linear(-96.0, 24.0, Unit::Decibels);
+/// The least level. A part that has it is silent.
+pub(crate) const SILENT_DB: f32 = -96.0;
+const LEVEL: Domain = linear(SILENT_DB, 24.0, Unit::Decibels);
 const TIME: Domain = from_zero(0.002, 30.0, Unit::Seconds);
 const OCTAVES: Domain = linear(1.0, MAX_OCTAVES as f32, Unit::None);
 const BAND: Domain = linear(-24.0, 24.0, Unit::Decibels);
@@ -259,10 +261,19 @@ section!(Route {
 
 section!(Scene {
     Volume "volume", LEVEL, 0.0, ANY, "A trim on the sum of all parts.";
+    Macro1 "macro1", SHARE, 0.0, ANY, "A knob that the scene names, and links to its parts.";
+    Macro2 "macro2", SHARE, 0.0, ANY, "A knob that the scene names, and links to its parts.";
+    Macro3 "macro3", SHARE, 0.0, ANY, "A knob that the scene names, and links to its parts.";
+    Macro4 "macro4", SHARE, 0.0, ANY, "A knob that the scene names, and links to its parts.";
+    Macro5 "macro5", SHARE, 0.0, ANY, "A knob that the scene names, and links to its parts.";
+    Macro6 "macro6", SHARE, 0.0, ANY, "A knob that the scene names, and links to its parts.";
+    Macro7 "macro7", SHARE, 0.0, ANY, "A knob that the scene names, and links to its parts.";
+    Macro8 "macro8", SHARE, 0.0, ANY, "A knob that the scene names, and links to its parts.";
 });
 
 section!(Mix {
     Level "level", LEVEL, 0.0, ANY, "The part's level in the scene, on top of its own volume.";
     Mute "mute", Domain::Toggle, 0.0, ANY, "Silences the part.";
     Solo "solo", Domain::Toggle, 0.0, ANY, "Silences every part that is not set to solo too.";
+    Key "key", whole(0, 127), 0.0, ANY, "The one key that triggers the part, at its own pitch. At 0 there is none.";
 });

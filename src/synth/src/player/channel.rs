@@ -63,7 +63,7 @@ impl Channel {
             return audio.iter_mut().for_each(|side| side.fill(0.0));
         }
         match &mut self.feed {
-            Feed::Here(track) => track.play((score, self.part), now[1], audio, has_input, send),
+            Feed::Here(track) => track.play((score, self.part), now, audio, has_input, send),
             Feed::Piped(pipeline) => pipeline.read(audio),
         }
         // A preset has no gain to work out.

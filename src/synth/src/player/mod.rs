@@ -6,6 +6,7 @@ mod output;
 mod pipeline;
 mod score;
 mod shared;
+mod steering;
 mod threads;
 mod track;
 
@@ -21,7 +22,7 @@ use self::score::Score;
 use self::track::Track;
 use crate::engine::{ControllerOut, Readout, Rounded};
 use crate::error::Error;
-use crate::event::{Cue, DEFAULT_BPM, Event, Transport};
+use crate::event::{Cue, DEFAULT_BPM, Event, NoteRef, Transport};
 use crate::params::MAX_PARTS;
 use crate::setup::Setup;
 use crate::sound::{Knob, Sound};
@@ -117,17 +118,23 @@ impl Player {
 
     /// Takes effect on the next frame, in the parts that [hear notes](Sound::hears_notes).
     pub fn play(&mut self, event: Event) {
-        self.listening().for_each(|track| track.engine.play(event));
+        tracks(&mut self.channels)
+            .for_each(|(part, track)| track.hear(&self.score.sound, part, event));
     }
 
     /// Like [`play`](Self::play), for what [`Engine::play_midi`](crate::Engine::play_midi) takes.
     pub fn play_midi(&mut self, message: &[u8]) {
-        self.listening().for_each(|track| track.engine.play_midi(message));
+        if let Some(event) = Event::from_midi(message) {
+            return self.play(event);
+        }
+        let listening = tracks(&mut self.channels).filter(|it| self.score.sound.hears_notes(it.0));
+        listening.for_each(|(_, track)| track.engine.play_midi(message));
     }
 
-    fn listening(&mut self) -> impl Iterator<Item = &mut Track> {
-        let sound = &self.score.sound;
-        tracks(&mut self.channels).filter(|it| sound.hears_notes(it.0)).map(|it| it.1)
+    /// Plays middle C in one part alone, with a velocity from 0 to 1. A velocity of 0 releases it.
+    pub fn trigger(&mut self, part: usize, velocity: f32) {
+        let own = tracks(&mut self.channels).filter(|it| it.0 == part);
+        own.for_each(|(_, track)| track.engine.play(Event::NoteOn(NoteRef::MIDDLE_C, velocity)));
     }
 
     /// Has it turn down a preset that passes full scale, as it does a scene, for an output that clips there.
@@ -250,7 +257,7 @@ impl Player {
         self.score.is_loop = true;
         self.set_position(-i64::from(early));
         tracks(&mut self.channels)
-            .map(|(_, track)| track.engine.close_loop(frames, early))
+            .map(|(part, track)| track.close_loop(&self.score, part, frames, early))
             .collect()
     }
 

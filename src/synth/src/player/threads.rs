@@ -16,8 +16,8 @@ use super::pipeline::{Buffer, Pipeline, Stage};
 use super::score::Score;
 use super::track::{self, Track};
 use crate::event::{Cue, Event};
-use crate::params::LAYERS;
-use crate::params::table::{Global, Source};
+use crate::params::table::{Global, Mix, Source};
+use crate::params::{LAYERS, Section};
 use crate::sound::Knob;
 
 /// A caller reads at most so many frames from one player before it turns to the next.
@@ -112,8 +112,15 @@ impl Scheduler {
     /// The track's stages, as many as its share of the threads allows.
     fn cut(&self, mut track: Box<Track>, job: &Job) -> Vec<Stage> {
         let (Job { score, part, .. }, sources) = (job, track.engine.patch().sources());
-        let share =
-            if self.tracks > MOST_STAGED_TRACKS { 1 } else { self.threads.len() / self.tracks };
+        // Stages keep in step by their ticks, which a part that rests leaves out.
+        let may_rest = !score.sound.links().is_empty()
+            || score.is_muted(*part, [0; 2], 0)
+            || score.lane(Mix::Level.of(*part).into()).is_some();
+        let share = if self.tracks > MOST_STAGED_TRACKS || may_rest {
+            1
+        } else {
+            self.threads.len() / self.tracks
+        };
         // A slow source has first claim on a spare thread.
         let claimed = usize::from(sources.iter().any(|source| source.splits()) && !score.is_loop);
         let is_automated = score.lane(Knob::Part(*part, Global::Volume.into())).is_some();
@@ -181,7 +188,7 @@ fn stage_of(mut track: Box<Track>, mut job: Job) -> Stage {
         track.engine.trade(handover, true);
         track.play(
             (&job.score, Some(job.part)),
-            job.position,
+            [i64::MAX / 2, job.position],
             &mut [left, right],
             false,
             &mut |_| {},

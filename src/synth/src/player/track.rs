@@ -3,9 +3,11 @@
 use sough_support::units::frames;
 
 use super::score::Score;
-use crate::engine::{ControllerOut, Engine};
+use super::steering::Steering;
+use crate::dsp::TICK;
+use crate::engine::{ControllerOut, Engine, Rounded};
 use crate::error::Error;
-use crate::event::{Cue, Transport};
+use crate::event::{Cue, Event, Transport};
 use crate::params::table::{Global, Mode};
 use crate::params::{Param, ParamId};
 use crate::setup::Setup;
@@ -15,11 +17,12 @@ pub struct Track {
     pub engine: Engine,
     /// The arguments of [`seek`](Self::seek), if it was called.
     pub sought: Option<(u64, u32)>,
+    steering: Steering,
     next_cue: usize,
-    /// The song position at which it goes on, unless its lanes must be taken up anew.
+    /// The song position at which it goes on, once it has begun.
     position: Option<i64>,
-    /// The position of the next point on any of them.
-    next_point: i64,
+    /// The position of the next point on any of its lanes, unless those must be taken up anew.
+    next_point: Option<i64>,
 }
 
 /// The notes that a part's engine needs room for. A host may turn the first part to keys at any time.
@@ -36,41 +39,102 @@ impl Track {
     pub fn new(setup: Setup, sound: &Sound, part: usize) -> Result<Box<Self>, Error> {
         let setup = Setup { voices: voices(setup, sound, part), limits: false, ..setup };
         let engine = Engine::new(setup, &sound.parts()[part].patch)?;
-        Ok(Box::new(Self { engine, sought: None, next_cue: 0, position: None, next_point: 0 }))
+        let (sought, steering, next_cue, position, next_point) = Default::default();
+        Ok(Box::new(Self { engine, sought, steering, next_cue, position, next_point }))
     }
 
     pub fn reset(&mut self) {
         self.engine.reset();
-        (self.sought, self.next_cue, self.position) = (None, 0, None);
+        (self.sought, self.steering, self.next_cue, self.position) = Default::default();
     }
 
-    /// Takes a parameter from the score, unless the timeline moves it.
+    /// Takes a parameter from the score, unless the timeline or a link moves it.
     pub fn set(&mut self, score: &Score, part: usize, id: ParamId) {
-        if score.lane(Knob::Part(part, id)).is_none() {
+        let knob = Knob::Part(part, id);
+        if score.lane(knob).is_none() && score.links_to(knob).next().is_none() {
             self.engine.set(id, score.sound.parts()[part].patch.get(id));
         }
     }
 
-    /// Takes all of its part from the score. `is_new` says that the timeline may be another.
+    /// Takes all of its part from the score. `is_new` says that the timeline and the links may be others.
     pub fn follow(&mut self, score: &Score, part: usize, is_new: bool) {
         Param::all().iter().for_each(|param| self.set(score, part, param.id()));
         self.engine.set_data(&score.sound.parts()[part].patch);
-        self.position.take_if(|_| is_new);
+        if let Some(position) = self.position.filter(|_| is_new) {
+            score
+                .linked_ids(part)
+                .for_each(|id| self.engine.set(id, score.linked(Knob::Part(part, id), position)));
+            self.next_point = None;
+        }
     }
 
     /// Goes to `early` frames before `frame` at once, if its part [can](Score::can_seek).
     pub fn seek(&mut self, score: &Score, part: usize, frame: u64, early: u32) {
         self.sought = Some((frame, early));
         self.take_cues(score, part, 0);
-        self.engine.seek_early(frame, early);
+        if score.is_loop {
+            return self.engine.seek_early(frame, early);
+        }
+        let (mut position, frame) = (self.position.unwrap_or(0), frame.min(1 << 60) as i64);
+        let settled = frame - self.memory(score, part);
+        if let skipped @ 1.. = settled - settled.rem_euclid(TICK as i64) - position {
+            self.engine.skip(skipped);
+            position += skipped;
+        }
+        let [mut left, mut right] = [[0.0; super::CHUNK]; 2];
+        while let count @ 1.. =
+            (frame - i64::from(early) - position).clamp(0, left.len() as i64) as usize
+        {
+            let audio = &mut [&mut left[..count], &mut right[..count]];
+            self.play((score, Some(part)), [i64::MAX / 2, position], audio, false, &mut |_| {});
+            position += count as i64;
+        }
     }
 
-    /// Overwrites `audio`, which begins at `position` in the song and holds the input if there is one.
+    /// The frames in which its part forgets how it began, wherever its knobs may move.
+    fn memory(&self, score: &Score, part: usize) -> i64 {
+        let (mut patch, moving) = score.course(part);
+        for id in moving {
+            let mut memory_at = |value: &f32| {
+                patch.set(id, *value);
+                self.engine.memory_with(&patch)[1]
+            };
+            let longest =
+                score.extremes(Knob::Part(part, id)).into_iter().max_by_key(&mut memory_at);
+            longest.into_iter().for_each(|value| patch.set(id, value));
+        }
+        self.engine.memory_with(&patch)[1]
+    }
+
+    /// Makes its part repeat, unless that is silent or only waits for a key.
+    pub fn close_loop(
+        &mut self,
+        score: &Score,
+        part: usize,
+        frames: u64,
+        early: u32,
+    ) -> Result<Vec<Rounded>, Error> {
+        self.steering.advance(&mut self.engine, (score, part), [0; 2], true);
+        if self.steering.rests
+            || score.sound.trigger_key(part).is_some() && self.engine.patch().mode() == Mode::Keys
+        {
+            return Ok(Vec::new());
+        }
+        self.steering.hold();
+        self.engine.close_loop(frames, early)
+    }
+
+    /// Plays what its part hears of an event.
+    pub fn hear(&mut self, sound: &Sound, part: usize, event: Event) {
+        sound.heard(part, event).into_iter().for_each(|event| self.engine.play(event));
+    }
+
+    /// Overwrites `audio`, which begins at the player's frame and the song position in `start`, and holds the input if there is one.
     /// A track that has lost its `part` only plays on.
     pub fn play(
         &mut self,
         (score, part): (&Score, Option<usize>),
-        position: i64,
+        start: [i64; 2],
         [left, right]: &mut [&mut [f32]; 2],
         has_input: bool,
         send: &mut dyn FnMut(ControllerOut),
@@ -78,17 +142,33 @@ impl Track {
         let run = if has_input { Engine::process } else { Engine::render };
         let mut done = 0;
         while done < left.len() {
-            let now = position + done as i64;
-            let next =
-                |part| self.take_points(score, part, now).min(self.take_cues(score, part, now));
+            let [frame, now] = start.map(|it| it + done as i64);
+            let has_jumped = self.position != Some(now);
+            let next = |part| {
+                let step = self.steering.advance(
+                    &mut self.engine,
+                    (score, part),
+                    [frame, now],
+                    has_jumped,
+                );
+                step.min(self.take_points(score, part, now, has_jumped))
+                    .min(self.take_cues(score, part, now))
+            };
             let until = part.map_or(i64::MAX, next).saturating_sub(now);
             let span = done..done + until.min((left.len() - done) as i64) as usize;
-            run(&mut self.engine, &mut left[span.clone()], &mut right[span.clone()]);
+            let [left, right] = [&mut left[span.clone()], &mut right[span.clone()]];
+            (self.position, done) = (Some(now + span.len() as i64), span.end);
+            if self.steering.rests {
+                self.engine.skip(span.len() as i64);
+                [left, right].into_iter().for_each(|side| side.fill(0.0));
+                continue;
+            }
+            run(&mut self.engine, left, right);
+            self.steering.apply(now, [left, right]);
             self.engine
                 .controllers()
                 .iter()
-                .for_each(|it| send(ControllerOut { offset: done + it.offset, ..*it }));
-            (self.position, done) = (Some(now + span.len() as i64), span.end);
+                .for_each(|it| send(ControllerOut { offset: span.start + it.offset, ..*it }));
         }
     }
 
@@ -100,7 +180,7 @@ impl Track {
                 _ if position > now => return position,
                 Cue::Tempo(bpm) => self.engine.set_transport(Transport::at_tempo(*bpm)),
                 _ if !score.sound.hears_notes(part) => {}
-                Cue::Play(event) => self.engine.play(*event),
+                Cue::Play(event) => self.hear(&score.sound, part, *event),
                 Cue::SysEx(message) => self.engine.play_midi(message),
             }
             self.next_cue += 1;
@@ -110,13 +190,13 @@ impl Track {
 
     /// Starts each ramp of the timeline that is due, as early as the engine needs it, and returns the
     /// position of the next.
-    fn take_points(&mut self, score: &Score, part: usize, now: i64) -> i64 {
-        let (has_jumped, rate) = (self.position != Some(now), score.setup.sample_rate);
-        if !has_jumped && now < self.next_point {
-            return self.next_point;
+    fn take_points(&mut self, score: &Score, part: usize, now: i64, has_jumped: bool) -> i64 {
+        let (has_jumped, rate) = (has_jumped || self.next_point.is_none(), score.setup.sample_rate);
+        if let Some(next) = self.next_point.filter(|&next| !has_jumped && now < next) {
+            return next;
         }
-        self.next_point = i64::MAX;
-        for lane in score.lanes() {
+        let mut next = i64::MAX;
+        for lane in score.lanes().filter(|lane| score.links_to(lane.knob).next().is_none()) {
             let Some(id) = lane.knob.in_part(part) else { continue };
             let heard = now + Engine::lag_frames(id) as i64;
             let (reached, before) = (lane.reached(heard, rate), lane.reached(heard - 1, rate));
@@ -128,9 +208,9 @@ impl Track {
                 if reached > 0 && (has_jumped || reached > before) {
                     self.engine.ramp(id, lane.points[reached].1, frames as u64);
                 }
-                self.next_point = self.next_point.min(now + frames);
+                next = next.min(now + frames);
             }
         }
-        self.next_point
+        *self.next_point.insert(next)
     }
 }

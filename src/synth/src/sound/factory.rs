@@ -1,5 +1,7 @@
 //! The presets that ship inside every binary.
 
+use std::sync::OnceLock;
+
 use super::{Part, Sound};
 
 /// A preset that ships with Sough.
@@ -17,6 +19,7 @@ impl Factory {
     pub const CATEGORIES: &[&str] = &[
         "Colors",
         "Sleep and masking",
+        "Scenes",
         "Nature",
         "Machines and rooms",
         "Drones and pads",
@@ -28,13 +31,18 @@ impl Factory {
 
     /// Sorts the most lifelike presets, which lead their categories, before any other name.
     pub fn prominence(name: &str) -> usize {
-        let featured = "downpour ocean thunderstorm hearth dawn-chorus light-rain summer-night brook gale tent-taps wind-chimes beehive railway record-crackle";
+        let featured = "weather forest seaside rainy-fireside downpour ocean thunderstorm hearth dawn-chorus light-rain summer-night brook gale tent-taps wind-chimes beehive railway record-crackle";
         featured.split(' ').position(|known| known == name).unwrap_or(usize::MAX)
     }
 
-    /// Every factory preset, by name.
+    /// Every factory preset and scene, by name.
     pub fn all() -> &'static [Self] {
         ALL
+    }
+
+    /// Those that are no scenes.
+    pub fn presets() -> impl Iterator<Item = Self> {
+        ALL.iter().copied().filter(|factory| !factory.sound().is_scene())
     }
 
     /// The one with this name, in any letter case and with spaces or hyphens.
@@ -55,7 +63,17 @@ impl Factory {
 
     /// The sound. A preset's one part has the factory's name.
     pub fn sound(self) -> Sound {
-        Sound::from_toml(self.toml).expect("the tests read every factory sound").named(self.name)
+        // Several scenes start from one preset, and so share its data and its tables.
+        static SOUNDS: [OnceLock<Box<Sound>>; ALL.len()] = [const { OnceLock::new() }; _];
+        let read = || {
+            Sound::from_toml(self.toml)
+                .expect("the tests read every factory sound")
+                .named(self.name)
+                .into()
+        };
+        Sound::clone(
+            SOUNDS[ALL.iter().take_while(|it| it.name != self.name).count()].get_or_init(read),
+        )
     }
 
     /// Its first part, which is all of a preset.

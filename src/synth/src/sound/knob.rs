@@ -68,6 +68,11 @@ impl Knob {
         (self == Self::Part(part, self.param().id())).then(|| self.param().id())
     }
 
+    /// Which of the scene's macros it is, if any.
+    pub fn scene_macro(self) -> Option<usize> {
+        Scene::MACROS.iter().position(|&field| self == field.into())
+    }
+
     /// The part that it belongs to.
     pub fn part(self) -> Option<usize> {
         match self {
@@ -138,6 +143,10 @@ impl Sound {
         if let Some(knob) = own.find(|knob| knob.param().key() == typed) {
             return Ok(knob);
         }
+        let is_called = |name: &String| !name.is_empty() && simplified(name) == simplified(key);
+        if let Some(index) = self.macros.iter().position(is_called) {
+            return Ok(Scene::MACROS[index].into());
+        }
         let error = match self.first().find(key) {
             Ok(id) => return Ok(Knob::Part(0, id)),
             Err(error) => error,
@@ -163,6 +172,13 @@ impl Sound {
                 (None, []) => {}
             }
         }
+        let error = match self.macro_keys().filter(|_| self.named_macros()[0].0.part().is_none()) {
+            Some(keys) => Error::Other(format!(
+                "unknown key `{}`; this scene's macros are {keys}.",
+                printable(key)
+            )),
+            None => error,
+        };
         if self.parts.len() == 1 {
             return Err(error);
         }
@@ -172,6 +188,45 @@ impl Sound {
              The parts are {}.",
             names.join(", ")
         )))
+    }
+
+    /// A key with a part's name that [`find`](Self::find) takes for a knob.
+    pub fn key(&self, knob: Knob) -> String {
+        let own = match (knob, knob.part()) {
+            (_, None) => knob.scene_macro().map(|index| simplified(&self.macros[index])),
+            (Knob::Part(_, id), Some(part)) => {
+                let index = Global::MACROS.iter().position(|&field| id == field.into());
+                let name = index
+                    .map(|index| simplified(&self.parts[part].macros[index]))
+                    .filter(|it| !it.is_empty());
+                Some(format!(
+                    "{}.{}",
+                    simplified(&self.parts[part].name),
+                    name.as_deref().unwrap_or(id.param().key())
+                ))
+            }
+            (_, Some(part)) => {
+                Some(format!("{}.{}", simplified(&self.parts[part].name), knob.param().name()))
+            }
+        };
+        own.filter(|key| self.find(key) == Ok(knob)).unwrap_or_else(|| knob.to_string())
+    }
+
+    /// The macros that stand for the whole, each with its name: a scene's own, or else the first part's.
+    pub fn named_macros(&self) -> Vec<(Knob, &str)> {
+        let own = Scene::MACROS.map(Knob::from).into_iter().zip(&self.macros);
+        let first =
+            Global::MACROS.map(|it| Knob::Part(0, it.into())).into_iter().zip(&self.first().macros);
+        let has_own = self.macros.iter().any(|name| !name.is_empty());
+        let all = own.chain(first.filter(|_| !has_own));
+        all.filter(|(_, name)| !name.is_empty()).map(|(knob, name)| (knob, name.as_str())).collect()
+    }
+
+    /// A list of what [`find`](Self::find) takes for each of those, unless there is none.
+    pub fn macro_keys(&self) -> Option<String> {
+        let own =
+            Vec::from_iter(self.macros.iter().filter(|it| !it.is_empty()).map(|it| simplified(it)));
+        if own.is_empty() { self.first().macro_keys() } else { Some(printable(own.join(", "))) }
     }
 }
 
@@ -197,7 +252,7 @@ impl Part {
     }
 
     /// A list of what [`Sound::find`] takes for each named macro, unless there is none.
-    pub fn macro_keys(&self) -> Option<String> {
+    fn macro_keys(&self) -> Option<String> {
         let key = |(name, number): (&String, usize)| match simplified(name) {
             key if ParamId::find(&key).is_ok() => format!("macro{number} ({key})"),
             key => key,

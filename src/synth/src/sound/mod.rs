@@ -3,6 +3,8 @@
 mod factory;
 mod knob;
 mod lane;
+mod link;
+mod notes;
 mod part;
 mod read;
 mod recipe;
@@ -12,13 +14,14 @@ mod write;
 pub use factory::{Factory, simplified};
 pub use knob::Knob;
 pub use lane::Lane;
+pub use link::{Driver, Link, SlowNoise};
 pub use part::{About, Part};
 pub use search::search;
 use sough_noise::hash;
 
 use crate::error::Error;
-use crate::params::table::{Global, MAX_SEED, Mix, Mode, Scene};
-use crate::params::{MAX_PARTS, Section};
+use crate::params::table::{Global, MAX_SEED, Mix, SILENT_DB, Scene};
+use crate::params::{MAX_PARTS, SCENE_MACROS, Section};
 
 /// The version of the format that is written, and the newest that is read.
 const FORMAT: u32 = 2;
@@ -30,6 +33,10 @@ pub const MAX_SOUND_BYTES: usize = 128 << 20;
 pub struct Sound {
     /// The knobs that move with time, each once.
     pub timeline: Vec<Lane>,
+    /// What each macro of a scene does, or nothing for one that is unused.
+    pub macros: [String; SCENE_MACROS],
+    links: Vec<Link>,
+    modulators: Vec<SlowNoise>,
     /// A scene's own words. Those of a preset are its part's.
     about: About,
     /// A scene's own parameters.
@@ -39,7 +46,8 @@ pub struct Sound {
 
 impl From<Part> for Sound {
     fn from(part: Part) -> Self {
-        Self { values: [0.0; _], timeline: Vec::new(), about: About::default(), parts: vec![part] }
+        let (timeline, macros, links, modulators, about) = Default::default();
+        Self { timeline, macros, links, modulators, about, values: [0.0; _], parts: vec![part] }
     }
 }
 
@@ -70,6 +78,8 @@ impl Sound {
         self.parts.len() > 1
             || self.parts[0].mix.iter().chain(&self.values).any(|&value| value != 0.0)
             || !self.about.title.is_empty()
+            || !(self.links.is_empty() && self.modulators.is_empty())
+            || self.macros.iter().any(|name| !name.is_empty())
     }
 
     /// The words of a scene, or of a preset.
@@ -100,11 +110,6 @@ impl Sound {
         self
     }
 
-    /// Whether a part is played with keys.
-    pub fn has_keys(&self) -> bool {
-        self.parts.iter().any(|part| part.patch.mode() == Mode::Keys)
-    }
-
     /// Whether a part plays the input.
     pub fn is_effect(&self) -> bool {
         self.parts.iter().any(|part| part.patch.is_effect())
@@ -115,12 +120,8 @@ impl Sound {
         let of = |field: Mix, part| value(field.of(part).into());
         let solo = (0..self.parts.len()).map(|part| of(Mix::Solo, part)).fold(0.0, f32::max);
         let level = libm::powf(10.0, (of(Mix::Level, part) + value(Scene::Volume.into())) / 20.0);
+        let level = if of(Mix::Level, part) > SILENT_DB { level } else { 0.0 };
         level * (1.0 - of(Mix::Mute, part)) * (1.0 - solo + of(Mix::Solo, part))
-    }
-
-    /// Whether notes reach a part. Beside one that is played with keys, a drone keeps its pitch.
-    pub fn hears_notes(&self, part: usize) -> bool {
-        self.parts[part].patch.mode() == Mode::Keys || !self.has_keys()
     }
 
     /// How long it can go on after the last note ends, with each automated knob at its highest.
@@ -144,22 +145,19 @@ impl Sound {
         })
     }
 
-    /// Adds all parts of `other` with their timeline, each moved by `level_db`. An error changes nothing.
+    /// Adds all parts of `other` with all that moves them, each moved by `level_db`. An error changes nothing.
     pub fn add(&mut self, other: Self, level_db: f32) -> Result<(), Error> {
         let first = self.parts.len();
         if first + other.parts.len() > MAX_PARTS {
             return Err(Error::Other(format!("a scene may have {MAX_PARTS} parts")));
         }
-        let level_db = level_db + other.get(Scene::Volume);
-        self.parts.extend(other.parts);
-        for level in (first..self.parts.len()).map(|part| Mix::Level.of(part)) {
-            self.set(level, self.get(level) + level_db);
+        let (mut sum, level_db) = (self.clone(), level_db + other.get(Scene::Volume));
+        sum.adopt(&other, first)?;
+        sum.parts.extend(other.parts);
+        for level in (first..sum.parts.len()).map(|part| Mix::Level.of(part)) {
+            sum.set(level, sum.get(level) + level_db);
         }
-        let moved =
-            |lane: Lane| Some(Lane { knob: lane.knob.moved(|part| Some(first + part))?, ..lane });
-        self.timeline.extend(
-            other.timeline.into_iter().filter(|it| it.knob.part().is_some()).filter_map(moved),
-        );
+        *self = sum;
         Ok(())
     }
 
@@ -169,8 +167,9 @@ impl Sound {
             self.separate_seeds();
             self.parts.remove(part);
             let place = |old: usize| (old != part).then(|| old - usize::from(old > part));
-            self.timeline
-                .retain_mut(|lane| lane.knob.moved(place).map(|it| lane.knob = it).is_some());
+            let keep = |knob: &mut Knob| knob.moved(place).map(|moved| *knob = moved).is_some();
+            self.timeline.retain_mut(|lane| keep(&mut lane.knob));
+            self.links.retain_mut(|link| keep(&mut link.to));
         }
     }
 

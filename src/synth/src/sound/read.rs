@@ -11,8 +11,8 @@ use toml::de::{DeTable, DeValue};
 
 use super::{About, FORMAT, Factory, Lane, MAX_SOUND_BYTES, Part, Sound, simplified};
 use crate::error::Error;
-use crate::params::table::Mix;
-use crate::params::{MACROS, MAX_PARTS, Param, Section};
+use crate::params::table::{Global, Mix, Mode};
+use crate::params::{MAX_PARTS, Param, Section};
 use crate::patch::DataKey;
 
 /// Keys that a preset has beside its parameters.
@@ -68,6 +68,8 @@ impl Sound {
     fn read(table: &DeTable, may_have_parts: bool) -> Result<Self, Fault> {
         let mut entries = entries(table)?;
         let lanes = Vec::from_iter(entries.extract_if(.., |it| it.key.starts_with("timeline.")));
+        let is_scene = may_have_parts && entries.iter().any(|it| it.key == "part");
+        let links = entries.extract_if(.., |it| it.key == "link" && is_scene).next();
         let parts = entries.extract_if(.., |it| it.key == "part" && may_have_parts).next();
         let mut sound = Self::default();
         for entry in &entries {
@@ -97,6 +99,7 @@ impl Sound {
                     .push(part.map_err(|(at, problem)| (at, format!("part {number}: {problem}")))?);
             }
         }
+        links.iter().try_for_each(|links| sound.take_links(links))?;
         lanes.iter().try_for_each(|lane| sound.take_lane(lane).map_err(|it| lane.fault(it)))?;
         Ok(sound)
     }
@@ -107,6 +110,10 @@ impl Sound {
         match Param::of_scene()[..self.values.len()].iter().find(|param| param.key() == key) {
             Some(param) => self.set(param.id(), param.parse(&entry.text()?)?),
             _ if self.about.take(entry, "name")? => {}
+            _ if key == "macros" => self.macros = entry.names()?,
+            _ if let Some(name) = key.strip_prefix("modulators.") => {
+                _ = self.add_modulator(name, &entry.text()?)?
+            }
             _ => {
                 let key = shorten(key);
                 return Err(Error::Other(format!(
@@ -117,16 +124,31 @@ impl Sound {
         Ok(())
     }
 
+    fn take_links(&mut self, all: &Entry) -> Result<(), Fault> {
+        let form = "a [[link]] takes `from`, `to` and `points`, like [[0, -20], [1, 0]]";
+        for table in all.value.as_array().ok_or_else(|| all.fault(form))? {
+            let fault = || (table.span().start, form.to_owned());
+            let entries = entries(table.get_ref().as_table().ok_or_else(fault)?)?;
+            let found = ["from", "to", "points"].map(|key| entries.iter().find(|it| it.key == key));
+            let ([Some(from), Some(to), Some(points)], 3) = (found, entries.len()) else {
+                return Err(fault());
+            };
+            let driver =
+                from.text().and_then(|name| self.driver(&name)).map_err(|it| from.fault(it))?;
+            let link =
+                to.text().and_then(|key| self.find(&key)).and_then(|knob| self.link(driver, knob));
+            let pairs = pairs(points.value).ok_or_else(|| points.fault(form))?;
+            let pairs = pairs.iter().map(|pair| pair.each_ref().map(String::as_str));
+            link.map_err(|it| to.fault(it))?.set_points(pairs).map_err(|it| points.fault(it))?;
+        }
+        Ok(())
+    }
+
     fn take_lane(&mut self, entry: &Entry) -> Result<(), Error> {
         let mut lane = Lane::new(&entry.key["timeline.".len()..], self)?;
         let form =
             || Error::Other("a lane takes times with values, like [[0, -24], [20, 0]]".into());
-        for point in entry.value.as_array().filter(|points| !points.is_empty()).ok_or_else(form)? {
-            let Some([time, value]) =
-                texts(point.get_ref()).and_then(|it| <[_; 2]>::try_from(it).ok())
-            else {
-                return Err(form());
-            };
+        for [time, value] in pairs(entry.value).ok_or_else(form)? {
             lane.push(&time, &value, None).map_err(Error::Other)?;
         }
         if self.timeline.iter().any(|other| other.knob == lane.knob) {
@@ -161,6 +183,9 @@ impl Part {
             };
             take().map_err(|error: Error| entry.fault(error))?;
         }
+        if part.mix[Mix::Key as usize] > 0.0 && entries.iter().all(|entry| entry.key != "mode") {
+            part.patch.set(Global::Mode, Mode::Keys.into());
+        }
         part.name = name.unwrap_or_else(|| simplified(&part.about.title));
         Ok(part)
     }
@@ -171,15 +196,7 @@ impl Part {
         let within = |error: Error| Error::Other(format!("in `{key}`, {error}"));
         match key.as_str() {
             _ if self.about.take(entry, title_key)? => {}
-            "macros" => {
-                let names =
-                    texts(value).filter(|names| names.len() <= MACROS).ok_or_else(|| {
-                        Error::Other(format!(
-                            "`macros` takes up to {MACROS} names, like [\"Gusts\", \"Distance\"]"
-                        ))
-                    })?;
-                self.macros = std::array::from_fn(|at| names.get(at).cloned().unwrap_or_default());
-            }
+            "macros" => self.macros = entry.names()?,
             "tuning.scale" => self.set_scale(Some(&entry.text()?)).map_err(within)?,
             "tuning.keymap" => self.set_keymap(Some(&entry.text()?)).map_err(within)?,
             _ => match DataKey::find(key) {
@@ -223,6 +240,15 @@ impl Entry<'_> {
     fn text(&self) -> Result<String, Error> {
         let single = || Error::Other(format!("`{}` takes a single value", shorten(&self.key)));
         as_text(self.value).ok_or_else(single)
+    }
+
+    fn names<const MOST: usize>(&self) -> Result<[String; MOST], Error> {
+        let names = texts(self.value).filter(|names| names.len() <= MOST).ok_or_else(|| {
+            Error::Other(format!(
+                "`macros` takes up to {MOST} names, like [\"Gusts\", \"Distance\"]"
+            ))
+        })?;
+        Ok(std::array::from_fn(|at| names.get(at).cloned().unwrap_or_default()))
     }
 
     /// The preset that a part starts from, by its name in the factory or as text.
@@ -289,6 +315,11 @@ fn flatten<'a>(table: &'a DeTable<'a>, prefix: &str, entries: &mut Vec<Entry<'a>
 
 fn texts(value: &DeValue) -> Option<Vec<String>> {
     value.as_array()?.iter().map(|item| as_text(item.get_ref())).collect()
+}
+
+fn pairs(value: &DeValue) -> Option<Vec<[String; 2]>> {
+    let pairs = value.as_array().filter(|pairs| !pairs.is_empty())?;
+    pairs.iter().map(|pair| texts(pair.get_ref())?.try_into().ok()).collect()
 }
 
 fn as_text(value: &DeValue) -> Option<String> {

@@ -1,6 +1,6 @@
 //! Finds sounds by the words that people use for them.
 
-use super::About;
+use super::{About, Factory};
 
 /// Words that say nothing, where every item is a noise.
 const FILLERS: [&str; 6] = ["noise", "sound", "the", "a", "of", "and"];
@@ -9,8 +9,8 @@ const ENDINGS: [&str; 7] = ["ings", "ing", "ies", "ed", "es", "s", "y"];
 /// No ending is taken from a word that would be left shorter.
 const SHORTEST_STEM: usize = 3;
 
-/// The items that have every word of `query` or a form of it, the best first and else in their
-/// order. A name counts most, then a tag, the category and the description. If nothing has the whole
+/// The items that have every word of `query` or a form of it, the best first, then the most
+/// lifelike, and else in their order. A name counts most, then a tag, the category and the description. If nothing has the whole
 /// words, those that begin alike are found, as they are while someone is still typing.
 pub fn search<'a, T>(
     query: &str,
@@ -32,7 +32,12 @@ pub fn search<'a, T>(
         };
         let whole = place(|own, word| own == word);
         let place = whole.or_else(|| place(|own, word| own.starts_with(word)))?;
-        Some((whole.is_none(), place, stems(name) != wanted && stems(title) != wanted))
+        Some((
+            whole.is_none(),
+            place,
+            stems(name) != wanted && stems(title) != wanted,
+            if wanted.is_empty() { 0 } else { Factory::prominence(name) },
+        ))
     };
     let mut found = Vec::from_iter(items.into_iter().filter_map(|item| Some((rank(&item)?, item))));
     found.sort_by_key(|(rank, _)| *rank);

@@ -3,8 +3,8 @@
 
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Key, Table, TableLike, Value};
 
-use super::{About, FORMAT, Part, Sound};
-use crate::params::table::Mix;
+use super::{About, FORMAT, Link, Part, Sound};
+use crate::params::table::{Global, Mix, Mode};
 use crate::params::{Domain, Param, Section};
 use crate::patch::DataKey;
 
@@ -38,7 +38,16 @@ impl Sound {
                     set(root, param.key(), spelled(param, self.get(param.id())));
                 }
             }
+            if self.macros != old.macros {
+                let count = self
+                    .macros
+                    .iter()
+                    .rposition(|name| !name.is_empty())
+                    .map_or(0, |last| last + 1);
+                set(root, "macros", Value::from_iter(&self.macros[..count]).into());
+            }
             root.insert("part", self.write_parts(tables, old).into());
+            self.write_links(root, old);
         }
         if self.timeline != old.timeline {
             self.write_timeline(root);
@@ -63,12 +72,60 @@ impl Sound {
                 set(&mut table, param.name(), spelled(param, part.mix[field as usize]));
             }
             part.write(&mut table, was, "title");
+            if part.mix[Mix::Key as usize] > 0.0 && part.patch.mode() != Mode::Keys {
+                set(
+                    &mut table,
+                    "mode",
+                    spelled(Global::Mode.of(0).param(), part.patch.get(Global::Mode)),
+                );
+            }
             if table.len() <= 2 && table.iter().all(|(key, _)| ["name", "level"].contains(&key)) {
                 set(&mut table, "title", "".into());
             }
             table
         };
         self.parts.iter().map(write).collect()
+    }
+
+    /// A link that has not changed keeps its table.
+    fn write_links(&self, root: &mut Table, old: &Self) {
+        if self.modulators != old.modulators {
+            take(root, "modulators");
+            let times = self.modulators.iter().map(|it| (&it.name, literal(it.seconds)));
+            root.extend(
+                [("modulators", Table::from_iter(times))].into_iter().filter(|it| !it.1.is_empty()),
+            );
+        }
+        let described = |sound: &Self, link: &Link| {
+            let points = link.points.iter().map(|(place, offset)| format!("[{place}, {offset}]"));
+            [sound.driver_name(link.from), sound.key(link.to), list(points.collect())]
+        };
+        if self
+            .links
+            .iter()
+            .map(|it| described(self, it))
+            .eq(old.links.iter().map(|it| described(old, it)))
+        {
+            return;
+        }
+        let tables = take(root, "link").and_then(|(_, item)| item.into_array_of_tables().ok());
+        let mut unused = Vec::from_iter(
+            old.links.iter().map(|it| described(old, it)).zip(tables.unwrap_or_default()),
+        );
+        let write = |link: &Link| {
+            let wanted = described(self, link);
+            let found = unused.iter().position(|(was, _)| was[..2] == wanted[..2]);
+            let (was, mut table) = found.map(|at| unused.remove(at)).unwrap_or_default();
+            let items = [wanted[0].as_str().into(), wanted[1].as_str().into(), literal(&wanted[2])];
+            for (at, (key, item)) in ["from", "to", "points"].into_iter().zip(items).enumerate() {
+                if was[at] != wanted[at] {
+                    set(&mut table, key, item);
+                }
+            }
+            table
+        };
+        let links = ArrayOfTables::from_iter(self.links.iter().map(write));
+        root.extend((!links.is_empty()).then_some(("link", links)));
     }
 
     fn write_timeline(&self, root: &mut Table) {
@@ -235,6 +292,6 @@ fn renumber(table: &mut Table, next: &mut isize) {
             }
         }
     }
-    let parts = table.get_mut("part").and_then(Item::as_array_of_tables_mut);
-    parts.into_iter().flat_map(ArrayOfTables::iter_mut).for_each(|part| renumber(part, next));
+    let lists = table.iter_mut().filter_map(|(_, item)| item.as_array_of_tables_mut());
+    lists.flat_map(ArrayOfTables::iter_mut).for_each(|table| renumber(table, next));
 }

@@ -8,6 +8,7 @@ mod filters;
 mod frozen;
 mod grains;
 mod lines;
+mod links;
 mod loudness;
 mod modulators;
 mod notes;

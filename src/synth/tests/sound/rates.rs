@@ -7,7 +7,7 @@ use crate::support::*;
 #[test]
 fn no_factory_preset_is_louder_at_a_low_rate() {
     let mut louder = Vec::new();
-    for factory in Factory::all() {
+    for factory in Factory::presets() {
         let mut patch = factory.preset().patch;
         if patch.sources().contains(&Source::Input) {
             continue;

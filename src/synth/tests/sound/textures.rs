@@ -176,7 +176,10 @@ fn statistics_survive_saving_and_damaged_ones_name_their_key() {
 }
 
 fn play_with(statistics: Statistics, settings: &str, seconds: usize) -> Vec<f32> {
-    left(&mut Engine::new(Setup::new(RATE), &with(statistics, settings)).unwrap(), seconds * 48_000)
+    left(
+        &mut Engine::new(Setup::offline(RATE), &with(statistics, settings)).unwrap(),
+        seconds * 48_000,
+    )
 }
 
 /// Flat noise with 4 clicks a second, which have a tenth of its power.
@@ -245,12 +248,8 @@ fn a_morph_moves_the_spectrum_and_the_level_straight_between_its_ends() {
 
 #[test]
 fn the_band_above_a_cutoff_is_empty_and_the_sliders_move_an_octave() {
-    let band = |audio: &[f32], hz: f64| {
-        // Sudden ends would fill the empty band.
-        let fade = |at: usize| (at.min(audio.len() - 1 - at) as f32 / 4800.0).min(1.0);
-        let faded = Vec::from_iter(audio.iter().enumerate().map(|(at, sample)| sample * fade(at)));
-        db(spectrum(&faded, RATE).power_between(0.95 * hz, 1.05 * hz))
-    };
+    let band =
+        |audio: &[f32], hz: f64| db(spectrum(audio, RATE).power_between(0.95 * hz, 1.05 * hz));
     let (plain, cut) = (
         play_with(clicking(), "", 4),
         play_with(Statistics { cutoff: Some(11_000.0), ..clicking() }, "", 4),

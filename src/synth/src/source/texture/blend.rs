@@ -90,8 +90,8 @@ impl Blend {
     #[inline(always)]
     pub fn amplitudes(&self, whole: &Motion, calm: &Motion, levels: Levels) -> [Bands; 2] {
         let mut amplitudes = [[0.0; BANDS]; 2];
-        for band in 0..BANDS {
-            let [bed, events] = [calm.bed[band], calm.events[band]].map(|it| it * self.rest[band]);
+        for (band, rest) in self.rest.iter().enumerate() {
+            let [bed, events] = [calm.bed[band], calm.events[band]].map(|it| it * rest);
             let beats = levels.rhythm * (whole.bed[band] + whole.events[band] - bed - events);
             let noise = levels.bed * bed + levels.events * events + beats;
             amplitudes[0][band] = (noise.max(0.0) / whole.mean[band]).sqrt();

@@ -91,12 +91,14 @@ fn perform_later(preset: &Part, rate: f32) -> Vec<f32> {
 
 /// Each line has a name, a gain that lifts a quiet sound to where it can be pinned down, and the
 /// fingerprint.
-fn check_factory(lines: &str, perform: fn(&Part, f32) -> Vec<f32>) {
+fn check_factory(lines: &str, are_scenes: bool, perform: fn(&Sound) -> Vec<f32>) {
+    let all =
+        Vec::from_iter(Factory::all().iter().filter(|it| it.sound().is_scene() == are_scenes));
     let mut wrong = Vec::new();
-    for factory in Factory::all() {
-        let mut preset = factory.preset();
-        preset.patch.set_seed(1);
-        let (name, audio) = (factory.name(), perform(&preset, RATE));
+    for factory in &all {
+        let mut sound = factory.sound();
+        sound.set_seed(1);
+        let (name, audio) = (factory.name(), perform(&sound));
         let line = lines.lines().find_map(|line| line.strip_prefix(&format!("{name} ")));
         let lift = format!(
             "{} 0 0 0",
@@ -108,18 +110,39 @@ fn check_factory(lines: &str, perform: fn(&Part, f32) -> Vec<f32>) {
         wrong.extend(other_fingerprint(&audio, stored).map(|it| format!("{name} {gain} {it}")));
     }
     assert!(wrong.is_empty(), "these are new, or now sound otherwise:\n{}", wrong.join("\n"));
-    assert_eq!(lines.lines().count(), Factory::all().len(), "a factory preset is gone");
+    assert_eq!(lines.lines().count(), all.len(), "a factory preset is gone");
 }
 
 /// Scripts, mixes and links name these.
 #[test]
 fn every_factory_preset_keeps_its_name_and_its_sound() {
-    check_factory(include_str!("factory.txt"), perform);
+    check_factory(include_str!("factory.txt"), false, |sound| perform_sound(sound, RATE));
 }
 
 #[test]
 fn every_factory_preset_keeps_its_sound_later_on_and_with_its_macros_moved() {
-    check_factory(include_str!("factory-later.txt"), perform_later);
+    check_factory(include_str!("factory-later.txt"), false, |sound| {
+        perform_later(sound.first(), RATE)
+    });
+}
+
+#[test]
+fn every_factory_scene_keeps_its_name_and_its_sound() {
+    check_factory(include_str!("scenes.txt"), true, |sound| {
+        let at = |(seconds, turn): (u64, f32)| {
+            let mut player = Player::new(Setup::new(RATE), sound).unwrap();
+            sound
+                .named_macros()
+                .iter()
+                .for_each(|it| player.set(it.0, (sound.get(it.0) + turn) % 1.0));
+            player.seek(seconds * RATE as u64, 0);
+            let mut audio = [0; 2].map(|_| vec![0.0; RATE as usize]);
+            let [left, right] = &mut audio;
+            player.render(left, right);
+            audio.concat()
+        };
+        [(0, 0.0), (1000, 0.45)].map(at).concat()
+    });
 }
 
 #[test]
