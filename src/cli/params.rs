@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use sough_synth::{Domain, Layer, Modulator, Param, Patch, Section};
+use sough_synth::{Domain, Layer, Modulator, Param, Patch, Section, Whole};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +22,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let out = &mut io::stdout().lock();
     let word = args.word.unwrap_or_default().trim().to_lowercase();
-    let found: Vec<&Param> = Param::all().iter().filter(|param| mentions(param, &word)).collect();
+    let found: Vec<&Param> = listed().filter(|param| mentions(param, &word)).collect();
     ensure!(!found.is_empty(), "no parameter mentions `{word}`; `sough params` lists them all");
     if args.json {
         let all: Vec<Value> = found.into_iter().map(as_json).collect();
@@ -33,6 +33,11 @@ pub fn run(args: Args) -> Result<()> {
         write_text(&found, out)?;
     }
     Ok(())
+}
+
+/// A part's parameters, and those of any sound as a whole.
+fn listed() -> impl Iterator<Item = &'static Param> {
+    Param::all().iter().chain(Whole::FIELDS.iter().map(|field| field.of(0).param()))
 }
 
 /// The field names are the JSON format, frozen by a release.
@@ -97,7 +102,7 @@ fn write_markdown(out: &mut impl Write) -> io::Result<()> {
          marked ~ are\ncontinuous: they glide, and a route can move them.\n\n\
          `cargo xtask docs` writes this page from the parameter table."
     )?;
-    for (title, params) in groups(&Param::all().iter().collect::<Vec<_>>()) {
+    for (title, params) in groups(&Vec::from_iter(listed())) {
         writeln!(out, "\n## {title}\n\n| Key | Takes | Default | Meaning |\n|---|---|---|---|")?;
         for param in params {
             let mark = if param.domain().is_continuous() { " ~" } else { "" };
@@ -118,6 +123,7 @@ fn groups(params: &[&'static Param]) -> impl Iterator<Item = (String, Vec<&'stat
     let groups = params.chunk_by(|a, b| family(a) == family(b)).map(|params| {
         let (first, last) = (params[0].section(), params[params.len() - 1].section());
         let title = match first {
+            "" if Whole::locate(params[0].id()).is_some() => "The whole sound".to_owned(),
             "" => "General".to_owned(),
             _ if first == last => first.to_owned(),
             _ => format!("{first} to {last}"),

@@ -40,7 +40,7 @@ pub fn run(args: Args) -> Result<()> {
     sound::report(&draft, Purpose::Audio);
     let (sound, phrase) = (&draft.sound, draft.sound.phrase());
     ensure!(
-        !sound.is_effect(),
+        !sound.needs_input(),
         "this sound is an effect; run it on a file with `sough render --input`"
     );
     let device = Device::open().map_err(|cause| {

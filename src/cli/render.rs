@@ -211,6 +211,7 @@ impl Args {
             (Role::Keymap, &self.keymap),
             (Role::Song, &self.options.midi),
             (Role::Audio, &self.options.input),
+            (Role::Audio, &self.options.sidechain),
         ];
         for (role, path) in files {
             path.iter().try_for_each(|path| role.check(path))?;

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use sough_analysis::{Levels, Loudness};
 use sough_support::Threads;
 use sough_synth::{
-    Engine, Event, Factory, LAYERS, MACROS, Mode, NoteRef, ParamId, Part, Patch, Setup, Source,
+    Event, Factory, LAYERS, MACROS, Mode, NoteRef, ParamId, Player, Setup, Sound, Source,
 };
 
 const RATE: usize = 48_000;
@@ -17,6 +17,8 @@ const CHORD: &[u8] = &[48, 55, 60, 64];
 const SUSTAINED_LUFS: RangeInclusive<f64> = -26.0..=-13.0;
 /// Between silence and a blast: that range, with room to turn down and a little to turn up.
 const MACRO_LUFS: RangeInclusive<f64> = -38.0..=-10.0;
+const PLAYED: &[&str] =
+    &["Drones and pads", "Keys, basses and leads", "Percussion", "Risers and whooshes", "Effects"];
 /// These are one bare layer, with no macros.
 const PLAIN: &[&str] = &[
     "white",
@@ -37,68 +39,69 @@ const PLAIN: &[&str] = &[
 struct Heard {
     peak_dbfs: f64,
     lufs: f64,
+    /// That of its loudest 400 ms, by which a pluck can be set beside a pad.
+    momentary_lufs: f64,
     /// Whether its last second was still within 60 dB of full scale.
     sustained: bool,
 }
 
 /// Starts the notes on a preset for the keys. Any other is left to play by itself.
-fn start(patch: &Patch, seed: u32, keys: &[u8], velocity: f32) -> Engine {
-    let mut patch = patch.clone();
-    patch.set_seed(seed);
+fn start(sound: &Sound, seed: u32, keys: &[u8], velocity: f32) -> Player {
+    let mut sound = sound.clone();
+    sound.set_seed(seed);
     let setup = Setup { voices: keys.len(), live: false, ..Setup::new(RATE as f32) };
-    let mut engine = Engine::new(setup, &patch).unwrap();
-    for &key in keys.iter().filter(|_| patch.mode() == Mode::Keys) {
-        engine.play(Event::NoteOn(NoteRef::key(key), velocity));
+    let mut player = Player::new(setup, &sound).unwrap();
+    for &key in keys.iter().filter(|_| sound.needs_notes()) {
+        player.play(Event::NoteOn(NoteRef::key(key), velocity));
     }
-    engine
+    player
 }
 
 /// Holds the keys at full velocity. An effect is fed the `pink` preset.
-fn hear(patch: &Patch, seed: u32, keys: &[u8], seconds: usize) -> Heard {
-    let mut engine = start(patch, seed, keys, 1.0);
-    let mut feed = patch
-        .sources()
-        .contains(&Source::Input)
-        .then(|| start(&Factory::find("pink").unwrap().preset().patch, 99, &[], 0.0));
+fn hear(sound: &Sound, seed: u32, keys: &[u8], seconds: usize) -> Heard {
+    let mut player = start(sound, seed, keys, 1.0);
+    let mut feed =
+        sound.needs_input().then(|| start(&Factory::find("pink").unwrap().sound(), 99, &[], 0.0));
     let (mut levels, mut ending) = (Levels::new(2), Levels::new(2));
     let mut loudness = Loudness::new(RATE as f64, &[1.0; 2]);
-    let (mut left, mut right) = ([0.0; BLOCK], [0.0; BLOCK]);
+    let [mut left, mut right] = [[0.0; BLOCK]; 2];
     for frame in (0..seconds * RATE).step_by(BLOCK) {
         match &mut feed {
             Some(feed) => {
                 feed.render(&mut left, &mut right);
-                engine.process(&mut left, &mut right);
+                player.process(&mut left, &mut right);
             }
-            None => engine.render(&mut left, &mut right),
+            None => player.render(&mut left, &mut right),
         }
         levels.push(&[&left, &right]);
         loudness.push(&[&left, &right]);
         if frame >= (seconds - 1) * RATE {
             ending.push(&[&left, &right]);
         }
-        if !engine.is_sounding() && frame >= RATE {
+        if !player.is_sounding() && feed.is_none() && frame >= RATE {
             break;
         }
     }
     Heard {
         peak_dbfs: 20.0 * levels.peak().log10(),
         lufs: loudness.lufs().unwrap_or(f64::NEG_INFINITY),
-        sustained: patch.mode() != Mode::Keys || ending.peak() > 1e-3,
+        momentary_lufs: loudness.max_momentary_lufs().unwrap_or(f64::NEG_INFINITY),
+        sustained: !sound.needs_notes() || ending.peak() > 1e-3,
     }
 }
 
-fn with_macros(patch: &Patch, positions: impl IntoIterator<Item = (usize, f32)>) -> Patch {
-    let mut patch = patch.clone();
+fn with_macros(sound: &Sound, positions: impl IntoIterator<Item = (usize, f32)>) -> Sound {
+    let mut sound = sound.clone();
     for (index, position) in positions {
-        patch.set(ParamId::find(&format!("macro{}", index + 1)).unwrap(), position);
+        sound.set(ParamId::find(&format!("macro{}", index + 1)).unwrap(), position);
     }
-    patch
+    sound
 }
 
 /// Runs `check` on every preset, on all cores, and fails with all the faults that it finds.
-fn check_all(check: impl Fn(&str, &Part) -> Vec<String> + Sync) {
+fn check_all(check: impl Fn(&str, &Sound) -> Vec<String> + Sync) {
     let of_factory = |factory: Factory| {
-        let faults = check(factory.name(), &factory.preset());
+        let faults = check(factory.name(), &factory.sound());
         Vec::from_iter(faults.into_iter().map(|fault| format!("{}: {fault}", factory.name())))
     };
     let faults = Threads::new(None).map(Vec::from_iter(Factory::presets()), of_factory).concat();
@@ -107,7 +110,7 @@ fn check_all(check: impl Fn(&str, &Part) -> Vec<String> + Sync) {
 
 /// Plays the defaults for 20 s on each seed, and each of the macro `settings` for `macro_seconds`.
 fn check_levels(seeds: RangeInclusive<u32>, settings: &[Vec<(usize, f32)>], macro_seconds: usize) {
-    check_all(|name, Part { patch, .. }| {
+    check_all(|name, sound| {
         let (mut faults, mut figures) = (Vec::new(), String::new());
         let mut judge = |group: &str, takes: Vec<(String, Heard, RangeInclusive<f64>)>| {
             let (mut least, mut most, mut peak) = (f64::MAX, f64::MIN, f64::MIN);
@@ -121,19 +124,19 @@ fn check_levels(seeds: RangeInclusive<u32>, settings: &[Vec<(usize, f32)>], macr
         };
         let defaults = |group: &str, keys: &[u8]| {
             let take = |seed| {
-                let heard = hear(patch, seed, keys, 20);
+                let heard = hear(sound, seed, keys, 20);
                 let allowed = if heard.sustained { SUSTAINED_LUFS } else { MACRO_LUFS };
                 (format!("{group} on seed {seed}"), heard, allowed)
             };
             seeds.clone().map(take).collect()
         };
         judge("defaults", defaults("defaults", NOTE));
-        if patch.mode() == Mode::Keys {
+        if sound.needs_notes() {
             judge("chord", defaults("chord", CHORD));
         }
         if !PLAIN.contains(&name) {
             let take = |setting: &Vec<(usize, f32)>| {
-                let heard = hear(&with_macros(patch, setting.clone()), 1, NOTE, macro_seconds);
+                let heard = hear(&with_macros(sound, setting.clone()), 1, NOTE, macro_seconds);
                 (format!("macros (from 0) at {setting:?}"), heard, MACRO_LUFS)
             };
             judge("macros", settings.iter().map(take).collect());
@@ -158,10 +161,41 @@ fn no_preset_clips_or_leaves_its_loudness_range_on_any_seed_or_at_any_macro_corn
     check_levels(seeds, &Vec::from_iter(corners.into_iter().map(corner)), 10);
 }
 
+/// Whether its level is matched to its category's. A preset in format 1 keeps the level that it was released with.
+fn is_matched(name: &str) -> bool {
+    let factory = Factory::find(name).unwrap();
+    !factory.toml().contains("format = 1")
+        && PLAYED.contains(&factory.sound().about().category.as_str())
+}
+
+#[test]
+fn played_sounds_lie_within_3_lu_of_their_category_and_under_minus_1_dbfs_on_six_notes() {
+    for category in PLAYED {
+        let members = Vec::from_iter(
+            Factory::presets().filter(|it| it.sound().about().category == *category),
+        );
+        let levels = Threads::new(None)
+            .map(members.clone(), |it| hear(&it.sound(), 1, NOTE, 10).momentary_lufs);
+        let mut sorted = levels.clone();
+        sorted.sort_by(f64::total_cmp);
+        for (factory, lufs) in members.iter().zip(levels).filter(|it| is_matched(it.0.name())) {
+            let (off_lu, peak) = (
+                lufs - sorted[sorted.len() / 2],
+                hear(&factory.sound(), 2, &[48, 55, 60, 64, 67, 72], 5).peak_dbfs,
+            );
+            assert!(
+                off_lu.abs() < 3.0 && peak < -1.0,
+                "{}: {off_lu:+.1} LU, peak {peak:.1} dBFS",
+                factory.name()
+            );
+        }
+    }
+}
+
 /// The left channel's first second, scaled to a peak of 1 so that a mere change of gain is none.
-fn opening(mut engine: Engine) -> Vec<f32> {
+fn opening(mut player: Player) -> Vec<f32> {
     let (mut left, mut right) = (vec![0.0; RATE], vec![0.0; RATE]);
-    engine.render(&mut left, &mut right);
+    player.render(&mut left, &mut right);
     assert!(left.iter().all(|sample| sample.is_finite()));
     let peak = left.iter().fold(0.0, |peak: f32, sample| peak.max(sample.abs()));
     left.iter().map(|sample| sample / peak).collect()
@@ -169,15 +203,17 @@ fn opening(mut engine: Engine) -> Vec<f32> {
 
 #[test]
 fn keys_keep_their_timbre_and_answer_to_velocity_and_the_wheel() {
-    check_all(|_, Part { patch, about, .. }| {
-        if about.category != "Keys, basses and leads" {
+    check_all(|name, sound| {
+        let (patch, is_keys) =
+            (&sound.first().patch, sound.about().category == "Keys, basses and leads");
+        if !(is_keys || is_matched(name) && sound.needs_notes()) {
             return Vec::new();
         }
-        let plain = opening(start(patch, 1, NOTE, 1.0));
+        let plain = opening(start(sound, 1, NOTE, 1.0));
         // Far above rounding: 60 dB below the peak.
         let differs =
-            |engine| opening(engine).iter().zip(&plain).any(|(a, b)| (a - b).abs() > 1e-3);
-        let mut wheeled = start(patch, 1, NOTE, 1.0);
+            |player| opening(player).iter().zip(&plain).any(|(a, b)| (a - b).abs() > 1e-3);
+        let mut wheeled = start(sound, 1, NOTE, 1.0);
         wheeled.play(Event::Controller { channel: 0, number: 1, value: 1.0 });
         let pinned = (0..LAYERS).all(|layer| {
             let seed = ParamId::find(&format!("layer{}.seed", layer + 1)).unwrap();
@@ -185,7 +221,7 @@ fn keys_keep_their_timbre_and_answer_to_velocity_and_the_wheel() {
         });
         broken([
             (pinned, "an orbit has no seed of its own"),
-            (differs(start(patch, 1, NOTE, 0.3)), "velocity changes only the level"),
+            (differs(start(sound, 1, NOTE, 0.3)), "velocity changes only the level"),
             (differs(wheeled), "the wheel does nothing"),
         ])
     });
@@ -193,14 +229,15 @@ fn keys_keep_their_timbre_and_answer_to_velocity_and_the_wheel() {
 
 #[test]
 fn every_preset_is_described_and_has_four_named_macros_that_are_routed() {
-    check_all(|name, preset| {
+    check_all(|name, sound| {
+        let preset = sound.first();
         let toml = Factory::find(name).unwrap().toml();
         let is_routed = |index: usize| {
             ["from", "via"].iter().any(|key| toml.contains(&format!("{key} = \"macro{index}\"")))
         };
         let has_macros =
             preset.macros.iter().all(|name| !name.is_empty()) && (1..=MACROS).all(is_routed);
-        let is_effect = preset.patch.sources().contains(&Source::Input);
+
         broken([
             (!preset.about.title.is_empty(), "it has no name"),
             (preset.about.description.lines().count() == 1, "its description is not one line"),
@@ -209,7 +246,7 @@ fn every_preset_is_described_and_has_four_named_macros_that_are_routed() {
                 "its category is unknown",
             ),
             (
-                is_effect == (preset.about.category == "Effects"),
+                sound.needs_input() == (preset.about.category == "Effects"),
                 "only and all effects read the input",
             ),
             (has_macros != PLAIN.contains(&name), "it needs four macros, unless it is plain"),
@@ -219,12 +256,15 @@ fn every_preset_is_described_and_has_four_named_macros_that_are_routed() {
 }
 
 #[test]
-fn the_library_is_every_file_with_at_least_48_sounds_and_10_effects() {
+fn the_library_is_every_file_with_at_least_60_sounds_for_the_keys_and_25_effects() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/presets")).unwrap();
     let is_effect = |factory: &&Factory| factory.preset().about.category == "Effects";
     let effects = Factory::all().iter().filter(is_effect).count();
     assert_eq!(files.count(), Factory::all().len());
-    assert!(Factory::all().len() - effects >= 48 && effects >= 10);
+    let keyed = Factory::presets()
+        .filter(|it| it.preset().patch.mode() == Mode::Keys && !is_effect(&it))
+        .count();
+    assert!(keyed >= 60 && effects >= 25, "{keyed} and {effects}");
 }
 
 /// The messages of the rules that do not hold.

@@ -154,6 +154,12 @@ impl Loudness {
         (self.rate >= MIN_RATE).then(|| OFFSET_DB + decibels(power))
     }
 
+    /// The loudness of the loudest 400 ms. `None` wherever [`lufs`](Self::lufs) is.
+    pub fn max_momentary_lufs(&self) -> Option<f64> {
+        (self.rate >= MIN_RATE)
+            .then_some(OFFSET_DB + decibels(self.blocks.quantile_above(0.0, 1.0)?))
+    }
+
     /// The loudness range in LU. `None` for less than 3 s, and wherever [`lufs`](Self::lufs) is.
     pub fn range_lu(&self) -> Option<f64> {
         let gate = RANGE_GATE * self.range_blocks.mean_above(0.0)?;

@@ -138,7 +138,7 @@ fn play(args: &Args, shared: Arc<Shared>, settings: Settings) -> Result<()> {
     let control = Arc::new(Control::new(args.duration));
     let on_signal = control.clone();
     on_interrupt(move |_| on_signal.stop()).context("cannot catch Ctrl-C")?;
-    if shared.sound.sound().is_effect() {
+    if shared.sound.sound().needs_input() {
         say("This sound is an effect, and the app has no input. Use it in the plugin Sough FX.");
     }
     let playback = Arc::new(Playback::new(shared.clone(), control, settings));

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use sough_library::{Entry, Library};
-use sough_synth::Sound;
+use sough_synth::{Global, Mode, Section, Sound};
 
 use super::preferences::Preferences;
 use super::session::Session;
@@ -32,6 +32,8 @@ pub struct Catalog {
     pub library: Library,
     pub search: String,
     pub filter: Filter,
+    /// The only value of `mode` that is listed.
+    pub mode: Option<f32>,
     has_input: bool,
     /// Read when first needed, so that a host that only scans the plugin touches no file.
     entries: OnceCell<Vec<Entry>>,
@@ -42,8 +44,9 @@ pub struct Catalog {
 
 impl Catalog {
     pub fn new(library: Library, has_input: bool) -> Self {
-        let (search, filter, entries, favorites) = Default::default();
-        Self { library, search, filter, has_input, entries, favorites, loaded: None }
+        let (search, mode, entries, favorites) = Default::default();
+        let filter = if has_input { Filter::Category("Effects".into()) } else { Filter::All };
+        Self { library, search, filter, mode, has_input, entries, favorites, loaded: None }
     }
 
     pub fn rescan(&mut self) {
@@ -52,14 +55,14 @@ impl Catalog {
     }
 
     fn list_all(&mut self) {
-        (self.search, self.filter) = Default::default();
+        (self.search, self.filter, self.mode) = Default::default();
     }
 
     fn entries(&self) -> &[Entry] {
         self.entries.get_or_init(|| {
             let mut entries = self.library.entries();
             entries.retain(|entry| {
-                self.has_input || !entry.sound.as_ref().is_ok_and(Sound::is_effect)
+                self.has_input || !entry.sound.as_ref().is_ok_and(Sound::needs_input)
             });
             entries
         })
@@ -83,7 +86,13 @@ impl Catalog {
     }
 
     fn found(&self) -> Vec<&Entry> {
-        Entry::search(self.entries(), &self.search)
+        let mut found = Entry::search(self.entries(), &self.search);
+        found.retain(|entry| {
+            self.mode.is_none_or(|mode| {
+                entry.sound.as_ref().is_ok_and(|it| it.get(Global::Mode.of(0)) == mode)
+            })
+        });
+        found
     }
 
     fn passes(&self, filter: &Filter, entry: &Entry) -> bool {
@@ -134,7 +143,7 @@ impl Catalog {
                 }
             }
             Some(Ok(sound)) => {
-                session.load(sound.clone());
+                session.load_picked(sound.clone());
                 self.loaded = Some(name.to_owned());
             }
             Some(Err(error)) => session.report(error),
@@ -175,6 +184,13 @@ impl Catalog {
 pub fn lasting_name(entry: &Entry) -> String {
     let is_plain_factory = entry.path.is_none() && !entry.name.starts_with("factory:");
     format!("{}{}", if is_plain_factory { "factory:" } else { "" }, entry.name)
+}
+
+/// Whether it sounds as soon as it is loaded.
+pub fn is_drone(entry: &Entry) -> bool {
+    entry.sound.as_ref().is_ok_and(|it| {
+        !it.needs_input() && it.parts().iter().any(|part| part.patch.mode() == Mode::Drone)
+    })
 }
 
 pub fn title(entry: &Entry) -> &str {

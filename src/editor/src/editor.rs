@@ -94,7 +94,7 @@ impl Editor {
             views::mixer(ui, layout.browser(), session, state);
         } else {
             views::displays(ui, layout.displays, session, displays, state);
-            views::pages(ui, &layout, session, state);
+            views::pages(ui, &layout, session, displays, state);
             if state.page != Page::Routes {
                 views::modulators(ui, &layout, session, displays, &mut state.source);
             }

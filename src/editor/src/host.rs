@@ -3,7 +3,7 @@
 use egui::Ui;
 use sough_synth::ParamId;
 
-/// Told of every change to a parameter, so that a host can record it as automation.
+/// Told of every gesture on a control, which a host may record as automation, and of any other change.
 pub trait Host: Send + Sync {
     /// The user has taken hold of the parameter.
     fn begin(&self, _id: ParamId) {}
@@ -11,8 +11,8 @@ pub trait Host: Send + Sync {
     fn set(&self, _id: ParamId, _value: f32) {}
     /// The user has let go.
     fn end(&self, _id: ParamId) {}
-    /// Something stored that is no host parameter has changed, such as a route's target or the MIDI
-    /// map. Many hosts do not listen for this, so a parameter is then reported with its own value.
+    /// Something stored has changed by no such gesture, as by loading, undo or a new route. The host is to
+    /// read the parameters anew, and record nothing.
     fn mark_dirty(&self) {}
 }
 

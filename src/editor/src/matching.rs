@@ -33,6 +33,8 @@ impl Progress {
 
 /// Dropping it cancels the work.
 pub struct Matching {
+    /// The part and the layer that the result goes into. With none, it replaces the sound.
+    pub layer: Option<(usize, usize)>,
     file_name: String,
     progress: Arc<Progress>,
     task: Task<(Sound, String)>,
@@ -51,7 +53,7 @@ impl Matching {
         let shared = progress.clone();
         let work =
             move || run(&path, method, &part, onto, &shared).map_err(|error| error.to_string());
-        Ok(Self { file_name, progress, task: Task::start("sough-match", work)? })
+        Ok(Self { layer: None, file_name, progress, task: Task::start("sough-match", work)? })
     }
 
     pub fn title(&self) -> String {

@@ -75,8 +75,13 @@ impl Performer {
     }
 
     /// Like `render`, with the slices holding the effect's input.
-    pub fn process(&mut self, left: &mut [f32], right: &mut [f32]) -> &[ControllerOut] {
-        self.player.process(left, right);
+    pub fn process(
+        &mut self,
+        left: &mut [f32],
+        right: &mut [f32],
+        sidechain: [&[f32]; 2],
+    ) -> &[ControllerOut] {
+        self.player.process_with(left, right, sidechain);
         self.finish([left, right])
     }
 

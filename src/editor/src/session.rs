@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use sough_synth::{Knob, ParamId, Part, Patch, Route, Section, Sound};
+use sough_synth::{Knob, ParamId, Part, Patch, Sound};
 
 use crate::Host;
 use crate::Shared;
@@ -26,7 +26,7 @@ pub struct Session {
     pub has_input: bool,
     /// The patch after modulation, while the engine is running.
     pub modulated: Option<Patch>,
-    /// The recording that is being matched. Its result becomes the sound.
+    /// The recording that is being matched. Its result becomes the sound, or one of its layers.
     pub matching: Option<Matching>,
     /// A message that is no problem.
     pub status: Option<String>,
@@ -36,6 +36,8 @@ pub struct Session {
     history: History,
     gesture: Option<Gesture>,
     variation: Option<Variation>,
+    /// The last error about a typed value.
+    typo: Option<String>,
     /// The MIDI map as the host last knew it.
     midi_map: String,
     /// A copy of the sound, whether it is edited, and the revision of both.
@@ -55,6 +57,7 @@ impl Session {
             history: History::default(),
             gesture: None,
             variation: None,
+            typo: None,
             midi_map: String::new(),
             copy: Default::default(),
         }
@@ -89,7 +92,7 @@ impl Session {
         let midi_map = self.shared.midi_map.to_text();
         if midi_map != self.midi_map {
             self.midi_map = midi_map;
-            self.mark_dirty();
+            self.host.mark_dirty();
         }
     }
 
@@ -97,11 +100,21 @@ impl Session {
         // A new sound must not arrive under a control that is being dragged.
         let matching = self.matching.as_mut().filter(|_| self.gesture.is_none());
         let Some(outcome) = matching.and_then(Matching::take_outcome) else { return };
-        self.matching = None;
+        let layer = self.matching.take().and_then(|it| it.layer);
         match outcome {
-            Ok((sound, summary)) => {
-                // With no original, it shows as edited until it is saved.
-                self.step(|snapshot| *snapshot = Snapshot { sound, original: None });
+            Ok((mut sound, summary)) => {
+                if self.has_input {
+                    sound.keep_input();
+                }
+                self.step(|now| {
+                    match layer.and_then(|(part, layer)| {
+                        Some((now.sound.parts_mut().get_mut(part)?, layer))
+                    }) {
+                        Some((part, layer)) => part.patch.take_learned(layer, &sound.first().patch),
+                        // With no original, it shows as edited until it is saved.
+                        None => *now = Snapshot { sound, original: None },
+                    }
+                });
                 self.dismiss_notice();
                 self.status = Some(summary);
             }
@@ -199,9 +212,7 @@ impl Session {
         {
             *position = (*position + travel).clamp(0.0, 1.0);
             let value = domain.at_travel(*position);
-            self.shared.sound.set(knob, value);
-            for_host(knob).inspect(|&id| self.host.set(id, self.shared.sound.get(id)));
-            self.refresh();
+            self.move_held(knob, value);
         }
     }
 
@@ -225,6 +236,7 @@ impl Session {
     /// Continues the gesture on this parameter, or starts one.
     fn hold(&mut self, param: Option<(Knob, f32)>) -> &mut Gesture {
         self.abandon_variation();
+        self.forget_typo();
         let id = |param: Option<(Knob, f32)>| param.map(|(id, _)| id);
         let continued = self.gesture.take_if(|gesture| id(gesture.param) == id(param));
         let gesture = continued.unwrap_or_else(|| {
@@ -235,9 +247,42 @@ impl Session {
         self.gesture.insert(Gesture { held_this_frame: true, ..gesture })
     }
 
+    /// A whole gesture at once, such as a click on a choice.
     pub fn set(&mut self, id: ParamId, value: f32) {
-        let knob = self.knob(id);
-        self.edit_sound(|sound| sound.set(knob, value));
+        self.end_gesture();
+        if id.param().domain().clamp(value) != self.get(id) {
+            self.hold(Some((self.knob(id), 0.0)));
+            self.move_held(self.knob(id), value);
+            self.end_gesture();
+        }
+    }
+
+    /// The same for a typed value. Its error stays until a control is next used.
+    pub fn set_typed(&mut self, id: ParamId, text: &str) {
+        self.forget_typo();
+        match id.param().parse(text) {
+            Ok(value) => self.set(id, value),
+            Err(error) => {
+                let problem = error.to_string().replacen(
+                    &format!("`{}`", id.param().key()),
+                    id.param().label(),
+                    1,
+                );
+                self.report(&problem);
+                self.typo = Some(problem);
+            }
+        }
+    }
+
+    fn forget_typo(&mut self) {
+        let typo = self.typo.take();
+        self.shared.notice.lock().take_if(|notice| typo.as_ref() == Some(notice));
+    }
+
+    fn move_held(&mut self, knob: Knob, value: f32) {
+        self.shared.sound.set(knob, value);
+        for_host(knob).inspect(|&id| self.host.set(id, self.shared.sound.get(id)));
+        self.refresh();
     }
 
     /// Makes any change to the part as one step of undo.
@@ -255,6 +300,14 @@ impl Session {
     pub fn load(&mut self, sound: Sound) {
         self.step(|snapshot| *snapshot = Snapshot { original: Some(sound.clone()), sound });
         self.dismiss_notice();
+    }
+
+    /// Loads a sound that the user has picked. In the effect it lies over the track.
+    pub fn load_picked(&mut self, mut sound: Sound) {
+        if self.has_input {
+            sound.keep_input();
+        }
+        self.load(sound);
     }
 
     pub fn undo(&mut self) {
@@ -302,24 +355,9 @@ impl Session {
         self.shared.sound.replace(&after.sound);
         self.shared.sound.set_original(after.original);
         self.refresh();
-        let changed = self.sound().knobs().filter(|&it| self.sound().get(it) != before.get(it));
-        let ids = Vec::from_iter(changed.filter_map(for_host));
-        if ids.is_empty() && self.sound() != before {
-            self.mark_dirty();
+        if self.sound() != before {
+            self.host.mark_dirty();
         }
-        ids.into_iter().for_each(|id| self.tell_host(id));
-    }
-
-    /// A host sees no route's ends, names or tuning, yet must learn that the project changed.
-    fn mark_dirty(&self) {
-        self.host.mark_dirty();
-        self.tell_host(Route::Offset.of(11));
-    }
-
-    fn tell_host(&self, id: ParamId) {
-        self.host.begin(id);
-        self.host.set(id, self.sound().get(id));
-        self.host.end(id);
     }
 
     fn end_gesture(&mut self) {
@@ -334,7 +372,7 @@ impl Session {
             before.sound.knobs().for_each(|knob| after.sound.set(knob, before.sound.get(knob)));
         }
         if param.and_then(|(knob, _)| for_host(knob)).is_none() && after != before {
-            self.mark_dirty();
+            self.host.mark_dirty();
         }
         self.history.record(before, after);
     }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use sough_audio::Inputs;
 use sough_support::{printable, units};
 use sough_synth::no_effect::{self, Purpose};
-use sough_synth::{Driver, Global, Knob, LAYERS, Mix, Section, Sound, draw_seed};
+use sough_synth::{Drawing, Driver, Global, Knob, LAYERS, Mix, Section, Sound, draw_seed};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::files::invalid;
@@ -110,6 +110,19 @@ impl Draft {
 
     /// Makes a change where its key [leads](Sound::find). That knob leaves the timeline.
     pub fn change(&mut self, change: &Change) -> Result<(), Error> {
+        let key = change.key.trim().to_lowercase();
+        if let Some(at) = key.rfind("mod").filter(|&at| Drawing::modulator_of(&key[at..]).is_some())
+        {
+            let part = self
+                .sound
+                .find(&format!("{}shape", key.trim_end_matches("points")))?
+                .part()
+                .unwrap_or(0);
+            let set = self.sound.parts_mut()[part].patch.set_text(&key[at..], &change.value);
+            return Ok(set.map_err(|problem| {
+                sough_synth::Error::Other(format!("`{}`: {problem}", &key[at..]))
+            })?);
+        }
         let Some(layer) = change.curve_layer() else {
             let knob = self.sound.find(&change.key)?;
             self.sound.set(knob, knob.param().parse(&change.value)?);
@@ -119,7 +132,6 @@ impl Draft {
             self.claim(knob);
             return Ok(());
         };
-        let key = change.key.trim().to_lowercase();
         let knob = self.sound.find(&format!("{}source", key.trim_end_matches("points")))?;
         let patch = &mut self.sound.parts_mut()[knob.part().unwrap_or(0)].patch;
         if let Some((path, scale)) = change.table() {

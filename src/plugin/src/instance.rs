@@ -25,8 +25,10 @@ pub enum Edit {
 pub struct Outbox {
     /// Each with its parameter's host ID, the oldest first.
     pub edits: VecDeque<(u32, Edit)>,
-    /// Something that the project stores has changed, and it is no parameter.
+    /// Something that the project stores has changed, by no gesture.
     pub is_dirty: bool,
+    /// That has moved parameters, which the host is to read anew.
+    pub has_moved: bool,
 }
 
 pub struct Instance {
@@ -105,6 +107,14 @@ impl Host for Instance {
     }
 
     fn mark_dirty(&self) {
-        self.outbox.lock().is_dirty = true;
+        let moved = self
+            .parameters
+            .all()
+            .iter()
+            .filter_map(|it| it.take_change(&self.shared.sound))
+            .count();
+        let mut outbox = self.outbox.lock();
+        outbox.is_dirty = true;
+        outbox.has_moved |= moved > 0;
     }
 }

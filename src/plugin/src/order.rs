@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use sough_synth::{
     Envelope, Global, LAYERS, Layer, MAX_PARTS, MODULATORS, Mix, Modulator, ParamId, Route, Scene,
-    Section,
+    Section, Whole,
 };
 
 /// Every parameter that a host sees, with `None` for the effect's bypass.
@@ -25,6 +25,8 @@ pub fn places(has_bypass: bool) -> impl Iterator<Item = Option<ParamId>> {
         rows(Layer::Piece, Layer::PerMinute, 0..LAYERS),
         rows(Layer::Bed, Layer::Callers, 0..LAYERS),
         rows(Scene::Macro1, Scene::Macro8, 0..1),
+        rows(Global::EchoMix, Global::FollowerKey, 0..1),
+        rows(Whole::Dry, Whole::Duck, 0..1),
     ];
     let shown =
         |ids: Vec<ParamId>| ids.into_iter().filter(|id| id.param().is_automatable()).map(Some);

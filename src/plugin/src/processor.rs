@@ -26,6 +26,7 @@ pub trait Sink {
 /// One call of the host's.
 pub struct Buffers<'a> {
     pub inputs: Channels<'a>,
+    pub sidechain: Channels<'a>,
     pub outputs: Channels<'a>,
     pub frames: usize,
     /// Whether the host is bouncing, and nobody listens.
@@ -42,8 +43,8 @@ pub struct Processor {
     was_offline: bool,
     /// Whether a bounce has begun just before the song does, and nothing has been played in it.
     is_pre_rolling: bool,
-    /// The input, and what the engine makes of it.
-    scratch: Box<[[[f32; CHUNK]; 2]; 2]>,
+    /// The input, the sidechain, and what the engine makes of them.
+    scratch: Box<[[[f32; CHUNK]; 2]; 3]>,
 }
 
 impl Processor {
@@ -59,7 +60,7 @@ impl Processor {
             bypass: Bypass::new(sample_rate),
             was_offline: false,
             is_pre_rolling: false,
-            scratch: Box::new([[[0.0; CHUNK]; 2]; 2]),
+            scratch: Box::new([[[0.0; CHUNK]; 2]; 3]),
         })
     }
 
@@ -184,23 +185,24 @@ impl<S: Sink> Block<'_, '_, S> {
     fn render(&mut self, frames: usize) {
         self.processor.catch_up();
         let Processor { instance, player, layout, scratch, bypass, .. } = &mut *self.processor;
-        let [[dry_left, dry_right], [left, right]] =
+        let [[dry_left, dry_right], [side_left, side_right], [left, right]] =
             scratch.each_mut().map(|pair| pair.each_mut().map(|side| &mut side[..frames]));
+        let start = self.done;
         // A host may pass more inputs than it has agreed to, and leave those unconnected.
-        let (inputs, start) = (&self.buffers.inputs, self.done);
-        let read = |channel, side: &mut [f32]| {
-            channel < layout.inputs && inputs.read(channel, start, side)
+        let read = |bus: &Channels, agreed: usize, left: &mut [f32], right: &mut [f32]| {
+            if agreed < 1 || !bus.read(0, start, left) {
+                left.fill(0.0);
+            }
+            if agreed < 2 || !bus.read(1, start, right) {
+                right.copy_from_slice(left);
+            }
         };
-        if !read(0, dry_left) {
-            dry_left.fill(0.0);
-        }
-        if !read(1, dry_right) {
-            dry_right.copy_from_slice(dry_left);
-        }
+        read(&self.buffers.inputs, layout.inputs, dry_left, dry_right);
         let controllers = if instance.variant.has_input() {
             left.copy_from_slice(dry_left);
             right.copy_from_slice(dry_right);
-            player.process(left, right)
+            read(&self.buffers.sidechain, layout.sidechain, side_left, side_right);
+            player.process(left, right, [side_left, side_right])
         } else {
             player.render(left, right)
         };

@@ -9,11 +9,18 @@ pub enum Variant {
     Effect,
 }
 
-/// The channels of the one input and the one output.
+/// The channels of the input, the sidechain and the output.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Layout {
     pub inputs: usize,
+    pub sidechain: usize,
     pub outputs: usize,
+}
+
+impl Layout {
+    pub fn input_buses(self) -> u32 {
+        u32::from(self.inputs > 0) + u32::from(self.sidechain > 0)
+    }
 }
 
 impl Variant {
@@ -54,13 +61,14 @@ impl Variant {
     /// The first is the default. CLAP projects store a layout's place in this list.
     pub fn layouts(self) -> &'static [Layout] {
         match self {
-            Self::Instrument => {
-                &[Layout { inputs: 0, outputs: 2 }, Layout { inputs: 0, outputs: 1 }]
-            }
+            Self::Instrument => &[
+                Layout { inputs: 0, sidechain: 0, outputs: 2 },
+                Layout { inputs: 0, sidechain: 0, outputs: 1 },
+            ],
             Self::Effect => &[
-                Layout { inputs: 2, outputs: 2 },
-                Layout { inputs: 1, outputs: 1 },
-                Layout { inputs: 1, outputs: 2 },
+                Layout { inputs: 2, sidechain: 2, outputs: 2 },
+                Layout { inputs: 1, sidechain: 1, outputs: 1 },
+                Layout { inputs: 1, sidechain: 2, outputs: 2 },
             ],
         }
     }

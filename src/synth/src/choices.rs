@@ -66,7 +66,14 @@ choices! {
 choices!(pub(crate) Limit { White "white", Drop "drop" });
 choices!(pub(crate) Response { Off "off", Low "low", Band "band", High "high", Notch "notch", Comb "comb" });
 choices!(pub(crate) Poles { Two "2", Four "4" });
-choices!(pub(crate) Shape { Noise "noise", Sine "sine", Ramp "ramp", Swell "swell" });
+choices! {
+    /// What a modulator plays in each cell.
+    pub Shape { Noise "noise", Sine "sine", Ramp "ramp", Swell "swell", Drawn "drawn" }
+}
+choices! {
+    /// What the follower listens to.
+    pub Followed { Input "input", Sidechain "sidechain" }
+}
 choices! {
     /// Which way a route swings.
     pub Polarity { Auto "auto", Both "both", Up "up" }

@@ -3,6 +3,7 @@
 use crate::config::AudioConfig;
 use crate::controllers::Controllers;
 use crate::event::NoteRef;
+use crate::follower::Follower;
 use crate::input::InputHistory;
 use crate::modulation::matrix::ModMatrix;
 use crate::params::Values;
@@ -17,6 +18,7 @@ pub struct VoiceContext {
     pub timeline: Timeline,
     pub controllers: Controllers,
     pub input: InputHistory,
+    pub follower: Follower,
     /// The frame of the last thing played, or of the last change of data.
     pub last_event: i64,
 }

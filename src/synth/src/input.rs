@@ -1,4 +1,4 @@
-//! The effect's input: its recent past for the `input` source, and its level for routes.
+//! The effect's input: its recent past for the `input` source, and its level for drive.
 
 use fearless_simd::Simd;
 
@@ -6,11 +6,8 @@ use crate::dsp::delay::{Delay, Interpolator};
 use crate::dsp::{NOMINAL_RMS, TICK, clipper, lerp};
 use crate::params::table::MAX_DELAY_S;
 
-/// The level signal rises from 0 to 1 over this many dB below full scale.
-const RANGE_DB: f32 = 60.0;
-/// The power is averaged this long, and the level then falls back with the second time constant.
+/// The power is averaged this long.
 const AVERAGE_S: f32 = 0.01;
-const FALL_S: f32 = 0.05;
 /// Slow enough that the gain which drive takes from it neither pumps nor ripples.
 const SLOW_S: f32 = 0.1;
 const PAUSE_POWER: f32 = 1e-6;
@@ -24,12 +21,10 @@ pub struct InputHistory {
     used: bool,
     energy: f32,
     power: f32,
-    held_power: f32,
-    level: f32,
     /// The power after one and after two slow averages.
     slow_powers: [f32; 2],
-    /// The share of the way that `power`, `held_power` and `slow_powers` move in a tick.
-    speeds: [f32; 3],
+    /// The share of the way that `power` and `slow_powers` move in a tick.
+    speeds: [f32; 2],
 }
 
 impl InputHistory {
@@ -37,7 +32,7 @@ impl InputHistory {
     pub fn new(sample_rate: f32, history_frames: usize) -> Self {
         let lines =
             [(); 2].map(|()| Delay::new((MAX_DELAY_S * sample_rate) as usize + history_frames));
-        let speeds = [AVERAGE_S, FALL_S, SLOW_S]
+        let speeds = [AVERAGE_S, SLOW_S]
             .map(|seconds| -libm::expm1f(-(TICK as f32) / (seconds * sample_rate)));
         Self {
             lines,
@@ -45,8 +40,6 @@ impl InputHistory {
             used: false,
             energy: 0.0,
             power: 0.0,
-            held_power: 0.0,
-            level: 0.0,
             slow_powers: NOMINAL_POWERS,
             speeds,
         }
@@ -55,7 +48,7 @@ impl InputHistory {
     pub fn reset(&mut self) {
         self.used = false;
         self.slow_powers = NOMINAL_POWERS;
-        (self.energy, self.power, self.held_power, self.level) = (0.0, 0.0, 0.0, 0.0);
+        (self.energy, self.power) = (0.0, 0.0);
     }
 
     /// Takes the samples from `frame` on.
@@ -87,12 +80,10 @@ impl InputHistory {
             self.power = lerp(self.power, power, self.speeds[0]);
             // It holds through a pause, so that the next phrase begins at the right gain.
             if self.power > PAUSE_POWER {
-                self.slow_powers[0] = lerp(self.slow_powers[0], self.power, self.speeds[2]);
+                self.slow_powers[0] = lerp(self.slow_powers[0], self.power, self.speeds[1]);
                 self.slow_powers[1] =
-                    lerp(self.slow_powers[1], self.slow_powers[0], self.speeds[2]);
+                    lerp(self.slow_powers[1], self.slow_powers[0], self.speeds[1]);
             }
-            self.held_power = self.power.max(lerp(self.held_power, self.power, self.speeds[1]));
-            self.level = (1.0 + 10.0 * libm::log10f(self.held_power) / RANGE_DB).clamp(0.0, 1.0);
         }
     }
 
@@ -103,10 +94,6 @@ impl InputHistory {
     /// The RMS over the last few tenths of a second of sound.
     pub fn rms(&self) -> f32 {
         self.slow_powers[1].sqrt()
-    }
-
-    pub fn level(&self) -> f32 {
-        self.level
     }
 
     /// The sample of one side that came `delay_frames` before `frame`.

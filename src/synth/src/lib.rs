@@ -27,8 +27,10 @@ mod dsp;
 mod engine;
 mod error;
 mod event;
+mod follower;
 mod input;
 mod layer;
+mod layer_edits;
 mod memory;
 mod modulation;
 pub mod no_effect;
@@ -51,9 +53,10 @@ mod voice;
 pub use engine::{ControllerOut, Engine, Playhead, Readout, Rounded, SHORTEST_LOOP_S};
 pub use error::Error;
 pub use event::{Cue, DEFAULT_BPM, Event, Expression, NoteRef, Transport};
+pub use modulation::drawing::{Drawing, MAX_DRAWN_POINTS};
 pub use params::table::{
-    Clock, Envelope, Global, Layer, MAX_SEED, MAX_VOICES, Mix, Mode, Modulator, Polarity, Route,
-    Scene, Signal, Source, Trigger,
+    Clock, Envelope, Followed, Global, Layer, MAX_SEED, MAX_VOICES, Mix, Mode, Modulator, Polarity,
+    Route, Scene, Shape, Signal, Source, Trigger, Whole,
 };
 pub use params::{
     Domain, LAYERS, MACROS, MAX_PARTS, MODULATORS, Param, ParamId, ROUTES, SCENE_MACROS, Section,

@@ -4,6 +4,7 @@ use crate::dsp::cuts::LOWEST_CUT_HZ;
 use crate::dsp::drive::BYPASS_BELOW_HZ;
 use crate::dsp::svf::BUTTERWORTH;
 use crate::dsp::{NEPERS_IN_60_DB, semitones_to_ratio};
+use crate::engine::output::echo_seconds;
 use crate::layer::structure::filter_topology;
 use crate::modulation::matrix::ModMatrix;
 use crate::params::table::{Envelope, Global, Layer, Source, Trigger};
@@ -15,6 +16,9 @@ use crate::patch::Patch;
 const FORGETTING: f32 = 18.0;
 /// Covers the memory of the sources, the splines and an orbit's fades, at the lowest rate.
 const SHORT_MEMORY_S: f32 = 0.5;
+
+/// A patch does not know the tempo, so a synced echo is taken at its longest among these.
+const SLOW_TEMPOS: [f64; 3] = [70.0, 90.0, 110.0];
 
 impl Patch {
     /// Whether [`Engine::seek`](crate::Engine::seek) has to run forward from zero, because a route moves a rate or a
@@ -33,7 +37,7 @@ impl Patch {
             || ModMatrix::of(&self.values, 0).needs_history(&self.values, self.sources(), turned)
     }
 
-    /// How long the sound can go on after the last note ends: its release, and the reverb.
+    /// How long the sound can go on after the last note ends: its release, the echo and the reverb.
     pub fn tail_seconds(&self) -> f32 {
         let most = |id| ModMatrix::of(&self.values, 0).extremes(&self.values, id)[1];
         let oneshot = Trigger::from_value(self.values[Global::Trigger]) == Trigger::Oneshot;
@@ -44,11 +48,23 @@ impl Patch {
         } else {
             0.0
         };
-        course + most(Envelope::Release.of(0)) + reverb
+        course + most(Envelope::Release.of(0)) + self.echo_seconds(1.5 * NEPERS_IN_60_DB) + reverb
+    }
+
+    /// How long the echo can take to fall by so many nepers.
+    fn echo_seconds(&self, nepers: f32) -> f32 {
+        let most =
+            |key: Global| ModMatrix::of(&self.values, 0).extremes(&self.values, key.into())[1];
+        if most(Global::EchoMix) == 0.0 {
+            return 0.0;
+        }
+        let delay = |bpm| echo_seconds(self.values[Global::EchoSync], most(Global::EchoTime), bpm);
+        let longest = SLOW_TEMPOS.map(delay).into_iter().fold(0.0, f32::max);
+        longest * (1.0 + nepers / -libm::logf(most(Global::EchoFeedback)))
     }
 
     /// How long it takes for the way a drone began to leave no trace, with its key at `semitones`:
-    /// in the voice, and then in the reverb.
+    /// in the voice, and then in the echo and the reverb.
     pub(crate) fn memory_seconds(&self, sample_rate: f32, semitones: f32) -> [f32; 2] {
         let matrix = ModMatrix::of(&self.values, 0);
         let extremes = |id: ParamId| matrix.extremes(&self.values, id);
@@ -82,6 +98,6 @@ impl Patch {
             0.0 => 0.0,
             _ => extremes(Global::SpaceDecay.of(0))[1] * FORGETTING / NEPERS_IN_60_DB,
         };
-        [SHORT_MEMORY_S + layers.fold(0.0, f32::max), reverb]
+        [SHORT_MEMORY_S + layers.fold(0.0, f32::max), self.echo_seconds(FORGETTING) + reverb]
     }
 }

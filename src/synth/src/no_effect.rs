@@ -1,7 +1,10 @@
 //! Finds the settings that do nothing to a sound, and says why.
 
-use crate::params::table::{Envelope, Global, Layer, Mode, Modulator, Route, Signal, Source};
-use crate::params::{LAYERS, Param, ParamId, ROUTES, Section};
+use crate::modulation::drawing::Drawing;
+use crate::params::table::{
+    Envelope, Global, Layer, Mode, Modulator, Route, Shape, Signal, Source,
+};
+use crate::params::{LAYERS, MODULATORS, Param, ParamId, ROUTES, Section};
 use crate::patch::Patch;
 
 /// What is made from a patch.
@@ -38,6 +41,7 @@ pub fn warnings(patch: &Patch, settings: &[ParamId], purpose: Purpose) -> Vec<St
         format!("{} {verb} no effect, because {cause}", keys.join(", "))
     };
     let others = unused_curves(patch)
+        .chain(unused_drawings(patch))
         .chain(shared_controllers(patch))
         .chain(loose_routes(patch))
         .chain(empty_layers(patch));
@@ -51,6 +55,20 @@ fn unused_curves(patch: &Patch) -> impl Iterator<Item = String> {
     unused.map(|(at, _)| {
         let cause = state(patch, Layer::Source.of(at));
         format!("`layer{}.points` has no effect, because {cause} and not spectrum", at + 1)
+    })
+}
+
+fn unused_drawings(patch: &Patch) -> impl Iterator<Item = String> {
+    let is_unused = |&at: &usize| {
+        *patch.drawing(at) != Drawing::default()
+            && patch.get(Modulator::Shape.of(at)) != Shape::Drawn.into()
+    };
+    (0..MODULATORS).filter(is_unused).map(|at| {
+        format!(
+            "`mod{}.points` has no effect, because {} and not drawn",
+            at + 1,
+            state(patch, Modulator::Shape.of(at))
+        )
     })
 }
 
@@ -98,10 +116,18 @@ pub fn cause(patch: &Patch, id: ParamId, purpose: Purpose) -> Option<String> {
         Some(state(patch, selector_to_change(patch, id)))
     } else if let Some(signal) = signal(&|signal| signal.macro_id() == Some(id)) {
         unread(signal)
-    } else if let Some((_, Global::SpaceDecay | Global::SpaceDamp)) = Global::locate(id) {
-        let mix = Global::SpaceMix.into();
+    } else if id == Global::EchoTime.into() && patch.get(Global::EchoSync) > 0.0 {
+        Some(state(patch, Global::EchoSync.into()))
+    } else if let Some(mix) = [Global::SpaceMix, Global::EchoMix]
+        .map(ParamId::from)
+        .into_iter()
+        .find(|&mix| mix != id && mix.param().section() == id.param().section())
+    {
         let is_moved = patch.routes().any(|route| route.to == mix);
         (patch.get(mix) == 0.0 && !is_moved).then(|| state(patch, mix))
+    } else if id == Global::FollowerKey.into() {
+        (patch.get(Global::FollowerTrigger) == 0.0)
+            .then(|| state(patch, Global::FollowerTrigger.into()))
     } else if let Some((layer, Layer::Position)) = Layer::locate(id) {
         let focus = Layer::Focus.of(layer);
         let is_moved = patch.routes().any(|route| route.to == focus);

@@ -4,11 +4,12 @@ use sough_support::{nearest, units};
 
 use crate::dsp::upsampling::Upsampling;
 use crate::error::Error;
+use crate::modulation::drawing::Drawing;
 use crate::modulation::matrix::Connection;
 use crate::params::table::{
     Global, Layer, MAX_SEED, Mode, Modulator, Response, Shape, Signal, Source,
 };
-use crate::params::{LAYERS, ParamId, ROUTES, Scope, Section, Values};
+use crate::params::{LAYERS, MODULATORS, ParamId, ROUTES, Scope, Section, Values};
 use crate::setup::SAMPLE_RATES;
 use crate::source::data::Shared;
 use crate::source::recording::Recording;
@@ -65,6 +66,7 @@ pub struct Patch {
     pub(crate) values: Values,
     pub(crate) tuning: Tuning,
     pub(crate) data: [LayerData; LAYERS],
+    pub(crate) drawings: [Drawing; MODULATORS],
 }
 
 impl Patch {
@@ -82,9 +84,12 @@ impl Patch {
     /// Sets a parameter from typed text, as in `set_text("layer1.cutoff", "1.2k")`. Data
     /// is written as in a preset: `set_text("layer1.points", "[[100, 0], [1000, -6]]")`.
     pub fn set_text(&mut self, key: &str, value: &str) -> Result<(), Error> {
+        // What is not TOML reaches the reader as text, whose error says what it takes.
+        let data = || value.trim().parse().unwrap_or_else(|_| value.into());
         if let Some(key) = DataKey::find(key) {
-            // What is not TOML reaches the source as text, whose error says what it takes.
-            return self.set_data(key, &value.trim().parse().unwrap_or_else(|_| value.into()));
+            return self.set_data(key, &data());
+        } else if let Some(index) = Drawing::modulator_of(key) {
+            return Drawing::read(&data()).map(|drawing| self.set_drawing(index, drawing));
         }
         let id = ParamId::find(key).map_err(suggest_data_keys)?;
         self.values[id] = id.param().parse(value)?;
@@ -93,6 +98,16 @@ impl Patch {
 
     pub(crate) fn set_data(&mut self, key: DataKey, value: &toml::Value) -> Result<(), Error> {
         self.data[key.layer].read(key.source, value).map_err(|problem| key.error(problem))
+    }
+
+    /// What a modulator plays if its shape is `drawn`. An index past the last wraps round.
+    pub fn drawing(&self, modulator: usize) -> &Drawing {
+        &self.drawings[modulator % MODULATORS]
+    }
+
+    /// Replaces that.
+    pub fn set_drawing(&mut self, modulator: usize, drawing: Drawing) {
+        self.drawings[modulator % MODULATORS] = drawing;
     }
 
     /// The curve of a layer's `spectrum` source, as Hz and dB against pink noise, by rising
@@ -205,6 +220,12 @@ impl Patch {
     /// Whether a layer plays the input.
     pub fn is_effect(&self) -> bool {
         self.sources().contains(&Source::Input)
+    }
+
+    /// Whether a route reads the follower, or its transients play notes.
+    pub fn follows(&self) -> bool {
+        self.reads(Signal::Input)
+            || self.mode() == Mode::Keys && self.get(Global::FollowerTrigger) > 0.0
     }
 
     pub(crate) fn routes(&self) -> impl Iterator<Item = Connection> {

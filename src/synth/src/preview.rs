@@ -42,7 +42,7 @@ pub fn modulator(
         let frames = (seconds.start + point as f64 * step) * f64::from(timeline.sample_rate);
         let moment = timeline.at(now + frames.clamp(-1e15, 1e15) as i64);
         *out = modulator.value(
-            readout.live.values.section(index % MODULATORS),
+            (readout.live.values.section(index % MODULATORS), readout.live.drawing(index)),
             moment,
             channel as u32,
             0.0,

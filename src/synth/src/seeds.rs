@@ -20,6 +20,10 @@ pub fn modulator(values: &Values, modulator: usize) -> u64 {
     mix(values[Global::Seed] as u64, tag(b"modu", modulator))
 }
 
+pub fn echo(values: &Values, side: usize) -> u64 {
+    mix(values[Global::Seed] as u64, tag(b"echo", side))
+}
+
 /// `doubles` counts the notes that already started on this key and frame.
 pub fn note(key: u8, song_frame: i64, doubles: usize) -> u64 {
     mix(mix(tag(b"note", key.into()), song_frame as u64), doubles as u64)

@@ -83,7 +83,7 @@ pub fn sounds() -> Vec<Card> {
                     / SCENE_MACROS as f32,
             ],
         };
-        (sound.first().patch.mode() == Mode::Drone && !sound.is_effect()).then_some(card)
+        (sound.first().patch.mode() == Mode::Drone && !sound.needs_input()).then_some(card)
     };
     let mut ids = Vec::from_iter(Factory::all().iter().map(|it| it.name()));
     ids.sort_by_key(|id| Factory::prominence(id));

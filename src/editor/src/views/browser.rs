@@ -2,14 +2,15 @@
 
 use egui::{Align2, Key, Rect, Ui};
 use sough_library::Entry;
+use sough_synth::{Global, Section};
 
 use super::State;
 use crate::catalog::{self, Catalog, Filter};
-use crate::layout::{Cut, GAP};
+use crate::layout::{Cut, GAP, grid};
 use crate::session::Session;
 use crate::theme;
 use crate::widgets::list::{line, list, rewind};
-use crate::widgets::{Icon, button, focus_ring, panel, sense_click, text, text_field};
+use crate::widgets::{Icon, button, focus_ring, panel, select_all, sense_click, text, text_field};
 
 pub fn browser(
     ui: &mut Ui,
@@ -29,9 +30,11 @@ pub fn browser(
     if state.shows_files {
         super::files::show(ui, [top, rest], session, &catalog.library, state);
     } else {
+        mode_filter(ui, top.cut_right(200.0, GAP), catalog);
         let search = text_field(ui, top, "Search presets", &mut catalog.search);
         if std::mem::take(&mut state.starts_search) {
             search.request_focus();
+            select_all(ui, search.id, &catalog.search);
         }
         if search.changed() {
             catalog.filter = Filter::All;
@@ -48,6 +51,23 @@ pub fn browser(
     state.browsing &= !(button(ui, done, "Done", "Done", true).clicked() || escapes);
     // A scene's own macros are in the mixer.
     state.mixing |= !state.browsing && session.sound().macros.iter().any(|name| !name.is_empty());
+}
+
+/// A click lists only the sounds of one mode, and a second click all again.
+fn mode_filter(ui: &Ui, rect: Rect, catalog: &mut Catalog) {
+    let mode = Global::Mode.of(0).param();
+    for (cell, value) in
+        grid(rect, mode.domain().range().1 as usize + 1, 1, 3.0).zip((0u8..).map(f32::from))
+    {
+        let (name, is_on) = (mode.format(value), catalog.mode == Some(value));
+        if button(ui, cell, &format!("Only {name}"), &name, is_on)
+            .on_hover_text("List only the sounds in this mode.")
+            .clicked()
+        {
+            catalog.mode = (!is_on).then_some(value);
+            rewind(ui, "presets");
+        }
+    }
 }
 
 fn sidebar(
@@ -74,6 +94,7 @@ fn sidebar(
     });
     if button(ui, files, "Recordings and files", "Recordings and files", state.shows_files)
         .clicked()
+        && !state.shows_files
     {
         state.browse_files();
     }
@@ -114,6 +135,17 @@ fn presets(
         }
         let (name, category) = (space.cut_left(130.0, GAP), catalog::category(entry));
         text(ui, name, Align2::LEFT_CENTER, catalog::title(entry), theme::bold(12.5), color);
+        let mark = space.cut_right(36.0, GAP);
+        if catalog::is_drone(entry) {
+            text(
+                ui,
+                mark,
+                Align2::RIGHT_CENTER,
+                "drone",
+                theme::font(11.0),
+                theme::ACCENT.gamma_multiply(0.6),
+            );
+        }
         if !matches!(catalog.filter, Filter::Category(_)) && space.width() > 700.0 {
             let place = space.cut_right(130.0, GAP);
             text(ui, place, Align2::RIGHT_CENTER, category, theme::font(11.0), theme::FAINT);

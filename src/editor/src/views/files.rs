@@ -49,6 +49,8 @@ impl Kind {
 
 #[derive(Default)]
 pub struct Files {
+    /// The layer that a recording is picked for.
+    pub layer: Option<usize>,
     /// The folder that was last entered.
     folder: Option<PathBuf>,
     typed: String,
@@ -130,10 +132,12 @@ pub fn open(path: &Path, session: &mut Session, library: &Library, state: &mut S
                 failure => failure,
             }
         }
-        Some(Kind::Recording) => MatchForm::new(path.into())
-            .map(|form| state.overlay = Some(Overlay::Match(form)))
-            .map_err(|cause| Error::Read { path: path.into(), cause }),
-        Some(Kind::Preset) => read_sound(path).map(|sound| session.load(sound)),
+        Some(Kind::Recording) => {
+            MatchForm::new(path.into(), state.files.layer.filter(|_| state.browsing))
+                .map(|form| state.overlay = Some(Overlay::Match(form)))
+                .map_err(|cause| Error::Read { path: path.into(), cause })
+        }
+        Some(Kind::Preset) => read_sound(path).map(|sound| session.load_picked(sound)),
     };
     match outcome {
         Ok(()) => session.dismiss_notice(),
@@ -152,7 +156,7 @@ fn load_table(part: &mut Part, layer: usize, path: &Path) -> Result<String, Erro
 
 impl Files {
     pub fn rescan(&mut self) {
-        self.listing = None;
+        (self.listing, self.layer) = (None, None);
     }
 
     fn enter(&mut self, folder: &Path) -> std::io::Result<()> {

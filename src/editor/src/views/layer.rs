@@ -1,13 +1,15 @@
 //! A layer's controls. Those of its source come from the source's own declaration.
 
+use std::sync::LazyLock;
+
 use egui::{Rect, Ui};
 use sough_analysis::COLORS;
-use sough_synth::{Layer, Picture, Section, Source};
+use sough_synth::{Factory, Layer, Patch, Picture, Section, Source};
 
 use super::State;
-use crate::layout::grid;
+use crate::layout::{Cut, grid};
 use crate::session::Session;
-use crate::widgets::{Row, button};
+use crate::widgets::{Row, button, pick, sense_click};
 
 /// Shown under More, like any control that does not fit its row.
 const RARE: &[Layer] =
@@ -46,11 +48,7 @@ pub fn layer(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, stat
         curve_buttons(&mut row, state);
     }
     if source.data_key().is_some() {
-        let lacks_audio = row.session.patch().lacks_audio(state.layer);
-        let space = row.titled(if lacks_audio { "No recording yet" } else { "Recording" }, 2.2);
-        if button(row.ui, space, "Match a recording", "Match a recording", false).clicked() {
-            state.browse_files();
-        }
+        recording_buttons(&mut row, source, state);
     }
     placed.extend([PITCH, STEREO].into_iter().flat_map(|names| row.group(names)));
     if source == Source::Input && !row.session.has_input {
@@ -60,13 +58,58 @@ pub fn layer(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, stat
     let mut row = Row::new(ui, lower, session, state.layer);
     if state.shows_more {
         row.heading("More", "Rarely needed controls", FIRST_COLUMN);
-        placed.extend([Layer::Source, Layer::Filter].into_iter().chain(SHAPING_GROUPS.concat()));
+        placed.extend(
+            [Layer::Source, Layer::Filter, Layer::Mute, Layer::Solo]
+                .into_iter()
+                .chain(SHAPING_GROUPS.concat()),
+        );
         row.others(&placed);
     } else {
         row.segments(Layer::Filter, FIRST_COLUMN);
         for names in SHAPING_GROUPS {
             row.group(names);
         }
+    }
+}
+
+/// The factory presets that play a texture, each with its title.
+static TEXTURES: LazyLock<Vec<(String, Patch)>> = LazyLock::new(|| {
+    let parts =
+        Factory::presets().map(Factory::preset).filter(|part| part.patch.texture_layer().is_some());
+    let mut textures: Vec<(String, Patch)> = Vec::new();
+    for part in parts {
+        // Some presets share one.
+        if !textures.iter().any(|(_, own)| {
+            own.texture_layer().is_some_and(|layer| own.has_texture_of(layer, &part.patch))
+        }) {
+            textures.push((part.about.title, part.patch));
+        }
+    }
+    textures
+});
+
+fn recording_buttons(row: &mut Row<Layer>, source: Source, state: &mut State) {
+    let (layer, patch) = (state.layer, row.session.patch());
+    let title = if patch.lacks_audio(layer) { "No recording yet" } else { "Recording" };
+    let mut space = row.titled(title, 2.2);
+    if source == Source::Texture {
+        let own = TEXTURES.iter().find(|it| row.session.patch().has_texture_of(layer, &it.1));
+        let response = sense_click(
+            row.ui,
+            space.cut_top(space.height() / 2.0 - 1.0, 2.0),
+            "Factory texture",
+            false,
+        );
+        let titles = Vec::from_iter(TEXTURES.iter().map(|it| it.0.as_str()));
+        if let Some(index) =
+            pick(row.ui, &response, ["", own.map_or("Factory…", |it| &it.0)], &titles)
+        {
+            row.session.edit(|part| part.patch.take_texture(layer, &TEXTURES[index].1));
+        }
+    }
+    if button(row.ui, space, "Match a recording", "Match a recording", false).clicked() {
+        state.browse_files();
+        state.files.layer = Some(layer);
     }
 }
 

@@ -5,11 +5,14 @@ mod browser;
 mod curve;
 mod dialogs;
 mod displays;
+mod drawing;
 mod files;
 mod footer;
 mod header;
+mod input;
 mod keyboard;
 mod layer;
+mod layer_menu;
 mod mixer;
 mod modulators;
 mod orbit;
@@ -19,7 +22,7 @@ mod routes;
 mod scene;
 mod spectrum;
 
-use sough_synth::{Signal, Sound};
+use sough_synth::{Patch, Signal, Sound};
 
 pub use banner::Banner;
 pub use browser::browser;
@@ -38,6 +41,7 @@ pub enum Page {
     #[default]
     Layer,
     Master,
+    Input,
     Routes,
 }
 
@@ -63,6 +67,8 @@ pub struct State {
     pub shows_files: bool,
     pub files: files::Files,
     pub curve: curve::CurveEditor,
+    /// The patch and the layer of it that were copied.
+    pub copied: Option<(Box<Patch>, usize)>,
     pub overlay: Option<Overlay>,
     pub keyboard: keyboard::Keyboard,
 }
@@ -80,6 +86,7 @@ impl Default for State {
             shows_files: false,
             files: files::Files::default(),
             curve: curve::CurveEditor::default(),
+            copied: None,
             overlay: None,
             keyboard: keyboard::Keyboard::default(),
         }

@@ -1,7 +1,7 @@
 //! A card for each modulator and envelope, and the controls of the one that is picked.
 
 use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, lerp, pos2, vec2};
-use sough_synth::{Envelope, Modulator, Readout, Section, Signal, preview};
+use sough_synth::{Envelope, Modulator, Readout, Section, Shape, Signal, preview};
 
 use crate::display_data::{DisplayData, envelope};
 use crate::layout::{Cut, GAP, Layout};
@@ -61,6 +61,15 @@ pub fn modulators(
             row.group(fields);
         }
         row.others(&[&[Modulator::Shape][..], &GROUPS.concat()].concat());
+        if row.session.get(Modulator::Shape.of(index)) == f32::from(Shape::Drawn) {
+            super::drawing::drawing(
+                row.ui,
+                row.rest,
+                row.session,
+                index,
+                theme::signal_color(*picked),
+            );
+        }
     } else {
         let index = usize::from(*picked == Signal::Env2);
         let mut row = Row::<Envelope>::new(ui, controls, session, index);

@@ -30,11 +30,13 @@ pub struct MatchForm {
     waveform: Waveform,
     /// In seconds. With none, all is used.
     range: Option<Range<f64>>,
+    /// The layer whose button was used.
+    layer: Option<usize>,
 }
 
 impl MatchForm {
-    pub fn new(path: PathBuf) -> std::io::Result<Self> {
-        Ok(Self { waveform: Waveform::start(path.clone())?, path, range: None })
+    pub fn new(path: PathBuf, layer: Option<usize>) -> std::io::Result<Self> {
+        Ok(Self { waveform: Waveform::start(path.clone())?, path, range: None, layer })
     }
 
     /// Returns whether the dialog stays open.
@@ -71,7 +73,9 @@ impl MatchForm {
                     ui.label(help);
                 });
             }
-            ui.weak("The result replaces the present sound. Undo brings that back.");
+            let replaced =
+                self.layer.map_or("the present sound".into(), |it| format!("layer {}", it + 1));
+            ui.weak(format!("The result replaces {replaced}. Undo brings that back."));
             let part = || {
                 self.range
                     .clone()
@@ -79,7 +83,10 @@ impl MatchForm {
             };
             let onto = |morphs: bool| morphs.then(|| (session.sound().clone(), session.selected()));
             match chosen.map(|(method, morphs)| {
-                Matching::start(self.path.clone(), method, part(), onto(morphs))
+                let mut matching =
+                    Matching::start(self.path.clone(), method, part(), onto(morphs))?;
+                matching.layer = self.layer.filter(|_| !morphs).map(|it| (session.selected(), it));
+                std::io::Result::Ok(matching)
             }) {
                 Some(Ok(matching)) => session.matching = Some(matching),
                 Some(Err(error)) => session.report(format!("Cannot start matching: {error}")),

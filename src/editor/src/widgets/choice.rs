@@ -55,28 +55,41 @@ pub fn dropdown(
     choices: &[Choice],
 ) {
     let response = with_help(sense_click(ui, rect, id.param().label(), false), id);
-    let current = session.get(id);
-    let mut rest = menu_background(ui, &response, title);
+    let current = choices.iter().position(|choice| choice.0 == session.get(id));
+    let labels = Vec::from_iter(choices.iter().map(|choice| choice.1.as_str()));
+    if let Some(index) = pick(ui, &response, [title, current.map_or("", |it| labels[it])], &labels)
+    {
+        session.set(id, choices[index].0);
+    }
+}
+
+/// Draws `response` as a menu with a title and the present label. Returns the one of `labels` that was picked.
+pub fn pick(
+    ui: &Ui,
+    response: &Response,
+    [title, label]: [&str; 2],
+    labels: &[&str],
+) -> Option<usize> {
+    let (mut rest, mut picked) = (menu_background(ui, response, title), None);
     Icon::Down.paint(ui, rest.cut_right(8.0, 6.0).center(), theme::DIM);
-    let label = choices.iter().find(|choice| choice.0 == current).map_or("", |choice| &choice.1);
     let align = if title.is_empty() { Align2::LEFT_CENTER } else { Align2::RIGHT_CENTER };
     let color = if label.eq_ignore_ascii_case("off") { theme::DIM } else { theme::TEXT };
     text(ui, rest, align, label, theme::font(11.5), color);
 
-    Popup::menu(&response).width(response.rect.width()).show(|ui| {
+    Popup::menu(response).width(response.rect.width()).show(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.spacing_mut().button_padding = vec2(8.0, 4.0);
         ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
-            for (value, label) in choices {
-                let item = ui.selectable_label(*value == current, label);
-                if *value == current && response.clicked() && !response.hovered() {
+            for (index, &other) in labels.iter().enumerate() {
+                let item = ui.selectable_label(other == label, other);
+                if other == label && response.clicked() && !response.hovered() {
                     item.request_focus();
                 }
-                if item.gained_focus() || (*value == current && response.clicked()) {
+                if item.gained_focus() || (other == label && response.clicked()) {
                     item.scroll_to_me(None);
                 }
                 if item.clicked() {
-                    session.set(id, *value);
+                    picked = Some(index);
                     ui.close();
                     if item.has_focus() {
                         response.request_focus();
@@ -85,6 +98,7 @@ pub fn dropdown(
             }
         });
     });
+    picked
 }
 
 /// Draws the background and the title, and returns the remaining space.

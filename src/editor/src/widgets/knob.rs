@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use egui::{Align2, Color32, Pos2, Rect, Stroke, Ui, Vec2, vec2};
+use egui::{Align2, Color32, Pos2, Rect, Role, Sense, Stroke, Ui, Vec2, WidgetInfo, vec2};
 use sough_synth::ParamId;
 
 use super::modulation::{MAX_BADGES, badge, take_drop};
@@ -67,9 +67,22 @@ pub fn knob(ui: &mut Ui, rect: Rect, session: &mut Session, id: ParamId, title: 
             route,
         );
     }
+    if let Some(number) = session.shared.midi_map.get(session.knob(id)) {
+        mark_controller(ui, dial.center - vec2(dial.radius + 6.0, dial.radius - 5.0), id, number);
+    }
     let value = id.param().format(session.get(id));
     editable_readout(ui, wide(readout), &response, session, id, value);
     heading
+}
+
+/// The number of the MIDI controller that the knob has learned.
+fn mark_controller(ui: &Ui, center: Pos2, id: ParamId, number: u8) {
+    let rect = Rect::from_center_size(center, vec2(if number < 100 { 14.0 } else { 19.0 }, 11.0));
+    let response = ui.interact(rect, ui.scope_id().with(("controller", id)), Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("CC {number}")));
+    ui.painter().rect_filled(rect, 3, theme::RAISED);
+    text(ui, rect, Align2::CENTER_CENTER, number.to_string(), theme::bold(8.5), theme::EXPECTED);
+    response.on_hover_text(format!("MIDI controller {number} moves it."));
 }
 
 fn paint_dial(ui: &Ui, dial: Dial, session: &Session, id: ParamId, active: bool) {

@@ -17,12 +17,12 @@ mod value;
 pub mod wheel;
 
 pub use button::{Icon, button, icon_button, resize_grip, sense_click, tab};
-pub use choice::{Choice, dropdown, segments, switch};
+pub use choice::{Choice, dropdown, pick, segments, switch};
 pub use display::{framed, heat_map};
 pub use knob::knob;
 pub use paint::{area, caption, focus_ring, panel, text};
 pub use row::Row;
 pub use slider::slider;
 pub use source::{dragged_source, source_chip, source_handle};
-pub use text_field::{InlineEdit, is_typing, text_field};
+pub use text_field::{InlineEdit, is_typing, select_all, text_field};
 pub use value::{FINE, bar};

@@ -61,7 +61,7 @@ impl<'a, S: Section> Row<'a, S> {
             return;
         }
         let count = id.param().domain().range().1 as usize + 1;
-        if count <= 6 {
+        if count <= 6 && 0.8 * count.div_ceil(2) as f32 <= knobs {
             let space = self.titled(name, knobs);
             return segments(self.ui, grid(space, count.div_ceil(2), 2, 3.0), self.session, id);
         }

@@ -21,6 +21,14 @@ pub fn text_field(ui: &mut Ui, rect: Rect, name: &'static str, text: &mut String
     ui.place(rect, field).accessible_name(name)
 }
 
+/// Selects the `text` of the field with this ID, so that typing replaces it.
+pub fn select_all(ui: &Ui, id: Id, text: &str) {
+    let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+    let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
+    state.cursor.set_char_range(Some(all));
+    state.store(ui.ctx(), id);
+}
+
 /// A field that opens over the control with this ID.
 #[derive(Clone, Copy)]
 pub struct InlineEdit(pub Id);
@@ -32,16 +40,10 @@ impl InlineEdit {
 
     /// Opens it on the next frame, with all of `text` selected.
     pub fn open(self, ui: &Ui, text: String) {
-        let mut state = TextEdit::load_state(ui.ctx(), self.id()).unwrap_or_default();
-        let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
-        state.cursor.set_char_range(Some(all));
-        state.store(ui.ctx(), self.id());
-        let typed = EditState {
-            first: text.clone(),
-            text,
-            fresh: true,
-            pass: ui.ctx().cumulative_pass_nr(),
-        };
+        select_all(ui, self.id(), &text);
+        // At once, so that the very next key is known to be ours.
+        ui.memory_mut(|memory| memory.request_focus(self.id()));
+        let typed = EditState { first: text.clone(), text, pass: ui.ctx().cumulative_pass_nr() };
         ui.data_mut(|data| data.insert_temp(self.id(), typed));
     }
 
@@ -53,9 +55,6 @@ impl InlineEdit {
             // Its control was out of view meanwhile, and may now belong to another sound.
             ui.data_mut(|data| data.remove::<EditState>(self.id()));
             return None;
-        }
-        if std::mem::take(&mut typed.fresh) {
-            ui.memory_mut(|memory| memory.request_focus(self.id()));
         }
         let field = TextEdit::singleline(&mut typed.text).id(self.id()).font(theme::font(11.0));
         let field = field.char_limit(MAX_CHARS).align(Align2::CENTER_CENTER).margin(1.0);
@@ -77,7 +76,6 @@ impl InlineEdit {
 struct EditState {
     first: String,
     text: String,
-    fresh: bool,
     /// The last pass in which it was open.
     pass: u64,
 }

@@ -121,10 +121,8 @@ fn type_in(
     open: bool,
 ) {
     let entry = InlineEdit(control.id);
-    match entry.show(ui, rect).map(|text| id.param().parse(&text)) {
-        Some(Ok(value)) => session.set(id, value),
-        Some(Err(error)) => session.report(error),
-        None => {}
+    if let Some(text) = entry.show(ui, rect) {
+        session.set_typed(id, &text);
     }
     if open || (control.has_focus() && ui.input(|input| input.key_pressed(Key::Enter))) {
         entry.open(ui, id.param().format(session.get(id)));

@@ -170,7 +170,23 @@ impl Handler {
         EventStatus::Ignored
     }
 
+    /// A click may open a field, which only the next frame finds out. Keys that come sooner are for that field.
+    fn catch_early_keys(&self, event: &Event) {
+        let is_click = |event: &egui::Event| matches!(event, egui::Event::PointerButton { .. });
+        match event {
+            _ if self.embedder.is_none() => {}
+            Event::Mouse(MouseEvent::ButtonReleased { .. }) => self.native.hold_focus(true),
+            Event::Keyboard(_)
+                if self.gui.try_borrow().is_ok_and(|gui| gui.events.iter().any(is_click)) =>
+            {
+                _ = self.frame()
+            }
+            _ => {}
+        }
+    }
+
     fn input(&self, event: Event) -> Option<EventStatus> {
+        self.catch_early_keys(&event);
         let gui = &mut *self.gui.try_borrow_mut().ok()?;
         self.native.schedule_frame(Duration::ZERO);
         match event {

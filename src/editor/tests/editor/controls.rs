@@ -17,7 +17,7 @@ fn turning_a_knob_is_one_gesture_and_one_step_of_undo() {
 
     ui.click("Undo");
     assert_eq!(ui.number("layer1.pan"), 0.0);
-    assert_eq!(ui.reports.take(), ["begin layer1.pan", "set layer1.pan", "end layer1.pan"]);
+    assert_eq!(ui.reports.take(), ["dirty"], "undo is no gesture");
     assert!(!ui.shows("edited"));
     ui.click("Redo");
     assert_eq!(ui.number("layer1.pan"), 0.5);
@@ -166,4 +166,17 @@ fn the_wheel_turns_a_knob_in_one_gesture_and_finely_with_shift() {
     ui.harness.step();
     ui.wheel(2.0, Modifiers::NONE);
     assert_eq!(ui.number("layer1.unison"), 3.0);
+}
+
+#[test]
+fn a_typo_is_reported_by_the_controls_name_until_a_control_is_used() {
+    let mut ui = Fixture::new("");
+    for (text, is_wrong) in [("lots", true), ("0.5", false)] {
+        ui.right_click("Layer 1 Pan");
+        ui.click("Type a value");
+        ui.type_text(text);
+        ui.press(Key::Enter);
+        assert_eq!(ui.shows("Layer 1 Pan cannot be"), is_wrong);
+        assert!(!ui.shows("layer1.pan"));
+    }
 }

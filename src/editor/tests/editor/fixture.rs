@@ -12,7 +12,7 @@ use sough_library::Library;
 use sough_synth::{ParamId, Sound, Transport};
 use tempfile::TempDir;
 
-/// Each report as `begin KEY`, `set KEY` or `end KEY`.
+/// Each report as `begin KEY`, `set KEY`, `end KEY` or `dirty`.
 #[derive(Clone, Default)]
 pub struct Reports(Arc<Mutex<Vec<String>>>);
 
@@ -39,6 +39,9 @@ impl Host for Reports {
     fn end(&self, id: ParamId) {
         self.record("end", id);
     }
+    fn mark_dirty(&self) {
+        self.0.lock().unwrap().push("dirty".into());
+    }
 }
 
 pub struct Fixture {
@@ -62,9 +65,9 @@ pub fn is_sounding(player: &mut Performer) -> bool {
 }
 
 impl Fixture {
-    /// The effect's editor, open on this preset at the smallest size.
+    /// The instrument's editor, open on this preset at the smallest size.
     pub fn new(preset: &str) -> Self {
-        Self::with_input(preset, true)
+        Self::with_input(preset, false)
     }
 
     pub fn with_input(preset: &str, has_input: bool) -> Self {

@@ -4,7 +4,7 @@ use egui::{Rect, Shape, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
 use sough_editor::{Editor, Shared};
 use sough_library::Library;
-use sough_synth::{Factory, Param, ROUTES, Sound, Source};
+use sough_synth::{Factory, Param, ROUTES, Section, Sound, Source, Whole};
 
 use crate::fixture::Fixture;
 
@@ -43,26 +43,43 @@ fn every_parameter_has_a_control_and_nothing_overlaps_at_the_smallest_size() {
         let target = if it == 2 { "volume" } else { "layer3.resonance" };
         format!("route{it} = {{ from = 'mod1', to = '{target}' }}\n")
     });
-    let mut ui = Fixture::new(&format!("layer1.filter = 'band'\n{}", routes.collect::<String>()));
+    let mut ui = Fixture::with_input(
+        &format!("layer1.filter = 'band'\necho.sync = 'off'\n{}", routes.collect::<String>()),
+        true,
+    );
     let mut names = BTreeSet::new();
     let sources = Source::ALL[1..].iter().map(|it| format!("Layer 1 Source {}", it.name()));
     let sources: Vec<String> = sources.collect();
     let sources: Vec<&str> = sources.iter().map(String::as_str).collect();
-    let shapes =
-        ["Mod 1 Shape swell", "Mod 1 Shape noise", "Env 1 source", "Voice and space", "Routes"];
+    let shapes = [
+        "Mod 1 Shape swell",
+        "Mod 1 Shape drawn",
+        "Mod 1 Shape noise",
+        "Env 1 source",
+        "Master",
+        "Input",
+        "Routes",
+    ];
     for label in [&sources[..], &["More"], &sources, &shapes].concat() {
         ui.click(label);
         names.extend(inspect(&ui));
     }
     let is_first = |param: &&Param| !param.section().ends_with(|c: char| ('2'..='9').contains(&c));
-    for param in Param::all().iter().filter(is_first) {
+    let whole = Whole::FIELDS.iter().map(|field| field.of(0).param());
+    // The layer's menu has those two.
+    for param in Param::all()
+        .iter()
+        .chain(whole)
+        .filter(is_first)
+        .filter(|it| !["mute", "solo"].contains(&it.name()))
+    {
         assert!(names.iter().any(|name| name.starts_with(param.label())), "{}", param.key());
     }
 }
 
 #[test]
 fn every_factory_preset_fits_at_the_smallest_size() {
-    let mut ui = Fixture::new("");
+    let mut ui = Fixture::with_input("", true);
     for factory in Factory::all() {
         ui.shared.sound.replace(&factory.sound());
         ui.harness.step();

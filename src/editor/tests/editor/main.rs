@@ -2,8 +2,10 @@
 
 mod controls;
 mod curve;
+mod drawing;
 mod fixture;
 mod keys;
+mod layers;
 mod layout;
 mod matching;
 mod midi_learn;

@@ -12,7 +12,15 @@ fn start(method: &str, seconds: u32, peak: f32) -> Fixture {
 
 /// Picks `seconds` of white noise that is uniform within plus and minus `peak`.
 fn pick(seconds: u32, peak: f32) -> Fixture {
-    let mut ui = Fixture::new("name = 'Before'");
+    pick_in(
+        Fixture::new("name = 'Before'"),
+        &["Browse presets", "Recordings and files"],
+        seconds,
+        peak,
+    )
+}
+
+fn pick_in(mut ui: Fixture, way: &[&str], seconds: u32, peak: f32) -> Fixture {
     let sample_format = hound::SampleFormat::Float;
     let spec =
         hound::WavSpec { channels: 1, sample_rate: 48_000, bits_per_sample: 32, sample_format };
@@ -21,7 +29,7 @@ fn pick(seconds: u32, peak: f32) -> Fixture {
     (0..48_000 * seconds)
         .for_each(|_| file.write_sample(peak * (2.0 * random.f32() - 1.0)).unwrap());
     file.finalize().unwrap();
-    for label in ["Browse presets", "Recordings and files", "Hiss.WAV"] {
+    for label in [way, &["Hiss.WAV"]].concat() {
         ui.click(label);
     }
     while !ui.shows("Drag across") {
@@ -83,4 +91,25 @@ fn a_drag_across_the_waveform_chooses_the_part() {
     ui.click("Grains");
     finish(&mut ui);
     assert!(ui.shows("Used 2.0 s of 2.0 s") && ui.shows("holds that audio"));
+}
+
+#[test]
+fn a_layers_button_matches_into_that_layer_at_a_layers_level() {
+    for method in ["Texture", "Grains", "Steady floor"] {
+        let ui = Fixture::new(
+            "name = 'Before'\nmode = 'drone'\nlayer1.level = -96\nlayer3.source = 'texture'",
+        );
+        let mut ui = pick_in(ui, &["Layer 3", "Match a recording"], 4, 0.01);
+        ui.click(method);
+        finish(&mut ui);
+        assert_eq!(
+            (ui.shared.sound.sound().title().as_str(), ui.value("layer1.source").as_str()),
+            ("Before", "color")
+        );
+        assert_eq!(ui.reports.take(), ["dirty"]);
+        let output = settled_output(&mut ui.player());
+        let db =
+            10.0 * (output.iter().map(|it| it * it).sum::<f32>() / output.len() as f32).log10();
+        assert!((db + 20.0).abs() < 1.5, "{method}: {db} dBFS");
+    }
 }

@@ -21,7 +21,8 @@ fn a_knob_learns_the_next_controller_follows_it_on_any_channel_and_forgets_it() 
     assert_eq!(ui.shared.midi_map.to_text(), "layer1.pan=21");
     assert_eq!(ui.number("layer1.pan"), 1.0);
     ui.harness.step();
-    assert!(!ui.reports.take().is_empty(), "the host learns that the project changed");
+    assert_eq!(ui.reports.take(), ["dirty"]);
+    assert!(ui.shows("CC 21"));
 
     ui.click("Next preset");
     send(&mut player, 9, 21, 0);

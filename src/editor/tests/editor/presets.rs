@@ -2,7 +2,7 @@ use std::fs;
 
 use egui::Key;
 use sough_library::read_sound;
-use sough_synth::Factory;
+use sough_synth::{Factory, Section, Whole};
 
 use crate::fixture::Fixture;
 
@@ -21,7 +21,7 @@ fn a_found_preset_loads_exactly_keeps_the_seed_and_can_be_undone() {
     ui.click(&violet.title());
     violet.set_seed(77);
     assert_eq!(ui.shared.sound.sound(), violet);
-    assert!(ui.reports.take().contains(&"set layer2.source".to_owned()));
+    assert_eq!(ui.reports.take(), ["dirty"], "loading is no gesture");
     assert!(!ui.shows("edited"));
 
     ui.click("Undo");
@@ -206,4 +206,40 @@ fn a_new_search_shows_its_best_match_wherever_the_present_preset_is() {
     ui.harness.run_steps(30);
     ui.click("E");
     assert_eq!(ui.shared.sound.sound().title(), "E");
+}
+
+#[test]
+fn the_effect_opens_on_effects_and_lays_any_other_sound_over_the_track() {
+    let mut ui = Fixture::with_input("", true);
+    ui.click("Browse presets");
+    assert!(!ui.shows("Violet"));
+    ui.click("Cassette");
+    assert!(!ui.shared.sound.sound().has_dry(), "its layer passes the input");
+    ui.click("Search presets");
+    ui.type_text("vinyl");
+    ui.click("Vinyl");
+    assert_eq!(ui.shared.sound.sound().get(Whole::Dry.of(0)), 0.0);
+    assert!(!ui.shows("edited"));
+}
+
+#[test]
+fn typing_in_a_reopened_browser_replaces_the_old_search() {
+    let mut ui = Fixture::new("");
+    search(&mut ui, "pad");
+    ui.click("Done");
+    ui.click("Browse presets");
+    ui.harness.event(egui::Event::Text("violet".into()));
+    ui.harness.run_steps(2);
+    assert!(ui.shows("Violet"));
+}
+
+#[test]
+fn the_browser_filters_by_mode() {
+    let mut ui = Fixture::new("");
+    ui.click("Browse presets");
+    ui.click("Category Drones and pads");
+    for (button, listed) in [("Only keys", [true, false]), ("Only drone", [false, true])] {
+        ui.click(button);
+        assert_eq!(["Choir", "Glacier"].map(|name| ui.shows(name)), listed);
+    }
 }

@@ -60,10 +60,7 @@ fn aiming_a_route_elsewhere_tells_the_host_that_the_project_changed() {
     ui.click("Route 1 From");
     ui.click("Env 2");
     assert_eq!(ends(&ui, 1), ["env2", "layer1.pan"]);
-    assert_eq!(
-        ui.reports.take(),
-        ["begin route12.offset", "set route12.offset", "end route12.offset"]
-    );
+    assert_eq!(ui.reports.take(), ["dirty"]);
 }
 
 #[test]

@@ -53,14 +53,15 @@ impl<'a> PluginAudioProcessor<'a, AnyThread, MainThread<'a>> for AudioThread<'a>
         let frames = audio.frames_count() as usize;
         let (inputs, outputs) = audio.raw_buffers();
         outputs.iter_mut().for_each(|port| port.constant_mask = 0);
-        let [inputs, outputs] = [inputs, outputs].map(|ports| {
+        let ports = [inputs.first(), inputs.get(1), outputs.first()];
+        let [inputs, sidechain, outputs] = ports.map(|port| {
             // SAFETY: the host lends these buffers for the length of this call.
-            ports.first().map_or(Channels::NONE, |port| unsafe {
+            port.map_or(Channels::NONE, |port| unsafe {
                 Channels::new(port.data32, port.channel_count as usize, frames)
             })
         });
         let is_offline = self.shared.is_offline.load(Relaxed);
-        let buffers = Buffers { inputs, outputs, frames, is_offline };
+        let buffers = Buffers { inputs, sidechain, outputs, frames, is_offline };
         let (instance, rate) = (&self.shared.instance, self.sample_rate);
         params::send_edits(instance, output);
         self.processor.process(buffers, output, |block| {

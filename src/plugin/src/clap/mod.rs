@@ -68,9 +68,13 @@ struct MainThread<'a> {
 
 impl<'a> PluginMainThread<'a, AnyThread> for MainThread<'a> {
     fn on_main_thread(&self) {
-        let (has_edits, is_dirty) = {
+        let (has_edits, is_dirty, has_moved) = {
             let mut outbox = self.instance.outbox.lock();
-            (!outbox.edits.is_empty(), std::mem::take(&mut outbox.is_dirty))
+            (
+                !outbox.edits.is_empty(),
+                std::mem::take(&mut outbox.is_dirty),
+                std::mem::take(&mut outbox.has_moved),
+            )
         };
         if let Some(params) = self.host.get_extension::<HostParams>().filter(|_| has_edits) {
             params.request_flush(&self.host);
@@ -78,7 +82,7 @@ impl<'a> PluginMainThread<'a, AnyThread> for MainThread<'a> {
         if let Some(state) = self.host.get_extension::<HostState>().filter(|_| is_dirty) {
             state.mark_dirty(&self.host);
         }
-        self.rescan(ParamRescanFlags::empty());
+        self.rescan(if has_moved { ParamRescanFlags::VALUES } else { ParamRescanFlags::empty() });
         self.forward_resize();
     }
 }

@@ -16,15 +16,25 @@ use crate::Layout;
 
 impl PluginAudioPortsImpl for MainThread<'_> {
     fn count(&self, is_input: bool) -> u32 {
-        (!is_input || self.instance.variant.has_input()).into()
+        if is_input { self.instance.layout.lock().input_buses() } else { 1 }
     }
 
     fn get(&self, index: u32, is_input: bool, writer: &mut AudioPortInfoWriter) {
         if index >= PluginAudioPortsImpl::count(self, is_input) {
             return;
         }
-        let Layout { inputs, outputs } = *self.instance.layout.lock();
-        // The ports are numbered through, the input first.
+        let Layout { inputs, sidechain, outputs } = *self.instance.layout.lock();
+        if index == 1 {
+            return writer.set(&AudioPortInfo {
+                id: ClapId::new(2),
+                name: b"Sidechain",
+                channel_count: sidechain as u32,
+                flags: AudioPortFlags::empty(),
+                port_type: AudioPortType::from_channel_count(sidechain as u32),
+                in_place_pair: None,
+            });
+        }
+        // The main ports are numbered through, the input first.
         let id = |is_input: bool| ClapId::new((!is_input && inputs > 0).into());
         let channel_count = if is_input { inputs } else { outputs } as u32;
         writer.set(&AudioPortInfo {
@@ -44,7 +54,8 @@ impl PluginAudioPortsConfigImpl for MainThread<'_> {
     }
 
     fn get(&self, index: u32, writer: &mut AudioPortConfigWriter) {
-        let Some(&Layout { inputs, outputs }) = self.instance.variant.layouts().get(index as usize)
+        let Some(layout @ &Layout { inputs, outputs, .. }) =
+            self.instance.variant.layouts().get(index as usize)
         else {
             return;
         };
@@ -59,7 +70,7 @@ impl PluginAudioPortsConfigImpl for MainThread<'_> {
                 (_, 1) => b"Mono",
                 _ => b"Stereo",
             },
-            input_port_count: (inputs > 0).into(),
+            input_port_count: layout.input_buses(),
             output_port_count: 1,
             main_input: port(inputs),
             main_output: port(outputs),

@@ -37,22 +37,32 @@ impl IAudioProcessorTrait for Plugin {
         outputs: *mut SpeakerArrangement,
         output_buses: i32,
     ) -> tresult {
-        let channels = |first: *mut SpeakerArrangement, buses| {
-            let first = if buses > 0 { unsafe { first.as_ref() } } else { None };
-            first.map_or(0, |speakers| speakers.count_ones() as usize)
+        let channels = |first: *mut SpeakerArrangement, buses, index| {
+            let is_given = !first.is_null() && buses > index as i32;
+            is_given.then(|| unsafe { first.add(index).read() }.count_ones() as usize)
         };
         let asked = Layout {
-            inputs: channels(inputs, input_buses),
-            outputs: channels(outputs, output_buses),
+            inputs: channels(inputs, input_buses, 0).unwrap_or(0),
+            sidechain: channels(inputs, input_buses, 1).unwrap_or(0),
+            outputs: channels(outputs, output_buses, 0).unwrap_or(0),
         };
         // The host is to get the nearest layout, even if it is told that its own was refused.
         let has_input = self.instance.variant.has_input();
         let nearest = Layout {
             inputs: if has_input { asked.inputs.clamp(1, 2) } else { 0 },
+            sidechain: if !has_input {
+                0
+            } else if asked.sidechain == 1 {
+                1
+            } else {
+                2
+            },
             outputs: if asked.outputs == 1 { 1 } else { 2 },
         };
         *self.instance.layout.lock() = nearest;
-        answer(nearest == asked && (input_buses, output_buses) == (has_input.into(), 1))
+        // A host with no use for the sidechain leaves it out, or empty.
+        let is_granted = asked == nearest || asked == Layout { sidechain: 0, ..nearest };
+        answer(is_granted && input_buses <= nearest.input_buses() as i32 && output_buses == 1)
     }
 
     unsafe fn getBusArrangement(
@@ -104,8 +114,9 @@ impl IAudioProcessorTrait for Plugin {
                 output.silenceFlags = 0;
             }
             let mut buffers = Buffers {
-                inputs: channels(data.inputs, data.numInputs, frames),
-                outputs: channels(data.outputs, data.numOutputs, frames),
+                inputs: channels(data.inputs, data.numInputs, 0, frames),
+                sidechain: channels(data.inputs, data.numInputs, 1, frames),
+                outputs: channels(data.outputs, data.numOutputs, 0, frames),
                 frames,
                 is_offline: data.processMode == OFFLINE || self.is_offline.load(Relaxed),
             };
@@ -140,9 +151,15 @@ impl IProcessContextRequirementsTrait for Plugin {
     }
 }
 
-/// Those of the first bus.
-unsafe fn channels<'a>(buses: *const AudioBusBuffers, count: i32, frames: usize) -> Channels<'a> {
-    let bus = if count > 0 && frames > 0 { unsafe { buses.as_ref() } } else { None };
+/// Those of one bus.
+unsafe fn channels<'a>(
+    buses: *const AudioBusBuffers,
+    count: i32,
+    index: usize,
+    frames: usize,
+) -> Channels<'a> {
+    let is_given = !buses.is_null() && count > index as i32 && frames > 0;
+    let bus = is_given.then(|| unsafe { &*buses.add(index) });
     bus.map_or(Channels::NONE, |bus| unsafe {
         Channels::new(bus.__field0.channelBuffers32, bus.numChannels.max(0) as usize, frames)
     })

@@ -15,7 +15,7 @@ use crate::state;
 const INPUT: BusDirection = BusDirections_::kInput as BusDirection;
 
 impl Plugin {
-    /// The name and the channels of a bus. There is at most one of each kind.
+    /// The name and the channels of a bus. Any but the first of its kind is a sidechain.
     pub(super) fn bus(
         &self,
         media: MediaType,
@@ -26,6 +26,9 @@ impl Plugin {
         match (media, way, index) {
             (AUDIO, INPUT, 0) => {
                 self.instance.variant.has_input().then_some(("Input", layout.inputs))
+            }
+            (AUDIO, INPUT, 1) => {
+                self.instance.variant.has_input().then_some(("Sidechain", layout.sidechain))
             }
             (AUDIO, _, 0) => Some(("Output", layout.outputs)),
             (_, INPUT, 0) => Some(("Note Input", 16)),
@@ -71,7 +74,7 @@ impl IComponentTrait for Plugin {
     }
 
     unsafe fn getBusCount(&self, media: MediaType, way: BusDirection) -> i32 {
-        self.bus(media, way, 0).is_some().into()
+        (0..).take_while(|&index| self.bus(media, way, index).is_some()).count() as i32
     }
 
     unsafe fn getBusInfo(
@@ -88,8 +91,8 @@ impl IComponentTrait for Plugin {
                 direction: way,
                 channelCount: channels as i32,
                 name: wide(name),
-                busType: BusTypes_::kMain as BusType,
-                flags: BusInfo_::BusFlags_::kDefaultActive as u32,
+                busType: if index == 0 { BusTypes_::kMain } else { BusTypes_::kAux } as BusType,
+                flags: if index == 0 { BusInfo_::BusFlags_::kDefaultActive as u32 } else { 0 },
             };
             unsafe { put(info, bus) }
         })

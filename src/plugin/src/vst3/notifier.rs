@@ -68,8 +68,10 @@ impl Notifier {
 
     /// Tells the host all that has piled up. Call it on the main thread, with no lock held.
     pub fn flush(&self) {
-        let Outbox { edits, is_dirty } = std::mem::take(&mut *self.instance.outbox.lock());
-        let mut flags = if self.has_loaded.swap(false, Relaxed) { kParamValuesChanged } else { 0 };
+        let Outbox { edits, is_dirty, has_moved } =
+            std::mem::take(&mut *self.instance.outbox.lock());
+        let mut flags =
+            if self.has_loaded.swap(false, Relaxed) || has_moved { kParamValuesChanged } else { 0 };
         flags |= if self.instance.update_titles() { kParamTitlesChanged } else { 0 };
         let Some((handler, _)) = self.handler.lock().clone() else { return };
         for (id, edit) in edits {

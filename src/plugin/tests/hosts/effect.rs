@@ -1,3 +1,4 @@
+use crate::support::vst3::Vst3;
 use crate::support::*;
 
 #[test]
@@ -76,5 +77,29 @@ fn every_factory_effect_gives_the_audio_of_render() {
             render(&[factory.name(), "--seed", "11", "--input", path.to_str().unwrap()]);
         let error = difference_db(&plugin.start().process(&input), &reference);
         assert!(error < SAME_DBFS, "{} differs by {error} dBFS", factory.name());
+    }
+}
+
+#[test]
+fn a_sidechain_ducks_the_sound_in_both_formats_and_is_not_heard() {
+    let preset = "mode = 'drone'\nseed = 1\nduck = 30\nfollower.source = 'sidechain'";
+    let clap = |sidechain| {
+        let mut plugin = Plugin::effect();
+        plugin.load_preset(preset);
+        let mut track = plugin.start();
+        track.sidechain = sidechain;
+        track.play(20 * 512);
+        track.play(512)
+    };
+    let vst3 = |sidechain| {
+        let mut plugin = Vst3::effect().start();
+        plugin.load_preset(preset);
+        plugin.sidechain = sidechain;
+        Vec::from_iter((0..21).map(|_| plugin.play(512))).remove(20)
+    };
+    for [alone, ducked] in [[None, Some(0.1)].map(clap), [None, Some(0.1)].map(vst3)] {
+        // At -20 dBFS the follower is two thirds of the way from its threshold to full scale.
+        let change_db = rms_db(&ducked[0]) - rms_db(&alone[0]);
+        assert!((change_db + 20.0).abs() < 0.01, "{change_db} dB");
     }
 }

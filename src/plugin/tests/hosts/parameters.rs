@@ -1,6 +1,6 @@
 use clack_host::events::event_types::{ParamModEvent, ParamValueEvent};
 use clack_host::prelude::Pckn;
-use sough_synth::{MAX_PARTS, Param, ROUTES};
+use sough_synth::{LAYERS, MAX_PARTS, Param, ROUTES};
 
 use crate::support::*;
 
@@ -13,7 +13,7 @@ fn the_host_sees_every_key_in_words_but_not_the_ends_of_routes() {
         assert!(names.iter().any(|other| other == name), "{name}");
     }
     // The scene adds its volume, its macros, `dry` and `duck`, and a level for each part.
-    assert_eq!(names.len(), Param::all().len() - 3 * ROUTES + 11 + MAX_PARTS);
+    assert_eq!(names.len(), Param::all().len() - 3 * ROUTES - 2 * LAYERS + 11 + MAX_PARTS);
 }
 
 #[test]

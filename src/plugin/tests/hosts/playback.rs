@@ -22,7 +22,7 @@ fn parameters_set_by_the_host_give_the_audio_of_render() {
 fn every_factory_instrument_gives_the_audio_of_render() {
     for factory in Factory::all() {
         let mut sound = factory.sound();
-        if sound.is_effect() {
+        if sound.needs_input() {
             continue;
         }
         sound.set_seed(11);

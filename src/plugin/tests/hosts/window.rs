@@ -287,3 +287,24 @@ fn notes_go_by_a_keys_place_on_a_cyrillic_layout_and_end_under_shift() {
         wait_for("its end", || (peak_db(&track.play(512)[0]) < -90.0).then_some(()));
     });
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn keys_right_after_a_click_reach_the_field_even_if_the_host_got_the_release_of_ctrl() {
+    on_a_screen("keys_right", |screen| {
+        let (mut plugin, parent, [x, y]) = (Plugin::playing(SOUND), screen.new_window(), VOLUME);
+        open(&mut plugin, parent, 1.0);
+        wait_until(&mut plugin, "the editor", |_| screen.shows_panel(VOLUME));
+        screen.run("xdotool", &format!("mousemove {x} {y} sleep 0.3 keydown ctrl sleep 0.3 mousemove 2000 1000 keyup ctrl sleep 0.3"));
+        screen.take_keys();
+        screen.run(
+            "xdotool",
+            &format!(
+                "mousemove {x} {} sleep 0.3 mousedown 1 mouseup 1 key --delay 1 minus 6 d b Return",
+                y + 27
+            ),
+        );
+        wait_until(&mut plugin, "the value", |plugin| plugin.shown("Volume") == "-6 dB");
+        assert_eq!(screen.take_keys(), []);
+    });
+}

@@ -47,7 +47,7 @@ fn find(plan: &Plan, on_status: OnStatus) -> Result<u64> {
         );
     }
     // An effect never stops by itself, so it is played to a time by which its tail must be over.
-    let input_frames = job.options.input.as_deref().map(count_frames).transpose()?;
+    let input_frames = job.options.leading_audio().map(count_frames).transpose()?;
     let played = frames(plan.song.seconds, rate).max(input_frames.unwrap_or(0));
     let tail = input_frames
         .map_or(LONGEST_TAIL_SECONDS, |_| f64::from(job.sound.tail_seconds()) + RINGING_SECONDS);
@@ -80,6 +80,7 @@ fn find(plan: &Plan, on_status: OnStatus) -> Result<u64> {
 fn sustains(patch: &Patch) -> bool {
     let holds = |id: ParamId| patch.uses(id) && patch.get(id) == id.param().domain().range().1;
     patch.mode() == Mode::Keys
+        && patch.get(Global::FollowerTrigger) == 0.0
         && Trigger::from_value(patch.get(Global::Trigger)) != Trigger::Oneshot
         && patch.get(Envelope::Sustain.of(0)) > 0.0
         && Layer::Decay.each().any(holds)

@@ -68,6 +68,9 @@ impl Render {
             match (options.midi == given.midi, options.input == given.input) {
                 (false, _) => Err("it lacks its song; add <midi> FILE".into()),
                 (_, false) => Err("it lacks its input; add <input> FILE".into()),
+                _ if options.sidechain != given.sidechain => {
+                    Err("it lacks its sidechain; add <sidechain> FILE".into())
+                }
                 _ => Ok(Self::new(sound, options)),
             }
         })

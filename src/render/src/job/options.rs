@@ -1,7 +1,7 @@
 //! The options of a render, each declared once: as a field, as a flag, and as a part of the recipe.
 
 use std::fmt::{self, Display, Formatter};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 use sough_audio::require;
@@ -70,6 +70,10 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     #[serde(serialize_with = "without_path")]
     pub input: Option<PathBuf>,
+    /// Have the follower listen to this audio, as for ducking under a voice
+    #[arg(long, value_name = "FILE")]
+    #[serde(serialize_with = "without_path")]
+    pub sidechain: Option<PathBuf>,
     /// Add the sound to the input, at this ratio of the input's RMS to the sound's
     #[arg(long, value_name = "DB", allow_hyphen_values = true, value_parser = units::number(-120.0..=120.0, &["db"]))]
     pub snr: Option<f64>,
@@ -96,6 +100,11 @@ impl Options {
             "a song's tempo may change, so with <midi>, bars and beats need <bpm>"
         );
         Ok(length.map(|length| length.seconds(rate, self.steady_bpm().unwrap_or(DEFAULT_BPM))))
+    }
+
+    /// The audio that gives the render its usual length: the input, or else the sidechain.
+    pub(super) fn leading_audio(&self) -> Option<&Path> {
+        self.input.as_deref().or(self.sidechain.as_deref())
     }
 
     /// The level to which the whole file is scaled.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sough_audio::paths::is_dash;
 use sough_audio::{Container, Format, Layout, Reader, Spec, invalid, require};
 use sough_support::units::{frames, show_time};
-use sough_synth::{Cue, Global, MAX_VOICES, Mode, Patch, Player, Setup, Signal, Source, Transport};
+use sough_synth::{Cue, Global, MAX_VOICES, Mode, Patch, Player, Setup, Source, Transport};
 
 use super::limiter::{self, Ceiling};
 use super::surround::LFE_CHANNEL;
@@ -45,10 +45,21 @@ impl<'a> Plan<'a> {
     ) -> Result<(Self, Option<Reader>)> {
         check_combination(job)?;
         let input = job.options.input.as_deref().map(Reader::open).transpose()?;
+        let sidechain = job.options.sidechain.as_deref().map(Reader::open).transpose()?;
+        let mut file = job.options.file.clone();
+        file.rate = file.rate.or(sidechain.as_ref().map(|it| it.info.rate));
         let spec = match &input {
             Some(input) => input_spec(job, input, container)?,
-            None => job.options.file.spec(asked_layout(job))?,
+            None => file.spec(asked_layout(job))?,
         };
+        if let Some(Reader { name, info, .. }) = &sidechain {
+            require!(
+                info.rate == spec.rate,
+                "{name} is at {} Hz and Sough does not resample; give a sidechain at {} Hz",
+                info.rate,
+                spec.rate
+            );
+        }
         let song = song(job, spec.rate, on_status)?;
         input_warning(job).into_iter().for_each(|warning| on_status(Status::Warning(warning)));
         if job.options.looped && !job.sound.timeline.is_empty() {
@@ -109,7 +120,11 @@ impl<'a> Plan<'a> {
         let is_center = self.has_lfe() && usize::from(pair) == LFE_CHANNEL / 2;
         let setup = Setup {
             pair: pair.into(),
-            voices: if self.song.notes() > 1 || options.midi.is_some() { MAX_VOICES } else { 1 },
+            voices: if self.song.notes() > 1 || options.midi.is_some() || sound.follows() {
+                MAX_VOICES
+            } else {
+                1
+            },
             limits: self.soft_clips(),
             mono: 2 * pair + 1 == self.spec.layout.channels || is_center,
             crossfades: options.looped,
@@ -182,10 +197,11 @@ fn check_combination(job: &Render) -> Result<()> {
         "<midi-channels> needs a song; add <midi>"
     );
     if job.options.looped {
-        let is_played = has_keys || job.options.midi.is_some() || job.options.input.is_some();
+        let is_played =
+            has_keys || job.options.midi.is_some() || job.options.leading_audio().is_some();
         require!(
             !is_played && fade.or(*start).is_none(),
-            "<loop> cannot go with <fade>, <start>, <note>, <hold>, <midi> or <input>"
+            "<loop> cannot go with <fade>, <start>, <note>, <hold>, <midi>, <sidechain> or <input>"
         );
         let needs_notes = |(part, patch): (usize, &Patch)| {
             patch.mode() == Mode::Keys && job.sound.trigger_key(part).is_none()
@@ -199,7 +215,17 @@ fn check_combination(job: &Render) -> Result<()> {
         job.options.layout != Some(NamedLayout::Ambix) || job.options.input.is_none(),
         "<layout> ambix makes a diffuse field, which an <input> is not"
     );
+    let is_piped =
+        |path: &Path| is_dash(path) || path.metadata().is_ok_and(|found| !found.is_file());
+    require!(
+        !job.options.sidechain.as_deref().is_some_and(is_piped),
+        "<sidechain> is read twice, so it must be a file"
+    );
     if job.options.snr.is_some() {
+        require!(
+            !job.sound.has_dry(),
+            "<snr> adds the input itself; add `<set> dry=off`, or leave out <snr>"
+        );
         require!(job.options.input.is_some(), "<snr> needs an <input> to add the preset to");
         require!(
             !job.sound.is_effect(),
@@ -215,8 +241,7 @@ fn check_combination(job: &Render) -> Result<()> {
     let measured = measured
         .or((job.options.file.duration == Some(Length::Auto)).then(|| "<duration> auto".into()));
     if let Some((option, path)) = measured.zip(job.options.input.as_deref()) {
-        let is_piped = is_dash(path) || path.metadata().is_ok_and(|found| !found.is_file());
-        require!(!is_piped, "{option}: the input is read twice, so it must be a file");
+        require!(!is_piped(path), "{option}: the input is read twice, so it must be a file");
     }
     Ok(())
 }
@@ -238,20 +263,21 @@ fn song(job: &Render, rate: u32, on_status: OnStatus) -> Result<Song> {
 }
 
 fn input_warning(job: &Render) -> Option<String> {
-    let follows_input = job.patches().any(|patch| patch.reads(Signal::Input));
-    match (&job.options.input, job.sound.is_effect()) {
-        (Some(_), false) if job.options.snr.is_none() && !follows_input => Some(
-            "this preset does not use its input; to hear it, add <snr> or give a layer \
-             `source=input`"
-                .into(),
-        ),
-        (None, true) => {
-            let is_only_input = job.patches().all(only_passes_input);
-            let silent = if is_only_input { "the result" } else { "that layer" };
-            Some(format!("this preset is an effect, and without <input> {silent} is silent"))
-        }
-        _ => None,
-    }
+    let Render { sound, options: Options { input, sidechain, snr, .. } } = job;
+    let is_followed = sound.follows() && !sound.has_sidechain();
+    Some(match (input, sidechain) {
+(_, Some(_)) if !sound.follows() => "nothing in this sound follows the sidechain; to duck it, add `<set> duck=12`".into(),
+(Some(_), _) if !(sound.is_effect() || sound.has_dry() || is_followed || snr.is_some()) => {
+"this preset does not use its input; to hear it, add <snr> or `<set> dry=0`, or give a layer `source=input`".into()
+}
+(Some(_), None) if sound.follows() && sound.has_sidechain() => "this sound follows a sidechain, and has none; add <sidechain>, or `<set> follower.source=input`".into(),
+(None, _) if sound.is_effect() => {
+let silent = if job.patches().all(only_passes_input) { "the result" } else { "that layer" };
+format!("this preset is an effect, and without <input> {silent} is silent")
+}
+(None, None) if sound.needs_input() => "this preset is an effect, and without <input> it has nothing to follow".into(),
+_ => return None,
+})
 }
 
 fn asked_layout(job: &Render) -> Option<Layout> {
@@ -297,7 +323,7 @@ fn length(
 ) -> Result<Option<u64>> {
     let played = if job.options.midi.is_some() { "song" } else { "note" };
     let seconds = job.options.seconds(job.options.file.duration, rate)?;
-    let (end, whose) = match (seconds, &job.options.input) {
+    let (end, whose) = match (seconds, job.options.leading_audio()) {
         (Some(f64::INFINITY), _) => return Ok(None),
         (Some(seconds), _) => {
             require!(

@@ -21,6 +21,9 @@ impl Render {
             sound.parts_mut()[0].patch.set_seed(draw_seed());
         }
         sound.separate_seeds();
+        if options.sidechain.is_some() {
+            sound.use_sidechain();
+        }
         Self { sound, options }
     }
 
@@ -45,6 +48,7 @@ impl Render {
     /// Adds the files that it reads, which no output may replace.
     pub fn add_inputs(&self, inputs: &mut Inputs) {
         self.options.input.iter().for_each(|path| inputs.add("input", path));
+        self.options.sidechain.iter().for_each(|path| inputs.add("sidechain", path));
         self.options.midi.iter().for_each(|path| inputs.add("song", path));
     }
 }

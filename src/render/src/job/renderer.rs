@@ -20,6 +20,8 @@ pub struct Renderer<'a> {
     /// What was moved in each part to close a loop.
     pub rounded: Vec<Vec<Rounded>>,
     input: Option<InputBuffer>,
+    /// With both sides of its present block.
+    sidechain: Option<(InputBuffer, Block)>,
     lfe: Option<LfeFilter>,
     /// The next frame, counted from the beginning of the sound. A loop begins below 0.
     position: i64,
@@ -39,6 +41,7 @@ impl<'a> Renderer<'a> {
             let closed = player.close_loop(plan.spec.frames.unwrap_or(0), plan.margins()[0] as u32);
             rounded = closed.map_err(|error| invalid!("{error}"))?;
         }
+        let sidechain = plan.job.options.sidechain.as_deref().map(Reader::open).transpose()?;
         let block = vec![Vec::new(); plan.spec.layout.channels.next_multiple_of(2).into()];
         Ok(Self {
             plan,
@@ -46,6 +49,7 @@ impl<'a> Renderer<'a> {
             rounded,
             workers: Workers::default(),
             input: input.map(InputBuffer::new),
+            sidechain: sidechain.map(|it| (InputBuffer::new(it), vec![Vec::new(); 2])),
             lfe: plan.has_lfe().then(|| LfeFilter::new(plan.spec.rate)),
             position: if plan.job.options.looped { -(plan.margins()[0] as i64) } else { 0 },
             dry: Vec::new(),
@@ -65,7 +69,8 @@ impl<'a> Renderer<'a> {
 
     /// What was wrong with the input, as far as it has been read.
     pub fn input_flaws(&mut self) -> Result<Vec<String>> {
-        self.input.as_mut().map_or(Ok(Vec::new()), InputBuffer::flaws)
+        let inputs = self.input.iter_mut().chain(self.sidechain.iter_mut().map(|it| &mut it.0));
+        Ok(inputs.map(InputBuffer::flaws).collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// Goes to the margin before the plan's start: at once, unless the sound there depends on what
@@ -73,8 +78,8 @@ impl<'a> Renderer<'a> {
     pub fn begin(&mut self, is_light: bool, on_status: OnStatus) -> Result<()> {
         let Plan { start, job, spec, .. } = self.plan;
         let settling = self.lfe.as_ref().map_or(0, |_| frames(LFE_SETTLING_SECONDS, spec.rate));
-        let early = self.plan.margins()[0];
-        if *start > settling.max(early) && self.input.is_none() && self.players[0].can_seek() {
+        let (early, listens) = (self.plan.margins()[0], job.options.leading_audio().is_some());
+        if *start > settling.max(early) && !listens && self.players[0].can_seek() {
             let (frame, early) = (start - settling, early.saturating_sub(settling));
             self.players.iter_mut().for_each(|player| player.seek(frame, early as u32));
             self.position = (frame - early) as i64;
@@ -88,7 +93,7 @@ impl<'a> Renderer<'a> {
             lfe.process(&mut end);
         }
         // Other threads cannot work ahead of an input.
-        let threads = if self.input.is_some() { 1 } else { job.options.threads.count() };
+        let threads = if listens { 1 } else { job.options.threads.count() };
         let frames = self.frames_until(self.plan.end()) + self.plan.margins()[1];
         self.workers = spread(&mut self.players, threads, frames, is_light)?;
         let mut progress = Progress::new(Stage::Seeking, Some(*start), spec.rate);
@@ -169,9 +174,21 @@ impl<'a> Renderer<'a> {
                 self.dry.clone_from(&self.block);
             }
         }
-        let run = if self.input.is_some() { Player::process } else { Player::render };
+        if let Some((sidechain, sides)) = &mut self.sidechain {
+            sides.iter_mut().for_each(|side| side.resize(count, 0.0));
+            sidechain.fill(sides)?;
+        }
         for (player, [left, right]) in self.players.iter_mut().zip(self.block.as_chunks_mut().0) {
-            run(player, left, right);
+            match (&self.input, &self.sidechain) {
+                (None, None) => player.render(left, right),
+                (Some(_), None) => player.process(left, right),
+                (input, Some((_, sides))) => {
+                    if input.is_none() {
+                        [&mut *left, &mut *right].into_iter().for_each(|side| side.fill(0.0));
+                    }
+                    player.process_with(left, right, [&sides[0], &sides[1]]);
+                }
+            }
         }
         self.lfe.iter_mut().for_each(|lfe| lfe.process(&mut self.block[LFE_CHANNEL]));
         if self.plan.job.options.layout == Some(NamedLayout::Ambix) {

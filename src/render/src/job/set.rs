@@ -7,7 +7,7 @@ use std::str::FromStr;
 use sough_analysis::decibels;
 use sough_audio::{Container, invalid, require};
 use sough_support::{Length, units};
-use sough_synth::{Knob, Mix, Scene, Section, Sound, simplified};
+use sough_synth::{Knob, Mix, Scene, Section, Sound, Whole, simplified};
 
 use super::headroom::USUAL_CEILING_DB;
 use super::options::Level;
@@ -54,6 +54,10 @@ impl Render {
         );
         require!(self.options.snr.is_none(), "<snr> cannot go with <stems> or <steps>");
         let mut members = vec![Member { job: self.clone(), path: path.into() }];
+        // The dry input is in no part, so it is in no stem.
+        let (sound, dry) = (&mut members[0].job.sound, Knob::from(Whole::Dry.of(0)));
+        sound.set(dry, dry.param().default());
+        sound.timeline.retain(|lane| lane.knob != dry);
         if let Some(Steps { key, count }) = steps {
             let knob = self.sound.find(key).map_err(|error| invalid!("<steps>: {error}"))?;
             require!(

@@ -13,6 +13,7 @@ pub mod decay;
 pub mod delay;
 pub mod delay_network;
 pub mod drive;
+pub mod echo;
 pub mod envelope;
 pub mod filter;
 pub mod lazy_buffer;

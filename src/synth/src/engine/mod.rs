@@ -4,7 +4,7 @@ mod cc_output;
 mod keyboard;
 mod looping;
 mod offline;
-mod output;
+pub(crate) mod output;
 mod readout;
 mod rounding;
 pub(crate) mod stages;
@@ -25,7 +25,8 @@ use crate::context::VoiceContext;
 use crate::controllers::Controllers;
 use crate::dsp::TICK;
 use crate::error::Error;
-use crate::event::{DEFAULT_BPM, Event, Transport};
+use crate::event::{DEFAULT_BPM, Event, NoteRef, Transport};
+use crate::follower::{Feeds, Follower};
 use crate::input::InputHistory;
 use crate::modulation::matrix::ModMatrix;
 use crate::note_state::NoteState;
@@ -40,6 +41,12 @@ use crate::tuning::Tuning;
 
 /// The most frames mixed at once, which stay in the fastest cache.
 const LONGEST_STRETCH: usize = 16 * TICK;
+
+/// The number of the follower's notes. Hosts leave those below −1000 to plugins.
+const FOLLOWER_NOTE: i32 = -2000;
+
+/// Both sides of a sidechain, if there is one.
+pub type Sidechain<'a> = Option<[&'a [f32]; 2]>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
@@ -91,6 +98,7 @@ impl Engine {
             controllers: Controllers::default(),
             last_event: i64::MIN,
             input: InputHistory::new(sample_rate, (WARM_UP_S * sample_rate) as usize + 2 * TICK),
+            follower: Follower::new(sample_rate),
         });
         Ok(Self {
             context,
@@ -113,10 +121,11 @@ impl Engine {
         context.timeline = Timeline::new(context.config.sample_rate, context.timeline.bpm);
         (context.controllers, context.last_event) = (Controllers::default(), i64::MIN);
         context.input.reset();
+        context.follower.reset();
         self.voices.silence();
         self.voices.global.state = NoteState::drone();
         self.keyboard.reset();
-        self.output.reverb.reset();
+        self.output.reset();
         self.cc_output.reset();
         (self.frame, self.stage, self.looping, self.entering_mode) = (0, Stage::Fresh, None, false);
     }
@@ -183,6 +192,7 @@ impl Engine {
     pub(crate) fn set_data(&mut self, patch: &Patch) {
         self.set_tuning(&patch.tuning);
         let VoiceContext { config, knobs, last_event, .. } = &mut *self.context;
+        knobs.patch.drawings = patch.drawings;
         for (own, data) in knobs.patch.data.iter_mut().zip(&patch.data) {
             if own != data {
                 own.update(data);
@@ -233,12 +243,22 @@ impl Engine {
 
     /// Overwrites both slices with the next frames. The input is silent.
     pub fn render(&mut self, left: &mut [f32], right: &mut [f32]) {
-        self.run(left, right, false, &mut |_, _| {});
+        self.play_with([left, right], false, None);
     }
 
     /// Like [`render`](Self::render), with the slices holding the input.
     pub fn process(&mut self, left: &mut [f32], right: &mut [f32]) {
-        self.run(left, right, true, &mut |_, _| {});
+        self.play_with([left, right], true, None);
+    }
+
+    /// Either of those, with a sidechain of the same length for the follower.
+    pub(crate) fn play_with(
+        &mut self,
+        [left, right]: [&mut [f32]; 2],
+        has_input: bool,
+        sidechain: Sidechain,
+    ) {
+        self.run(left, right, (has_input, sidechain), &mut |_, _| {});
     }
 
     /// The patch, with the knobs where they were last set.
@@ -246,9 +266,9 @@ impl Engine {
         self.context.patch()
     }
 
-    /// Whether a voice or the reverb still sounds. A drone always does.
+    /// Whether a voice, the echo or the reverb still sounds. A drone always does.
     pub fn is_sounding(&self) -> bool {
-        self.wants_drone() || self.output.reverb.is_sounding() || self.voices.newest().0.is_some()
+        self.wants_drone() || self.output.is_sounding() || self.voices.newest().0.is_some()
     }
 
     /// The controller changes made during the last `render`, `process` or `trace`.
@@ -273,7 +293,13 @@ impl Engine {
     }
 
     /// `insert` sees, and may change, the sum of the voices from a frame on.
-    fn run(&mut self, left: &mut [f32], right: &mut [f32], has_input: bool, insert: &mut Insert) {
+    fn run(
+        &mut self,
+        left: &mut [f32],
+        right: &mut [f32],
+        (has_input, sidechain): (bool, Sidechain),
+        insert: &mut Insert,
+    ) {
         self.cc_output.clear();
         let (total, mut done) = (left.len().min(right.len()), 0);
         while done < total {
@@ -285,15 +311,26 @@ impl Engine {
                     true => self.voices.newest().1,
                     false => &self.voices.global.modulation,
                 };
-                self.output.tune(SpaceSettings::of(modulation.live()[0]));
+                self.output.tune(SpaceSettings::of(
+                    modulation.live()[0],
+                    &self.context.timeline,
+                    self.frame,
+                    self.looping.map(|plan| plan.frames),
+                ));
             }
-            let needs_ticks = has_input || total - done <= TICK || self.needs_ticks();
+            let needs_ticks =
+                has_input || sidechain.is_some() || total - done <= TICK || self.needs_ticks();
             let mut count =
                 (total - done).min(if needs_ticks { TICK } else { LONGEST_STRETCH } - offset);
             if let Some(plan) = self.looping {
                 count = count.min(plan.advance(self.frame, &mut self.voices, &mut self.context));
             }
             let mut audio = [&mut left[done..done + count], &mut right[done..done + count]];
+            let feeds = Feeds {
+                input: has_input.then(|| audio.each_ref().map(|side| &**side)),
+                sidechain: sidechain.map(|sides| sides.map(|side| &side[done..done + count])),
+            };
+            self.context.follower.push(feeds, self.voices.global.modulation.live()[0]);
             if has_input {
                 self.context.input.push(self.frame, audio[0], audio[1]);
             } else {
@@ -311,10 +348,12 @@ impl Engine {
     fn needs_ticks(&self) -> bool {
         !self.context.knobs.moving().is_empty()
             || self.context.input.is_used()
+            || self.context.follower.is_used()
+            || self.context.values()[Global::EchoMix] > 0.0
             || self.context.matrix.reaches_beyond_layers
             || self.sends_controllers()
             || self.context.values()[Global::SpaceMix] > 0.0
-            || !self.output.reverb.is_off()
+            || !self.output.is_off()
             || self.is_stage
     }
 
@@ -326,6 +365,14 @@ impl Engine {
     fn tick(&mut self, offset: usize) {
         self.context.knobs.retire(self.frame);
         self.context.input.measure();
+        let velocity = self.context.follower.measure(self.voices.global.modulation.live()[0]);
+        if let Some(velocity) = velocity.filter(|_| self.context.patch().mode() == Mode::Keys) {
+            let note = NoteRef { id: Some(FOLLOWER_NOTE), channel: Some(0), key: None };
+            self.notes().play(Event::NoteOff(note));
+            let key = Some(self.context.values()[Global::FollowerKey] as u8);
+            (velocity > 0.0)
+                .then(|| self.notes().play(Event::NoteOn(NoteRef { key, ..note }, velocity)));
+        }
         // Each voice works out the routes to its own layers.
         if self.context.matrix.reaches_beyond_layers || !self.context.knobs.moving().is_empty() {
             self.voices.global.tick(&self.context, self.frame);

@@ -37,7 +37,8 @@ impl Engine {
     pub(crate) fn skip(&mut self, frames: i64) {
         if std::mem::replace(&mut self.stage, Stage::Fresh) != Stage::Fresh {
             self.voices.silence();
-            self.output.reverb.reset();
+            self.output.reset();
+            self.context.follower.reset();
             self.context.input.reset();
         }
         self.frame += frames;
@@ -165,7 +166,7 @@ impl Engine {
         let ([mut left, mut right], end) = ([[0.0; 16 * TICK]; 2], self.frame + frames);
         while self.frame < end {
             let count = left.len().min((end - self.frame) as usize);
-            self.run(&mut left[..count], &mut right[..count], false, &mut insert);
+            self.run(&mut left[..count], &mut right[..count], (false, None), &mut insert);
         }
     }
 }

@@ -1,29 +1,76 @@
-//! What follows the sum of the voices: the reverb, the volume and the soft clipper.
+//! What follows the sum of the voices: the echo, the reverb, the volume and the soft clipper.
 
+use sough_noise::hash;
+
+use crate::dsp::echo::{Echo, EchoSettings};
 use crate::dsp::memo::Memo;
 use crate::dsp::reverb::Reverb;
-use crate::dsp::{TICK, clipper, db_to_gain};
-use crate::params::table::Global;
+use crate::dsp::{TICK, clipper, db_to_gain, lerp, smoothstep};
+use crate::params::table::{Global, MAX_ECHO_S, sync_beats};
 use crate::params::{Section, Values};
+use crate::seeds;
 use crate::setup::Setup;
 use crate::smoother::ParamSmoother;
+use crate::timeline::Timeline;
+
+/// The cells a second of the echo's wow and of its flutter, and how far each moves the delay at most.
+const DRIFTS: [(f64, f32); 2] = [(1.1, 0.004), (9.0, 0.000_15)];
+
+/// The time between the echo's repeats, for a `sync` and a `time`.
+pub fn echo_seconds(sync: f32, seconds: f32, bpm: f64) -> f32 {
+    let synced = sync_beats(sync).map(|beats| (beats * 60.0 / bpm) as f32);
+    let mut halved = std::iter::successors(synced, |seconds| Some(seconds / 2.0));
+    halved.find(|&seconds| seconds <= MAX_ECHO_S).unwrap_or(seconds)
+}
+
+/// What drift adds to the echo's delay, as a function of the song's time. It wraps with a loop.
+fn drift_seconds(seed: u64, seconds: f64, loop_seconds: Option<f64>) -> f32 {
+    let part = |((hz, reach), tag): ((f64, f32), u64)| {
+        let cells = loop_seconds.map(|length| (hz * length).round().max(2.0));
+        let place = seconds * cells.zip(loop_seconds).map_or(hz, |(cells, length)| cells / length);
+        let cell = |ahead: i64| {
+            (place.floor() as i64 + ahead).rem_euclid(cells.map_or(i64::MAX, |it| it as i64))
+        };
+        let [from, to] =
+            [0, 1].map(|ahead| 2.0 * hash::unit(hash::mix(seed, tag), cell(ahead)) - 1.0);
+        reach * lerp(from, to, smoothstep((place - place.floor()) as f32))
+    };
+    DRIFTS.into_iter().zip(0..).map(part).sum()
+}
 
 #[derive(Clone, Copy)]
 pub struct SpaceSettings {
     mix: f32,
     decay_s: f32,
     damp: f32,
+    echo: EchoSettings,
 }
 
 impl SpaceSettings {
-    pub fn of(live: &Values) -> Self {
+    /// For the tick that begins at `frame`.
+    pub fn of(live: &Values, timeline: &Timeline, frame: i64, loop_frames: Option<i64>) -> Self {
+        let seconds = |frames: i64| frames as f64 / f64::from(timeline.sample_rate);
+        let drift = |side: usize| {
+            let now = seconds(frame + TICK as i64 - timeline.song_origin.frames);
+            live[Global::EchoDrift]
+                * drift_seconds(seeds::echo(live, side), now, loop_frames.map(seconds))
+        };
+        let echo = (live[Global::EchoMix] > 0.0).then(|| EchoSettings {
+            mix: live[Global::EchoMix],
+            seconds: echo_seconds(live[Global::EchoSync], live[Global::EchoTime], timeline.bpm),
+            drift_seconds: [0, 1].map(drift),
+            feedback: live[Global::EchoFeedback],
+            damp: live[Global::EchoDamp],
+            cross: live[Global::EchoCross],
+        });
         let (mix, decay_s) = (live[Global::SpaceMix], live[Global::SpaceDecay]);
-        Self { mix, decay_s, damp: live[Global::SpaceDamp] }
+        Self { mix, decay_s, damp: live[Global::SpaceDamp], echo: echo.unwrap_or_default() }
     }
 }
 
 pub struct Space {
-    pub reverb: Box<Reverb>,
+    echo: Echo,
+    reverb: Box<Reverb>,
     volume: Memo<f32, f32>,
     limits: bool,
     /// If another thread does this work: the reverb's settings, for it to pick up.
@@ -33,10 +80,12 @@ pub struct Space {
 impl Space {
     pub fn new(Setup { sample_rate, limits, live, .. }: Setup) -> Self {
         let mut reverb = Box::new(Reverb::new(sample_rate));
+        let mut echo = Echo::new(sample_rate, MAX_ECHO_S + 0.01);
         if live {
             reverb.prefault();
+            echo.prefault();
         }
-        Self { reverb, volume: Memo::default(), limits, log: None }
+        Self { echo, reverb, volume: Memo::default(), limits, log: None }
     }
 
     /// One that leaves the audio as it is.
@@ -44,20 +93,39 @@ impl Space {
         Self { log: Some(Vec::new()), ..Self::new(Setup::offline(sample_rate)) }
     }
 
+    pub fn reset(&mut self) {
+        self.echo.reset();
+        self.reverb.reset();
+    }
+
+    pub fn is_sounding(&self) -> bool {
+        self.echo.is_sounding() || self.reverb.is_sounding()
+    }
+
+    /// Whether both effects have settled at a mix of 0.
+    pub fn is_off(&self) -> bool {
+        self.echo.is_off() && self.reverb.is_off()
+    }
+
     /// Begins a tick.
     pub fn tune(&mut self, space: SpaceSettings) {
         match &mut self.log {
             Some(log) => log.push(space),
-            None => self.reverb.tune(space.mix, space.decay_s, space.damp),
+            None => {
+                self.echo.tune(space.echo);
+                self.reverb.tune(space.mix, space.decay_s, space.damp);
+            }
         }
     }
 
-    /// `audio` begins at `frame`, and ends within that tick unless the reverb is off.
+    /// `audio` begins at `frame`, and ends within that tick unless both effects are off.
     pub fn process(&mut self, mut audio: [&mut [f32]; 2], frame: i64, knobs: &ParamSmoother) {
         if self.log.is_some() {
             return;
         }
-        self.reverb.process(&mut audio, frame.rem_euclid(TICK as i64) as usize);
+        let offset = frame.rem_euclid(TICK as i64) as usize;
+        self.echo.process(&mut audio, offset);
+        self.reverb.process(&mut audio, offset);
         let volume = Global::Volume.of(0);
         let mut gain = |frame: i64| *self.volume.get(knobs.at(volume, frame), db_to_gain);
         if knobs.is_moving(volume) {

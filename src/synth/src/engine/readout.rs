@@ -32,6 +32,8 @@ pub struct Readout {
     pub drift: [f64; LAYERS],
     /// The voices that sound.
     pub voices: usize,
+    /// Where the follower stands, from 0 to 1.
+    pub follower: f32,
     /// The tempo.
     pub bpm: f64,
 }
@@ -63,6 +65,7 @@ impl Readout {
                 voice.map_or(0.0, |voice| voice.layers[layer].source.drift())
             }),
             voices: voices.all.iter().filter(|voice| voice.is_alive()).count(),
+            follower: context.follower.level(),
             bpm: context.timeline.bpm,
         }
     }

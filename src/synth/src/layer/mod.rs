@@ -149,9 +149,11 @@ impl Layer {
             }
         }
         let Some(structure) = self.structure else { return };
+        let has_solo = Key::Solo.each().any(|id| live[0][id] > 0.0);
+        let is_heard = !layer.is_on(Key::Mute) && layer.is_on(Key::Solo) == has_solo;
         for (side, values) in live.into_iter().enumerate() {
             let gain = self.tune_side(side, &structure, values.section(self.index), voice, context);
-            self.gain[side].push(if structure == wanted { gain } else { 0.0 });
+            self.gain[side].push(if structure == wanted && is_heard { gain } else { 0.0 });
         }
         if self.voice_start.note_seed.is_some() {
             self.decay.tune(layer[Key::Decay], context.config.sample_rate);

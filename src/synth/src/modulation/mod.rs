@@ -1,5 +1,6 @@
 //! Turns the knobs, the modulators and a note's controls into the values that a voice plays.
 
+pub mod drawing;
 pub mod matrix;
 pub mod modulator;
 
@@ -24,6 +25,7 @@ impl Changes {
 
     fn note(&mut self, id: ParamId) {
         match Layer::locate(id) {
+            Some((_, Layer::Solo)) => self.layers = [true; LAYERS],
             Some((layer, _)) => self.layers[layer] = true,
             None => self.shared |= Route::locate(id).is_none() && Key::locate(id).is_none(),
         }
@@ -96,7 +98,12 @@ impl Modulation {
     pub fn value(&mut self, index: usize, context: &VoiceContext, frame: i64) -> f32 {
         let now = context.timeline.at(frame);
         self.tune(index, context, frame, now);
-        self.modulators[index].value(self.live[0].section(index), now, 0, 0.0)
+        self.modulators[index].value(
+            (self.live[0].section(index), context.patch().drawing(index)),
+            now,
+            0,
+            0.0,
+        )
     }
 
     fn evaluate(
@@ -152,7 +159,7 @@ impl Modulation {
         let modulator = |index: usize, behind: f32| {
             0.5 + 0.5
                 * self.modulators[index].value(
-                    live.section(index),
+                    (live.section(index), context.patch().drawing(index)),
                     now,
                     context.config.channels[side],
                     behind,
@@ -165,7 +172,7 @@ impl Modulation {
         let share = |signal: Signal, behind: f32| match (signal, signal.modulator()) {
             (_, Some(index)) if behind > 0.0 => modulator(index, behind),
             (_, Some(index)) => present[index],
-            (Signal::Input, _) => context.input.level(),
+            (Signal::Input, _) => context.follower.level(),
             _ => signals.share(signal, live),
         };
         matrix.targets(live, |id| context.knobs.at(id, knob_frame), share)

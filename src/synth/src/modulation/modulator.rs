@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 
 use sough_noise::{Curve, Kind, Phase, hash, octave_weights};
 
+use super::drawing::Drawing;
 use crate::dsp::clocks::Clocks;
 use crate::dsp::{TICK, lerp, smoothstep};
 use crate::params::Fields;
@@ -80,7 +81,13 @@ impl Modulator {
     }
 
     /// The output within −1…1 for a channel, `behind` cells before where the clock stands.
-    pub fn value(&self, keys: Fields<Key>, now: Moment, channel: u32, behind: f32) -> f32 {
+    pub fn value(
+        &self,
+        (keys, drawing): (Fields<Key>, &Drawing),
+        now: Moment,
+        channel: u32,
+        behind: f32,
+    ) -> f32 {
         let apart = if channel == 0 { 0.0 } else { keys[Key::Stereo] };
         // A shape has no other path to take, so the right channel of each pair lags behind the left.
         let lag = apart / 2.0 * (channel % 2) as f32;
@@ -96,6 +103,7 @@ impl Modulator {
             Shape::Sine => read(self.seed, lag).sine(),
             Shape::Ramp => read(self.seed, lag).ramp(),
             Shape::Swell => read(self.seed, lag).swell(),
+            Shape::Drawn => read(self.seed, lag).drawn(drawing),
         };
         match keys[Key::Steps] {
             0.0 => value.clamp(-1.0, 1.0),
@@ -184,6 +192,10 @@ impl<'a> Reading<'a> {
         let peak = self.keys[Key::Skew].clamp(1e-4, 1.0 - 1e-4);
         2.0 * smoothstep((t / peak).min((1.0 - t) / (1.0 - peak))) * self.height(0) * self.gate(0)
             - 1.0
+    }
+
+    fn drawn(&self, drawing: &Drawing) -> f32 {
+        (drawing.at(self.place.fraction()) + 1.0) * self.gate(0) - 1.0
     }
 
     fn noise(&self) -> f32 {

@@ -14,4 +14,4 @@ pub const MACROS: usize = 4;
 pub const SCENE_MACROS: usize = 8;
 pub(crate) const ENVELOPES: usize = 2;
 /// Room for the parameters of a part, each of which may be a route's target.
-pub const MOST_PARAMS: usize = 512;
+pub const MOST_PARAMS: usize = 1024;

@@ -1,7 +1,7 @@
 //! Where each parameter stands in the list of all. Nothing that is stored depends on that order.
 
 use super::counts::{ENVELOPES, LAYERS, MAX_PARTS, MODULATORS, ROUTES};
-use super::table::{Envelope, Global, Layer, Mix, Modulator, Route, Scene};
+use super::table::{Envelope, Global, Layer, Mix, Modulator, Route, Scene, Whole};
 
 /// The number of parameters in a patch, and of those that follow them and belong to a scene as a whole.
 pub const COUNT: usize = after::<Route>();
@@ -81,7 +81,8 @@ place!(Layer, "layer", LAYERS, after::<Global>());
 place!(Envelope, "env", ENVELOPES, after::<Layer>());
 place!(Modulator, "mod", MODULATORS, after::<Envelope>());
 place!(Route, "route", ROUTES, after::<Modulator>());
-place!(Scene, "scene", 1, after::<Route>());
+place!(Whole, "", 1, after::<Route>());
+place!(Scene, "scene", 1, after::<Whole>());
 place!(Mix, "part", MAX_PARTS, after::<Scene>());
 
 impl Global {

@@ -7,7 +7,7 @@ use sough_support::nearest;
 use super::domain::Domain;
 use super::layout::{COUNT, ParamId, Section};
 use super::table::{
-    Envelope, Global, Layer, Mix, Modulator, Route, Row, Rows, Scene, Scope, Source,
+    Envelope, Global, Layer, Mix, Modulator, Route, Row, Rows, Scene, Scope, Source, Whole,
 };
 use crate::error::Error;
 
@@ -62,7 +62,7 @@ impl Param {
         &TABLE[..COUNT]
     }
 
-    /// Those of a scene as a whole. No patch has them.
+    /// Those of a sound as a whole. No patch has them.
     pub fn of_scene() -> &'static [Self] {
         &TABLE[COUNT..]
     }
@@ -107,9 +107,10 @@ impl Param {
         self.help
     }
 
-    /// Whether hosts see it. A route's `from`, `via` and `to` are only stored, as are a part's mute, solo and key.
+    /// Whether hosts see it. A route's `from`, `via` and `to` are only stored, as are mute, solo and a part's key.
     pub fn is_automatable(&self) -> bool {
         !matches!(Route::locate(self.id), Some((_, Route::From | Route::Via | Route::To)))
+            && !matches!(Layer::locate(self.id), Some((_, Layer::Mute | Layer::Solo)))
             && !matches!(Mix::locate(self.id), Some((_, Mix::Mute | Mix::Solo | Mix::Key)))
     }
 }
@@ -121,6 +122,7 @@ static TABLE: LazyLock<Vec<Param>> = LazyLock::new(|| {
     append::<Envelope>(&mut table);
     append::<Modulator>(&mut table);
     append::<Route>(&mut table);
+    append::<Whole>(&mut table);
     append::<Scene>(&mut table);
     append::<Mix>(&mut table);
     // So that a new patch makes a sound.

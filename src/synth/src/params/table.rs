@@ -58,6 +58,7 @@ pub const MAX_SEED: u32 = 999_999;
 pub const MAX_VOICES: usize = 32;
 pub(crate) const MAX_CALLERS: usize = 8;
 pub(crate) const MAX_UNISON: usize = 7;
+pub(crate) const MAX_ECHO_S: f32 = 2.5;
 pub(crate) const MAX_DELAY_S: f32 = 0.1;
 pub(crate) const MAX_CHANNEL_DELAY_S: f32 = 0.002;
 
@@ -136,6 +137,21 @@ section!(Global {
     SpaceMix "space.mix", SHARE, 0.0, ANY, "Share of reverb. At 0 it is off.";
     SpaceDecay "space.decay", log(0.2, 30.0, Unit::Seconds), 2.0, ANY, "Time for the reverb to fall by 60 dB.";
     SpaceDamp "space.damp", SHARE, 0.0, ANY, "How much sooner the reverb's treble dies.";
+    EchoMix "echo.mix", SHARE, 0.0, ANY, "Level of the first repeat, against the sound. At 0 the echo is off.";
+    EchoSync "echo.sync", choice(NOTE_VALUES, 64), 20.0, ANY, "The note value between repeats, in place of the time. One that lasts over 2.5 s is halved.";
+    EchoTime "echo.time", log(0.01, MAX_ECHO_S, Unit::Seconds), 0.3, ANY, "Time between repeats, while they follow no note value.";
+    EchoFeedback "echo.feedback", linear(0.0, 0.9, Unit::None), 0.4, ANY, "Level of each repeat against the last.";
+    EchoDamp "echo.damp", SHARE, 0.3, ANY, "How much darker each repeat is.";
+    EchoDrift "echo.drift", SHARE, 0.0, ANY, "Lets noise bend the repeats' pitch, as an uneven tape does.";
+    EchoCross "echo.cross", SHARE, 0.0, ANY, "From repeats that keep their place, to ones that bounce from side to side.";
+    FollowerSource "follower.source", choice(Followed::NAMES, 4), 0.0, ANY, "What the follower listens to. Routes read it as `input`.";
+    FollowerAttack "follower.attack", log(0.0005, 1.0, Unit::Seconds), 0.01, ANY, "Time constant with which the follower rises.";
+    FollowerRelease "follower.release", log(0.001, 4.0, Unit::Seconds), 0.05, ANY, "Time constant with which its power falls.";
+    FollowerThreshold "follower.threshold", linear(-90.0, -6.0, Unit::Decibels), -60.0, ANY, "The level at which the follower leaves 0. It reaches 1 at full scale.";
+    FollowerLowCut "follower.low_cut", from_zero(1.0, 20_000.0, Unit::Hertz), 0.0, ANY, "The follower does not hear what lies below. At 0 it is off.";
+    FollowerHighCut "follower.high_cut", log(MIN_CUTOFF_HZ, HIGH_CUT_OFF_HZ, Unit::Hertz), HIGH_CUT_OFF_HZ, ANY, "The follower does not hear what lies above. At the top it is off.";
+    FollowerTrigger "follower.trigger", Domain::Toggle, 0.0, KEYS, "Each transient above the threshold plays a note, as hard as it was.";
+    FollowerKey "follower.key", whole(0, 127), 60.0, KEYS, "The key that a transient plays.";
 });
 
 section!(Layer {
@@ -217,6 +233,8 @@ section!(Layer {
     Strike "strike", SHARE, 0.0, SOURCE, "From a call that swells to a struck bar, with a sudden start and overtones that are no harmonics.";
     Phrase "phrase", log(1.0, 32.0, Unit::None), 4.0, SOURCE, "The usual number of calls between two rests.";
     Callers "callers", whole(1, MAX_CALLERS as u32), 3.0, SOURCE, "How many call, each with a pitch, a place and a distance of its own.";
+    Mute "mute", Domain::Toggle, 0.0, SOUNDING, "Silences the layer.";
+    Solo "solo", Domain::Toggle, 0.0, ANY, "Silences every layer that is not set to solo too.";
 });
 
 section!(Envelope {
@@ -228,7 +246,7 @@ section!(Envelope {
 });
 
 section!(Modulator {
-    Shape "shape", choice(Shape::NAMES, 16), 0.0, ANY, "Fractal noise, or one sine, ramp or swell in each cell.";
+    Shape "shape", choice(Shape::NAMES, 16), 0.0, ANY, "Fractal noise, or one sine, ramp, swell or drawn shape in each cell.";
     Rate "rate", log(0.001, 100.0, Unit::Hertz), 1.0, Scope::Unsynced, "Cells each second.";
     Sync "sync", choice(NOTE_VALUES, 64), 0.0, ANY, "One cell for each note value, in place of the rate. A d marks dotted and a t triplet.";
     Clock "clock", choice(Clock::NAMES, 8), 0.0, ANY, "Follows the song position, restarts on a new path with each note, or runs freely.";
@@ -257,6 +275,11 @@ section!(Route {
     Bend "bend", BIPOLAR, 0.0, ANY, "Above 0 the target rests low, then surges. Below 0 it rests high, then dips.";
     Via "via", choice(Signal::NAMES, 64), 0.0, ANY, "A second source that scales the depth, from nothing to full.";
     Offset "offset", SHARE, 0.0, ANY, "Reads a modulator this many cells behind, so that targets move alike but not together.";
+});
+
+section!(Whole {
+    Dry "dry", LEVEL, SILENT_DB, ANY, "Passes the input beside the sound, after its volume and effects. At the bottom it is off.";
+    Duck "duck", linear(0.0, 60.0, Unit::Decibels), 0.0, ANY, "Turns the sound down by so much times the first part's follower. The dry input stays.";
 });
 
 section!(Scene {

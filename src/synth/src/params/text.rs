@@ -5,13 +5,13 @@ use sough_support::{nearest, units};
 use super::domain::{Domain, Unit};
 use super::layout::{ParamId, Section};
 use super::param::Param;
-use super::table::Layer;
+use super::table::{Global, Layer, Whole};
 use crate::error::Error;
 
 impl Param {
     /// The value for a display, rounded and with its unit: `1.25 kHz`, `band`, `on`.
     pub fn format(&self, value: f32) -> String {
-        if let Some(word) = self.word_for_top().filter(|_| value == self.domain.range().1) {
+        if let Some((word, _)) = self.word_for_end().filter(|it| value == it.1) {
             return word.to_owned();
         }
         let (value, unit) = match self.domain.unit() {
@@ -70,7 +70,7 @@ impl Param {
                 "off" | "false" | "no" | "0" => Some(0.0),
                 _ => None,
             },
-            _ if self.word_for_top() == Some(&typed) => Some(self.domain.range().1),
+            _ if let Some((_, end)) = self.word_for_end().filter(|it| it.0 == typed) => Some(end),
             Domain::Target if typed == "off" => Some(0.0),
             Domain::Target => ParamId::find(&typed)
                 .ok()
@@ -86,12 +86,14 @@ impl Param {
         })
     }
 
-    /// What a display shows where the highest value means more than its number.
-    fn word_for_top(&self) -> Option<&'static str> {
-        match Layer::locate(self.id())?.1 {
-            Layer::Decay => Some("hold"),
-            Layer::HighCut => Some("off"),
-            _ => None,
+    /// What a display shows where an end means more than its number, and that end.
+    fn word_for_end(&self) -> Option<(&'static str, f32)> {
+        let (min, max) = self.domain.range();
+        match Layer::locate(self.id()) {
+            Some((_, Layer::Decay)) => Some(("hold", max)),
+            Some((_, Layer::HighCut)) => Some(("off", max)),
+            _ if self.id() == Global::FollowerHighCut.into() => Some(("off", max)),
+            _ => (self.id() == Whole::Dry.of(0)).then_some(("off", min)),
         }
     }
 

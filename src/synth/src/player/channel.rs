@@ -5,7 +5,7 @@ use super::pipeline::Pipeline;
 use super::score::Score;
 use super::track::Track;
 use crate::dsp::{TICK, lerp};
-use crate::engine::ControllerOut;
+use crate::engine::{ControllerOut, Sidechain};
 
 /// Where a channel's audio comes from.
 pub enum Feed {
@@ -56,14 +56,14 @@ impl Channel {
         score: &Score,
         now: [i64; 2],
         audio: &mut [&mut [f32]; 2],
-        has_input: bool,
+        feed: (bool, Sidechain),
         send: &mut dyn FnMut(ControllerOut),
     ) {
         if self.is_gone() {
             return audio.iter_mut().for_each(|side| side.fill(0.0));
         }
         match &mut self.feed {
-            Feed::Here(track) => track.play((score, self.part), now, audio, has_input, send),
+            Feed::Here(track) => track.play((score, self.part), now, audio, feed, send),
             Feed::Piped(pipeline) => pipeline.read(audio),
         }
         // A preset has no gain to work out.

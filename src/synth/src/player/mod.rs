@@ -1,5 +1,6 @@
 //! The one player: it gives each part of a sound an engine, and sums them through one output stage.
 
+mod beside;
 mod channel;
 mod fade;
 mod output;
@@ -15,14 +16,16 @@ use std::sync::Arc;
 pub use shared::{SharedSound, Switching};
 pub use threads::{Workers, spread};
 
+use self::beside::Beside;
 use self::channel::Channel;
 use self::fade::Fade;
 use self::output::OutputStage;
 use self::score::Score;
 use self::track::Track;
-use crate::engine::{ControllerOut, Readout, Rounded};
+use crate::engine::{ControllerOut, Readout, Rounded, Sidechain};
 use crate::error::Error;
 use crate::event::{Cue, DEFAULT_BPM, Event, NoteRef, Transport};
+use crate::follower::Feeds;
 use crate::params::MAX_PARTS;
 use crate::setup::Setup;
 use crate::sound::{Knob, Sound};
@@ -44,6 +47,7 @@ pub struct Player {
     score: Score,
     /// In the order of their parts, after those that are leaving.
     channels: Vec<Channel>,
+    beside: Beside,
     output: OutputStage,
     always_turns_down: bool,
     fade: Fade,
@@ -66,6 +70,7 @@ impl Player {
         Ok(Self {
             score,
             channels,
+            beside: Beside::new(setup.sample_rate),
             output: OutputStage::new(setup),
             always_turns_down: false,
             fade: Fade::new(setup.sample_rate),
@@ -85,6 +90,7 @@ impl Player {
     pub fn reset(&mut self) {
         self.channels.iter_mut().for_each(Channel::reset);
         self.score.settle();
+        self.beside = Beside::new(self.timeline.sample_rate);
         self.output.reset();
         (self.timeline, self.frame) =
             (Timeline::new(self.timeline.sample_rate, self.timeline.bpm), 0);
@@ -165,21 +171,35 @@ impl Player {
 
     /// Overwrites both slices with the next frames. The input is silent.
     pub fn render(&mut self, left: &mut [f32], right: &mut [f32]) {
-        self.run(left, right, false);
+        self.run(left, right, false, None);
     }
 
     /// Like [`render`](Self::render), with the slices holding the input, which every part gets.
     pub fn process(&mut self, left: &mut [f32], right: &mut [f32]) {
-        self.run(left, right, true);
+        self.run(left, right, true, None);
     }
 
-    fn run(&mut self, left: &mut [f32], right: &mut [f32], has_input: bool) {
+    /// Like [`process`](Self::process), with both sides of a sidechain that is at least as long.
+    pub fn process_with(&mut self, left: &mut [f32], right: &mut [f32], sidechain: [&[f32]; 2]) {
+        self.run(
+            left,
+            right,
+            true,
+            Some(sidechain).filter(|it| it.iter().all(|side| side.len() >= left.len())),
+        );
+    }
+
+    fn run(&mut self, left: &mut [f32], right: &mut [f32], has_input: bool, sidechain: Sidechain) {
         self.controllers.clear();
         let (total, mut done) = (left.len().min(right.len()), 0);
         while done < total && !self.is_paused() {
             let span = done..total.min(done + CHUNK);
             let mut audio = [&mut left[span.clone()], &mut right[span.clone()]];
-            self.mix(&mut audio, has_input, done);
+            self.mix(
+                &mut audio,
+                (has_input, sidechain.map(|sides| sides.map(|side| &side[span.clone()]))),
+                done,
+            );
             let is_sum = self.channels.len() > 1 || self.score.sound.is_scene();
             self.output.process(&mut audio, is_sum || self.always_turns_down);
             self.fade.process(&mut audio);
@@ -189,7 +209,12 @@ impl Player {
     }
 
     /// Overwrites `sum`, which lies `offset` frames into the block.
-    fn mix(&mut self, sum: &mut [&mut [f32]; 2], has_input: bool, offset: usize) {
+    fn mix(
+        &mut self,
+        sum: &mut [&mut [f32]; 2],
+        feed @ (has_input, sidechain): (bool, Sidechain),
+        offset: usize,
+    ) {
         let (frames, now) = (sum[0].len(), [self.frame, self.position()]);
         let [mut input, mut own] =
             self.scratch.each_mut().map(|pair| pair.each_mut().map(|it| &mut it[..frames]));
@@ -209,15 +234,17 @@ impl Player {
                     .extend(sent.next().map(|_| ControllerOut { offset: offset + it.offset, ..it }))
             };
             if index == 0 {
-                channel.play(&self.score, now, sum, has_input, &mut send);
+                channel.play(&self.score, now, sum, feed, &mut send);
                 continue;
             }
             copy(&mut own, &input);
-            channel.play(&self.score, now, &mut own, has_input, &mut send);
+            channel.play(&self.score, now, &mut own, feed, &mut send);
             for (sums, samples) in sum.iter_mut().zip(&own) {
                 sums.iter_mut().zip(&**samples).for_each(|(sum, sample)| *sum += sample);
             }
         }
+        let input = has_input.then(|| input.each_ref().map(|side| &**side));
+        self.beside.process(&self.score, now, sum, Feeds { input, sidechain });
     }
 
     /// Where the song stands, in frames.

@@ -86,7 +86,7 @@ impl Score {
     }
 
     /// Where a knob of the scene stands at the player's `frame`, which is this `position` in the song.
-    fn value(&self, knob: Knob, [frame, position]: [i64; 2]) -> f32 {
+    pub fn value(&self, knob: Knob, [frame, position]: [i64; 2]) -> f32 {
         let on_lane = |lane: &Lane| lane.value(position, self.setup.sample_rate);
         self.lane(knob).map_or_else(|| self.glided(knob, frame), on_lane)
     }

@@ -190,7 +190,7 @@ fn stage_of(mut track: Box<Track>, mut job: Job) -> Stage {
             (&job.score, Some(job.part)),
             [i64::MAX / 2, job.position],
             &mut [left, right],
-            false,
+            (false, None),
             &mut |_| {},
         );
         track.engine.trade(handover, false);

@@ -5,7 +5,7 @@ use sough_support::units::frames;
 use super::score::Score;
 use super::steering::Steering;
 use crate::dsp::TICK;
-use crate::engine::{ControllerOut, Engine, Rounded};
+use crate::engine::{ControllerOut, Engine, Rounded, Sidechain};
 use crate::error::Error;
 use crate::event::{Cue, Event, Transport};
 use crate::params::table::{Global, Mode};
@@ -86,7 +86,13 @@ impl Track {
             (frame - i64::from(early) - position).clamp(0, left.len() as i64) as usize
         {
             let audio = &mut [&mut left[..count], &mut right[..count]];
-            self.play((score, Some(part)), [i64::MAX / 2, position], audio, false, &mut |_| {});
+            self.play(
+                (score, Some(part)),
+                [i64::MAX / 2, position],
+                audio,
+                (false, None),
+                &mut |_| {},
+            );
             position += count as i64;
         }
     }
@@ -136,10 +142,9 @@ impl Track {
         (score, part): (&Score, Option<usize>),
         start: [i64; 2],
         [left, right]: &mut [&mut [f32]; 2],
-        has_input: bool,
+        (has_input, sidechain): (bool, Sidechain),
         send: &mut dyn FnMut(ControllerOut),
     ) {
-        let run = if has_input { Engine::process } else { Engine::render };
         let mut done = 0;
         while done < left.len() {
             let [frame, now] = start.map(|it| it + done as i64);
@@ -163,7 +168,11 @@ impl Track {
                 [left, right].into_iter().for_each(|side| side.fill(0.0));
                 continue;
             }
-            run(&mut self.engine, left, right);
+            self.engine.play_with(
+                [left, right],
+                has_input,
+                sidechain.map(|sides| sides.map(|side| &side[span.clone()])),
+            );
             self.steering.apply(now, [left, right]);
             self.engine
                 .controllers()

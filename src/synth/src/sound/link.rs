@@ -6,7 +6,7 @@ use sough_support::{Length, printable, units};
 use super::{Knob, Sound, simplified};
 use crate::dsp::{lerp, smoothstep};
 use crate::error::Error;
-use crate::params::table::{Mix, SILENT_DB, Scene};
+use crate::params::table::{Mix, SILENT_DB, Scene, Whole};
 use crate::params::{Domain, SCENE_MACROS, Section, Unit};
 
 const MAX_LINKS: usize = 256;
@@ -141,6 +141,7 @@ impl Sound {
             Driver::Macro(_) if to.scene_macro().is_some() => {
                 "only a modulator can move a macro of the scene".into()
             }
+            _ if Whole::locate(to.param().id()).is_some() => format!("no link can move `{key}`"),
             _ if self.links.len() == MAX_LINKS => format!("a scene may have {MAX_LINKS} links"),
             _ => {
                 let points =

@@ -20,8 +20,8 @@ pub use search::search;
 use sough_noise::hash;
 
 use crate::error::Error;
-use crate::params::table::{Global, MAX_SEED, Mix, SILENT_DB, Scene};
-use crate::params::{MAX_PARTS, SCENE_MACROS, Section};
+use crate::params::table::{Followed, Global, MAX_SEED, Mix, SILENT_DB, Scene, Whole};
+use crate::params::{MAX_PARTS, Param, SCENE_MACROS, Section};
 
 /// The version of the format that is written, and the newest that is read.
 const FORMAT: u32 = 2;
@@ -39,15 +39,23 @@ pub struct Sound {
     modulators: Vec<SlowNoise>,
     /// A scene's own words. Those of a preset are its part's.
     about: About,
-    /// A scene's own parameters.
-    values: [f32; Scene::ALL.len()],
+    /// The parameters of any sound as a whole, and then those of a scene.
+    values: [f32; Whole::ALL.len() + Scene::ALL.len()],
     parts: Vec<Part>,
 }
 
 impl From<Part> for Sound {
     fn from(part: Part) -> Self {
         let (timeline, macros, links, modulators, about) = Default::default();
-        Self { timeline, macros, links, modulators, about, values: [0.0; _], parts: vec![part] }
+        Self {
+            timeline,
+            macros,
+            links,
+            modulators,
+            about,
+            values: std::array::from_fn(|index| Param::of_scene()[index].default()),
+            parts: vec![part],
+        }
     }
 }
 
@@ -76,7 +84,11 @@ impl Sound {
     /// Whether it is more than a preset.
     pub fn is_scene(&self) -> bool {
         self.parts.len() > 1
-            || self.parts[0].mix.iter().chain(&self.values).any(|&value| value != 0.0)
+            || self.parts[0]
+                .mix
+                .iter()
+                .chain(&self.values[Whole::ALL.len()..])
+                .any(|&value| value != 0.0)
             || !self.about.title.is_empty()
             || !(self.links.is_empty() && self.modulators.is_empty())
             || self.macros.iter().any(|name| !name.is_empty())
@@ -115,6 +127,44 @@ impl Sound {
         self.parts.iter().any(|part| part.patch.is_effect())
     }
 
+    /// Whether `dry` passes the input.
+    pub fn has_dry(&self) -> bool {
+        self.get(Whole::Dry.of(0)) > SILENT_DB
+    }
+
+    /// Whether anything in it listens to the input or the sidechain, other than to pass it.
+    pub fn follows(&self) -> bool {
+        self.get(Whole::Duck.of(0)) > 0.0 || self.parts.iter().any(|part| part.patch.follows())
+    }
+
+    /// Whether it is made for an input: a layer plays that, or a part listens to it.
+    pub fn needs_input(&self) -> bool {
+        self.is_effect() || self.parts.iter().any(|part| part.patch.follows())
+    }
+
+    /// Whether any part's follower listens to the sidechain.
+    pub fn has_sidechain(&self) -> bool {
+        self.parts
+            .iter()
+            .any(|part| part.patch.get(Global::FollowerSource) == Followed::Sidechain.into())
+    }
+
+    /// Has every follower listen to the sidechain, unless the sound has chosen some that do.
+    pub fn use_sidechain(&mut self) {
+        if !self.has_sidechain() {
+            self.parts.iter_mut().for_each(|part| {
+                part.patch.set(Global::FollowerSource, Followed::Sidechain.into())
+            });
+        }
+    }
+
+    /// Turns `dry` on, unless a layer passes the input. An effect does this to a sound that it loads.
+    pub fn keep_input(&mut self) {
+        if !self.is_effect() && !self.has_dry() {
+            self.set(Whole::Dry.of(0), 0.0);
+        }
+    }
+
     /// A part's gain in the sum, by its level, mute and solo, where `value` gives each knob.
     pub fn gain(&self, part: usize, value: impl Fn(Knob) -> f32) -> f32 {
         let of = |field: Mix, part| value(field.of(part).into());
@@ -138,6 +188,9 @@ impl Sound {
         let own = (!self.is_scene()).then_some(Knob::Part(0, Global::Volume.into()));
         let is_free = |knob: &Knob| self.timeline.iter().all(|lane| lane.knob != *knob);
         let knobs = Vec::from_iter(own.into_iter().chain([Scene::Volume.into()]).filter(is_free));
+        if self.has_dry() {
+            self.set(Whole::Dry.of(0), self.get(Whole::Dry.of(0)) + db);
+        }
         knobs.into_iter().fold(db, |left_db, knob| {
             let before = self.get(knob);
             self.set(knob, ((before + left_db) * 100.0).round() / 100.0);
@@ -153,6 +206,9 @@ impl Sound {
         }
         let (mut sum, level_db) = (self.clone(), level_db + other.get(Scene::Volume));
         sum.adopt(&other, first)?;
+        for id in Whole::ALL.iter().map(|field| field.of(0)) {
+            sum.set(id, self.get(id).max(other.get(id)));
+        }
         sum.parts.extend(other.parts);
         for level in (first..sum.parts.len()).map(|part| Mix::Level.of(part)) {
             sum.set(level, sum.get(level) + level_db);

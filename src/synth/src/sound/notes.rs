@@ -11,10 +11,13 @@ impl Sound {
         self.parts.iter().any(|part| part.patch.mode() == Mode::Keys)
     }
 
-    /// Whether a part is played with keys, other than one that waits for its [trigger](Self::trigger_key).
+    /// Whether a part is played with keys, other than one that waits for its [trigger](Self::trigger_key) or for transients.
     pub fn needs_notes(&self) -> bool {
         (0..self.parts.len()).any(|part| {
-            self.parts[part].patch.mode() == Mode::Keys && self.trigger_key(part).is_none()
+            let patch = &self.parts[part].patch;
+            patch.mode() == Mode::Keys
+                && self.trigger_key(part).is_none()
+                && patch.get(Global::FollowerTrigger) == 0.0
         })
     }
 

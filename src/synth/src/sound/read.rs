@@ -11,12 +11,15 @@ use toml::de::{DeTable, DeValue};
 
 use super::{About, FORMAT, Factory, Lane, MAX_SOUND_BYTES, Part, Sound, simplified};
 use crate::error::Error;
+use crate::modulation::drawing::Drawing;
 use crate::params::table::{Global, Mix, Mode};
 use crate::params::{MAX_PARTS, Param, Section};
 use crate::patch::DataKey;
 
 /// Keys that a preset has beside its parameters.
-const OWN_KEYS: [&str; 8] = [
+const OWN_KEYS: [&str; 10] = [
+    "dry",
+    "duck",
     "format",
     "name",
     "category",
@@ -75,6 +78,7 @@ impl Sound {
         for entry in &entries {
             let taken = match entry.key.as_str() {
                 "format" => entry.text().and_then(|text| check_format(&text)),
+                "dry" | "duck" => sound.take(entry),
                 _ if parts.is_some() => sound.take(entry),
                 _ => sound.parts[0].take(entry, "name"),
             };
@@ -199,6 +203,9 @@ impl Part {
             "macros" => self.macros = entry.names()?,
             "tuning.scale" => self.set_scale(Some(&entry.text()?)).map_err(within)?,
             "tuning.keymap" => self.set_keymap(Some(&entry.text()?)).map_err(within)?,
+            _ if let Some(index) = Drawing::modulator_of(key) => {
+                self.patch.set_drawing(index, Drawing::read(&owned(value)).map_err(within)?)
+            }
             _ => match DataKey::find(key) {
                 Some(data) => self.patch.set_data(data, &owned(value))?,
                 None => {

@@ -4,8 +4,8 @@
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Key, Table, TableLike, Value};
 
 use super::{About, FORMAT, Link, Part, Sound};
-use crate::params::table::{Global, Mix, Mode};
-use crate::params::{Domain, Param, Section};
+use crate::params::table::{Global, Mix, Mode, Scene, Whole};
+use crate::params::{Domain, MODULATORS, Param, Section};
 use crate::patch::DataKey;
 
 impl Sound {
@@ -26,6 +26,10 @@ impl Sound {
     fn write(&self, mut document: DocumentMut, old: &Self) -> String {
         let root = document.as_table_mut();
         set(root, "format", i64::from(FORMAT).into());
+        let (whole, of_scene) = Param::of_scene()[..self.values.len()].split_at(Whole::ALL.len());
+        for param in whole.iter().filter(|it| self.get(it.id()) != old.get(it.id())) {
+            set(root, param.key(), spelled(param, self.get(param.id())));
+        }
         let tables = take(root, "part").and_then(|(_, item)| item.into_array_of_tables().ok());
         if tables.is_none() && !self.is_scene() {
             self.parts[0].write(root, &old.parts[0], "name");
@@ -33,8 +37,10 @@ impl Sound {
             let tables = tables.map_or_else(|| vec![lower(root)], Vec::from_iter);
             self.about.write(root, &old.about, "name");
             let is_moved = take(root, "volume").is_some();
-            for param in &Param::of_scene()[..self.values.len()] {
-                if is_moved || self.get(param.id()) != old.get(param.id()) {
+            for param in of_scene {
+                if is_moved && param.id() == Scene::Volume.of(0)
+                    || self.get(param.id()) != old.get(param.id())
+                {
                     set(root, param.key(), spelled(param, self.get(param.id())));
                 }
             }
@@ -167,6 +173,9 @@ impl Part {
         {
             set(table, param.key(), spelled(param, self.patch.get(param.id())));
         }
+        for index in (0..MODULATORS).filter(|&it| self.patch.drawing(it) != old.patch.drawing(it)) {
+            set(table, &format!("mod{}.points", index + 1), literal(self.patch.drawing(index)));
+        }
         for key in DataKey::all() {
             let data = self.patch.data[key.layer].write(key.source, &old.patch.data[key.layer]);
             let item = data.map(|data| match data {
@@ -256,7 +265,7 @@ fn set(table: &mut Table, key: &str, mut item: Item) {
 fn lower(from: &mut Table) -> Table {
     let mut part = Table::new();
     for name in Vec::from_iter(from.iter().map(|(name, _)| name.to_lowercase())) {
-        let is_own = !["format", "timeline"].contains(&name.as_str());
+        let is_own = !["format", "timeline", "dry", "duck"].contains(&name.as_str());
         if let Some((key, item)) = is_own.then(|| take(from, &name)).flatten() {
             let title = Key::new("title").with_leaf_decor(key.leaf_decor().clone());
             part.insert_formatted(if name == "name" { &title } else { &key }, item);

@@ -3,8 +3,10 @@
 mod calls;
 mod colors;
 mod dust;
+mod echo;
 mod effects;
 mod filters;
+mod follower;
 mod frozen;
 mod grains;
 mod lines;

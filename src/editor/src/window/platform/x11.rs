@@ -125,14 +125,17 @@ impl Native {
         }
     }
 
-    /// While Ctrl is down, baseview gives each key the letter of a US keyboard. And it tracks Shift by
-    /// the keys that it sees, so a release that went to the host leaves it typing capitals.
+    /// While Ctrl is down, baseview gives each key the letter of a US keyboard. And it tracks Shift and
+    /// Ctrl by the keys that it sees, so a release that went to the host leaves it typing capitals or control
+    /// characters. The event's own modifiers are right.
     pub fn correct_key(&self, event: &mut KeyboardEvent) {
         let Some(characters @ [plain, _]) = self.characters(event) else { return };
         let (held, given) = (event.modifiers, event.key.to_string());
         if held.ctrl() {
             event.key = Key::Character(plain.into());
-        } else if characters.iter().any(|it| given.chars().eq([*it])) {
+        } else if given.contains(char::is_control)
+            || characters.iter().any(|it| given.chars().eq([*it]))
+        {
             let is_locked = held.contains(Modifiers::CAPS_LOCK) && plain.is_alphabetic();
             event.key = Key::Character(characters[usize::from(held.shift() != is_locked)].into());
         }

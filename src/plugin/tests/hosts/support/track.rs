@@ -24,6 +24,8 @@ pub struct Track {
     processor: StartedPluginAudioProcessor<Host>,
     channels: (usize, usize),
     pub song: Song,
+    /// What the sidechain carries in every frame, if it is connected.
+    pub sidechain: Option<f32>,
     /// Delivered with the next block.
     events: EventBuffer,
     elapsed: usize,
@@ -40,6 +42,7 @@ impl Track {
             processor,
             channels,
             song,
+            sidechain: None,
             events: EventBuffer::new(),
             elapsed: 0,
             sent: Vec::new(),
@@ -75,13 +78,18 @@ impl Track {
     pub fn block(&mut self, mut input: Stereo) -> Stereo {
         let (frames, (inputs, outputs)) = (input[0].len(), self.channels);
         let mut output = [vec![f32::NAN; frames], vec![f32::NAN; frames]];
-        let [mut input_ports, mut output_ports] = [(); 2].map(|()| AudioPorts::with_capacity(2, 1));
-        let input_port = AudioPortBuffer {
+        let [mut input_ports, mut output_ports] = [(); 2].map(|()| AudioPorts::with_capacity(4, 2));
+        let mut side = self.sidechain.map(|value| [vec![value; frames], vec![value; frames]]);
+        let buses = (inputs > 0)
+            .then_some(&mut input[..inputs])
+            .into_iter()
+            .chain(side.as_mut().map(|it| &mut it[..]));
+        let input_ports_given = Vec::from_iter(buses).into_iter().map(|bus| AudioPortBuffer {
             latency: 0,
             channels: AudioPortBufferType::f32_input_only(
-                input[..inputs].iter_mut().map(InputChannel::variable),
+                bus.iter_mut().map(InputChannel::variable),
             ),
-        };
+        });
         let output_port = AudioPortBuffer {
             latency: 0,
             channels: AudioPortBufferType::f32_output_only(
@@ -91,7 +99,7 @@ impl Track {
         let mut sent = EventBuffer::with_capacity(1024);
         self.processor
             .process(
-                &input_ports.with_input_buffers((inputs > 0).then_some(input_port)),
+                &input_ports.with_input_buffers(input_ports_given),
                 &mut output_ports.with_output_buffers([output_port]),
                 &self.events.as_input(),
                 &mut sent.as_output(),

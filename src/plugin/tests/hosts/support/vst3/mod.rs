@@ -26,6 +26,8 @@ pub struct Vst3 {
     pub processor: ComPtr<IAudioProcessor>,
     pub controller: ComPtr<IEditController>,
     pub handler: ComWrapper<Handler>,
+    /// What the sidechain carries in every frame, if it is connected.
+    pub sidechain: Option<f32>,
     /// Both are delivered with the next block.
     events: Vec<Event>,
     changes: Vec<Queue>,
@@ -62,6 +64,7 @@ impl Vst3 {
                 controller: component.cast().unwrap(),
                 component,
                 handler: ComWrapper::new(Handler::default()),
+                sidechain: None,
                 events: Vec::new(),
                 changes: Vec::new(),
             };
@@ -170,25 +173,29 @@ impl Vst3 {
 
     /// One block, with just these channels, each of which is null or has `frames` samples.
     pub fn process(&mut self, frames: usize, inputs: &mut [*mut f32], outputs: &mut [*mut f32]) {
-        let [mut input, mut output] = [inputs, outputs].map(|channels| AudioBusBuffers {
-            numChannels: channels.len() as i32,
-            silenceFlags: 0,
-            __field0: AudioBusBuffers__type0 {
-                channelBuffers32: if channels.is_empty() {
-                    null_mut()
-                } else {
-                    channels.as_mut_ptr()
+        let mut side = vec![self.sidechain.unwrap_or(0.0); frames];
+        let mut sides = [side.as_mut_ptr(); 2];
+        let [input, sidechain, mut output] =
+            [inputs, &mut sides, outputs].map(|channels| AudioBusBuffers {
+                numChannels: channels.len() as i32,
+                silenceFlags: 0,
+                __field0: AudioBusBuffers__type0 {
+                    channelBuffers32: if channels.is_empty() {
+                        null_mut()
+                    } else {
+                        channels.as_mut_ptr()
+                    },
                 },
-            },
-        });
+            });
+        let mut inputs = [input, sidechain];
         let events = ComWrapper::new(Events(std::mem::take(&mut self.events)));
         let changes =
             ComWrapper::new(Queues(self.changes.drain(..).map(ComWrapper::new).collect()));
         let mut data = ProcessData {
             numSamples: frames as i32,
-            numInputs: 1,
+            numInputs: 1 + i32::from(self.sidechain.is_some()),
             numOutputs: 1,
-            inputs: &mut input,
+            inputs: inputs.as_mut_ptr(),
             outputs: &mut output,
             inputEvents: pointer(&events),
             inputParameterChanges: pointer(&changes),
