@@ -89,7 +89,7 @@ fn snr_adds_the_preset_at_that_ratio_and_leaves_the_input_as_it_was() {
 fn a_sidechain_ducks_a_scene_and_gives_it_its_rate_and_length() {
     let folder = Folder::new();
     folder.run("sox -n -r 44100 -b 24 voice.wav synth 1 sine 689.0625 gain -17 pad 1 2");
-    let scene = "pink --with brown --seed 1";
+    let scene = "render pink --with brown";
     let ducked = folder.audio(&format!("{scene} --sidechain voice.wav --set duck=15")).remove(0);
     let plain = folder.audio(&format!("{scene} -d 4 --rate 44100")).remove(0);
     assert_eq!(ducked.len(), plain.len());
@@ -98,7 +98,8 @@ fn a_sidechain_ducks_a_scene_and_gives_it_its_rate_and_length() {
         let change_db = rms_db(&ducked[span.clone()]) - rms_db(&plain[span]);
         assert!((change_db - wanted_db).abs() < 0.02, "{change_db} dB");
     }
-    folder.run("sough render pink --set duck=9 --sidechain voice.wav -o a.wav && sough render --from a.wav --sidechain voice.wav -o b.wav");
+    folder.run("sough render pink --set duck=9 --sidechain voice.wav -o a.wav");
+    folder.run("sough render --from a.wav --sidechain voice.wav -o b.wav");
     assert!(folder.read("a.wav") == folder.read("b.wav"));
     folder.refuses("sough render --from a.wav -o c.wav", "add --sidechain FILE");
     folder.refuses("sough render pink --sidechain voice.wav -o voice.wav", "sidechain");
@@ -113,7 +114,7 @@ fn a_sidechain_ducks_a_scene_and_gives_it_its_rate_and_length() {
 fn a_drawn_modulator_plays_its_steps_and_its_curves() {
     let folder = Folder::new();
     folder.write("one.wav", float_wav(&[0.25; 48_000]));
-    let gate = "through --input one.wav --set mod1.shape=drawn --set route1.from=mod1 --set route1.to=layer1.gain --set route1.depth=0.5";
+    let gate = "render through --input one.wav --set mod1.shape=drawn --set route1.from=mod1 --set route1.to=layer1.gain --set route1.depth=0.5";
     let steps: fn(f32) -> f32 = |at| [1.0, -1.0, 0.5, 0.0][(4.0 * at) as usize];
     let shapes = [("[1,-1,0.5,0]", steps), ("[[0,-1,-0.2],[1,1]]", |at| 2.0 * at * at - 1.0)];
     for (points, shape) in shapes {
@@ -128,7 +129,7 @@ fn a_drawn_modulator_plays_its_steps_and_its_curves() {
         }
     }
     folder.refuses(
-        &format!("sough render {gate} --set 'mod1.points=[2]' -o a.wav"),
+        &format!("sough {gate} --set 'mod1.points=[2]' -o a.wav"),
         "`mod1.points`: give up to 32 steps",
     );
 }

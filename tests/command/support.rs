@@ -7,6 +7,9 @@ use std::process::{Command, Output, Stdio};
 use realfft::RealFftPlanner;
 use serde_json::Value;
 
+/// Names a Windows build to test in place of this one.
+const UNDER_WINE: &str = "SOUGH_UNDER_WINE";
+
 /// A temporary folder. Command lines are split as a shell would, and run inside it.
 pub struct Folder(tempfile::TempDir);
 
@@ -38,9 +41,12 @@ impl Folder {
 
     /// Any program, where the word `sough` stands for the one under test.
     pub fn command(&self, line: &str) -> Command {
-        let real =
-            |word: String| if word == "sough" { env!("CARGO_BIN_EXE_sough").into() } else { word };
-        let words: Vec<String> = shlex::split(line).unwrap().into_iter().map(real).collect();
+        let real = |word: String| match std::env::var(UNDER_WINE) {
+            _ if word != "sough" => vec![word],
+            Ok(program) => vec!["wine".into(), program],
+            Err(_) => vec![env!("CARGO_BIN_EXE_sough").into()],
+        };
+        let words: Vec<String> = shlex::split(line).unwrap().into_iter().flat_map(real).collect();
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).current_dir(self.0.path()).stdin(Stdio::null());
         command.env("SOUGH_PRESETS", self.path("presets"));

@@ -1,15 +1,15 @@
-//! `cargo xtask dist`: one archive with everything that a user needs.
+//! `cargo xtask dist`: one archive with everything that a user needs, and on Windows and macOS an installer.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::bundle::{self, build_into};
-use crate::shell::{self, target_dir};
-use crate::{licenses, tools};
+use crate::shell::{self, VERSION, target_dir};
+use crate::{installers, licenses, tools};
 
 /// Each program's package and name.
 const PROGRAMS: [(&str, &str); 2] = [("sough", "sough"), ("sough-app", "sough-app")];
@@ -24,15 +24,12 @@ const COMPLETIONS: [(&str, &str); 4] = [
 
 pub fn run(args: &bundle::Args) -> Result<()> {
     let machine = if args.universal { "universal" } else { ARCH };
-    let name = format!("sough-{}-{OS}-{machine}", env!("CARGO_PKG_VERSION"));
+    let name = format!("sough-{VERSION}-{OS}-{machine}");
     let dist = shell::empty_folder(target_dir().join("dist"))?;
     let staging = shell::empty_folder(dist.join(&name))?;
 
     tools::debian(tools::APP_PACKAGES)?;
-    let bundles = bundle::run(args)?;
-    for plugin in ["Sough.vst3", "Sough.clap"] {
-        shell::copy(&bundles.join(plugin), &staging.join(plugin))?;
-    }
+    shell::copy(&bundle::run(args)?, &staging)?;
     for (package, program) in PROGRAMS {
         let (words, file) =
             (format!("-p {package} --bin {program}"), format!("{program}{EXE_SUFFIX}"));
@@ -50,7 +47,7 @@ pub fn run(args: &bundle::Args) -> Result<()> {
     for (shell, file) in COMPLETIONS {
         fs::write(completions.join(file), print(&["completions", shell])?)?;
     }
-    for text in ["README.md", "LICENSE-APACHE", "LICENSE-MIT", "docs", "presets"] {
+    for text in ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT", "docs", "presets"] {
         shell::copy(Path::new(text), &staging.join(text))?;
     }
     let packages =
@@ -58,10 +55,33 @@ pub fn run(args: &bundle::Args) -> Result<()> {
     let notices = licenses::notices(&packages, None)?;
     fs::write(staging.join("THIRD-PARTY.txt"), notices)?;
 
+    match OS {
+        "windows" => {
+            installers::for_windows(&staging, &dist.join(format!("{name}-setup.exe")), &[])?
+        }
+        "macos" => installers::for_macos(&staging, &dist.join(format!("{name}.pkg")))?,
+        _ => {}
+    }
     let archive = format!("{name}.{}", if cfg!(windows) { "zip" } else { "tar.gz" });
-    // Windows has a tar too, and there it writes zip files.
-    shell::run(Command::new("tar").args(["-acf", &archive, &name]).current_dir(&dist))?;
+    // Windows has a tar too, which writes zip files. That of Git's shell does not.
+    let tar = std::env::var_os("SYSTEMROOT")
+        .map_or("tar".into(), |root| Path::new(&root).join("System32/tar.exe"));
+    shell::run(Command::new(tar).args(["-acf", &archive, &name]).current_dir(&dist))?;
     println!("{}", dist.join(archive).display());
+    Ok(())
+}
+
+/// Prints the notes of the release with this tag.
+pub fn print_notes(tag: &str) -> Result<()> {
+    ensure!(tag == format!("v{VERSION}"), "the tag is {tag}, but Cargo.toml has version {VERSION}");
+    let changelog = fs::read_to_string("CHANGELOG.md")?;
+    let own = changelog
+        .split("\n## ")
+        .find_map(|section| section.strip_prefix(VERSION)?.strip_prefix(['\r', '\n']));
+    println!(
+        "{}",
+        own.with_context(|| format!("CHANGELOG.md has no section for {VERSION}"))?.trim()
+    );
     Ok(())
 }
 

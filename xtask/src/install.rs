@@ -1,4 +1,4 @@
-//! `cargo xtask install`: builds the plugins and puts them in the user's plugin folders.
+//! `cargo xtask install`: builds the plugins and puts them and their presets where hosts look.
 
 use std::env;
 use std::fs;
@@ -23,22 +23,37 @@ pub fn run(args: &bundle::Args) -> Result<()> {
             fs::rename(staging.join(&name), &destination)?;
             anyhow::Ok(fs::remove_dir_all(staging)?)
         };
-        install().with_context(|| format!("cannot install {}", destination.display()))?;
+        let advice = if cfg!(windows) { "; run this as an administrator" } else { "" };
+        install().with_context(|| format!("cannot install {}{advice}", destination.display()))?;
         eprintln!("installed {}", destination.display());
     }
+    // The user's own presets lie there too, so nothing is removed.
+    shell::copy(&bundles.join(bundle::PRESETS), &preset_folder()?)?;
     eprintln!("Rescan the plugins in your host. `cargo install --path .` installs the command.");
     Ok(())
 }
 
-/// The folder that the format's specification names for one user's plugins.
+fn home() -> Result<PathBuf> {
+    env::home_dir().context("there is no home folder")
+}
+
+fn named_folder(variable: &str) -> Result<PathBuf> {
+    env::var_os(variable).map(PathBuf::from).with_context(|| format!("{variable} is not set"))
+}
+
+/// The folder that all hosts scan. On Windows, the one for a single user is meant only for development.
 fn plugin_folder(format: &str) -> Result<PathBuf> {
-    let home = || env::home_dir().context("there is no home folder");
-    Ok(if cfg!(windows) {
-        let local = env::var_os("LOCALAPPDATA").context("LOCALAPPDATA is not set")?;
-        PathBuf::from(local).join(r"Programs\Common").join(format.to_uppercase())
-    } else if cfg!(target_os = "macos") {
-        home()?.join("Library/Audio/Plug-Ins").join(format.to_uppercase())
-    } else {
-        home()?.join(format!(".{format}"))
+    Ok(match env::consts::OS {
+        "windows" => named_folder("COMMONPROGRAMFILES")?.join(format.to_uppercase()),
+        "macos" => home()?.join("Library/Audio/Plug-Ins").join(format.to_uppercase()),
+        _ => home()?.join(format!(".{format}")),
+    })
+}
+
+fn preset_folder() -> Result<PathBuf> {
+    Ok(match env::consts::OS {
+        "windows" => named_folder("PROGRAMDATA")?.join("VST3 Presets"),
+        "macos" => home()?.join("Library/Audio/Presets"),
+        _ => home()?.join(".vst3/presets"),
     })
 }

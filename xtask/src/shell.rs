@@ -7,6 +7,9 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+/// The version of everything that is built.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
 /// The workspace's root.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
@@ -92,6 +95,20 @@ pub fn empty_folder(folder: PathBuf) -> Result<PathBuf> {
     let created = cleared.and_then(|()| fs::create_dir_all(&folder));
     created.with_context(|| format!("cannot create {}", folder.display()))?;
     Ok(folder)
+}
+
+/// The files in `folder` and below it, each as a path from there.
+pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))? {
+        let name = PathBuf::from(entry?.file_name());
+        match folder.join(&name) {
+            inner if inner.is_dir() => found.extend(files(&inner)?.iter().map(|it| name.join(it))),
+            _ => found.push(name),
+        }
+    }
+    found.sort();
+    Ok(found)
 }
 
 /// Copies a file, or a folder with all that it holds.

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use sough_library::Library;
-use sough_synth::ParamId;
+use sough_synth::{ParamId, Sound};
 
 use super::parameters::{Parameter, Parameters, macro_titles};
 use super::{Layout, Variant};
@@ -62,6 +62,15 @@ impl Instance {
         self.editor.get_or_init(|| Arc::new(Mutex::new(make()))).clone()
     }
 
+    /// Plays a preset that the user has picked in the host's browser. The host is then to read the parameters anew.
+    pub fn load_preset(&self, mut sound: Sound) {
+        if self.variant.has_input() {
+            sound.keep_input();
+        }
+        self.shared.load(&sound, false);
+        self.parameters.take_changes(&self.shared.sound);
+    }
+
     pub fn title(&self, parameter: &Parameter) -> String {
         let (titles, id) = (self.macro_titles.lock(), parameter.param.map(|param| param.id()));
         let named = titles.iter().find(|(other, _)| Some(*other) == id);
@@ -107,14 +116,9 @@ impl Host for Instance {
     }
 
     fn mark_dirty(&self) {
-        let moved = self
-            .parameters
-            .all()
-            .iter()
-            .filter_map(|it| it.take_change(&self.shared.sound))
-            .count();
+        let has_moved = self.parameters.take_changes(&self.shared.sound);
         let mut outbox = self.outbox.lock();
         outbox.is_dirty = true;
-        outbox.has_moved |= moved > 0;
+        outbox.has_moved |= has_moved;
     }
 }

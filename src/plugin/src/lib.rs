@@ -26,3 +26,6 @@ use view::View;
 #[cfg(debug_assertions)]
 #[global_allocator]
 static ALLOCATOR: nice_assert_no_alloc::AllocDisabler = nice_assert_no_alloc::AllocDisabler;
+
+#[cfg(all(target_os = "macos", feature = "audio-unit"))]
+clap_wrapper::export_auv2!();

@@ -15,6 +15,8 @@ use sough_editor::EditedSound;
 use crate::order;
 
 const BYPASS_KEY: &str = "bypass";
+/// The number of the slot follows, since hosts tell the items of a list apart by their text.
+const SPARE: &str = "unused ";
 
 pub struct Parameter {
     /// The number by which hosts store automation.
@@ -28,6 +30,8 @@ pub struct Parameter {
     pub lowest: f32,
     /// The position that the host knows. It is given back for as long as it means the sound's value.
     known: AtomicF32,
+    /// A position that the host has announced on its main thread, and will deliver with the audio. Otherwise NaN.
+    announced: AtomicF32,
 }
 
 pub struct Parameters {
@@ -55,6 +59,11 @@ impl Parameters {
 
     pub fn of(&self, id: ParamId) -> Option<&Parameter> {
         self.find(host_id(id.param().key()))
+    }
+
+    /// Says whether `sound` has moved any away from where the host knows it. The host is then to read them all.
+    pub fn take_changes(&self, sound: &EditedSound) -> bool {
+        self.list.iter().filter_map(|it| it.take_change(sound)).count() > 0
     }
 
     pub fn is_bypassed(&self) -> bool {
@@ -104,7 +113,15 @@ impl Parameter {
             }
         });
         let host_id = host_id(param.map_or(BYPASS_KEY, Param::key));
-        let mut this = Self { host_id, param, default: 0.0, steps, lowest, known: 0.0.into() };
+        let mut this = Self {
+            host_id,
+            param,
+            default: 0.0,
+            steps,
+            lowest,
+            known: 0.0.into(),
+            announced: f32::NAN.into(),
+        };
         this.default = param.map_or(0.0, |param| this.position_of(sound.get(param.id())));
         this.set_known(this.default);
         this
@@ -125,6 +142,16 @@ impl Parameter {
         };
         let words: Vec<&str> = param.label().split(' ').collect();
         words[..words.len().saturating_sub(param.name().split('_').count())].join(" ")
+    }
+
+    /// Whether hosts should offer its values as a list.
+    pub fn is_choice(&self) -> bool {
+        self.param.is_some_and(|param| matches!(param.domain(), Domain::Choice { .. }))
+    }
+
+    /// Whether this is one of the slots that a choice keeps for later releases.
+    fn is_spare(&self, value: f32) -> bool {
+        self.is_choice() && self.param.is_some_and(|param| value > param.domain().range().1)
     }
 
     /// The highest position.
@@ -197,17 +224,32 @@ impl Parameter {
     /// Remembers that the host has, or is about to get, this position.
     pub fn set_known(&self, position: f32) {
         self.known.store(self.nearest(position), Relaxed);
+        self.announced.store(f32::NAN, Relaxed);
+    }
+
+    /// Takes a position that is to be read back, but not yet played.
+    pub fn announce(&self, position: f32) {
+        self.announced.store(self.nearest(position), Relaxed);
+    }
+
+    /// The position to show to the host.
+    pub fn shown_position(&self, sound: &EditedSound) -> f32 {
+        Some(self.announced.load(Relaxed))
+            .filter(|it| !it.is_nan())
+            .unwrap_or_else(|| self.position(sound))
     }
 
     /// The position, if the sound has moved away from the one that the host knows.
     pub fn take_change(&self, sound: &EditedSound) -> Option<f32> {
         let position = self.position(sound);
-        (self.known.swap(position, Relaxed) != position).then_some(position)
+        let announced = Some(self.announced.swap(f32::NAN, Relaxed)).filter(|it| !it.is_nan());
+        (announced.unwrap_or(self.known.swap(position, Relaxed)) != position).then_some(position)
     }
 
     pub fn format(&self, position: f32) -> String {
         let value = self.value_at(self.nearest(position));
         match self.param {
+            Some(_) if self.is_spare(value) => format!("{SPARE}{value}"),
             Some(param) => param.format(value),
             None => if value == 1.0 { "On" } else { "Off" }.into(),
         }
@@ -215,7 +257,12 @@ impl Parameter {
 
     /// The position of a typed value.
     pub fn parse(&self, text: &str) -> Option<f32> {
+        let spare = text
+            .strip_prefix(SPARE)
+            .and_then(|slot| slot.parse().ok())
+            .filter(|&slot| self.is_spare(slot));
         match self.param {
+            _ if let Some(slot) = spare => Some(self.nearest(slot)),
             Some(param) => Some(self.position_of(param.parse(text).ok()?)),
             None => match text.trim().to_lowercase().as_str() {
                 "on" | "true" | "1" => Some(1.0),

@@ -100,9 +100,9 @@ fn apply(instance: &Instance, State { params, fields, .. }: &State) -> Result<()
         if let Some(value) = params.get(parameter.key()) {
             parameter.set_known(value.position(parameter));
         }
-        // The host reads them all after a load, so none is left to report.
-        parameter.take_change(&shared.sound);
     }
+    // The host reads them all after a load, so none is left to report.
+    instance.parameters.take_changes(&shared.sound);
     shared.midi_map.set_text(field(MIDI_MAP).unwrap_or_default());
     let size = field(WINDOW).and_then(|size| size.split_once('x'));
     if let Some((Ok(width), Ok(height))) = size.map(|(x, y)| (x.parse(), y.parse())) {

@@ -147,7 +147,7 @@ fn preset(
         title => title,
     };
     if session.sound().parts().len() > 1 {
-        let line = rest.cut_bottom(11.0, -2.0).translate(vec2(0.0, -1.0));
+        let line = rest.cut_bottom(11.0, 0.0).translate(vec2(0.0, 0.5));
         text(ui, line, Align2::LEFT_CENTER, &session.part().name, theme::font(9.5), theme::ACCENT);
     }
     let (mark, mark_width) =

@@ -1,12 +1,12 @@
 //! The effect's input: how it passes beside the sound, and the follower that listens to it.
 
 use egui::{Align2, Rect, Ui, lerp, vec2};
-use sough_synth::{Global, Section, Signal, Whole};
+use sough_synth::{Global, Section, Whole};
 
 use crate::layout::{Cut, GAP};
 use crate::session::Session;
 use crate::theme;
-use crate::widgets::{Row, panel, source_chip, text};
+use crate::widgets::{Row, panel, text};
 
 pub const GROUPS: &[&[Global]] = &[
     &[
@@ -24,8 +24,8 @@ pub fn input(ui: &mut Ui, [upper, lower]: [Rect; 2], session: &mut Session, leve
     let mut row = Row::new(ui, upper, session, 0);
     row.heading("Input", "The track beside the sound", 3.0);
     row.group(Whole::FIELDS);
-    let mut space = row.titled("Follower's level", 7.0).shrink2(vec2(0.0, 2.0));
-    source_chip(row.ui, space.cut_right(70.0, GAP), row.session, Signal::Input);
+    let space = row.titled("Follower's level", 7.0).shrink2(vec2(0.0, 2.0));
+
     meter(row.ui, space, level, row.session.get(Global::FollowerThreshold.of(0)));
     let mut row = Row::new(ui, lower, session, 0);
     row.heading("Follower", "Moves routes, and ducks", 3.0);

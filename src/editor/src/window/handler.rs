@@ -17,9 +17,10 @@ use parking_lot::Mutex;
 use super::embedder::{Embedder, native, scaled};
 use super::keyboard::Keyboard;
 use super::painter::Painter;
-use super::platform::Native;
+use super::platform::{Claim, Native};
 use super::pointer::{self, Pointer};
 use crate::unwind::catch;
+use crate::widgets::is_typing;
 use crate::{Devices, Editor, Shared};
 
 /// How often the app is asked whether it is done, which it may be while minimized. Outside X11, a window
@@ -70,8 +71,8 @@ struct Gui {
 struct Requests {
     /// In points, with the zoom.
     size: Option<Vec2>,
-    /// Whether to hold the keyboard's focus.
-    focus: bool,
+    /// With any claim, the window holds the keyboard's focus.
+    claim: Claim,
     close: bool,
     next_frame: Duration,
 }
@@ -88,7 +89,10 @@ impl Handler {
             Owner::App { devices, is_done } => (None, Some(devices), Some(is_done)),
         };
         let needs_timer = is_done.is_some() || Native::DRAWS_WHEN_ASKED;
-        let _timer = needs_timer.then(|| window.create_timer(POLL_INTERVAL)).transpose()?;
+        let native = Native::new(&window)?;
+        let _timer = needs_timer
+            .then(|| window.create_timer(native.frame_interval().unwrap_or(POLL_INTERVAL)))
+            .transpose()?;
         let gui = Gui {
             zoom: shared.zoom(),
             shared,
@@ -106,14 +110,7 @@ impl Handler {
             has_focus: false,
             last_click: None,
         };
-        Ok(Self {
-            native: Native::new(&window)?,
-            window,
-            embedder,
-            is_done,
-            _timer,
-            gui: gui.into(),
-        })
+        Ok(Self { native, window, embedder, is_done, _timer, gui: gui.into() })
     }
 
     /// The system's units to a point, before zoom.
@@ -144,13 +141,13 @@ impl Handler {
         Ok(())
     }
 
-    fn fulfill(&self, Requests { size, focus, close, next_frame }: Requests) {
+    fn fulfill(&self, Requests { size, claim, close, next_frame }: Requests) {
         self.native.schedule_frame(next_frame);
         let size = size.map(|points| scaled(points.into(), self.scale()));
         match &self.embedder {
             Some(embedder) => {
                 size.inspect(|&size| embedder.request_size(size));
-                self.native.hold_focus(focus);
+                self.native.claim_keys(claim);
             }
             None if close => self.window.request_close(),
             None => _ = size.map(|size| self.window.resize(native(size))),
@@ -175,7 +172,9 @@ impl Handler {
         let is_click = |event: &egui::Event| matches!(event, egui::Event::PointerButton { .. });
         match event {
             _ if self.embedder.is_none() => {}
-            Event::Mouse(MouseEvent::ButtonReleased { .. }) => self.native.hold_focus(true),
+            Event::Mouse(MouseEvent::ButtonReleased { .. }) => {
+                self.native.claim_keys(Claim::Controls)
+            }
             Event::Keyboard(_)
                 if self.gui.try_borrow().is_ok_and(|gui| gui.events.iter().any(is_click)) =>
             {
@@ -205,6 +204,12 @@ impl Handler {
                 if let MouseEvent::ButtonPressed { .. } | MouseEvent::ButtonReleased { .. } = event
                 {
                     gui.last_click = Some(Instant::now());
+                }
+                if let MouseEvent::ButtonPressed { modifiers, .. } = event
+                    && let Some(position) = self.native.pointer_position()
+                {
+                    let moved = MouseEvent::CursorMoved { position: position.into(), modifiers };
+                    gui.pointer.translate(moved, gui.pixels_per_point, &mut gui.events);
                 }
                 gui.pointer.translate(event, gui.pixels_per_point, &mut gui.events);
             }
@@ -267,6 +272,11 @@ impl Gui {
         let focus = self.last_click.is_some()
             && editor.wants_key(&self.context, Key::Escape, Modifiers::NONE);
         drop(editor);
+        let claim = match focus {
+            false => Claim::None,
+            true if is_typing(&self.context) => Claim::Text,
+            true => Claim::Controls,
+        };
 
         let primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
         let textures = &mut output.textures_delta;
@@ -291,7 +301,7 @@ impl Gui {
             }
         }
         let next_frame = viewport.map_or(Duration::ZERO, |viewport| viewport.repaint_delay);
-        Ok(Requests { size: size.map(|points| points * zoom), focus, close, next_frame })
+        Ok(Requests { size: size.map(|points| points * zoom), claim, close, next_frame })
     }
 }
 
@@ -331,7 +341,8 @@ impl WindowHandler for Handler {
     fn on_timer(&self, _: &TimerHandle) {
         if self.is_done.as_ref().is_some_and(|is_done| is_done()) {
             self.window.request_close();
-        } else if self.gui.try_borrow().is_ok_and(|gui| gui.is_showing != self.native.is_visible())
+        } else if self.native.frame_interval().is_some()
+            || self.gui.try_borrow().is_ok_and(|gui| gui.is_showing != self.native.is_visible())
         {
             catch(|| self.frame());
         }

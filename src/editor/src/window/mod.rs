@@ -23,7 +23,7 @@ use crate::{Devices, Editor, Shared};
 use embedder::native;
 pub use embedder::{Embedder, Size, scaled};
 use handler::{Handler, Owner};
-pub use platform::{is_supported, system_scale};
+pub use platform::{system_scale, take_current_key};
 
 /// Closes when dropped.
 pub struct Window {
@@ -87,9 +87,6 @@ impl AppWindow {
         devices: impl Devices + Send + 'static,
         is_done: impl Fn() -> bool + Send + 'static,
     ) -> Result<Self, Box<dyn Error>> {
-        if !is_supported() {
-            return Err("it needs macOS 14 or later".into());
-        }
         // SAFETY: no other window exists, so baseview may set the whole process's DPI awareness.
         #[allow(unsafe_code)]
         unsafe {

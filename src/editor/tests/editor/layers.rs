@@ -44,7 +44,7 @@ fn mute_and_another_layers_solo_silence_a_layer() {
 #[test]
 fn a_texture_layer_takes_a_factory_texture() {
     let mut ui = Fixture::new("layer2 = { source = 'texture', level = -6 }");
-    for label in ["Layer 2", "Factory texture", "Brook"] {
+    for label in ["Layer 2", "Factory texture", "Ocean"] {
         ui.click(label);
     }
     assert!(
@@ -53,7 +53,7 @@ fn a_texture_layer_takes_a_factory_texture() {
             .sound()
             .first()
             .patch
-            .has_texture_of(1, &Factory::find("brook").unwrap().preset().patch)
+            .has_texture_of(1, &Factory::find("ocean").unwrap().preset().patch)
     );
     assert_eq!(ui.number("layer2.level"), -6.0);
 }

@@ -38,11 +38,7 @@ impl Snippet {
     pub fn without(&self, hum_hz: &[f64], rate: f64, plans: &FftPlanner) -> Self {
         let mut channels = self.channels.clone();
         for samples in &mut channels {
-            // In so few cycles the lines disturb each other's estimates. A second pass takes what that leaves.
-            hum_hz
-                .iter()
-                .chain(hum_hz)
-                .for_each(|&hz| Track::new(samples, hz, rate).subtract(samples));
+            hum_hz.iter().for_each(|&hz| Track::new(samples, hz, rate).subtract(samples));
         }
         if hum_hz.is_empty() { self.clone() } else { Self::new(self.start, channels, rate, plans) }
     }

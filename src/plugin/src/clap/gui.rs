@@ -10,7 +10,6 @@ use clack_plugin::prelude::*;
 
 use super::MainThread;
 use crate::View;
-use sough_editor::window;
 
 const NO_WINDOW: PluginError = PluginError::Message("the editor has no such window");
 
@@ -35,7 +34,7 @@ impl PluginGuiImpl for MainThread<'_> {
 
     fn get_preferred_api(&self) -> Option<GuiConfiguration<'_>> {
         let api_type = GuiApiType::default_for_current_platform()?;
-        window::is_supported().then_some(GuiConfiguration { api_type, is_floating: false })
+        Some(GuiConfiguration { api_type, is_floating: false })
     }
 
     fn create(&self, configuration: GuiConfiguration) -> Result<(), PluginError> {

@@ -4,6 +4,7 @@ mod audio;
 mod gui;
 mod params;
 mod ports;
+mod presets;
 mod tail;
 
 use std::cell::RefCell;
@@ -19,6 +20,9 @@ use clack_extensions::audio_ports_config::PluginAudioPortsConfig;
 use clack_extensions::gui::PluginGui;
 use clack_extensions::note_ports::PluginNotePorts;
 use clack_extensions::params::{HostParams, ParamRescanFlags, PluginParams};
+use clack_extensions::preset_discovery::prelude::{
+    PluginPresetLoad, PresetDiscoveryFactoryWrapper,
+};
 use clack_extensions::remote_controls::PluginRemoteControls;
 use clack_extensions::render::{PluginRender, PluginRenderImpl, RenderMode};
 use clack_extensions::state::{HostState, PluginState, PluginStateImpl};
@@ -44,6 +48,7 @@ impl Plugin for Clap {
             .register::<PluginGui>()
             .register::<PluginNotePorts>()
             .register::<PluginParams>()
+            .register::<PluginPresetLoad>()
             .register::<PluginRemoteControls>()
             .register::<PluginRender>()
             .register::<PluginState>()
@@ -172,15 +177,16 @@ impl PluginFactoryImpl for Factory {
     }
 }
 
-struct Bundle(PluginFactoryWrapper<Factory>);
+struct Bundle(PluginFactoryWrapper<Factory>, PresetDiscoveryFactoryWrapper<presets::Discovery>);
 
 impl Entry for Bundle {
     fn new(_: Option<&CStr>) -> Result<Self, EntryLoadError> {
-        Ok(Self(PluginFactoryWrapper::new(Factory(Variant::ALL.map(describe)))))
+        let plugins = PluginFactoryWrapper::new(Factory(Variant::ALL.map(describe)));
+        Ok(Self(plugins, PresetDiscoveryFactoryWrapper::new(presets::Discovery::default())))
     }
 
     fn declare_factories<'a>(&'a self, factories: &mut EntryFactories<'a>) {
-        factories.register_factory(&self.0);
+        factories.register_factory(&self.0).register_factory(&self.1);
     }
 }
 

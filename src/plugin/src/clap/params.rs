@@ -34,6 +34,7 @@ impl PluginMainThreadParams for MainThread<'_> {
         flags.set(ParamInfoFlags::IS_MODULATABLE, parameter.param.is_some());
         flags.set(ParamInfoFlags::IS_BYPASS, parameter.param.is_none());
         flags.set(ParamInfoFlags::IS_STEPPED, parameter.steps.is_some());
+        flags.set(ParamInfoFlags::IS_ENUM, parameter.is_choice());
         writer.set(&ParamInfo {
             id: ClapId::new(parameter.host_id),
             flags,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use sough_synth::Transport;
+use sough_synth::{Error, Transport};
 use vst3::Steinberg::Vst::*;
 use vst3::Steinberg::*;
 
@@ -23,9 +23,9 @@ pub struct AudioThread {
 }
 
 impl AudioThread {
-    pub fn new(instance: &Arc<Instance>, sample_rate: f32) -> Option<Self> {
+    pub fn new(instance: &Arc<Instance>, sample_rate: f32) -> Result<Self, Error> {
         let automation = Automation::new(instance.parameters.all().len() + midi::COUNT);
-        Some(Self { processor: Processor::new(instance, sample_rate).ok()?, automation })
+        Ok(Self { processor: Processor::new(instance, sample_rate)?, automation })
     }
 }
 

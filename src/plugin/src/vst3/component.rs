@@ -3,6 +3,7 @@
 use std::io::{self, Read, Write};
 use std::sync::atomic::Ordering::Relaxed;
 
+use sough_synth::Error;
 use vst3::ComRef;
 use vst3::Steinberg::Vst::*;
 use vst3::Steinberg::*;
@@ -37,13 +38,16 @@ impl Plugin {
         }
     }
 
-    fn activate(&self) -> Option<()> {
+    /// Hosts expect that to succeed at any rate, so at one that is out of range the plugin is silent and says why.
+    fn activate(&self) {
         let (mut audio, sample_rate) = (self.audio.lock(), self.sample_rate.load(Relaxed));
         self.controllers.reset();
         if !audio.as_mut().is_some_and(|audio| audio.processor.restart(sample_rate)) {
-            *audio = AudioThread::new(&self.instance, sample_rate);
+            let notify = |error: &Error| {
+                *self.instance.shared.notice.lock() = Some(format!("Sough is silent: {error}"))
+            };
+            *audio = AudioThread::new(&self.instance, sample_rate).inspect_err(notify).ok();
         }
-        audio.as_ref().map(|_| ())
     }
 }
 
@@ -114,7 +118,12 @@ impl IComponentTrait for Plugin {
 
     unsafe fn setActive(&self, is_active: TBool) -> tresult {
         self.is_processing.store(false, Relaxed);
-        guard(|| if is_active == 0 { Some(()) } else { self.activate() })
+        guard(|| {
+            if is_active != 0 {
+                self.activate();
+            }
+            Some(())
+        })
     }
 
     unsafe fn setState(&self, stream: *mut IBStream) -> tresult {

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::sync::atomic::Ordering::Relaxed;
 
 use vst3::ComRef;
-use vst3::Steinberg::Vst::ParameterInfo_::ParameterFlags_::{kCanAutomate, kIsBypass};
+use vst3::Steinberg::Vst::ParameterInfo_::ParameterFlags_::{kCanAutomate, kIsBypass, kIsList};
 use vst3::Steinberg::Vst::*;
 use vst3::Steinberg::*;
 
@@ -33,7 +33,9 @@ impl Plugin {
             stepCount: parameter.steps.unwrap_or(0) as i32,
             defaultNormalizedValue: parameter.normalized(parameter.default),
             unitId: self.groups.iter().position(|it| *it == group).unwrap_or(0) as UnitID,
-            flags: kCanAutomate | if parameter.param.is_none() { kIsBypass } else { 0 },
+            flags: kCanAutomate
+                | if parameter.param.is_none() { kIsBypass } else { 0 }
+                | if parameter.is_choice() { kIsList } else { 0 },
         }
     }
 }
@@ -105,17 +107,19 @@ impl IEditControllerTrait for Plugin {
 
     unsafe fn getParamNormalized(&self, id: ParamID) -> f64 {
         let read = || match self.instance.parameters.find(id) {
-            Some(it) => Some(it.normalized(it.position(&self.instance.shared.sound))),
+            Some(it) => Some(it.normalized(it.shown_position(&self.instance.shared.sound))),
             None => Some(self.controllers.normalized(Controller::find(id)?)),
         };
         catch(read).flatten().unwrap_or_default()
     }
 
-    /// While audio runs, the same change arrives there on its exact frame, so it is not taken here.
+    /// While audio runs, the same change arrives there on its exact frame, so here it is only kept to be read back.
     unsafe fn setParamNormalized(&self, id: ParamID, value: f64) -> tresult {
         guard(|| {
             match self.instance.parameters.find(id) {
-                Some(_) if self.is_processing.load(Relaxed) => {}
+                Some(parameter) if self.is_processing.load(Relaxed) => {
+                    parameter.announce(position(parameter, value))
+                }
                 Some(parameter) => self.set_normalized(parameter, value),
                 None => _ = Controller::find(id)?,
             }

@@ -11,6 +11,9 @@ use super::{Plugin, midi};
 use crate::parameters::Parameter;
 use crate::processor::{Block, Sink};
 
+/// The frames between two values on a ramp. The engine reads its knobs no more often, and glides between them.
+const RAMP_STEP: i32 = 64;
+
 /// How far each of a block's queues has been read.
 pub struct Automation(Vec<Cursor>);
 
@@ -21,6 +24,28 @@ struct Cursor {
     point: i32,
     frame: i32,
     value: f64,
+    /// The frame and the value that were last played, if a straight line leads from there to that point.
+    ramp: Option<(i32, f64)>,
+}
+
+impl Cursor {
+    /// The next frame on which it changes its parameter.
+    fn due(&self) -> i32 {
+        let ramp = self.ramp.filter(|&(_, value)| value != self.value);
+        ramp.map_or(self.frame, |(frame, _)| self.frame.min(frame.saturating_add(RAMP_STEP)))
+    }
+
+    /// Moves on to that frame, and returns the value there.
+    fn advance(&mut self) -> f64 {
+        let due = self.due();
+        let on_ramp = |(frame, from): (i32, f64)| {
+            from + (self.value - from) * f64::from(due - frame)
+                / (f64::from(self.frame) - f64::from(frame))
+        };
+        let value = self.ramp.filter(|_| due < self.frame).map_or(self.value, on_ramp);
+        self.ramp = self.ramp.map(|_| (due, value));
+        value
+    }
 }
 
 impl Automation {
@@ -35,7 +60,14 @@ unsafe fn cursor(changes: ComRef<IParameterChanges>, queue: i32, point: i32) -> 
         let (mut frame, mut value) = (0, 0.0);
         let exists = point < points.getPointCount()
             && points.getPoint(point, &mut frame, &mut value) == kResultOk;
-        exists.then(|| Cursor { id: points.getParameterId(), queue, point, frame, value })
+        exists.then(|| Cursor {
+            id: points.getParameterId(),
+            queue,
+            point,
+            frame,
+            value,
+            ramp: None,
+        })
     }
 }
 
@@ -51,33 +83,48 @@ pub unsafe fn deliver(
     if let Some(changes) = changes {
         let queues = 0..unsafe { changes.getParameterCount() };
         let firsts = queues.filter_map(|queue| unsafe { cursor(changes, queue, 0) });
-        cursors.extend(firsts.take(cursors.capacity()));
+        // A continuous parameter's first ramp starts on the frame before the block.
+        let with_ramp = |cursor: Cursor| {
+            let parameter =
+                plugin.instance.parameters.find(cursor.id).filter(|it| it.steps.is_none());
+            Cursor {
+                ramp: parameter.map(|it| (-1, it.position(&plugin.instance.shared.sound).into())),
+                frame: cursor.frame.min(data.numSamples),
+                ..cursor
+            }
+        };
+        cursors.extend(firsts.take(cursors.capacity()).map(with_ramp));
         cursors.sort_unstable_by_key(|cursor| (midi::precedence(cursor.id), cursor.queue));
     }
     let list = unsafe { ComRef::from_raw(data.inputEvents) };
     let mut events = list.into_iter().flat_map(|list| unsafe { read_events(list) }).peekable();
 
     while let Some(frame) =
-        cursors.iter().map(|it| it.frame).chain(events.peek().map(|it| it.sampleOffset)).min()
+        cursors.iter().map(Cursor::due).chain(events.peek().map(|it| it.sampleOffset)).min()
     {
         block.play_to(frame.max(0) as usize);
         cursors.retain_mut(|now| {
-            if now.frame > frame {
+            if now.due() > frame {
                 return true;
             }
+            let value = now.advance();
             match plugin.instance.parameters.find(now.id) {
-                Some(parameter) => plugin.set_normalized(parameter, now.value),
+                Some(parameter) => plugin.set_normalized(parameter, value),
                 None => {
                     let is_playing = block.is_playing();
-                    plugin
-                        .controllers
-                        .receive(now.id, now.value, is_playing, |it| block.play_midi(it));
+                    plugin.controllers.receive(now.id, value, is_playing, |it| block.play_midi(it));
                 }
             }
+            if frame < now.frame {
+                return true;
+            }
             let next = changes.and_then(|it| unsafe { cursor(it, now.queue, now.point + 1) });
-            next.map(|next| *now = next).is_some()
+            next.map(|next| {
+                *now = Cursor { ramp: now.ramp, frame: next.frame.min(data.numSamples), ..next }
+            })
+            .is_some()
         });
-        if cursors.iter().all(|cursor| cursor.frame > frame) {
+        if cursors.iter().all(|cursor| cursor.due() > frame) {
             while let Some(event) = events.next_if(|event| event.sampleOffset <= frame) {
                 unsafe { play(&event, block) };
             }

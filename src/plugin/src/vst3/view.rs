@@ -45,7 +45,7 @@ impl Class for PlugView {
 
 pub fn create(instance: &Arc<Instance>, notifier: &Arc<Notifier>) -> Option<ComPtr<IPlugView>> {
     let link = Rc::new(HostLink {
-        view: window::is_supported().then(|| View::new(instance))?,
+        view: View::new(instance),
         notifier: notifier.clone(),
         frame: RefCell::default(),
         plug_view: Cell::new(std::ptr::null_mut()),
@@ -152,17 +152,17 @@ impl IPlugViewTrait for PlugView {
         })
     }
 
-    // The window gets the wheel, keys and focus from the system.
+    // The window gets the wheel and the focus from the system, and so it does keys, unless the host asks here first.
     unsafe fn onWheel(&self, _: f32) -> tresult {
         kResultFalse
     }
 
     unsafe fn onKeyDown(&self, _: char16, _: i16, _: i16) -> tresult {
-        kResultFalse
+        answer(catch(window::take_current_key) == Some(true))
     }
 
     unsafe fn onKeyUp(&self, _: char16, _: i16, _: i16) -> tresult {
-        kResultFalse
+        answer(catch(window::take_current_key) == Some(true))
     }
 
     unsafe fn onFocus(&self, _: TBool) -> tresult {

@@ -9,8 +9,11 @@ mod guard;
 mod notes;
 mod parameters;
 mod playback;
+mod presets;
 mod state;
 mod support;
 mod vst3;
 #[cfg(target_os = "linux")]
 mod window;
+#[cfg(windows)]
+mod windows;

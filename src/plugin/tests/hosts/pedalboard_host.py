@@ -139,6 +139,16 @@ class Instrument(unittest.TestCase):
             )
             self.assertLess(np.abs(audio - reference).max(), SAME)
 
+    def test_the_bundled_vstpresets_load(self):
+        folder = Path(BUNDLE).with_name("vst3-presets") / "Sough"
+        plugin = load("Sough")
+        plugin.load_preset(str(folder / "Sough" / "Scenes - Seaside.vstpreset"))
+        reference = render("seaside", "-d", "1", "--seed", shown(plugin, "Seed"))
+        self.assertLess(np.abs(play(plugin) - reference).max(), SAME)
+        effect = load("Sough FX")
+        effect.load_preset(str(folder / "Sough FX" / "Effects - Whisper.vstpreset"))
+        self.assertEqual(shown(effect, "Dry"), "0 dB")
+
     def test_notes_the_pitch_wheel_and_the_pedal_arrive(self):
         plugin = load("Sough")
         type_in(

@@ -5,8 +5,9 @@
 
 use std::ptr::null_mut;
 
-use ::vst3::Steinberg::Vst::IAudioProcessorTrait;
+use ::vst3::Steinberg::Vst::ParameterInfo_::ParameterFlags_::kIsList;
 use ::vst3::Steinberg::Vst::SpeakerArr::{k51, kMono, kStereo};
+use ::vst3::Steinberg::Vst::{IAudioProcessorTrait, IEditControllerTrait};
 use ::vst3::Steinberg::{kResultFalse, kResultOk};
 
 use crate::support::vst3::{Call, Vst3};
@@ -123,7 +124,11 @@ fn each_point_of_automation_falls_on_its_frame_whatever_the_blocks() {
     let start = || Vst3::playing("mode = 'drone'\nseed = 7").start();
     let [volume, slope] = ["Volume", "Layer 1 Slope"].map(parameter_id);
     let mut whole = start();
-    whole.automate(volume, &[(100, 0.6), (700, 0.7)]).automate(slope, &[(301, 0.2)]);
+    // A jump is two points.
+    let [loud, pink] = [volume, slope].map(|id| whole.value(id));
+    whole
+        .automate(volume, &[(99, loud), (100, 0.6), (699, 0.6), (700, 0.7)])
+        .automate(slope, &[(300, pink), (301, 0.2)]);
 
     let mut split = start();
     let mut left = split.play(100)[0].clone();
@@ -147,4 +152,55 @@ fn after_a_load_the_host_is_told_to_read_the_values_and_any_new_titles() {
     assert_eq!(plugin.value(parameter_id("Volume")), 0.5);
     let info = plugin.parameters().into_iter().find(|it| it.id == parameter_id("Macro 1")).unwrap();
     assert_eq!(String::from_utf16_lossy(&info.title).trim_end_matches('\0'), "Wärme 温");
+}
+
+#[test]
+fn automation_runs_straight_from_point_to_point() {
+    let (mut plugin, mut audio) = (Vst3::effect().start(), vec![0.25; RATE]);
+    let mut sides = [audio.as_mut_ptr()];
+    plugin.automate(parameter_id("Layer 1 Gain"), &[(23_999, 1.0), (47_999, 0.0)]).process(
+        RATE,
+        &mut sides.clone(),
+        &mut sides,
+    );
+    // The knob's glide of 30 ms puts it that far behind at most.
+    for (frame, gain, slope) in [(12_000, 1.5, 2.0), (30_000, 1.5, -4.0), (42_000, 0.5, -4.0)] {
+        let lag = (gain - 4.0 * audio[frame]) / slope;
+        assert!((0.0..0.035).contains(&lag), "{lag} s behind at frame {frame}");
+    }
+}
+
+#[test]
+fn a_value_that_is_set_while_audio_runs_reads_back_and_is_played_only_once_it_arrives() {
+    let (mut plugin, volume) = (Vst3::playing("mode = 'drone'").start(), parameter_id("Volume"));
+    for id in [volume, parameter_id("Mode")] {
+        unsafe { plugin.controller.setParamNormalized(id, 0.0) };
+        assert_eq!(plugin.value(id), 0.0);
+    }
+    assert!(rms_db(&plugin.play(RATE)[0]) > -22.0);
+    plugin.automate(volume, &[(0, 0.5)]).play(64);
+    assert_eq!(plugin.value(volume), 0.5);
+}
+
+#[test]
+fn at_a_rate_out_of_range_it_activates_and_is_silent() {
+    assert_eq!(Vst3::playing("mode = 'drone'").start_at(1_234_567.8).play(64), [[0.0; 64]; 2]);
+}
+
+#[test]
+fn choices_are_lists_whose_spare_slots_say_so() {
+    let lists = Vec::from_iter(
+        Vst3::effect()
+            .parameters()
+            .into_iter()
+            .filter(|it| it.flags & kIsList != 0)
+            .map(|it| it.id),
+    );
+    assert_eq!(
+        ["Mode", "Mod 2 Sync", "Voices", "Volume"].map(|name| lists.contains(&parameter_id(name))),
+        [true, true, false, false]
+    );
+    let mut plugin = Plugin::effect();
+    plugin.set("Mode", "unused 3");
+    assert_eq!(plugin.shown("Mode"), "unused 3");
 }

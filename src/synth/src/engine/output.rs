@@ -2,10 +2,10 @@
 
 use sough_noise::hash;
 
-use crate::dsp::echo::{Echo, EchoSettings};
+use crate::dsp::echo::{Echo, EchoSettings, Wobble};
 use crate::dsp::memo::Memo;
 use crate::dsp::reverb::Reverb;
-use crate::dsp::{TICK, clipper, db_to_gain, lerp, smoothstep};
+use crate::dsp::{TICK, clipper, db_to_gain};
 use crate::params::table::{Global, MAX_ECHO_S, sync_beats};
 use crate::params::{Section, Values};
 use crate::seeds;
@@ -23,19 +23,23 @@ pub fn echo_seconds(sync: f32, seconds: f32, bpm: f64) -> f32 {
     halved.find(|&seconds| seconds <= MAX_ECHO_S).unwrap_or(seconds)
 }
 
-/// What drift adds to the echo's delay, as a function of the song's time. It wraps with a loop.
-fn drift_seconds(seed: u64, seconds: f64, loop_seconds: Option<f64>) -> f32 {
-    let part = |((hz, reach), tag): ((f64, f32), u64)| {
-        let cells = loop_seconds.map(|length| (hz * length).round().max(2.0));
-        let place = seconds * cells.zip(loop_seconds).map_or(hz, |(cells, length)| cells / length);
-        let cell = |ahead: i64| {
-            (place.floor() as i64 + ahead).rem_euclid(cells.map_or(i64::MAX, |it| it as i64))
+/// The wow and the flutter from a `frame` of the song on. They wrap with a loop.
+fn wobbles(seed: u64, frame: i64, sample_rate: f64, loop_frames: Option<i64>) -> [Wobble; 2] {
+    [0, 1].map(|index| {
+        let (hz, reach_s) = DRIFTS[index];
+        let cells = loop_frames.map(|frames| (hz * frames as f64 / sample_rate).round().max(2.0));
+        let step = cells
+            .zip(loop_frames)
+            .map_or(hz / sample_rate, |(cells, frames)| cells / frames as f64);
+        let place = frame as f64 * step;
+        let value = |ahead: i64| {
+            let cell =
+                (place.floor() as i64 + ahead).rem_euclid(cells.map_or(i64::MAX, |it| it as i64));
+            f64::from(reach_s * (2.0 * hash::unit(hash::mix(seed, index as u64), cell) - 1.0))
+                * sample_rate
         };
-        let [from, to] =
-            [0, 1].map(|ahead| 2.0 * hash::unit(hash::mix(seed, tag), cell(ahead)) - 1.0);
-        reach * lerp(from, to, smoothstep((place - place.floor()) as f32))
-    };
-    DRIFTS.into_iter().zip(0..).map(part).sum()
+        Wobble { place: place - place.floor(), step, frames: [0, 1, 2].map(value) }
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -49,16 +53,15 @@ pub struct SpaceSettings {
 impl SpaceSettings {
     /// For the tick that begins at `frame`.
     pub fn of(live: &Values, timeline: &Timeline, frame: i64, loop_frames: Option<i64>) -> Self {
-        let seconds = |frames: i64| frames as f64 / f64::from(timeline.sample_rate);
-        let drift = |side: usize| {
-            let now = seconds(frame + TICK as i64 - timeline.song_origin.frames);
-            live[Global::EchoDrift]
-                * drift_seconds(seeds::echo(live, side), now, loop_frames.map(seconds))
+        let position = frame - timeline.song_origin.frames;
+        let of_side = |side| {
+            wobbles(seeds::echo(live, side), position, timeline.sample_rate.into(), loop_frames)
         };
         let echo = (live[Global::EchoMix] > 0.0).then(|| EchoSettings {
             mix: live[Global::EchoMix],
             seconds: echo_seconds(live[Global::EchoSync], live[Global::EchoTime], timeline.bpm),
-            drift_seconds: [0, 1].map(drift),
+            drift: live[Global::EchoDrift],
+            wobbles: [0, 1].map(of_side),
             feedback: live[Global::EchoFeedback],
             damp: live[Global::EchoDamp],
             cross: live[Global::EchoCross],
@@ -80,7 +83,7 @@ pub struct Space {
 impl Space {
     pub fn new(Setup { sample_rate, limits, live, .. }: Setup) -> Self {
         let mut reverb = Box::new(Reverb::new(sample_rate));
-        let mut echo = Echo::new(sample_rate, MAX_ECHO_S + 0.01);
+        let mut echo = Echo::new(sample_rate, MAX_ECHO_S);
         if live {
             reverb.prefault();
             echo.prefault();

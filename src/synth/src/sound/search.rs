@@ -58,5 +58,5 @@ fn stem(word: &str) -> String {
     let mut letters =
         Vec::from_iter(stem.strip_suffix('e').filter(is_long).unwrap_or(stem).chars());
     letters.dedup_by(|a, b| a == b && a.is_alphabetic() && !"eo".contains(*a));
-    letters.into_iter().collect()
+    if letters.len() < SHORTEST_STEM { stem.into() } else { letters.into_iter().collect() }
 }

@@ -1,6 +1,7 @@
 //! What `baseview` 0.4 lacks or gets wrong, each piece with its cause. Every system's module has:
 //!
-//! - `is_supported` and `system_scale`, which a host needs before there is a window;
+//! - `system_scale`, which a host needs before there is a window;
+//! - `take_current_key`, for a host that asks before it uses a key itself;
 //! - `raw_handle`, which names a host's window;
 //! - `Native`, which paces frames and deals with keys and the focus.
 
@@ -21,7 +22,17 @@ use std::time::Duration;
 
 use raw_window_handle::{HandleError, HasWindowHandle, RawWindowHandle, WindowHandle};
 
-pub use system::{Native, is_supported, system_scale};
+pub use system::{Native, system_scale, take_current_key};
+
+/// Which keys the editor is waiting for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Claim {
+    None,
+    /// Those that work a control or a dialog, and undo.
+    Controls,
+    /// All, since a text field has the focus.
+    Text,
+}
 
 /// A host's window.
 pub struct Parent(RawWindowHandle);

@@ -16,11 +16,11 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
     GetParent, IsWindowVisible, PostMessageW, WM_KEYDOWN, WM_KEYUP,
 };
 
-use super::hardware_codes;
+use super::{Claim, hardware_codes};
 
-/// Whether this system can show the editor.
-pub fn is_supported() -> bool {
-    true
+/// Keys reach the window from the system, once it has the focus.
+pub fn take_current_key() -> bool {
+    false
 }
 
 /// baseview learns the scale only from a window, when the host's frame already has its size. For a
@@ -54,6 +54,16 @@ impl Native {
         self.context.request_redraw_after(delay);
     }
 
+    /// Frames never depend on a timer here.
+    pub fn frame_interval(&self) -> Option<Duration> {
+        None
+    }
+
+    /// A click always follows a move to its place.
+    pub fn pointer_position(&self) -> Option<[f64; 2]> {
+        None
+    }
+
     pub fn take_due_frame(&self) -> bool {
         false
     }
@@ -68,7 +78,8 @@ impl Native {
     }
 
     /// Takes the keyboard's focus from the host, or gives it back. baseview can only take it.
-    pub fn hold_focus(&self, hold: bool) {
+    pub fn claim_keys(&self, claim: Claim) {
+        let hold = claim != Claim::None;
         if hold != self.context.has_focus() {
             unsafe { SetFocus(if hold { self.window } else { GetParent(self.window) }) };
         }

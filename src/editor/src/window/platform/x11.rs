@@ -17,15 +17,15 @@ use x11rb::xcb_ffi::XCBConnection;
 use xkeysym::Keysym;
 
 use super::frame_clock::FrameClock;
-use super::hardware_codes;
+use super::{Claim, hardware_codes};
 
 const KEYBOARD: xkb::DeviceSpec = 0x100;
 /// Longer than a host takes to hand a key back, and shorter than a finger takes to strike twice.
 const ECHO_TIME: Duration = Duration::from_millis(120);
 
-/// Whether this system can show the editor.
-pub fn is_supported() -> bool {
-    true
+/// Keys reach the window from the system, once it has the focus.
+pub fn take_current_key() -> bool {
+    false
 }
 
 /// baseview reads `Xft.dpi` only as it makes a window, when the host's frame already has its size.
@@ -86,6 +86,16 @@ impl Native {
         self.clock.schedule(delay);
     }
 
+    /// Frames never depend on a timer here.
+    pub fn frame_interval(&self) -> Option<Duration> {
+        None
+    }
+
+    /// A click always follows a move to its place.
+    pub fn pointer_position(&self) -> Option<[f64; 2]> {
+        None
+    }
+
     pub fn take_due_frame(&self) -> bool {
         self.clock.take_due()
     }
@@ -103,7 +113,8 @@ impl Native {
     }
 
     /// Takes the keyboard's focus from the host, or gives it back. baseview can only take it.
-    pub fn hold_focus(&self, hold: bool) {
+    pub fn claim_keys(&self, claim: Claim) {
+        let hold = claim != Claim::None;
         if !hold && self.previous_focus.get().is_none() {
             return;
         }

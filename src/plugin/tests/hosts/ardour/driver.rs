@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use serde_json::json;
-use sough_synth::Factory;
+use sough_synth::{Factory, Sound};
 
 use crate::support::servers::{Process, Studio};
 use crate::support::*;
@@ -25,7 +25,7 @@ impl Ardour {
         let this = Self(studio);
         let inside = format!(".vst3/Sough.vst3/Contents/{}-linux", std::env::consts::ARCH);
         fs::create_dir_all(this.0.path(&inside)).unwrap();
-        std::os::unix::fs::symlink(library(), this.0.path(&inside).join("Sough.so")).unwrap();
+        std::os::unix::fs::symlink(library("vst3"), this.0.path(&inside).join("Sough.so")).unwrap();
         let mut scan = this.0.command(&format!("{LIBRARIES}/ardour-vst3-scanner"), "-f");
         scan.arg(this.0.path(".vst3/Sough.vst3")).env("LD_LIBRARY_PATH", LIBRARIES);
         assert!(
@@ -54,7 +54,10 @@ impl Ardour {
 
     /// Stores a factory sound as a `.vstpreset` file of one of the plugins.
     pub fn store_preset(&self, plugin: &str, name: &str) {
-        let mut preset = Factory::find(name).unwrap().sound();
+        self.store_sound(plugin, name, Factory::find(name).unwrap().sound());
+    }
+
+    pub fn store_sound(&self, plugin: &str, name: &str, mut preset: Sound) {
         preset.set_seed(SEED.parse().unwrap());
         let state = json!({ "params": {}, "fields": { "preset": preset.to_toml() } }).to_string();
         let class = if plugin == "Sough" { b"SoughNoiseSynth1" } else { b"SoughNoiseEffect" };

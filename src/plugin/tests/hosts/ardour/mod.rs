@@ -4,6 +4,8 @@ mod driver;
 
 use std::time::Duration;
 
+use sough_synth::{Factory, Section, Whole};
+
 use crate::support::screen::Screen;
 use crate::support::servers::{Studio, wait_for};
 use crate::support::*;
@@ -59,6 +61,60 @@ fn a_reopened_project_of_mono_and_stereo_tracks_bounces_twice_as_the_command_ren
         [centered.clone(), centered],
         [mono.clone(), mono],
     ];
+    assert_bounces_are_the_sum(&ardour, &tracks);
+}
+
+const PIECE: &str = "create()
+insert(midi_track('pad'), 'Sough', 'gated-pad')
+insert(audio_track('drums', 1, false), 'Sough FX', 'snare-layer')
+local voice, bed = audio_track('voice', 1, false), audio_track('bed', 2, true)
+local sough = insert(bed, 'Sough FX', 'ducked')
+bed:add_sidechain(sough)
+settle()
+for side = 0, 1 do
+  assert(sough:to_insert():sidechain_input():audio(side):connect(voice:output():audio(side):name()) == 0)
+end
+save()";
+
+#[test]
+#[ignore = "needs Ardour 7"]
+fn a_pad_layered_drums_and_a_scene_ducked_by_a_sidechain_bounce_as_the_command_renders_them() {
+    let ardour = Ardour::new(Studio::new(""));
+    let mut ducked = Factory::find("seaside").unwrap().sound();
+    ducked.set(Whole::Duck.of(0), 24.0);
+    ducked.use_sidechain();
+    ardour.store_sound("Sough FX", "ducked", ducked);
+    ardour.store_preset("Sough FX", "snare-layer");
+    ardour.store_preset("Sough", "gated-pad");
+    ardour.script(PIECE);
+
+    let path = |name| ardour.0.path(name).to_str().unwrap().to_owned();
+    let play = |words: &[&str]| render(&[words, &["--seed", SEED, "-d", "2"]].concat());
+    ardour.write("song.mid", SONG);
+    let [[drums, _], [voice, _]] = ["snare", "reed-lead"]
+        .map(|name| play(&[name, "--midi", &path("song.mid"), "--set", "volume=-6"]));
+    write_wav(&ardour.0.path("drums.wav"), &[drums]);
+    write_wav(&ardour.0.path("voice.wav"), std::slice::from_ref(&voice));
+    for (id, (track, file)) in
+        (90_000..).zip([("pad", "song.mid"), ("drums", "drums.wav"), ("voice", "voice.wav")])
+    {
+        ardour.add_region(track, file, id);
+    }
+    ardour.script("bounce(2, { 'first', 'second' })");
+
+    // Ardour pans the mono voice 3 dB down.
+    let voice: Vec<f32> = voice.iter().map(|sample| sample * 10f32.powf(-0.15)).collect();
+    write_wav(&ardour.0.path("sent.wav"), std::slice::from_ref(&voice));
+    let tracks: [Stereo; 4] = [
+        play(&["gated-pad", "--midi", &path("song.mid")]),
+        play(&["snare-layer", "--input", &path("drums.wav"), "--channels", "2"]),
+        play(&["seaside", "--sidechain", &path("sent.wav"), "--set", "duck=24"]),
+        [voice.clone(), voice],
+    ];
+    assert_bounces_are_the_sum(&ardour, &tracks);
+}
+
+fn assert_bounces_are_the_sum(ardour: &Ardour, tracks: &[Stereo]) {
     assert!(tracks.iter().all(|track| rms_db(&track[1]) > -45.0));
     let sum = |side: usize, frame: usize| tracks.iter().map(|track| track[side][frame]).sum();
     let expected = [0, 1].map(|side| (0..2 * RATE).map(|frame| sum(side, frame)).collect());
@@ -124,6 +180,11 @@ fn in_its_window_a_drag_in_touch_is_recorded_and_plays_back() {
         // A fifth of the travel below 0 dB.
         recorded(&ardour).into_iter().find(|point| (point.1 - 0.6).abs() < 0.001)
     });
+    // Neither loading nor undoing writes automation, wherever the playhead stands.
+    let before = recorded(&ardour);
+    screen.run("xdotool", "key Home sleep 0.5 key Tab sleep 0.5 key Next sleep 1 key ctrl+z sleep 1 key ctrl+z sleep 1 key Escape sleep 0.5 key ctrl+s sleep 2");
+    assert_eq!(recorded(&ardour), before);
+
     // The search field has to keep the keys from Ardour, though each click gives Ardour the focus.
     let click = |x, y| format!("mousemove --window {editor} {x} {y} sleep 0.3 click 1 sleep 1");
     screen.run("xdotool", &[click(400, 22), click(500, 52)].join(" "));

@@ -7,6 +7,12 @@ mod fingerprint;
 
 use crate::support::*;
 
+const EFFECT_1: [f64; 3] = [0.004_466_5, -0.074_957_9, 0.059_667_8];
+
+fn saws() -> Stereo {
+    [80, 107].map(|period| (0..RATE).map(|frame| (frame % period) as f32 / 400.0 - 0.1).collect())
+}
+
 fn assert_sounds_as(audio: &Stereo, stored: [f64; 3]) {
     let made = fingerprint::fingerprint(&audio.concat());
     assert!(made.iter().zip(stored).all(|(made, stored)| (made - stored).abs() < 1e-5), "{made:?}");
@@ -28,11 +34,7 @@ fn the_instruments_state_of_format_1_opens_whole_and_keeps_its_sound() {
 fn the_effects_state_of_format_1_keeps_its_sound() {
     let mut plugin = Plugin::effect();
     assert!(plugin.load(include_bytes!("effect-1.clap-state")));
-    let saw = |period| (0..RATE).map(|frame| (frame % period) as f32 / 400.0 - 0.1).collect();
-    assert_sounds_as(
-        &plugin.start().process(&[80, 107].map(saw)),
-        [0.004_466_5, -0.074_957_9, 0.059_667_8],
-    );
+    assert_sounds_as(&plugin.start().process(&saws()), EFFECT_1);
 }
 
 #[test]
@@ -44,6 +46,18 @@ fn state_with_a_curve_a_texture_and_a_learned_controller_keeps_its_sound() {
     // Controller 21 turns a macro, which a late route takes to one of the curve's sliders.
     let audio = plugin.start().midi([0xb0, 21, 100]).midi([0x90, 62, 99]).play(RATE);
     assert_sounds_as(&audio, [-0.127_842_8, 0.161_346_6, -0.293_779_7]);
+}
+
+#[test]
+fn in_vst3_the_effects_state_of_format_1_keeps_its_sound() {
+    let mut plugin = vst3::Vst3::effect();
+    // CLAP's state is the same, after its length.
+    plugin.load(&include_bytes!("effect-1.clap-state")[8..]);
+    plugin = plugin.start();
+    let mut audio = saws();
+    let mut sides = audio.each_mut().map(|side| side.as_mut_ptr());
+    plugin.process(RATE, &mut sides.clone(), &mut sides);
+    assert_sounds_as(&audio, EFFECT_1);
 }
 
 /// Hosts store automation by these numbers, and Ardour by their places. VST3 has the same ones.

@@ -18,10 +18,10 @@ use serde_json::{Value, json};
 
 use super::{RATE, Track, library};
 
-static ENTRY: LazyLock<PluginEntry> = LazyLock::new(|| {
+pub static ENTRY: LazyLock<PluginEntry> = LazyLock::new(|| {
     // SAFETY: the file is this project's own plugin.
     #[allow(unsafe_code)]
-    unsafe { PluginEntry::load(library()) }.unwrap()
+    unsafe { PluginEntry::load(library("clap")) }.unwrap()
 });
 
 pub struct Host;

@@ -10,14 +10,14 @@ pub mod servers;
 mod track;
 pub mod vst3;
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
 use clack_host::utils::ClapId;
 
-pub use host::Plugin;
+pub use host::{ENTRY, Plugin};
 pub use measure::*;
 pub use track::{Stereo, Track};
 
@@ -32,10 +32,14 @@ fn deps_dir() -> PathBuf {
     std::env::current_exe().unwrap().parent().unwrap().to_owned()
 }
 
-/// The plugins' library: from the bundle that `cargo xtask test` names, or else as Cargo built it.
-pub fn library() -> PathBuf {
-    let inside =
-        if cfg!(target_os = "macos") { "Sough.clap/Contents/MacOS/Sough" } else { "Sough.clap" };
+/// The plugins' library for the format `clap` or `vst3`: from the bundles that `SOUGH_BUNDLES` names, or else as Cargo built it.
+pub fn library(format: &str) -> PathBuf {
+    let inside = match (OS, format) {
+        ("macos", _) => format!("Sough.{format}/Contents/MacOS/Sough"),
+        (_, "clap") => "Sough.clap".into(),
+        ("windows", _) => format!("Sough.vst3/Contents/{ARCH}-win/Sough.vst3"),
+        _ => format!("Sough.vst3/Contents/{ARCH}-linux/Sough.so"),
+    };
     std::env::var_os("SOUGH_BUNDLES").map_or_else(
         || deps_dir().join(format!("{DLL_PREFIX}sough_plugin{DLL_SUFFIX}")),
         |folder| Path::new(&folder).join(inside),

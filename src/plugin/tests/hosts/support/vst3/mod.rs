@@ -19,7 +19,8 @@ use super::{RATE, Stereo, library};
 pub use callbacks::Call;
 use callbacks::{Events, Handler, Queue, Queues, Stream};
 
-static LIBRARY: LazyLock<Library> = LazyLock::new(|| unsafe { Library::new(library()) }.unwrap());
+static LIBRARY: LazyLock<Library> =
+    LazyLock::new(|| unsafe { Library::new(library("vst3")) }.unwrap());
 
 pub struct Vst3 {
     component: ComPtr<IComponent>,
@@ -75,7 +76,11 @@ impl Vst3 {
 
     pub fn load_preset(&self, preset: &str) {
         let state = json!({ "params": {}, "fields": { "preset": preset } }).to_string();
-        let stream = ComWrapper::new(Stream::new(state.into_bytes()));
+        self.load(state.as_bytes());
+    }
+
+    pub fn load(&self, state: &[u8]) {
+        let stream = ComWrapper::new(Stream::new(state.to_vec()));
         assert_eq!(unsafe { self.component.setState(pointer(&stream)) }, kResultOk);
     }
 
@@ -117,11 +122,12 @@ impl Vst3 {
     }
 
     pub fn start(self) -> Self {
-        let mut setup = ProcessSetup {
-            sampleRate: RATE as f64,
-            maxSamplesPerBlock: 512,
-            ..unsafe { zeroed() }
-        };
+        self.start_at(RATE as f64)
+    }
+
+    pub fn start_at(self, rate: f64) -> Self {
+        let mut setup =
+            ProcessSetup { sampleRate: rate, maxSamplesPerBlock: 512, ..unsafe { zeroed() } };
         unsafe {
             assert_eq!(self.processor.setupProcessing(&mut setup), kResultOk);
             assert_eq!(self.component.setActive(1), kResultOk);
