@@ -11,6 +11,8 @@ use crate::stats::{dot, quantile};
 const BLOCK_SECONDS: f64 = 0.02;
 /// A line is followed over so many blocks to each side, which leaves all beyond 2 Hz from it alone.
 const REACH: usize = 25;
+/// So many blocks at each end count for less.
+const TAPER: usize = 4;
 
 /// A line's complex peak in each block, with its phase at the first sample.
 pub struct Track {
@@ -23,25 +25,34 @@ pub struct Track {
 
 impl Track {
     pub fn new(samples: &[f32], hz: f64, rate: f64) -> Self {
-        let (turns, block) = (hz / rate, (BLOCK_SECONDS * rate) as usize);
+        let (turns, block) =
+            (hz / rate, ((BLOCK_SECONDS * rate) as usize).min(samples.len().max(1)));
         let [cos, sin] = waves(turns, block);
         let sum = |(at, part): (usize, &[f32])| {
             let sum = Complex64::new(dot(part, &cos).into(), (-dot(part, &sin)).into());
             2.0 * sum * Complex64::cis(-TAU * turns * (at * block) as f64) / block as f64
         };
-        let raw = Vec::from_iter(samples.chunks(block).enumerate().map(sum));
+        // A part of a block would let in other lines, and this one's mirror image. So would an abrupt end.
+        let raw = Vec::from_iter(samples.chunks_exact(block).enumerate().map(sum));
+        let taper = |near: usize| (near + 1).min(raw.len() - near).min(TAPER).pow(2) as f64;
         let smoothed = |at: usize| {
             let (mut sum, mut total) = (Complex64::ZERO, 0.0);
             for (near, peak) in
                 raw.iter().enumerate().take(at + REACH).skip(at.saturating_sub(REACH))
             {
-                let weight = (1.0 - (near.abs_diff(at) as f64 / REACH as f64).powi(2)).powi(2);
+                let weight =
+                    taper(near) * (1.0 - (near.abs_diff(at) as f64 / REACH as f64).powi(2)).powi(2);
                 sum += weight * peak;
-                total += weight * (samples.len() - near * block).min(block) as f64 / block as f64;
+                total += weight;
             }
             sum / total
         };
-        Self { turns, block, peaks: (0..raw.len()).map(smoothed).collect(), raw }
+        Self {
+            turns,
+            block,
+            peaks: (0..samples.len().div_ceil(block)).map(smoothed).collect(),
+            raw,
+        }
     }
 
     /// The mean square of its peak.

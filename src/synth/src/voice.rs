@@ -30,7 +30,8 @@ pub struct Voice {
     /// Whether only the pedal holds the note.
     pub pedaled: bool,
     pub modulation: Modulation,
-    pub layers: [Layer; LAYERS],
+    /// On the heap, since hosts have engines built on threads with small stacks.
+    pub layers: Vec<Layer>,
     pub fade_in: Option<Fade>,
     pub fade_out: Option<Fade>,
     /// The frame on which it was started. Before that, in a warm-up, its controls stand still.
@@ -54,7 +55,7 @@ impl Voice {
             state: NoteState::drone(),
             pedaled: false,
             modulation: Modulation::default(),
-            layers: std::array::from_fn(|index| Layer::new(index, sample_rate, source())),
+            layers: (0..LAYERS).map(|index| Layer::new(index, sample_rate, source())).collect(),
             fade_in: None,
             fade_out: None,
             start_frame: 0,

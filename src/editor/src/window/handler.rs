@@ -167,16 +167,21 @@ impl Handler {
         EventStatus::Ignored
     }
 
-    /// A click may open a field, which only the next frame finds out. Keys that come sooner are for that field.
+    /// A click or Tab may move the focus, which only the next frame finds out. Keys that come sooner must follow it.
     fn catch_early_keys(&self, event: &Event) {
-        let is_click = |event: &egui::Event| matches!(event, egui::Event::PointerButton { .. });
+        let moves_focus = |event: &egui::Event| {
+            matches!(
+                event,
+                egui::Event::PointerButton { .. } | egui::Event::Key { key: Key::Tab, .. }
+            )
+        };
         match event {
             _ if self.embedder.is_none() => {}
             Event::Mouse(MouseEvent::ButtonReleased { .. }) => {
                 self.native.claim_keys(Claim::Controls)
             }
             Event::Keyboard(_)
-                if self.gui.try_borrow().is_ok_and(|gui| gui.events.iter().any(is_click)) =>
+                if self.gui.try_borrow().is_ok_and(|gui| gui.events.iter().any(moves_focus)) =>
             {
                 _ = self.frame()
             }

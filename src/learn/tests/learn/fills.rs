@@ -88,12 +88,15 @@ fn a_fill_meets_the_ambience_holds_no_speech_and_leaves_the_rest() {
 
 #[test]
 fn a_hum_goes_on_through_a_fill() {
-    let hum = signal(45.0, |t| 0.004 * (TAU * 50.0 * t).sin() + 0.002 * (TAU * 150.0 * t).sin());
-    let [take, speech] = take(&sum(&hum, &white(1, 45.0, 2e-4)));
-    let bed =
-        Vec::from_iter(fill(&take, &[]).0.iter().zip(speech).map(|(all, speech)| all - speech));
-    bed.chunks_exact(frames(0.02))
-        .for_each(|cycle| assert_near(level_db(cycle), level_db(&hum), 0.7));
+    for hz in [50.0, 60.0] {
+        let hum =
+            signal(45.0, |t| 0.004 * (TAU * hz * t).sin() + 0.002 * (TAU * 3.0 * hz * t).sin());
+        let [take, speech] = take(&sum(&hum, &white(1, 45.0, 2e-4)));
+        let bed =
+            Vec::from_iter(fill(&take, &[]).0.iter().zip(speech).map(|(all, speech)| all - speech));
+        bed.chunks_exact(frames(1.0 / hz))
+            .for_each(|cycle| assert_near(level_db(cycle), level_db(&hum), 0.7));
+    }
 }
 
 #[test]

@@ -204,3 +204,18 @@ fn choices_are_lists_whose_spare_slots_say_so() {
     plugin.set("Mode", "unused 3");
     assert_eq!(plugin.shown("Mode"), "unused 3");
 }
+
+#[test]
+fn it_activates_and_plays_on_a_thread_with_the_stack_of_ardours() {
+    for name in ["weather", "pan-flute", "gray"] {
+        let play = || {
+            Vst3::playing(sough_synth::Factory::find(name).unwrap().toml())
+                .start()
+                .note_on(60, -1)
+                .play(RATE / 4)
+        };
+        let audio =
+            std::thread::Builder::new().stack_size(512 << 10).spawn(play).unwrap().join().unwrap();
+        assert!(rms_db(&audio[0]) > -60.0, "{name}");
+    }
+}
