@@ -5,9 +5,8 @@ use std::collections::VecDeque;
 use std::f32::consts::FRAC_PI_2;
 
 use sough_noise::hash;
-use sough_support::FftPlanner;
 
-use super::snippet::{Snippet, distance, equalized};
+use super::snippet::{Snippet, Stock, distance, equalized};
 use crate::levels::Bands;
 use crate::stats::smooth;
 
@@ -21,15 +20,6 @@ const STEADY_SNIPPETS: usize = 8;
 /// A piece keeps this much of its own difference from the spectrum that is asked for, in dB.
 const OWN_DB: f32 = 1.0;
 
-/// What a bed is made of.
-pub struct Stock<'a> {
-    pub pauses: &'a [Snippet],
-    /// What stands in for the floor where there are no pauses at all.
-    pub lulls: &'a [Snippet],
-    /// The lines that are taken out of both.
-    pub hum_hz: &'a [f64],
-    pub plans: &'a FftPlanner,
-}
 
 pub struct Bed {
     rate: f64,
@@ -82,7 +72,7 @@ impl Bed {
                     1,
                 );
                 let gains = from_fn(|band| errors[band] - errors[band].clamp(-OWN_DB, OWN_DB));
-                let samples = equalized(samples, &gains, self.rate, stock.plans);
+                let samples = equalized(samples, &gains, self.rate, stock);
                 let overlap = fade.min(made);
                 for (step, (old, new)) in all[made - overlap..].iter_mut().zip(&samples).enumerate()
                 {

@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use realfft::num_complex::Complex64;
 
-use super::bed::{Bed, Stock};
+use super::bed::Bed;
 use super::scout::{EDGE_SECONDS, Gap};
-use super::snippet::{Snippet, distance, equalized};
+use super::snippet::{Snippet, Stock, distance, equalized};
 use crate::hum::Track;
 use crate::levels::{Bands, measure};
 use crate::stats::{quantile, smooth};
@@ -199,7 +199,7 @@ impl Mending {
                 &samples[..count],
                 &from_fn(|band| wanted[band] - own[band]),
                 self.rate,
-                stock.plans,
+                stock,
             );
             for (at, (sample, met)) in samples.iter_mut().zip(met).enumerate() {
                 *sample +=

@@ -12,11 +12,11 @@ use sough_noise::hash;
 use sough_support::FftPlanner;
 use sough_synth::recording::MAX_HUM;
 
-use self::bed::{Bed, Stock};
+use self::bed::Bed;
 use self::mending::{Hum, Mending};
 pub use self::pauses::calmest;
 use self::scout::{EDGE_SECONDS, Gap, Scout};
-use self::snippet::Snippet;
+use self::snippet::{Snippet, Stock};
 use crate::hum::Track;
 use crate::stats::quantile;
 use crate::{Error, lines};

@@ -12,6 +12,8 @@ use crate::periodogram::fft;
 
 /// No band is moved further, so that nothing faint is ever raised into hearing.
 const MOST_DB: f32 = 18.0;
+/// Nothing this near to a line of hum is raised, since what is left of the line there would beat against the fill's own.
+const HUM_SKIRT_HZ: f64 = 8.0;
 /// Room for a filter to ring into.
 const PADDING: usize = 4096;
 
@@ -22,6 +24,16 @@ pub struct Snippet {
     pub channels: Vec<Vec<f32>>,
     /// For each channel, in dB.
     pub levels: Vec<Bands>,
+}
+
+/// What a bed is made of.
+pub struct Stock<'a> {
+    pub pauses: &'a [Snippet],
+    /// What stands in for the floor where there are no pauses at all.
+    pub lulls: &'a [Snippet],
+    /// The lines that are taken out of both.
+    pub hum_hz: &'a [f64],
+    pub plans: &'a FftPlanner,
 }
 
 impl Snippet {
@@ -77,7 +89,7 @@ pub fn distance(a: &[Bands], b: &[Bands]) -> f32 {
 }
 
 /// The samples with each band raised by so many dB, and no delay.
-pub fn equalized(samples: &[f32], gains_db: &Bands, rate: f64, plans: &FftPlanner) -> Vec<f32> {
+pub fn equalized(samples: &[f32], gains_db: &Bands, rate: f64, &Stock { hum_hz, plans, .. }: &Stock) -> Vec<f32> {
     let size = (samples.len() + PADDING).next_power_of_two();
     let middles: Bands = std::array::from_fn(|band| {
         ((edge_hz(band) * edge_hz(band + 1)).sqrt() / rate * size as f64) as f32
@@ -88,7 +100,10 @@ pub fn equalized(samples: &[f32], gains_db: &Bands, rate: f64, plans: &FftPlanne
         above += usize::from(above + 1 < BANDS && bin as f32 > middles[above]);
         let share = ((bin as f32 - middles[above - 1]) / (middles[above] - middles[above - 1]))
             .clamp(0.0, 1.0);
-        (gains[above - 1] + (gains[above] - gains[above - 1]) * share).into()
+        let gain = gains[above - 1] + (gains[above] - gains[above - 1]) * share;
+let away_hz = hum_hz.iter().map(|hz| (hz - bin as f64 * rate / size as f64).abs()).fold(f64::MAX, f64::min);
+let freedom = (away_hz / HUM_SKIRT_HZ - 1.0).clamp(0.0, 1.0) as f32;
+gain.min(1.0 + (gain - 1.0) * freedom).into()
     };
     filtered(samples.to_vec(), size, gain, plans)[..samples.len()].to_vec()
 }
