@@ -11,8 +11,21 @@ use crate::cross::{CONDA_RUST, Toolchain};
 use crate::shell::{self, target_dir};
 use crate::{licenses, tools};
 
+/// Three browsers, and a screen and a sound server for the two that Playwright cannot drive.
+const DEBIAN_PACKAGES: &[&str] = &[
+    "chromium",
+    "firefox-esr",
+    "webkit2gtk-driver",
+    "gstreamer1.0-plugins-good",
+    "pulseaudio",
+    "pulseaudio-utils",
+    "xvfb",
+    "xauth",
+];
 const SOURCE: &str = "src/web";
 const TARGET: &str = "wasm32-unknown-unknown";
+/// It is downloaded only when someone asks for it.
+const LEARNER: &str = "learn.wasm";
 const SERVICE_WORKER: &str = "service-worker.js";
 
 #[derive(clap::Args)]
@@ -31,9 +44,9 @@ pub fn run(args: &Args) -> Result<()> {
     shell::run(server.arg(folder))
 }
 
-/// Lints the TypeScript, and drives the player in Chromium.
+/// Lints the TypeScript, and drives the player in Chromium, Firefox and WebKit.
 pub fn test() -> Result<()> {
-    tools::debian(&["chromium"])?;
+    tools::debian(DEBIAN_PACKAGES)?;
     let player = build()?;
     shell::run(&mut node_tool("@biomejs/biome/bin/biome", "ci --error-on-warnings"))?;
     let path = std::env::var_os("PATH").unwrap_or_default();
@@ -41,7 +54,13 @@ pub fn test() -> Result<()> {
         std::env::split_paths(&path).map(|it| it.join("chromium")).find(|it| it.exists());
     let chromium = std::env::var_os("SOUGH_CHROMIUM").or(chromium.map(PathBuf::into_os_string));
     let mut test = Command::new("node");
-    test.current_dir(SOURCE).args(["--test", "--test-reporter=spec", "tests/player.test.js"]);
+    test.current_dir(SOURCE).args(["--test", "--test-reporter=spec", "--test-concurrency=1"]);
+    let files = shell::files(&Path::new(SOURCE).join("tests"))?.into_iter();
+    test.args(
+        files
+            .filter(|it| it.to_string_lossy().ends_with(".test.js"))
+            .map(|it| Path::new("tests").join(it)),
+    );
     test.env("SOUGH_CHROMIUM", chromium.context("set SOUGH_CHROMIUM to the path of Chromium")?);
     shell::run(test.env("SOUGH_PLAYER", player).env("SOUGH_COMMAND", shell::debug_command()))
 }
@@ -64,7 +83,8 @@ fn build() -> Result<PathBuf> {
         shell::run(node_tool("typescript/bin/tsc", &format!("-p {config} --outDir")).arg(&folder))?;
     }
 
-    let words = format!("build --locked --profile web --package sough-web --target {TARGET}");
+    let words =
+        format!("build --locked --profile web -p sough-web -p sough-web-learn --target {TARGET}");
     let mut cargo = Toolchain::with(&[TARGET], CONDA_RUST)?.cargo(&words)?;
     // In the manifest, this line would make `cargo install` warn of a package that it does not build.
     cargo.args(["--config", "profile.web.package.sough-web.opt-level=3"]);
@@ -72,8 +92,13 @@ fn build() -> Result<PathBuf> {
     // Every browser since 2023 has these vectors.
     cargo.env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS", "-C target-feature=+simd128");
     shell::run(cargo.env("CARGO_TARGET_DIR", &built))?;
-    shell::copy(&built.join(TARGET).join("web/sough_web.wasm"), &folder.join("sough.wasm"))?;
-    fs::write(folder.join("THIRD-PARTY.txt"), licenses::notices(&["sough-web"], Some(TARGET))?)?;
+    for (module, name) in [("sough_web.wasm", "sough.wasm"), ("sough_web_learn.wasm", LEARNER)] {
+        shell::copy(&built.join(TARGET).join("web").join(module), &folder.join(name))?;
+    }
+    fs::write(
+        folder.join("THIRD-PARTY.txt"),
+        licenses::notices(&["sough-web", "sough-web-learn"], Some(TARGET))?,
+    )?;
     list_files_for_offline_use(&folder)?;
     Ok(folder)
 }
@@ -90,6 +115,7 @@ fn list_files_for_offline_use(folder: &Path) -> Result<()> {
     for name in &names {
         fs::read(folder.join(name))?.hash(&mut version);
     }
+    names.retain(|name| name != LEARNER);
     let (files, version) = (serde_json::to_string(&names)?, version.finish());
     let code = fs::read_to_string(folder.join(SERVICE_WORKER))?;
     let list = format!("const FILES = {files};\nconst VERSION = \"{version:x}\";\n");

@@ -1,138 +1,224 @@
 // Joins the mix, its playback and the page.
 
-import { confirmBriefly, find, notify } from "./dom.js";
-import { download, renderLoop } from "./export.js";
+import { BarView } from "./bar-view.js";
+import { offerCredits } from "./credits.js";
+import { find, ignoreDoubleTaps } from "./dom.js";
+import { adviseUnlessLasting, askToLast, offerKeeping } from "./keep-view.js";
+import { remember } from "./library.js";
 import {
-  type Catalog,
   emptyMix,
   fromText,
   hasRoom,
-  MAX_NAME_LENGTH,
   MAX_PARTS,
   type Mix,
+  type Part,
+  partToText,
+  readPart,
   type Sound,
+  TooNewError,
   title,
   toText,
 } from "./mix.js";
-import { MixView } from "./mix-view.js";
-import type { Playback } from "./playback.js";
+import { leadsWithSliders, MixView } from "./mix-view.js";
+import { attempt, dismiss, notify, offerUndo, reason } from "./notice.js";
+import { OwnSounds, storedSounds } from "./own-sounds.js";
+import { offerLearning } from "./own-view.js";
+import { Playback } from "./playback.js";
 import { showSaved } from "./saved-view.js";
-import { type Search, SoundsView } from "./sounds-view.js";
-import { keepLastMix, lastMix, savedMixes, saveMix } from "./storage.js";
+import { SoundsView } from "./sounds-view.js";
+import { last, saved, settings } from "./storage.js";
+import { findUpdate } from "./update.js";
+import type { Engine } from "./wasm.js";
 
-/** The play button starts the first of these that exists, if nothing has been chosen. */
-const FIRST_SOUNDS = ["downpour", "rain"];
-
-function reason(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
+/** The play button starts this, if nothing has been chosen. */
+const FIRST_SOUND = "downpour";
 
 export class App {
   private mix: Mix = emptyMix();
+  private readonly catalog: Map<string, Sound>;
+  private readonly own: OwnSounds;
+  private readonly playback: Playback;
   private readonly sounds: SoundsView;
   private readonly parts: MixView;
-  private clock: number | undefined;
+  private readonly bar: BarView;
 
-  constructor(
-    private readonly code: ArrayBuffer,
-    private readonly catalog: Catalog,
-    private readonly playback: Playback,
-    search: Search,
-  ) {
-    const toggle = (sound: Sound): void => this.toggle(sound);
-    this.sounds = new SoundsView(catalog, toggle, search);
-    this.parts = new MixView(catalog, { changed: () => this.update(), remove: toggle });
-    playback.onChange = (cause) => {
-      if (cause) notify(`The sound has stopped: ${cause}.`);
-      this.show();
-    };
+  constructor(code: ArrayBuffer, engine: Engine) {
+    this.catalog = new Map(
+      engine.askFor<Sound[]>({ do: "catalog" }).map((sound) => [sound.id, sound]),
+    );
+    this.own = new OwnSounds(engine, this.catalog);
+    this.playback = new Playback(
+      code,
+      new Blob([engine.ask({ do: "keepAlive" })], { type: "audio/wav" }),
+      storedSounds,
+    );
+    this.bar = new BarView(this.playback);
+    this.parts = new MixView(this.catalog, {
+      changed: (part) => this.change(part),
+      remove: (sound) => this.remove(sound),
+    });
+    this.sounds = new SoundsView(this.catalog, engine, {
+      tap: (sound) => this.tap(sound),
+      adjust: (sound) => this.parts.adjust(sound),
+      forget: (sound) =>
+        void attempt(`“${sound.name}” cannot be deleted`, () => this.forget(sound)),
+    });
+    offerKeeping({
+      code,
+      catalog: this.catalog,
+      own: this.own,
+      mix: () => this.mix,
+      refresh: () => this.refresh(),
+    });
+    offerLearning(this.own, {
+      pause: () => this.update(false),
+      added: (sound) => {
+        this.refresh();
+        this.add(sound);
+        void askToLast();
+      },
+    });
+    offerCredits();
+    ignoreDoubleTaps();
     this.listen();
-    this.showSaved();
-    const last = lastMix();
-    if (last) this.open(last, "Your last mix");
+    this.refresh();
+    const before = last.get();
+    if (before && !this.open(before, "Your last mix")) remember(before);
     this.openLink();
     this.show();
+    if (saved.all().length > 0) void adviseUnlessLasting(navigator.storage?.persisted?.());
   }
 
   private listen(): void {
-    const timer = find<HTMLSelectElement>("timer");
-    timer.onchange = () => {
-      this.playback.sleepAfter(60 * Number(timer.value) || null);
+    this.playback.onChange = (cause) => {
+      if (cause) notify(`The sound has stopped: ${cause}.`);
       this.show();
     };
-    find<HTMLInputElement>("name").maxLength = MAX_NAME_LENGTH;
+    const name = find<HTMLInputElement>("name");
+    name.oninput = () => {
+      this.mix.name = name.value.trim();
+      last.set(toText(this.mix));
+      this.show();
+    };
     find("play").onclick = () => this.update(!this.playback.isPlaying);
-    find("clear").onclick = () => this.clear();
-    find("share").onclick = () => void this.share();
-    find("export").onclick = () => void this.export();
-    find("save").onsubmit = (event) => {
-      event.preventDefault();
-      this.save();
-    };
+    find("clear").onclick = () => this.replace(toText(emptyMix()), false, "The mix is cleared.");
     addEventListener("hashchange", () => this.openLink());
-    addEventListener("storage", () => this.showSaved());
+    addEventListener("storage", () => this.refresh());
     document.addEventListener("visibilitychange", () => this.show());
-    for (const action of ["play", "pause", "stop"] as const) {
-      navigator.mediaSession?.setActionHandler(action, () => this.update(action === "play"));
+    // Some systems end an interruption with this, and the timer must then go on where it was.
+    navigator.mediaSession?.setActionHandler(
+      "play",
+      () => this.playback.recover() || this.update(true),
+    );
+    for (const action of ["pause", "stop"] as const) {
+      navigator.mediaSession?.setActionHandler(action, () => this.update(false));
     }
   }
 
-  private toggle({ id }: Sound): void {
-    const others = this.mix.parts.filter((part) => part.id !== id);
-    const isNew = others.length === this.mix.parts.length;
-    if (isNew && others.length >= MAX_PARTS) {
+  private tap(sound: Sound): void {
+    if (!this.mix.parts.some(({ id }) => id === sound.id)) this.add(sound);
+    else if (this.playback.isPlaying) this.remove(sound);
+    else this.update(true);
+  }
+
+  /** A sound as it was last left. */
+  private recall({ id, level }: Sound): Part {
+    try {
+      return readPart(settings.at(id).get() ?? "", this.catalog);
+    } catch {
+      return { id, level, knobs: {} };
+    }
+  }
+
+  private add(sound: Sound): void {
+    const parts = [...this.mix.parts, this.recall(sound)];
+    if (parts.length > MAX_PARTS) {
       notify(`A mix has room for ${MAX_PARTS} sounds. Remove one first.`);
-      return;
-    }
-    const part = { id, level: 0, knobs: {} };
-    if (isNew && !hasRoom([...others, part], this.catalog)) {
+    } else if (!hasRoom(parts, this.catalog)) {
       notify("The mix has no room for that. Remove a scene first.");
-      return;
+    } else {
+      this.compose(parts, true);
+      if (leadsWithSliders(sound)) this.parts.adjust(sound);
     }
-    this.mix.parts = isNew ? [...others, part] : others;
-    this.rename("");
-    this.update(isNew || (this.playback.isPlaying && others.length > 0));
-    this.parts.introduce(part);
   }
 
-  private clear(): void {
-    const [before, wasPlaying] = [toText(this.mix), this.playback.isPlaying];
-    this.mix = emptyMix();
-    this.rename("");
-    this.update(false);
-    const run = (): void => {
-      this.open(before, "Your last mix");
-      this.update(wasPlaying);
+  private remove(sound: Sound): void {
+    this.keepSettings();
+    const others = this.mix.parts.filter(({ id }) => id !== sound.id);
+    this.compose(others, this.playback.isPlaying && others.length > 0);
+  }
+
+  /** With other sounds it is another mix, which has no name yet. */
+  private compose(parts: Part[], plays: boolean): void {
+    if (this.mix.name) remember(toText(this.mix));
+    this.mix = { ...this.mix, name: "", parts };
+    find<HTMLInputElement>("name").value = "";
+    dismiss();
+    this.update(plays);
+  }
+
+  private change(part: Part): void {
+    settings.at(part.id).set(partToText(part));
+    dismiss();
+    this.update();
+  }
+
+  private keepSettings(): void {
+    for (const part of this.mix.parts) settings.at(part.id).set(partToText(part));
+  }
+
+  private forget(sound: Sound): void {
+    const removed = this.own.remove(sound.id);
+    this.remove(sound);
+    this.refresh();
+    const undo = (): void => {
+      if (removed) this.own.add(removed);
+      this.refresh();
     };
-    notify("The mix is cleared.", { label: "Undo", run });
-    find("notice").querySelector("button")?.focus();
+    offerUndo(`“${sound.name}” is deleted.`, () => void attempt("That cannot be undone", undo));
   }
 
   /** Makes the sound, the page and the storage agree with the mix. */
   private update(plays = this.playback.isPlaying): void {
-    const id = FIRST_SOUNDS.find((id) => this.catalog.has(id));
-    if (plays && id && this.mix.parts.length === 0)
-      this.mix.parts.push({ id, level: 0, knobs: {} });
+    const first = this.catalog.get(FIRST_SOUND);
+    if (plays && first && this.mix.parts.length === 0) this.mix.parts.push(this.recall(first));
     if (plays) this.playback.play(this.mix);
     else this.playback.pause();
-    keepLastMix(toText(this.mix));
+    last.set(toText(this.mix));
     this.show();
-  }
-
-  private rename(name: string): void {
-    this.mix.name = find<HTMLInputElement>("name").value = name;
   }
 
   /** Says whether the text was a mix. If not, it says why and changes nothing. */
   private open(text: string, what: string): boolean {
     try {
       this.mix = fromText(text, this.catalog);
-      this.rename(this.mix.name);
+      find<HTMLInputElement>("name").value = this.mix.name;
       return true;
     } catch (error) {
       notify(`${what} cannot be opened: ${reason(error)}.`);
+      const offer = (run?: () => void): void =>
+        run && notify(`${what} needs a newer version, which is ready.`, { label: "Update", run });
+      if (error instanceof TooNewError) void findUpdate(text).then(offer);
       return false;
     }
+  }
+
+  /** Opens another mix, and keeps the present one in the history. `news` goes with the offer to undo that. */
+  private replace(text: string, plays: boolean, news?: string, what = "This mix"): boolean {
+    const [before, hadSounds, wasPlaying] = [
+      toText(this.mix),
+      this.mix.parts.length > 0,
+      this.playback.isPlaying,
+    ];
+    this.keepSettings();
+    if (!this.open(text, what)) return false;
+    const isLost = hadSounds && before !== toText(this.mix);
+    if (isLost) remember(before);
+    dismiss();
+    this.update(plays && this.mix.parts.length > 0);
+    this.refresh();
+    if (isLost && news) offerUndo(news, () => this.replace(before, wasPlaying));
+    return true;
   }
 
   private openLink(): void {
@@ -140,95 +226,37 @@ export class App {
     if (!text) return;
     // Otherwise a reload would undo every later change.
     history.replaceState(null, "", location.pathname + location.search);
-    const before = this.mix;
-    const show = (): void => this.update(this.playback.isPlaying && this.mix.parts.length > 0);
-    if (!this.open(text, "This link")) return;
-    show();
-    this.parts.setOpen(true);
-    if (before.parts.length === 0 || toText(before) === toText(this.mix)) return;
-    const run = (): void => {
-      this.open(toText(before), "Your last mix");
-      show();
+    const opened = this.replace(
+      text,
+      this.playback.isPlaying,
+      "The link has replaced your last mix.",
+      "This link",
+    );
+    if (opened) this.parts.sheet.setOpen(this.mix.parts.length > 0);
+  }
+
+  /** Shows what is stored. */
+  private refresh(): void {
+    const titleOf = (text: string): string => {
+      try {
+        return title(fromText(text, this.catalog), this.catalog);
+      } catch {
+        return "A mix that cannot be opened here";
+      }
     };
-    notify("The link has replaced your last mix.", { label: "Undo", run });
-  }
-
-  private showSaved(): void {
-    showSaved((text) => this.open(text, "This mix") && this.update(true));
-  }
-
-  private save(): void {
-    const typed = find<HTMLInputElement>("name").value.trim();
-    this.rename(typed || title({ ...this.mix, name: "" }, this.catalog).slice(0, MAX_NAME_LENGTH));
-    const { name } = this.mix;
-    const before = savedMixes().find((saved) => saved.name === name);
-    if (!saveMix(name, toText(this.mix))) {
-      notify("This browser allows no saving. Keep the mix as a link instead.");
-    } else if (before) {
-      const run = (): void => {
-        saveMix(name, before.text);
-        this.showSaved();
-      };
-      notify(`“${name}” is replaced.`, { label: "Undo", run });
-    } else {
-      confirmBriefly(`“${name}” is saved on this device.`);
-    }
-    this.showSaved();
-    this.update();
-  }
-
-  private async share(): Promise<void> {
-    const link = new URL(`#${toText(this.mix)}`, location.href).href;
-    try {
-      await navigator.clipboard.writeText(link);
-      confirmBriefly("The link is copied.");
-    } catch {
-      notify(`Copy this link: ${link}`);
-    }
-  }
-
-  private async export(): Promise<void> {
-    const button = find("export");
-    if (button.ariaDisabled === "true") return;
-    const [seconds, name] = [
-      Number(find<HTMLSelectElement>("length").value),
-      title(this.mix, this.catalog),
-    ];
-    button.ariaDisabled = "true";
-    notify("Making the loop…");
-    try {
-      download(await renderLoop(this.code, this.mix, seconds), name);
-      confirmBriefly("The loop is ready.");
-    } catch (error) {
-      notify(`The loop could not be made: ${reason(error)}.`);
-    }
-    button.ariaDisabled = "false";
+    this.own.load();
+    this.sounds.arrange();
+    showSaved({
+      open: (text) => this.replace(text, true, "Your last mix is kept in the history."),
+      titleOf,
+    });
+    this.show();
   }
 
   private show(): void {
-    const { isPlaying, secondsLeft } = this.playback;
-    const name = title(this.mix, this.catalog);
-    if (navigator.mediaSession) {
-      navigator.mediaSession.playbackState = isPlaying ? "playing" : "paused";
-      if (navigator.mediaSession.metadata?.title !== name) {
-        const artwork = [{ src: "icon-512.png", sizes: "512x512", type: "image/png" }];
-        navigator.mediaSession.metadata = new MediaMetadata({
-          title: name,
-          artist: "Sough",
-          artwork,
-        });
-      }
-    }
-    clearTimeout(this.clock);
+    this.bar.show(title(this.mix, this.catalog));
     if (document.hidden) return;
     this.sounds.show(this.mix);
     this.parts.show(this.mix);
-    find("play").classList.toggle("playing", isPlaying);
-    find("play").setAttribute("aria-label", isPlaying ? "Pause" : "Play");
-    find("now").textContent = name || "Tap to play";
-    const minutes = secondsLeft === undefined ? undefined : Math.ceil(secondsLeft / 60);
-    const state = isPlaying ? "Playing" : name && "Paused";
-    find("state").textContent = minutes === undefined ? state : `${minutes} min left`;
-    if (minutes !== undefined) this.clock = setTimeout(() => this.show(), 5000);
   }
 }

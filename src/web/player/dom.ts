@@ -1,6 +1,6 @@
 // Finding and making elements. Text only ever enters the page as text.
 
-const BRIEF_MILLISECONDS = 5000;
+const DOUBLE_TAP = { milliseconds: 500, pixels: 24 };
 
 export function find<T extends HTMLElement = HTMLElement>(id: string): T {
   return document.getElementById(id) as T;
@@ -28,26 +28,33 @@ export function iconButton(icon: string, label: string, onclick: () => void): HT
   return button;
 }
 
-/** Shows a message until it is dismissed or replaced, and has a screen reader say it. */
-export function notify(message: string, action?: { label: string; run: () => void }): void {
-  const notice = find("notice");
-  const dismiss = (): void => notice.replaceChildren();
-  const onclick = (): void => {
-    dismiss();
-    action?.run();
+/** Has the button with this ID ask for a file, by way of the hidden field after it. */
+export function onFile(id: string, use: (file: File) => void): void {
+  const field = find(id).nextElementSibling as HTMLInputElement;
+  find(id).onclick = () => field.click();
+  field.onchange = () => {
+    const file = field.files?.[0];
+    field.value = "";
+    if (file) use(file);
   };
-  const extra = action ? [make("button", { type: "button", onclick }, action.label)] : [];
-  notice.replaceChildren(make("p", {}, message), ...extra, iconButton("close", "Dismiss", dismiss));
 }
 
-/** Like `notify`, for good news, which goes away by itself. */
-export function confirmBriefly(message: string): void {
-  notify(message);
-  const notice = find("notice");
-  const shown = notice.firstChild;
-  const expire = (): void => {
-    if (document.hidden) document.addEventListener("visibilitychange", expire, { once: true });
-    else if (notice.firstChild === shown) notice.replaceChildren();
+/** Drops the second tap of a double tap. The first has often put something else under the finger. */
+export function ignoreDoubleTaps(): void {
+  let last: MouseEvent | undefined;
+  const guard = (event: MouseEvent): void => {
+    // A key or a script makes a click with no count.
+    if (event.detail === 0 || event.timeStamp === last?.timeStamp) return;
+    const isSoon = last && event.timeStamp - last.timeStamp < DOUBLE_TAP.milliseconds;
+    if (
+      last &&
+      isSoon &&
+      Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) < DOUBLE_TAP.pixels
+    ) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+    last = event;
   };
-  setTimeout(expire, BRIEF_MILLISECONDS);
+  document.addEventListener("click", guard, { capture: true });
 }

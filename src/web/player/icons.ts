@@ -16,7 +16,8 @@ const OF_SOUNDS: Record<string, string> = {
     "M3 8h8a2.5 2.5 0 1 0-2.3-3.5M3 12h15a3 3 0 1 0-2.8-4M3 16h10a2.5 2.5 0 1 1-2.3 3.5",
   "mountain-hut blizzard": "M12 2v20M3.3 7l17.4 10M3.3 17l17.4-10M9 4l3 2.5L15 4M9 20l3-2.5l3 2.5",
   "forest trees woodland dawn-chorus owl": "M12 2l5 7h-2.5l5 8h-15l5-8H7zM12 17v5",
-  "pond-at-night frogs summer-night crickets frog-pond": "M3 21h18M12 21q0-11 4-17M8 21q0-7-4-11M16 21q0-5 5-9",
+  "pond-at-night frogs summer-night crickets frog-pond":
+    "M3 21h18M12 21q0-11 4-17M8 21q0-7-4-11M16 21q0-5 5-9",
   "beehive swarm": "M12 3l8 4.5v9L12 21l-8-4.5v-9zM12 8.5l3 1.75v3.5l-3 1.75l-3-1.75v-3.5z",
   "harbor moored-boat": "M3 17h18l-3 4H6zM11 17V3l8 11h-8",
   underwater: "M9 11a5 5 0 1 0 .01 0M17 6a3 3 0 1 0 .01 0M10 3a1.5 1.5 0 1 0 .01 0",
@@ -24,7 +25,8 @@ const OF_SOUNDS: Record<string, string> = {
   "railway train sleeper-car":
     "M8 3h8q3 0 3 3v11H5V6q0-3 3-3zM5 11h14M8 14h1M15 14h1M9 17l-3 4M15 17l3 4",
   "aircraft-cabin helicopter": "M12 2v18M3 15l9-7l9 7M8.5 21.5L12 19l3.5 2.5",
-  "city-window city-traffic passing-cars": "M2 21h20M5 21V9h5M10 21V3h9v18M13.5 8h2M13.5 12h2M13.5 16h2",
+  "city-window city-traffic passing-cars":
+    "M2 21h20M5 21V9h5M10 21V3h9v18M13.5 8h2M13.5 12h2M13.5 16h2",
   "record-crackle vinyl tape-hiss": "M12 3a9 9 0 1 0 .01 0M12 9.5a2.5 2.5 0 1 0 .01 0",
   custom: "M5 4v16M12 4v16M19 4v16M2.5 15h5M9.5 8h5M16.5 12h5",
 };

@@ -2,125 +2,86 @@
 
 import { find, iconButton, make } from "./dom.js";
 import { icon } from "./icons.js";
-import { type Catalog, type Knob, LEVEL, type Mix, type Part, type Sound } from "./mix.js";
+import { type Catalog, LEVEL, type Mix, type Part, type Sound } from "./mix.js";
+import { Sheet } from "./sheet.js";
+import { slider } from "./slider.js";
 
 export interface MixActions {
-  /** A slider has changed its part. */
-  changed(): void;
+  /** A slider has changed this part. */
+  changed(part: Part): void;
   remove(sound: Sound): void;
 }
 
-/** With more sliders than this, they stand upright side by side. */
-const MOST_IN_A_LIST = 4;
+/** Whether its sliders are what it is chosen for. */
+export function leadsWithSliders({ id, category }: Sound): boolean {
+  return id === "custom" || category === "Scenes";
+}
 
-function slider(knob: Omit<Knob, "key">, name: string, set: (value: number) => void): HTMLElement {
-  const { label, unit, min, max, initial } = knob;
-  const input = make("input", {
-    type: "range",
-    min: `${min}`,
-    max: `${max}`,
-    step: unit ? "0.5" : "0.01",
-  });
-  input.value = `${initial}`;
-  input.setAttribute("aria-label", `${label} of ${name}`);
-  const show = (): void => {
-    const value = input.valueAsNumber;
-    input.setAttribute("aria-valuetext", unit ? `${value} ${unit}` : `${Math.round(100 * value)}%`);
-    input.style.setProperty("--share", `${(100 * (value - min)) / (max - min)}%`);
-  };
-  input.oninput = () => {
-    show();
-    set(input.valueAsNumber);
-  };
-  show();
-  return make("label", { className: "slider" }, make("span", {}, label), input);
+function controls(part: Part, sound: Sound, actions: MixActions): HTMLElement[] {
+  const level = slider(
+    { label: "Level", unit: "dB", ...LEVEL, initial: part.level },
+    `Level of ${sound.name}`,
+    (value) => {
+      part.level = value;
+      actions.changed(part);
+    },
+  );
+  const knobs = sound.knobs.map((knob) =>
+    slider(
+      { ...knob, initial: part.knobs[knob.key] ?? knob.initial },
+      `${knob.label} of ${sound.name}`,
+      (value) => {
+        part.knobs[knob.key] = value;
+        actions.changed(part);
+      },
+    ),
+  );
+  if (leadsWithSliders(sound)) return [...knobs, level];
+  const about = make("p", {}, sound.description);
+  return knobs.length > 0
+    ? [level, make("details", {}, make("summary", {}, "Adjust"), about, ...knobs)]
+    : [level];
 }
 
 function row(part: Part, sound: Sound, actions: MixActions): HTMLElement {
-  const level = slider(
-    { label: "Level", unit: "dB", ...LEVEL, initial: part.level },
-    sound.name,
-    (value) => {
-      part.level = value;
-      actions.changed();
-    },
-  );
-  const hasBands = sound.knobs.length > MOST_IN_A_LIST;
-  const sliders = (): HTMLElement[] =>
-    sound.knobs.map((knob) =>
-      slider({ ...knob, initial: part.knobs[knob.key] ?? knob.initial }, sound.name, (value) => {
-        part.knobs[knob.key] = value;
-        actions.changed();
-      }),
-    );
-  const knobs = make("div", { className: hasBands ? "bands" : "" }, ...sliders());
+  const body = make("div", {}, ...controls(part, sound, actions));
   const reset = make("button", { type: "button", className: "plain" }, "Reset");
   reset.setAttribute("aria-label", `Reset ${sound.name}`);
   reset.onclick = () => {
-    part.knobs = {};
-    knobs.replaceChildren(...sliders());
-    actions.changed();
+    const wasOpen = body.querySelector("details")?.open ?? false;
+    Object.assign(part, { level: sound.level, knobs: {} });
+    body.replaceChildren(...controls(part, sound, actions));
+    body.querySelector("details")?.toggleAttribute("open", wasOpen);
+    actions.changed(part);
   };
   const remove = iconButton("close", `Remove ${sound.name}`, () => actions.remove(sound));
-  const name = make("h3", {}, sound.name);
-  const item = make(
+  return make(
     "li",
     {},
-    make("header", {}, icon(sound.id, sound.category), name, remove),
-    level,
+    make("header", {}, icon(sound.id, sound.category), make("h3", {}, sound.name), reset, remove),
+    body,
   );
-  if (hasBands) {
-    item.append(knobs, reset);
-  } else if (sound.knobs.length > 0) {
-    const about = make("p", {}, sound.description);
-    item.append(make("details", {}, make("summary", {}, "Adjust"), about, knobs, reset));
-  }
-  return item;
 }
 
 export class MixView {
+  readonly sheet = new Sheet();
   /** Kept for as long as their parts are, so that the focus and open details stay. */
   private rows = new Map<Part, HTMLElement>();
 
   constructor(
     private readonly catalog: Catalog,
     private readonly actions: MixActions,
-  ) {
-    const [sheet, toggle] = [find("mix"), find("mix-toggle")];
-    toggle.onclick = () => this.setOpen(!sheet.classList.contains("open"));
-    document.addEventListener("keydown", ({ key }) => {
-      if (key !== "Escape") return;
-      if (sheet.contains(document.activeElement)) toggle.focus();
-      this.setOpen(false);
-    });
-    // What unfolds at the foot of the sheet would stay out of sight.
-    const reveal = ({ target }: Event): void => {
-      if (target instanceof HTMLDetailsElement && target.open)
-        target.scrollIntoView({ block: "nearest" });
-    };
-    sheet.addEventListener("toggle", reveal, { capture: true });
-    // The sheet would hide what is being used.
-    for (const type of ["pointerdown", "focusin"]) {
-      find("browse").addEventListener(type, () => this.setOpen(false));
-    }
-  }
+  ) {}
 
-  /** Only a narrow screen ever hides the sliders. */
-  setOpen(isOpen: boolean): void {
-    find("mix").classList.toggle("open", isOpen);
-    find("mix-toggle").setAttribute("aria-expanded", `${isOpen}`);
-  }
-
-  /** Brings a part's sliders into view if they are what it is chosen for. */
-  introduce(part: Part): void {
-    const item = this.rows.get(part);
-    if (!item?.querySelector(".bands")) return;
-    this.setOpen(true);
-    item.scrollIntoView({ block: "nearest" });
+  /** Brings the focus to a sound's first slider. */
+  adjust({ id }: Sound): void {
+    const first = [...this.rows].find(([part]) => part.id === id)?.[1].querySelector("input");
+    if (first) this.sheet.lead(first);
   }
 
   show(mix: Mix): void {
     const count = mix.parts.length;
+    if (count === 0) this.sheet.setOpen(false);
     for (const [part, item] of this.rows) {
       if (mix.parts.includes(part)) continue;
       if (item.contains(document.activeElement)) {

@@ -19,11 +19,26 @@ export interface Sound {
   category: string;
   description: string;
   knobs: Knob[];
+  /** In dB, when it is first chosen. */
+  level: number;
   /** What it takes of the room for parts, and of that for scenes' macros, from 0 to 1. */
   room: [number, number];
 }
 
 export type Catalog = ReadonlyMap<string, Sound>;
+
+/** One that was learned from the listener's recording. */
+export interface OwnSound {
+  id: string;
+  name: string;
+  preset: string;
+}
+
+/** A later version of the page may be able to read it. */
+export class TooNewError extends Error {}
+
+/** The IDs of the listener's own sounds begin with this. */
+export const OWN = "own-";
 
 export interface Part {
   id: string;
@@ -61,11 +76,16 @@ export function hasRoom(parts: Part[], catalog: Catalog): boolean {
   return taken(0) <= 1 && taken(1) <= 1;
 }
 
+export function usedIn(mix: Mix, sounds: OwnSound[]): OwnSound[] {
+  return sounds.filter((sound) => mix.parts.some(({ id }) => id === sound.id));
+}
+
+export function partToText({ id, level, knobs }: Part): string {
+  return [id, level, ...Object.entries(knobs).map(([key, value]) => `${key}:${value}`)].join(",");
+}
+
 export function toText({ name, seed, parts }: Mix): string {
-  const sounds = parts.map(({ id, level, knobs }) => {
-    const moved = Object.entries(knobs).map(([key, value]) => `${key}:${value}`);
-    return `sound=${[id, level, ...moved].join(",")}`;
-  });
+  const sounds = parts.map((part) => `sound=${partToText(part)}`);
   const named = name ? [new URLSearchParams({ name }).toString()] : [];
   // The count comes last, so that a link that was cut short is not taken for another mix.
   return [`v=${VERSION}`, `seed=${seed}`, ...named, ...sounds, `of=${parts.length}`].join("&");
@@ -73,9 +93,11 @@ export function toText({ name, seed, parts }: Mix): string {
 
 /** Throws an error that says what is wrong. */
 export function fromText(text: string, catalog: Catalog): Mix {
-  const fields = new URLSearchParams(text);
+  // A link in a sentence often takes the sentence's punctuation along.
+  const fields = new URLSearchParams(text.replace(/([.,;:!?)\]>"'*]|%22|%3E)+$/i, ""));
   if (text.length > MAX_TEXT_LENGTH) throw new Error("it is too long");
-  if (Number(fields.get("v")) > VERSION) throw new Error("it needs a newer version of this page");
+  if (Number(fields.get("v")) > VERSION)
+    throw new TooNewError("it needs a newer version of this page");
   const sounds = fields.getAll("sound");
   if (fields.get("v") !== `${VERSION}` || fields.get("of") !== `${sounds.length}`) {
     throw new Error("a part of it is missing");
@@ -89,14 +111,16 @@ export function fromText(text: string, catalog: Catalog): Mix {
   return { name: (fields.get("name") ?? "").slice(0, MAX_NAME_LENGTH), seed, parts };
 }
 
-function readPart(text: string, catalog: Catalog): Part {
+export function readPart(text: string, catalog: Catalog): Part {
   const [id = "", level, ...settings] = text.split(",");
   const sound = catalog.get(id.toLowerCase());
-  if (!sound) throw new Error(`there is no sound called “${id.slice(0, 40)}”`);
+  if (!sound && id.startsWith(OWN))
+    throw new Error("it has a sound that someone made, and that is not on this device");
+  if (!sound) throw new TooNewError(`there is no sound called “${id.slice(0, 40)}”`);
   const knobs = settings.map((setting): [string, number] => {
     const [key, value] = setting.split(":");
     const knob = sound.knobs.find((knob) => knob.key === key);
-    if (!knob) throw new Error(`it moves a slider that ${sound.name} does not have`);
+    if (!knob) throw new TooNewError(`it moves a slider that ${sound.name} does not have`);
     return [knob.key, readNumber(value, knob, `${knob.label} of ${sound.name}`)];
   });
   const decibels = readNumber(level, LEVEL, `the level of ${sound.name}`);

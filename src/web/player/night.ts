@@ -11,5 +11,6 @@ function followClock(): void {
 }
 
 followClock();
+setInterval(followClock, 30_000);
 document.addEventListener("visibilitychange", followClock);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", followClock);

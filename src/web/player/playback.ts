@@ -1,11 +1,8 @@
-// The audio graph, and what keeps it going while the screen is off or the system interrupts it.
+// What plays and for how long, and what keeps it going while the screen is off or the system interrupts it.
 
-import type { Mix } from "./mix.js";
-import { encode, type Request } from "./wasm.js";
-import type { Options } from "./worklet.js";
+import { type Mix, type OwnSound, usedIn } from "./mix.js";
+import { Output } from "./output.js";
 
-/** A long buffer spares the battery, and covers the time that a new sound takes to set up. */
-const LATENCY_SECONDS = 0.15;
 /** After this long, an audio clock that has not moved is stuck. */
 const STUCK_MILLISECONDS = 1000;
 
@@ -16,28 +13,18 @@ declare global {
   }
 }
 
-export async function createNode(
-  context: BaseAudioContext,
-  options: Options,
-): Promise<AudioWorkletNode> {
-  await context.audioWorklet.addModule(new URL("worklet.js", import.meta.url));
-  const shape = { numberOfInputs: 0, outputChannelCount: [2] };
-  const node = new AudioWorkletNode(context, "sough", { ...shape, processorOptions: options });
-  node.connect(context.destination);
-  return node;
-}
-
 export class Playback {
   /** Called when it has stopped or started by itself, with the cause if that was a fault. */
   onChange: (cause?: string) => void = () => {};
-  private context: AudioContext | undefined;
-  private node: Promise<AudioWorkletNode> | undefined;
-  private requestsSent = 0;
+  private output: Output | undefined;
+  /** The listener's own sounds that the output's engine knows. */
+  private readonly known = new Set<string>();
   /** What the listener wants to hear. */
   private mix: Mix | undefined;
-  /** What was playing when a call or another app took the sound. */
-  private interrupted: Mix | undefined;
+  /** What was playing when a call or another app took the sound, and what the timer had left. */
+  private interrupted: [Mix, number | undefined] | undefined;
   private wasInterrupted = false;
+  private volume = 0;
   private sleepSeconds: number | null = null;
   /** When the sleep timer ends, on the audio clock. */
   private sleepsAt: number | undefined;
@@ -46,9 +33,10 @@ export class Playback {
 
   constructor(
     private readonly code: ArrayBuffer,
-    silence: Blob,
+    keepAlive: Blob,
+    private readonly ownSounds: () => OwnSound[],
   ) {
-    this.keepAlive.src = URL.createObjectURL(silence);
+    this.keepAlive.src = URL.createObjectURL(keepAlive);
     this.keepAlive.loop = true;
     // Android tells only the element of a call.
     this.keepAlive.onpause = () => this.keepAlive.paused && this.giveWay();
@@ -62,62 +50,53 @@ export class Playback {
     return this.mix !== undefined;
   }
 
-  /** Of the sleep timer, which starts anew with each playing. */
+  /** Of the sleep timer, which starts anew each time that the listener starts the sound. */
   get secondsLeft(): number | undefined {
-    if (this.sleepsAt === undefined || !this.context) return undefined;
-    return Math.max(this.sleepsAt - this.context.currentTime, 0);
+    if (this.sleepsAt === undefined || !this.output) return undefined;
+    return Math.max(this.sleepsAt - this.output.context.currentTime, 0);
   }
 
   /** Fades to this mix. The first call must come from a tap or a key. */
-  play(mix: Mix): void {
-    const wasPlaying = this.isPlaying;
-    this.mix = mix;
-    this.interrupted = undefined;
-    this.context ??= this.open();
-    this.send({ do: "play", mix, sampleRate: this.context.sampleRate });
-    if (!wasPlaying) this.sleepAfter(this.sleepSeconds);
+  play(mix: Mix, secondsLeft?: number): void {
+    const starts = !this.isPlaying;
+    [this.mix, this.interrupted] = [mix, undefined];
+    this.output ??= this.open();
+    if (mix.parts.some(({ id }) => !this.known.has(id))) {
+      for (const sound of usedIn(mix, this.ownSounds())) this.output.send({ do: "add", ...sound });
+      for (const { id } of mix.parts) this.known.add(id);
+    }
+    this.output.send({ do: "play", mix, sampleRate: this.output.context.sampleRate, starts });
+    if (starts) this.sleepAfter(this.sleepSeconds, secondsLeft);
     this.resume();
   }
 
   pause(): void {
-    this.interrupted = undefined;
-    if (!this.mix || !this.context) return;
-    this.send({ do: "play", mix: { ...this.mix, parts: [] }, sampleRate: this.context.sampleRate });
-    this.mix = this.sleepsAt = undefined;
+    if (this.mix) this.output?.send({ do: "pause" });
+    this.mix = this.sleepsAt = this.interrupted = undefined;
   }
 
-  sleepAfter(seconds: number | null): void {
+  setVolume(db: number): void {
+    this.volume = db;
+    this.output?.send({ do: "volume", db });
+  }
+
+  sleepAfter(seconds: number | null, secondsLeft = seconds ?? 0): void {
     this.sleepSeconds = seconds;
-    if (!this.mix || !this.context) return;
-    this.sleepsAt = seconds === null ? undefined : this.context.currentTime + seconds;
-    this.send({ do: "sleep", seconds });
+    if (!this.mix || !this.output) return;
+    this.sleepsAt = seconds === null ? undefined : this.output.context.currentTime + secondsLeft;
+    this.output.send({ do: "sleep", seconds, elapsed: Math.max((seconds ?? 0) - secondsLeft, 0) });
   }
 
-  private open(): AudioContext {
+  private open(): Output {
     if (navigator.audioSession) navigator.audioSession.type = "playback";
-    const context = new AudioContext({ latencyHint: LATENCY_SECONDS });
-    context.onstatechange = () => this.follow(context.state);
-    this.requestsSent = 0;
-    this.node = createNode(context, { code: this.code, requests: [] });
-    this.node.then(
-      (node) => {
-        node.port.onmessage = ({ data }: MessageEvent<number | string>) =>
-          typeof data === "number" ? this.fallSilent(data) : this.fail(data);
-        node.onprocessorerror = () => this.fail("the engine has failed");
-      },
-      (error) => this.fail(isSecureContext ? String(error) : "this page needs an https address"),
-    );
-    return context;
-  }
-
-  private send(request: Request): void {
-    const bytes = encode(request);
-    this.requestsSent += 1;
-    // `open` reports a node that could not be made.
-    this.node?.then(
-      (node) => node.port.postMessage(bytes),
-      () => {},
-    );
+    const output = new Output(this.code, {
+      silent: () => this.fallSilent(),
+      failed: (cause) => this.fail(cause),
+    });
+    output.context.onstatechange = () => this.follow(output.context.state);
+    output.send({ do: "volume", db: this.volume });
+    this.known.clear();
+    return output;
   }
 
   private follow(state: string): void {
@@ -132,22 +111,24 @@ export class Playback {
   }
 
   private giveWay(): void {
-    const { mix } = this;
+    const { mix, secondsLeft } = this;
     if (!mix) return;
     this.pause();
-    this.interrupted = mix;
+    this.interrupted = [mix, secondsLeft];
     this.onChange();
   }
 
-  private recover(): void {
-    if (!this.interrupted) return;
-    this.play(this.interrupted);
+  /** Goes on after an interruption, if there was one, and says whether there was. */
+  recover(): boolean {
+    if (!this.interrupted) return false;
+    this.play(...this.interrupted);
     this.onChange();
+    return true;
   }
 
   /** The system may refuse this, so it is tried at each chance. */
   private resume(): void {
-    const { context } = this;
+    const context = this.output?.context;
     if (!this.mix || !context) return;
     if (context.state !== "running") context.resume().catch(() => {});
     if (this.keepAlive.paused) this.keepAlive.play().catch(() => {});
@@ -163,30 +144,25 @@ export class Playback {
 
   /** The system has closed the audio for good. */
   private reopen(): void {
-    const [mix, secondsLeft] = [this.mix, this.secondsLeft];
-    this.context = undefined;
-    if (!mix) return;
-    this.play(mix);
-    const chosen = this.sleepSeconds;
-    this.sleepAfter(secondsLeft ?? null);
-    this.sleepSeconds = chosen;
+    const { mix, secondsLeft } = this;
+    this.output?.close();
+    this.output = this.mix = undefined;
+    if (mix) this.play(mix, secondsLeft);
   }
 
-  private fallSilent(requestsHandled: number): void {
-    // A later request may have started it again.
-    if (requestsHandled !== this.requestsSent) return;
+  private fallSilent(): void {
     const hasSlept = this.isPlaying;
     this.mix = this.sleepsAt = undefined;
     // Pausing it again would keep the system from resuming it after a call.
     if (!this.keepAlive.paused) this.keepAlive.pause();
-    void this.context?.suspend();
+    void this.output?.context.suspend();
     if (hasSlept) this.onChange();
   }
 
   private fail(cause: string): void {
-    this.mix = this.sleepsAt = undefined;
+    this.output?.close();
+    this.output = this.mix = this.sleepsAt = undefined;
     this.keepAlive.pause();
-    void this.context?.close();
     this.onChange(cause);
   }
 }

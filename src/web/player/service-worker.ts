@@ -1,8 +1,8 @@
 // Keeps every file of one version, so that the player works offline. A new version takes over once
-// every window of the old one has closed, so the two never mix.
+// every window of the old one has closed, so the two never mix, or when the listener asks for it.
 
 const worker = self as unknown as ServiceWorkerGlobalScope;
-/** `cargo xtask web` puts these two at the top. */
+/** `cargo xtask web` puts these two at the top. The learner is not among the files, and is kept once it is used. */
 declare const FILES: string[];
 declare const VERSION: string;
 
@@ -21,12 +21,18 @@ async function takeOver(): Promise<void> {
 }
 
 async function serve(request: Request): Promise<Response> {
-  return (
-    (await caches.match(request, { cacheName: CACHE, ignoreSearch: true, ignoreVary: true })) ??
-    fetch(request)
-  );
+  const kept = await caches.match(request, {
+    cacheName: CACHE,
+    ignoreSearch: true,
+    ignoreVary: true,
+  });
+  const response = kept ?? (await fetch(request));
+  if (!kept && response.ok && request.url.endsWith(".wasm"))
+    void (await caches.open(CACHE)).put(request, response.clone()).catch(() => {});
+  return response;
 }
 
 worker.addEventListener("install", (event) => event.waitUntil(store()));
 worker.addEventListener("activate", (event) => event.waitUntil(takeOver()));
+worker.addEventListener("message", () => void worker.skipWaiting());
 worker.addEventListener("fetch", (event) => event.respondWith(serve(event.request)));

@@ -1,87 +1,124 @@
-// The sounds to choose from, by category, and their search.
+// The sounds to choose from, on their shelves, and their search.
 
-import { find, make } from "./dom.js";
+import { find, iconButton, make } from "./dom.js";
 import { icon } from "./icons.js";
-import type { Catalog, Mix, Sound } from "./mix.js";
+import { type Catalog, type Mix, OWN, type Sound } from "./mix.js";
+import { picture } from "./pictures.js";
+import type { Engine } from "./wasm.js";
 
-/** These lead, since people come here to sleep or work. */
-const CATEGORIES = [
-  "Scenes",
-  "Nature",
-  "Sleep and masking",
-  "Colors",
-  "Machines and rooms",
-  "Drones and pads",
-];
+/** After the scenes come the best of each kind. Their older twins and the technical sounds are under "More". */
+const SHELVES: Record<string, string> = {
+  Nature:
+    "downpour light-rain thunderstorm tent-taps ocean brook hearth gale dawn-chorus summer-night wind-chimes far-whale",
+  Noise: "brown pink white custom",
+  Indoors: "fan railway aircraft-cabin womb record-crackle slow-breathing",
+};
 
-/** The colors that people ask for lead their category. The engine has put the others in order. */
-const FEATURED = ["brown", "pink", "white", "custom"];
+/** A card has no room for a credit, which the mix shows, and the player has no keys. */
+const CREDIT = / (From a recording by|Key \d+) .*/;
 
-/** A card has no room for the credit. The mix shows it, and so does the page of credits. */
-const CREDIT = / From a recording by .*/;
-
-function rank({ id }: Sound): number {
-  return FEATURED.includes(id) ? FEATURED.indexOf(id) : FEATURED.length;
+export interface SoundActions {
+  tap(sound: Sound): void;
+  adjust(sound: Sound): void;
+  /** Deletes one of the listener's own. */
+  forget(sound: Sound): void;
 }
 
-/** The IDs of the sounds that these words find, the best first. */
-export type Search = (words: string) => string[];
-
 export class SoundsView {
-  private readonly buttons = new Map<Sound, HTMLButtonElement>();
-  /** The grid that each stands in while nothing is searched for. */
-  private readonly homes = new Map<HTMLButtonElement, HTMLElement>();
-  private readonly results = make("div", { className: "grid" });
-  private readonly sections: HTMLElement[] = [];
+  private readonly cards = new Map<string, HTMLElement>();
+  private readonly field = find<HTMLInputElement>("search");
+  /** The grid of each shelf. */
+  private readonly grids = new Map<string, HTMLElement>();
 
   constructor(
-    catalog: Catalog,
-    toggle: (sound: Sound) => void,
-    private readonly search: Search,
+    private readonly catalog: Catalog,
+    private readonly engine: Engine,
+    private readonly actions: SoundActions,
   ) {
-    const sounds = [...catalog.values()].sort((a, b) => rank(a) - rank(b));
-    for (const category of new Set([...CATEGORIES, ...sounds.map((sound) => sound.category)])) {
-      const grid = make("div", { className: "grid" });
-      for (const sound of sounds.filter((sound) => sound.category === category)) {
-        const button = make(
-          "button",
-          { type: "button", onclick: () => toggle(sound) },
-          make("strong", {}, icon(sound.id, category), sound.name),
-          " ",
-          make("span", {}, sound.description.replace(CREDIT, "")),
-        );
-        button.dataset.sound = sound.id;
-        this.buttons.set(sound, button);
-        this.homes.set(button, grid);
-      }
-      const heading = make("h3", { tabIndex: -1 }, category);
+    for (const section of find("shelves").children) {
+      const heading = section.querySelector("h3, summary") as HTMLElement;
+      const name = section.getAttribute("data-shelf") ?? "";
+      this.grids.set(name, section.appendChild(make("div", { className: "grid" })));
       const onclick = (): void => {
+        if (section instanceof HTMLDetailsElement) section.open = true;
         heading.scrollIntoView();
         heading.focus();
       };
-      find("categories").append(make("button", { type: "button", onclick }, category));
-      this.sections.push(make("section", {}, heading, grid));
+      find("categories").append(make("button", { type: "button", onclick }, name));
     }
-    find("sounds").replaceChildren(this.results, ...this.sections);
-    const field = find<HTMLInputElement>("search");
-    field.oninput = () => this.filter(field.value.trim());
-    this.filter(field.value.trim());
+    this.field.oninput = () => this.arrange();
+  }
+
+  private card(sound: Sound): HTMLElement {
+    const { id, name, category, description } = sound;
+    const art = picture(id, this.engine);
+    const title = make("strong", {}, ...(art ? [] : [icon(id, category)]), name);
+    const about = make("span", {}, description.replace(CREDIT, ""));
+    const button = make(
+      "button",
+      { type: "button", onclick: () => this.actions.tap(sound) },
+      art ?? "",
+      title,
+      " ",
+      about,
+    );
+    button.dataset.sound = id;
+    const card = make(
+      "div",
+      { className: art ? "card pictured" : "card" },
+      button,
+      iconButton("adjust", `Adjust ${name}`, () => this.actions.adjust(sound)),
+    );
+    if (id.startsWith(OWN))
+      card.append(iconButton("close", `Delete ${name}`, () => this.actions.forget(sound)));
+    this.cards.set(id, card);
+    return card;
+  }
+
+  private idsOn(shelf: string): string[] {
+    const shelfOf = ({ id, category }: Sound): string => {
+      if (id.startsWith(OWN)) return "Yours";
+      if (category === "Scenes") return category;
+      return Object.keys(SHELVES).find((name) => SHELVES[name]?.split(" ").includes(id)) ?? "More";
+    };
+    const sounds = [...this.catalog.values()].filter((sound) => shelfOf(sound) === shelf);
+    const categories = [
+      "Nature",
+      "Sleep and masking",
+      "Machines and rooms",
+      "Drones and pads",
+      "Colors",
+    ];
+    sounds.sort((a, b) => categories.indexOf(a.category) - categories.indexOf(b.category));
+    return SHELVES[shelf]?.split(" ") ?? sounds.map(({ id }) => id);
+  }
+
+  /** Puts each card on its shelf, or what the search finds in one list, in the order of its rank. */
+  arrange(): void {
+    const words = this.field.value.trim();
+    const fill = (grid: HTMLElement, ids: string[]): void => {
+      const sounds = ids.flatMap((id) => this.catalog.get(id) ?? []);
+      const cards = sounds.map((sound) => this.cards.get(sound.id) ?? this.card(sound));
+      // A card that is moved loses the focus.
+      if (
+        cards.length !== grid.children.length ||
+        cards.some((card, at) => card !== grid.children[at])
+      )
+        grid.replaceChildren(...cards);
+    };
+    fill(find("results"), words ? this.engine.askFor({ do: "search", words }) : []);
+    if (!words) for (const [shelf, grid] of this.grids) fill(grid, this.idsOn(shelf));
+    find("categories").hidden = find("shelves").hidden = words !== "";
+    find("no-match").textContent =
+      words && find("results").children.length === 0 ? "No sound matches that." : "";
   }
 
   show(mix: Mix): void {
-    for (const [sound, button] of this.buttons) {
-      button.setAttribute("aria-pressed", `${mix.parts.some(({ id }) => id === sound.id)}`);
+    for (const [sound, card] of this.cards) {
+      card.firstElementChild?.setAttribute(
+        "aria-pressed",
+        `${mix.parts.some(({ id }) => id === sound)}`,
+      );
     }
-  }
-
-  /** What is found stands in one list, in the order of its rank. */
-  private filter(words: string): void {
-    const ids = words ? this.search(words) : [];
-    for (const [button, home] of this.homes) home.append(button);
-    const all = [...this.buttons];
-    this.results.append(...ids.flatMap((id) => all.find(([sound]) => sound.id === id)?.[1] ?? []));
-    for (const part of [find("categories"), ...this.sections]) part.hidden = words !== "";
-    this.results.hidden = words === "";
-    find("no-match").textContent = words && ids.length === 0 ? "No sound matches that." : "";
   }
 }

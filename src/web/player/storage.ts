@@ -1,7 +1,7 @@
-// What the browser keeps: the last mix and the saved ones, each as the text of its link.
+// What the browser keeps. A mix is kept as the text of its link. Each thing has a key of its own, so that
+// two open tabs cannot lose each other's. Every later version must read these keys.
 
-const LAST = "sough.last";
-const SAVED = "sough.saved:";
+const PREFIX = "sough.";
 
 /** A browser that refuses storage throws on the very first look at it. */
 function attempt<T>(work: (storage: Storage) => T): T | undefined {
@@ -12,33 +12,50 @@ function attempt<T>(work: (storage: Storage) => T): T | undefined {
   }
 }
 
-export function lastMix(): string | undefined {
-  return attempt((storage) => storage.getItem(LAST)) ?? undefined;
+export class Slot {
+  constructor(private readonly key: string) {}
+
+  get(): string | undefined {
+    return attempt((storage) => storage.getItem(PREFIX + this.key)) ?? undefined;
+  }
+
+  /** Says whether it worked. */
+  set(text: string): boolean {
+    attempt((storage) => storage.setItem(PREFIX + this.key, text));
+    return this.get() === text;
+  }
+
+  remove(): void {
+    attempt((storage) => storage.removeItem(PREFIX + this.key));
+  }
 }
 
-export function keepLastMix(text: string): void {
-  attempt((storage) => storage.setItem(LAST, text));
+class Shelf {
+  constructor(private readonly kind: string) {}
+
+  at(name: string): Slot {
+    return new Slot(`${this.kind}:${name}`);
+  }
+
+  /** In the order of their names. */
+  all(): { name: string; text: string }[] {
+    const start = `${PREFIX}${this.kind}:`;
+    return (attempt((storage) => Object.entries<string>({ ...storage })) ?? [])
+      .filter(([key]) => key.startsWith(start))
+      .map(([key, text]) => ({ name: key.slice(start.length), text }))
+      .sort((a, b) => a.name.localeCompare(b.name));
+  }
 }
 
-/** Each mix has a key of its own, so that two open tabs cannot lose each other's. */
-export function savedMixes(): { name: string; text: string }[] {
-  const entries = attempt((storage) => Object.entries<string>({ ...storage })) ?? [];
-  return entries
-    .filter(([key]) => key.startsWith(SAVED))
-    .map(([key, text]) => ({ name: key.slice(SAVED.length), text }))
-    .sort((a, b) => a.name.localeCompare(b.name));
-}
-
-/** Says whether it worked. */
-export function saveMix(name: string, text: string): boolean {
-  const saved = attempt((storage) => {
-    storage.setItem(SAVED + name, text);
-    return true;
-  });
-  void navigator.storage?.persist?.();
-  return saved ?? false;
-}
-
-export function deleteMix(name: string): void {
-  attempt((storage) => storage.removeItem(SAVED + name));
-}
+export const last = new Slot("last");
+/** In minutes, and in dB. */
+export const [timer, volume] = [new Slot("timer"), new Slot("volume")];
+export const saved = new Shelf("saved");
+/** Mixes that were playing when another took their place, by the time of that. */
+export const earlier = new Shelf("earlier");
+/** Saved mixes that were deleted or replaced, by that time, a space and their names. */
+export const deleted = new Shelf("deleted");
+/** Each sound's sliders as they were left, by its ID. */
+export const settings = new Shelf("sound");
+/** The listener's own sounds by their IDs: each has its name on the first line, and then its preset. */
+export const own = new Shelf("own");

@@ -1,16 +1,18 @@
-// The engine as WebAssembly. `src/lib.rs` is the other side. An AudioWorklet cannot encode text, so
-// requests and answers are bytes here.
+// The engine and the learner as WebAssembly. `src/exchange.rs` is the other side.
 
-import type { Mix } from "./mix.js";
+import type { Mix, OwnSound } from "./mix.js";
 
 export type Request =
-  | { do: "catalog" }
+  | { do: "catalog" | "pause" | "keepAlive" }
   | { do: "search"; words: string }
-  | { do: "play"; mix: Mix; sampleRate: number }
-  | { do: "sleep"; seconds: number | null }
-  | { do: "export"; mix: Mix; seconds: number; sampleRate: number };
+  | ({ do: "add" } & OwnSound)
+  | { do: "play"; mix: Mix; sampleRate: number; starts: boolean }
+  | { do: "volume"; db: number }
+  | { do: "sleep"; seconds: number | null; elapsed: number }
+  | { do: "export"; mix: Mix; seconds: number; sampleRate: number }
+  | { do: "field"; seed: number; size: number };
 
-export const BLOCK_FRAMES = 128;
+export const BLOCK_FRAMES = 2048;
 
 interface Exports {
   memory: WebAssembly.Memory;
@@ -21,46 +23,36 @@ interface Exports {
   is_silent(): number;
 }
 
-export function encode(request: Request): Uint8Array {
-  return new TextEncoder().encode(JSON.stringify(request));
-}
-
 export class Engine {
-  private readonly exports: Exports;
-  /** Views of the last block. They are made anew only when the memory has grown. */
-  private sides: Float32Array[] = [];
+  private constructor(private readonly exports: Exports) {}
 
-  constructor(instance: WebAssembly.Instance) {
-    this.exports = instance.exports as unknown as Exports;
+  /** `report` hears how much of a long request is done, from 0 to 1. */
+  static async load(code: ArrayBuffer, report = (_done: number): void => {}): Promise<Engine> {
+    const { instance } = await WebAssembly.instantiate(code, { page: { report_progress: report } });
+    return new Engine(instance.exports as unknown as Exports);
   }
 
-  static async load(code: ArrayBuffer): Promise<Engine> {
-    return new Engine((await WebAssembly.instantiate(code)).instance);
-  }
-
-  /** Throws if the engine refuses the request. */
-  ask(request: Uint8Array): Uint8Array<ArrayBuffer> {
+  /** Throws if the module refuses the request. */
+  ask(request: Request | Uint8Array): Uint8Array<ArrayBuffer> {
     const { memory, request_buffer, handle, response_buffer } = this.exports;
-    const place = request_buffer(request.length);
-    new Uint8Array(memory.buffer).set(request, place);
+    const bytes = "do" in request ? new TextEncoder().encode(JSON.stringify(request)) : request;
+    const place = request_buffer(bytes.length);
+    new Uint8Array(memory.buffer).set(bytes, place);
     const length = handle();
     const answer = new Uint8Array(memory.buffer, response_buffer(), Math.abs(length)).slice();
-    if (length < 0) throw new Error(String.fromCharCode(...answer));
+    if (length < 0) throw new Error(new TextDecoder().decode(answer));
     return answer;
   }
 
   /** The answer to a request, where that is JSON. */
   askFor<T>(request: Request): T {
-    return JSON.parse(new TextDecoder().decode(this.ask(encode(request))));
+    return JSON.parse(new TextDecoder().decode(this.ask(request)));
   }
 
-  render(output: Float32Array[]): void {
+  /** Fills `block` with the left channel, and then the right. */
+  render(block: Float32Array): void {
     const start = this.exports.render();
-    if (!this.sides[0]?.length) {
-      const block = new Float32Array(this.exports.memory.buffer, start, 2 * BLOCK_FRAMES);
-      this.sides = [block.subarray(0, BLOCK_FRAMES), block.subarray(BLOCK_FRAMES)];
-    }
-    for (let side = 0; side < 2; side++) output[side]?.set(this.sides[side] as Float32Array);
+    block.set(new Float32Array(this.exports.memory.buffer, start, 2 * BLOCK_FRAMES));
   }
 
   isSilent(): boolean {

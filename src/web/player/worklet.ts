@@ -1,46 +1,42 @@
-// The audio thread. It takes requests for the engine, and reports a refusal, or that everything has faded
-// out.
-
-import { Engine } from "./wasm.js";
+// The audio thread. It only copies out the blocks that a worker has rendered ahead, and hands each back
+// when it is done with it. So no call takes long, whatever the engine has to set up.
 
 declare class AudioWorkletProcessor {
   readonly port: MessagePort;
 }
 declare function registerProcessor(name: string, processor: unknown): void;
 
-export interface Options {
-  code: ArrayBuffer;
-  /** Handled before the first block. */
-  requests: Uint8Array[];
-}
+/** A block that has been played, and whether that has left none. */
+export type Returned = [Float32Array<ArrayBuffer>, boolean];
 
 class Processor extends AudioWorkletProcessor {
-  private readonly engine: Engine;
-  private handled = 0;
-  /** How many requests had been handled when silence was last reported. */
-  private reported = 0;
+  /** Each holds the left channel, and then the right. */
+  private readonly blocks: Float32Array<ArrayBuffer>[] = [];
+  private played = 0;
+  private worker: MessagePort | undefined;
 
-  constructor({ processorOptions }: { processorOptions: Options }) {
+  constructor() {
     super();
-    const module = new WebAssembly.Module(processorOptions.code);
-    this.engine = new Engine(new WebAssembly.Instance(module));
-    const handle = (request: Uint8Array): void => {
-      this.handled += 1;
-      try {
-        this.engine.ask(request);
-      } catch (error) {
-        this.port.postMessage(String(error));
-      }
+    this.port.onmessage = ({ data }: MessageEvent<MessagePort>) => {
+      this.worker = data;
+      data.onmessage = (message) => this.blocks.push(message.data);
     };
-    processorOptions.requests.forEach(handle);
-    this.port.onmessage = ({ data }: MessageEvent<Uint8Array>) => handle(data);
   }
 
   process(_inputs: Float32Array[][], outputs: Float32Array[][]): boolean {
-    if (outputs[0]) this.engine.render(outputs[0]);
-    if (this.reported !== this.handled && this.engine.isSilent()) {
-      this.reported = this.handled;
-      this.port.postMessage(this.handled);
+    const [block, left, right] = [this.blocks[0], outputs[0]?.[0], outputs[0]?.[1]];
+    if (!block || !left || !right) return true;
+    const frames = block.length / 2;
+    for (let at = 0; at < left.length; at++, this.played++) {
+      left[at] = block[this.played] ?? 0;
+      right[at] = block[frames + this.played] ?? 0;
+    }
+    if (this.played >= frames) {
+      this.played = 0;
+      this.blocks.shift();
+      this.worker?.postMessage([block, this.blocks.length === 0] satisfies Returned, [
+        block.buffer,
+      ]);
     }
     return true;
   }

@@ -1,14 +1,16 @@
-//! The sounds that the player offers, and a mix of them as the page describes it.
+//! The sounds that the player offers.
 
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use sough_synth::{
-    About, BAND_HZ, Factory, Layer, MAX_PARTS, Mix, Mode, ParamId, SCENE_MACROS, Section, Sound,
+    About, BAND_HZ, Factory, Layer, MAX_PARTS, Mode, ParamId, SCENE_MACROS, Section, Sound,
 };
 
-pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+use crate::exchange::Result;
 
+/// Each sound's level in dB when it is first chosen, which gives all one loudness. `tests/levels.js` prints them.
+const LEVELS: &str = include_str!("levels.txt");
 /// The one sound that is no factory preset: pink noise under ten sliders.
 const CUSTOM: &str = "custom";
 const CUSTOM_PRESET: &str = "name = 'Your own noise'
@@ -19,11 +21,12 @@ const CUSTOM_PRESET: &str = "name = 'Your own noise'
 
 #[derive(Serialize)]
 pub struct Card {
-    id: &'static str,
+    id: String,
     name: String,
     category: String,
     description: String,
     knobs: Vec<Knob>,
+    level: f32,
     /// What it takes of a mix's room for parts, and of that for scenes' macros, from 0 to 1.
     room: [f32; 2],
 }
@@ -31,19 +34,12 @@ pub struct Card {
 #[derive(Serialize)]
 pub struct Knob {
     /// A link names the knob by this.
-    key: &'static str,
+    pub key: &'static str,
     label: String,
     unit: &'static str,
-    min: f32,
-    max: f32,
-    initial: f32,
-}
-
-pub fn preset(id: &str) -> Result<Sound> {
-    match id {
-        CUSTOM => Ok(Sound::from_toml(CUSTOM_PRESET)?.named(id)),
-        _ => Ok(Factory::find(id).ok_or("this mix has a sound that is not known")?.sound()),
-    }
+    pub min: f32,
+    pub max: f32,
+    pub initial: f32,
 }
 
 /// The named macros, or the ten sliders.
@@ -66,77 +62,69 @@ pub fn knobs(id: &str, sound: &Sound) -> Vec<Knob> {
     ids.into_iter().zip(labels).map(knob).collect()
 }
 
-/// Every sound that plays by itself without end, the most lifelike first.
-pub fn sounds() -> Vec<Card> {
-    let sound = |id: &'static str| {
-        let sound = preset(id).ok()?;
-        let (about, knobs) = (sound.about().clone(), knobs(id, &sound));
-        let card = Card {
-            id,
-            name: about.title,
-            category: about.category,
-            description: about.description,
-            knobs,
-            room: [
-                sound.parts().len() as f32 / MAX_PARTS as f32,
-                (0..SCENE_MACROS).filter(|&it| sound.uses_macro(it)).count() as f32
-                    / SCENE_MACROS as f32,
-            ],
-        };
-        (sound.first().patch.mode() == Mode::Drone && !sound.needs_input()).then_some(card)
-    };
-    let mut ids = Vec::from_iter(Factory::all().iter().map(|it| it.name()));
-    ids.sort_by_key(|id| Factory::prominence(id));
-    [CUSTOM].into_iter().chain(ids).filter_map(sound).collect()
+fn card(id: &str, sound: &Sound) -> Card {
+    let About { title: name, category, description, .. } = sound.about().clone();
+    let level =
+        LEVELS.lines().find_map(|line| line.strip_prefix(id)?.strip_prefix(' ')?.parse().ok());
+    let macros = (0..SCENE_MACROS).filter(|&it| sound.uses_macro(it)).count();
+    let room = [sound.parts().len() as f32 / MAX_PARTS as f32, macros as f32 / SCENE_MACROS as f32];
+    Card {
+        id: id.into(),
+        name,
+        category,
+        description,
+        knobs: knobs(id, sound),
+        level: level.unwrap_or(0.0),
+        room,
+    }
 }
 
-/// The IDs of the sounds that these words find, the best first.
-pub fn search(query: &str) -> Vec<&'static str> {
-    static ALL: LazyLock<Vec<(&str, About)>> = LazyLock::new(|| {
-        Vec::from_iter(
-            sounds()
-                .iter()
-                .filter_map(|card| Some((card.id, preset(card.id).ok()?.about().clone()))),
-        )
-    });
-    sough_synth::search(query, ALL.iter(), |(id, about)| (id, about))
-        .iter()
-        .map(|it| it.0)
-        .collect()
+/// The factory's sounds, and the listener's own.
+#[derive(Default)]
+pub struct Catalog {
+    own: BTreeMap<String, Sound>,
 }
 
-#[derive(Deserialize)]
-pub struct MixSettings {
-    pub seed: u32,
-    pub parts: Vec<PartSettings>,
-}
+impl Catalog {
+    pub fn add(&mut self, id: &str, title: String, preset: &str) -> Result<Card> {
+        let mut sound = Sound::from_toml(preset)?.named(id);
+        sound.set_about(About {
+            title,
+            category: "Your own".into(),
+            description: "Learned from your recording.".into(),
+            tags: Vec::new(),
+        });
+        sound.set_seed(0);
+        let card = card(id, &sound);
+        self.own.insert(id.into(), sound);
+        Ok(card)
+    }
 
-#[derive(Deserialize)]
-pub struct PartSettings {
-    pub id: String,
-    pub level: f32,
-    /// Only those that have been moved, by their keys.
-    pub knobs: std::collections::HashMap<String, f32>,
-}
-
-impl MixSettings {
-    /// The presets, with the seeds that `sough render --with` would give them. `find` gives each by its ID.
-    pub fn resolve(&self, mut find: impl FnMut(&str) -> Result<Sound>) -> Result<Option<Sound>> {
-        let mut mix: Option<Sound> = None;
-        for PartSettings { id, level, knobs } in &self.parts {
-            let mut part = find(id)?;
-            for knob in Mix::Level.each().take(part.parts().len()) {
-                part.set(knob, part.get(knob) + level);
-            }
-            for (key, &value) in knobs {
-                part.set(part.find(key)?, value);
-            }
-            match &mut mix {
-                Some(mix) => mix.add(part, 0.0)?,
-                None => mix = Some(part),
-            }
+    pub fn sound(&self, id: &str) -> Result<Sound> {
+        match self.own.get(id) {
+            Some(sound) => Ok(sound.clone()),
+            None if id == CUSTOM => Ok(Sound::from_toml(CUSTOM_PRESET)?.named(id)),
+            None => Ok(Factory::find(id).ok_or("this mix has a sound that is not known")?.sound()),
         }
-        mix.iter_mut().for_each(|mix| mix.set_seed(self.seed));
-        Ok(mix)
+    }
+
+    /// Every sound that plays by itself without end, the most lifelike first.
+    fn offered(&self) -> impl Iterator<Item = (&str, Sound)> {
+        let mut factory = Vec::from_iter(Factory::all().iter().map(|it| it.name()));
+        factory.sort_by_key(|id| Factory::prominence(id));
+        let ids = self.own.keys().map(String::as_str).chain([CUSTOM]).chain(factory);
+        let sounds = ids.filter_map(|id| Some((id, self.sound(id).ok()?)));
+        sounds
+            .filter(|(_, sound)| sound.first().patch.mode() == Mode::Drone && !sound.needs_input())
+    }
+
+    pub fn cards(&self) -> Vec<Card> {
+        self.offered().map(|(id, sound)| card(id, &sound)).collect()
+    }
+
+    /// The IDs of the sounds that these words find, the best first.
+    pub fn search(&self, query: &str) -> Vec<&str> {
+        let all = Vec::from_iter(self.offered().map(|(id, sound)| (id, sound.about().clone())));
+        sough_synth::search(query, &all, |(id, about)| (id, about)).iter().map(|it| it.0).collect()
     }
 }

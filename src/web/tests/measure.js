@@ -3,13 +3,17 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { FOLDER, launch, newPage, open, serve } from "./support.js";
+import { card, FOLDER, launch, newPage, open, serve, tap } from "./support.js";
 
-const TEXTURES = ["downpour", "ocean", "thunderstorm", "campfire"];
+const TEXTURES = ["downpour", "ocean", "thunderstorm", "hearth"];
 const [WARM_UP_SECONDS, SECONDS] = [10, 30];
 
-const sizes = readdirSync(FOLDER).map((name) => gzipSync(readFileSync(join(FOLDER, name))).length);
-console.log(`All files, in gzip: ${(sizes.reduce((sum, size) => sum + size) / 1e6).toFixed(2)} MB`);
+const size = (name) => gzipSync(readFileSync(join(FOLDER, name))).length / 1e6;
+const first = readdirSync(FOLDER).filter((name) => name !== "learn.wasm");
+const total = first.reduce((sum, name) => sum + size(name), 0);
+console.log(
+  `In gzip: ${total.toFixed(2)} MB, and ${size("learn.wasm").toFixed(2)} MB for the learner`,
+);
 
 const [browser, server] = [await launch(), await serve()];
 const [page, session] = [await newPage(browser), await browser.newBrowserCDPSession()];
@@ -20,7 +24,7 @@ async function clocks() {
   return { worked, played: await page.evaluate(() => meter.context.currentTime) };
 }
 await open(page, server.address);
-for (const id of TEXTURES) await page.click(`[data-sound=${id}]`);
+for (const id of TEXTURES) await tap(card(page, id));
 await page.waitForTimeout(1000 * WARM_UP_SECONDS);
 const before = await clocks();
 await page.waitForTimeout(1000 * SECONDS);

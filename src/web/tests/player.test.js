@@ -1,59 +1,49 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import {
+  button,
+  card,
   FOLDER,
+  frozen,
   largestDifference,
-  launch,
+  lastMix,
   newPage,
   open,
   RATE,
   samplesOf,
   serve,
+  setUp,
   sough,
   sounds,
+  tap,
   until,
 } from "./support.js";
 
-const [browser, server] = [await launch(), await serve()];
-after(() => Promise.all([browser.close(), server.stop()]));
+const { browser, server, inPage } = await setUp();
 
-function inPage(name, hash, work) {
-  test(name, async () => {
-    const page = await newPage(browser);
-    await open(page, server.address + hash);
-    await work(page).finally(() => page.context().close());
-    assert.deepEqual(page.errors, []);
-  });
-}
-
-const button = (page, name) => page.getByRole("button", { name, exact: true });
-const lastMix = (page) => page.evaluate(() => localStorage.getItem("sough.last"));
-
-/** A quarter of a second after the fade, from the real worklet, interleaved. */
-async function inWorklet([text, rate]) {
-  const [{ createNode }, { Engine, encode }, { fromText }] = await Promise.all(
-    ["./playback.js", "./wasm.js", "./mix.js"].map((file) => import(new URL(file, location.href))),
+/** A quarter of a second after the fade, from the engine in the page, interleaved. */
+async function inEngine([text, rate]) {
+  const [{ Engine, BLOCK_FRAMES }, { fromText }] = await Promise.all(
+    ["./wasm.js", "./mix.js"].map((file) => import(new URL(file, location.href))),
   );
   window.code ??= await (await fetch("sough.wasm")).arrayBuffer();
-  window.list ??= (await Engine.load(window.code)).ask(encode({ do: "catalog" }));
-  const sounds = JSON.parse(new TextDecoder().decode(window.list));
-  const mix = fromText(text, new Map(sounds.map((sound) => [sound.id, sound])));
-  const context = new OfflineAudioContext(2, 1.25 * rate, rate);
-  await createNode(context, {
-    code: window.code,
-    requests: [encode({ do: "play", mix, sampleRate: rate })],
-  });
-  const audio = await context.startRendering();
-  const sides = [0, 1].map((side) => audio.getChannelData(side).subarray(rate));
-  const samples = Float32Array.from({ length: rate / 2 }, (_, at) => sides[at % 2][at >> 1]);
-  return new Uint8Array(samples.buffer).toBase64();
+  const engine = await Engine.load(window.code);
+  window.list ??= engine.askFor({ do: "catalog" });
+  const mix = fromText(text, new Map(window.list.map((sound) => [sound.id, sound])));
+  engine.ask({ do: "play", mix, sampleRate: rate, starts: true });
+  const [block, samples] = [new Float32Array(2 * BLOCK_FRAMES), []];
+  while (samples.length < 2.5 * rate) {
+    engine.render(block);
+    for (let at = 0; at < BLOCK_FRAMES; at++) samples.push(block[at], block[BLOCK_FRAMES + at]);
+  }
+  return new Uint8Array(Float32Array.from(samples.slice(2 * rate, 2.5 * rate)).buffer).toBase64();
 }
 
 async function soundOf(page, text) {
-  const bytes = Buffer.from(await page.evaluate(inWorklet, [text, RATE]), "base64");
+  const bytes = Buffer.from(await page.evaluate(inEngine, [text, RATE]), "base64");
   return samplesOf(bytes, RATE / 4, Float32Array);
 }
 
@@ -97,11 +87,10 @@ test("one tap plays with the network off, and nothing is asked of anyone else", 
   await page.context().close();
 });
 
-test("all of it is under 1.5 MB compressed", () => {
-  const sizes = readdirSync(FOLDER).map(
-    (name) => gzipSync(readFileSync(join(FOLDER, name))).length,
-  );
-  assert.ok(sizes.reduce((sum, size) => sum + size) < 1_500_000);
+test("all but the learner is under 2 MB compressed", () => {
+  const names = readdirSync(FOLDER).filter((name) => name !== "learn.wasm");
+  const sizes = names.map((name) => gzipSync(readFileSync(join(FOLDER, name))).length);
+  assert.ok(sizes.reduce((sum, size) => sum + size) < 2_000_000);
 });
 
 inPage(
@@ -150,13 +139,11 @@ inPage("the sleep timer stops it, and a hidden page is not touched", "", async (
 
 // A failure in the next two means that someone's link or saved mix would change. Add lines to the files
 // in `frozen/`; never change one.
-const frozen = (name) => readFileSync(new URL(`frozen/${name}`, import.meta.url), "utf8").trim();
-
 inPage("every sound keeps its name in a link, and its sliders", "", async (page) => {
   const catalog = await page.evaluate(async () => {
-    const { Engine, encode } = await import(new URL("wasm.js", location.href));
+    const { Engine } = await import(new URL("wasm.js", location.href));
     const engine = await Engine.load(await (await fetch("sough.wasm")).arrayBuffer());
-    return JSON.parse(new TextDecoder().decode(engine.ask(encode({ do: "catalog" }))));
+    return engine.askFor({ do: "catalog" });
   });
   const slider = ({ key, label, min, max, initial }) =>
     `${key} (${label}) ${min}..${max} = ${initial};`;
@@ -226,13 +213,13 @@ inPage(
   async (page) => {
     assert.equal(await page.textContent("#now"), NAME);
     assert.equal(await page.getByLabel("Level of Rain").inputValue(), "-6");
-    assert.equal(await page.locator(".bands input").count(), 10);
+    assert.equal(await page.getByLabel("Hz of Your own noise").count(), 10);
     await page.getByText("Save, share or export").click();
-    await button(page, "Save").click();
-    await button(page, "Remove Rain").click();
+    await tap(button(page, "Save"));
+    await tap(button(page, "Remove Rain"));
     await open(page, server.address);
     assert.equal(await page.textContent("#now"), "Your own noise");
-    await button(page, NAME).click();
+    await tap(button(page, NAME));
     await sounds(page);
     assert.equal(await lastMix(page), LINK);
     assert.equal(await page.locator("img").count(), 0);
@@ -248,6 +235,7 @@ inPage("a damaged link gets a message and changes nothing", `#${LINK}`, async (p
     ["v=1&seed=7&sound=rain,99&of=1", "from -40 to 6"],
     ["v=1&seed=7&sound=rain,0,volume:24&of=1", "does not have"],
     ["v=1&seed=NaN&sound=rain,0&of=1", "the seed"],
+    ["v=1&seed=7&sound=own-1234,0&of=1", "not on this device"],
     ["%", "missing"],
   ]) {
     await page.goto(`${server.address}#${link}`);
@@ -262,38 +250,66 @@ inPage("the keyboard alone finds a sound, plays it and turns it down", "", async
   await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await sounds(page);
-  await button(page, "Your mix 1 sound").press("Enter");
-  await page.getByRole("slider", { name: "Level of Deep brown" }).press("ArrowLeft");
-  assert.match(await lastMix(page), /sound=deep-brown,-0\.5&/);
+  const level = async () => Number((await lastMix(page)).match(/deep-brown,([^&]+)/)[1]);
+  const before = await level();
+  for (const key of ["Tab", "Enter", "ArrowLeft"]) await page.keyboard.press(key);
+  assert.equal(await level(), before - 0.5);
+  for (let stop = 0; stop < 12; stop++) {
+    await page.keyboard.press("Tab");
+    assert.ok(
+      await page.evaluate(() => !document.activeElement.closest("#browse")),
+      "under the sheet",
+    );
+  }
+  await page.getByLabel("Level of Deep brown").press("Escape");
+  assert.equal(await page.evaluate(() => document.activeElement.ariaLabel), "Adjust Deep brown");
 });
 
 inPage("a search finds what the command finds, in its order", "", async (page) => {
   await page.fill("#search", "beach");
-  const shown = await page.$$eval("[data-sound]:visible", (all) => all.map((it) => it.dataset.sound));
+  const shown = await page.$$eval("[data-sound]:visible", (all) =>
+    all.map((it) => it.dataset.sound),
+  );
   const listed = JSON.parse(sough("presets --json --search beach")).map(({ name }) => name);
   assert.deepEqual(shown, listed);
 });
 
 inPage("a scene with its macro moved plays as the command's does", "", async (page) => {
-  await assertSameAsCommand(page, "sound=weather,-3,scene.macro1:0.9", "weather --set storm=0.9 --set volume=-3");
+  await assertSameAsCommand(
+    page,
+    "sound=weather,-3,scene.macro1:0.9",
+    "weather --set storm=0.9 --set volume=-3",
+  );
 });
 
-inPage("the best sounds lead, in the order of the command's list", "", async (page) => {
-  const listed = sough("presets").toString().split("\n\n");
-  for (const category of ["Nature", "Machines and rooms"]) {
-    const lines = listed
-      .find((group) => group.startsWith(category))
-      .split("\n")
-      .slice(1);
-    const cards = page
-      .locator("#sounds section", { has: page.getByRole("heading", { name: category }) })
-      .locator("button");
-    assert.deepEqual(
-      await cards.evaluateAll((all) => all.map((card) => card.dataset.sound)),
-      lines.map((line) => line.trim().split(" ")[0]),
+inPage(
+  "scenes lead with their pictures, and twins and technical sounds are under More",
+  "",
+  async (page) => {
+    const ids = (selector) => page.$$eval(selector, (all) => all.map((it) => it.dataset.sound));
+    const [shown, scenes] = [
+      await ids("[data-sound]:visible"),
+      await ids("[data-sound]:has(canvas)"),
+    ];
+    const listed = JSON.parse(sough("presets --json")).filter(
+      ({ category }) => category === "Scenes",
     );
-  }
-});
+    assert.deepEqual([shown.slice(0, 10), scenes], [scenes, listed.map(({ name }) => name)]);
+    assert.ok(
+      shown.length < 36 &&
+        shown.includes("downpour") &&
+        !["rain", "nc-35"].some((id) => shown.includes(id)),
+    );
+    await until(page, () =>
+      [...document.querySelectorAll("canvas")].every(
+        (canvas) => new Set(canvas.getContext("2d").getImageData(0, 0, 480, 270).data).size > 50,
+      ),
+    );
+    await tap(card(page, "weather"));
+    assert.equal(await page.evaluate(() => document.activeElement.ariaLabel), "Storm of Weather");
+    assert.match(await page.textContent("#parts .value"), /^\d+%$/);
+  },
+);
 
 const isInView = (locator) =>
   locator.evaluate((element) => {
@@ -302,24 +318,28 @@ const isInView = (locator) =>
   });
 
 inPage("on a phone, the sliders are in reach from far down the list", "", async (page) => {
-  await button(page, "Colors").click();
+  for (const each of await page.locator("#categories button").all())
+    assert.ok(await isInView(each));
+  await button(page, "Noise").click();
   assert.ok(await isInView(page.locator("[data-sound=brown]")));
-  await page.click("[data-sound=brown]");
-  await button(page, "Your mix 1 sound").click();
-  assert.ok(await isInView(page.getByLabel("Level of Brown")));
+  await tap(card(page, "brown"));
+  await tap(button(page, "Your mix 1 sound"));
+  assert.ok(await isInView(page.getByLabel("Level of Brown").locator("..")));
   await page.keyboard.press("Escape");
-  await page.click("[data-sound=custom]");
+  await tap(card(page, "custom"));
   const band = page.getByLabel("500 Hz of Your own noise");
-  assert.ok(await isInView(band));
+  assert.ok(await isInView(band.locator("..")));
 
   const plain = await lastMix(page);
   await band.fill("6");
+  await page.getByLabel("Level of Your own noise").fill("-30");
   assert.match(await lastMix(page), /layer1.band5:6/);
   await button(page, "Reset Your own noise").click();
   assert.deepEqual([await band.inputValue(), await lastMix(page)], ["0", plain]);
   await button(page, "Clear the mix").click();
   await until(page, () => meter.context.state === "suspended");
-  await button(page, "Undo").click();
+  await button(page, "Undo").press("Enter");
+  assert.equal(await page.evaluate(() => document.activeElement.id), "play");
   await sounds(page);
   assert.equal(await lastMix(page), plain);
 });
@@ -336,7 +356,7 @@ inPage("it is dark at night, and good news goes away by itself", `#${LINK}`, asy
     assert.equal(await page.evaluate(() => getComputedStyle(document.body).colorScheme), scheme);
   }
   await page.getByText("Save, share or export").click();
-  await button(page, "Save").click();
+  await tap(button(page, "Save"));
   assert.match(await page.textContent("#notice"), /is saved/);
   await until(page, () => document.getElementById("notice").textContent === "");
 });
@@ -356,9 +376,9 @@ inPage(
     await page.selectOption("#length", "30");
     const [file] = await Promise.all([
       page.waitForEvent("download"),
-      button(page, "Export a WAV loop").click(),
+      page.fill("#name", "बारिश / ฝนตกหนัก").then(() => button(page, "Export a WAV loop").click()),
     ]);
-    assert.equal(file.suggestedFilename(), "Brown-Fan.wav");
+    assert.equal(file.suggestedFilename(), "बारिश-ฝนตกหนัก.wav");
     const theirs = sough("render brown --with fan=-6 --seed 7 --loop -d 30 --format s16 -o -");
     const [a, b] = [readFileSync(await file.path()), theirs].map((it) =>
       samplesOf(it, 30 * RATE, Int16Array),
@@ -366,3 +386,110 @@ inPage(
     assert.ok(largestDifference(a, b) <= 1 && a.some((sample) => sample > 1000));
   },
 );
+
+inPage(
+  "an export shows its progress, and can be canceled",
+  "#v=1&seed=7&sound=weather,0&of=1",
+  async (page) => {
+    await page.getByText("Save, share or export").click();
+    await page.selectOption("#length", "300");
+    await tap(button(page, "Export a WAV loop"));
+    await until(page, () => document.getElementById("progress").value > 0);
+    await tap(button(page, "Cancel"));
+    while (page.workers().length > 0) await page.waitForTimeout(100);
+    assert.deepEqual(
+      [await page.isVisible("#task"), await page.textContent("#notice")],
+      [false, ""],
+    );
+  },
+);
+
+inPage(
+  "a link may end a sentence, and a copied one has the typed name",
+  `#${LINK}).`,
+  async (page) => {
+    assert.equal(await lastMix(page), LINK);
+    await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await page.getByText("Save, share or export").click();
+    await page.fill("#name", "Typed");
+    await tap(button(page, "Copy link"));
+    assert.match(await page.evaluate(() => navigator.clipboard.readText()), /&name=Typed&/);
+  },
+);
+
+const EIGHT = "brown pink white fan womb ocean brook gale"
+  .split(" ")
+  .map((id) => `sound=${id},-20`)
+  .join("&");
+
+inPage(
+  "the notice of a ninth sound goes when there is room",
+  `#v=1&seed=7&${EIGHT}&of=8`,
+  async (page) => {
+    await page.keyboard.press("Escape");
+    await tap(card(page, "hearth"));
+    assert.match(await page.textContent("#notice"), /room for 8/);
+    await tap(button(page, "Your mix 8 sounds"));
+    await tap(button(page, "Remove Gale"));
+    assert.equal(await page.textContent("#notice"), "");
+  },
+);
+
+inPage("the credits fit a phone, and the sound plays on", "", async (page) => {
+  await tap(card(page, "pink"));
+  await tap(button(page, "Credits and licenses"));
+  await page.getByText("rustfft", { exact: false }).first().waitFor();
+  assert.ok(await page.$eval("#credits", (it) => it.open && it.scrollWidth <= it.clientWidth));
+  await sounds(page);
+});
+
+test("an open page turns dark at 21:00", async () => {
+  const page = await newPage(browser);
+  await page.clock.install({ time: new Date("2030-01-01T20:58") });
+  await open(page, server.address);
+  const scheme = () => page.evaluate(() => getComputedStyle(document.body).colorScheme);
+  const before = await scheme();
+  await page.clock.runFor("03:00");
+  assert.deepEqual([before, await scheme()], ["light", "dark"]);
+  await page.context().close();
+});
+
+test("a download that fails says so, and can be tried again", async () => {
+  for (const [missing, words] of [
+    ["sough.wasm", "could not be downloaded"],
+    ["app.js", "not finished loading"],
+  ]) {
+    let fails = true;
+    const [own, page] = [
+      await serve((name, content) => (fails && name === missing ? null : content)),
+      await newPage(browser),
+    ];
+    await page.goto(own.address);
+    await page.getByText(words).waitFor();
+    fails = false;
+    await page.getByText("try again").click();
+    await page.waitForSelector("body.ready");
+    await page.context().close();
+    own.stop();
+  }
+});
+
+test("a link that needs a waiting update opens in it", async () => {
+  let isNew = false;
+  const next = {
+    "service-worker.js": ['VERSION = "', 'VERSION = "next'],
+    "mix.js": ["VERSION = 1", "VERSION = 2"],
+  };
+  const own = await serve((name, content) =>
+    isNew && next[name] ? `${content}`.replace(...next[name]) : content,
+  );
+  const page = await newPage(browser);
+  await open(page, own.address);
+  await until(page, () => navigator.serviceWorker.controller !== null);
+  isNew = true;
+  await page.goto(`${own.address}#v=2&seed=7&name=Later&sound=pink,0&of=1`);
+  await button(page, "Update").click();
+  await page.locator("#now", { hasText: "Later" }).waitFor();
+  await page.context().close();
+  own.stop();
+});

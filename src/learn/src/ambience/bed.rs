@@ -20,7 +20,6 @@ const STEADY_SNIPPETS: usize = 8;
 /// A piece keeps this much of its own difference from the spectrum that is asked for, in dB.
 const OWN_DB: f32 = 1.0;
 
-
 pub struct Bed {
     rate: f64,
     seed: u64,

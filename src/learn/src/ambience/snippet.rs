@@ -89,7 +89,12 @@ pub fn distance(a: &[Bands], b: &[Bands]) -> f32 {
 }
 
 /// The samples with each band raised by so many dB, and no delay.
-pub fn equalized(samples: &[f32], gains_db: &Bands, rate: f64, &Stock { hum_hz, plans, .. }: &Stock) -> Vec<f32> {
+pub fn equalized(
+    samples: &[f32],
+    gains_db: &Bands,
+    rate: f64,
+    &Stock { hum_hz, plans, .. }: &Stock,
+) -> Vec<f32> {
     let size = (samples.len() + PADDING).next_power_of_two();
     let middles: Bands = std::array::from_fn(|band| {
         ((edge_hz(band) * edge_hz(band + 1)).sqrt() / rate * size as f64) as f32
@@ -101,9 +106,12 @@ pub fn equalized(samples: &[f32], gains_db: &Bands, rate: f64, &Stock { hum_hz, 
         let share = ((bin as f32 - middles[above - 1]) / (middles[above] - middles[above - 1]))
             .clamp(0.0, 1.0);
         let gain = gains[above - 1] + (gains[above] - gains[above - 1]) * share;
-let away_hz = hum_hz.iter().map(|hz| (hz - bin as f64 * rate / size as f64).abs()).fold(f64::MAX, f64::min);
-let freedom = (away_hz / HUM_SKIRT_HZ - 1.0).clamp(0.0, 1.0) as f32;
-gain.min(1.0 + (gain - 1.0) * freedom).into()
+        let away_hz = hum_hz
+            .iter()
+            .map(|hz| (hz - bin as f64 * rate / size as f64).abs())
+            .fold(f64::MAX, f64::min);
+        let freedom = (away_hz / HUM_SKIRT_HZ - 1.0).clamp(0.0, 1.0) as f32;
+        gain.min(1.0 + (gain - 1.0) * freedom).into()
     };
     filtered(samples.to_vec(), size, gain, plans)[..samples.len()].to_vec()
 }

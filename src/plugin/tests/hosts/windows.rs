@@ -7,7 +7,9 @@ use std::ptr::{null, null_mut};
 use std::time::{Duration, Instant};
 
 use clack_extensions::gui::{GuiApiType, GuiConfiguration, PluginGui, Window};
-use windows_sys::Win32::Graphics::Gdi::{GetDC, GetPixel, ReleaseDC};
+use windows_sys::Win32::Foundation::HWND;
+use windows_sys::Win32::Graphics::Gdi::{GetDC, ReleaseDC};
+use windows_sys::Win32::Graphics::OpenGL::*;
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::*;
 use windows_sys::Win32::UI::WindowsAndMessaging::*;
 use windows_sys::w;
@@ -18,7 +20,7 @@ use crate::support::*;
 const VOLUME: [i32; 2] = [1156, 598];
 const VALUE: [i32; 2] = [1156, 625];
 const BARE: [i32; 2] = [1188, 575];
-const PANEL_COLOR: u32 = 0x25_1d_18;
+const PANEL_COLOR: [u8; 3] = [0x18, 0x1d, 0x25];
 
 /// Runs the host's loop for at least half a second, and until `ready`.
 #[track_caller]
@@ -38,13 +40,30 @@ fn pump(plugin: &mut Plugin, mut ready: impl FnMut(&mut Plugin) -> bool) {
     }
 }
 
-fn is_drawn() -> bool {
+/// Under Xvfb, Wine 8 puts no child window's OpenGL on the screen, whatever program draws it. So this
+/// looks into the window's own buffer, whose rows run upward.
+fn is_drawn(parent: HWND) -> bool {
+    let mut color = 0u32;
     unsafe {
-        let screen = GetDC(null_mut());
-        let color = GetPixel(screen, BARE[0], BARE[1]);
-        ReleaseDC(null_mut(), screen);
-        color == PANEL_COLOR
+        let editor = GetWindow(parent, GW_CHILD);
+        let device = GetDC(editor);
+        let context = wglCreateContext(device);
+        wglMakeCurrent(device, context);
+        glReadPixels(
+            BARE[0],
+            640 - BARE[1],
+            1,
+            1,
+            GL_RGB,
+            GL_UNSIGNED_BYTE,
+            (&raw mut color).cast(),
+        );
+        wglMakeCurrent(null_mut(), null_mut());
+        wglDeleteContext(context);
+        ReleaseDC(editor, device);
     }
+    // It is dithered.
+    color.to_le_bytes().iter().zip(PANEL_COLOR).all(|(&seen, wanted)| seen.abs_diff(wanted) <= 1)
 }
 
 fn mouse(plugin: &mut Plugin, [x, y]: [i32; 2], buttons: MOUSE_EVENT_FLAGS) {
@@ -83,7 +102,7 @@ fn it_draws_and_takes_a_drag_and_typed_text() {
     gui.set_scale(&handle, 1.0).unwrap();
     unsafe { gui.set_parent(&handle, Window::from_win32_hwnd(parent)) }.unwrap();
     gui.show(&handle).unwrap();
-    pump(&mut plugin, |_| is_drawn());
+    pump(&mut plugin, |_| is_drawn(parent));
 
     let [x, y] = VOLUME;
     for (down, buttons) in

@@ -188,6 +188,7 @@ impl Plugin {
     }
 
     /// The size that the editor last asked for.
+    #[cfg(target_os = "linux")]
     pub fn requested_size(&self) -> Option<[u32; 2]> {
         let size = self.instance.access_shared_handler(|it| *it.size.lock().unwrap())?;
         Some([size.width, size.height])
