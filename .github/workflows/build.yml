@@ -67,6 +67,7 @@ jobs:
       # On Apple silicon, this shows that NEON gives the frozen bits too.
       - run: cargo test --locked -p sough-noise -p sough-synth
       - run: cargo xtask dist ${{ matrix.options }}
+      - run: cargo xtask wheel ${{ matrix.options }}
       - name: Play stored projects in the plugins that were built
         run: cargo test --locked -p sough-plugin --test hosts frozen
         env:
@@ -77,6 +78,7 @@ jobs:
           path: |
             target/dist/*.tar.gz
             target/dist/*.zip
+            target/dist/*.whl
             target/dist/*.exe
             target/dist/*.pkg
           if-no-files-found: error

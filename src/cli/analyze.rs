@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use sough_analysis::COLORS;
 use sough_audio::output::Output;
-use sough_audio::{Inputs, paths};
+use sough_audio::{Audio, Inputs, paths};
 use sough_library::{Library, read_curve, table_and_scale};
 use sough_picture::{PlotFormat, Reference, SpectrumPlot};
 use sough_render::analyze::{Measurement, Report, Target};
@@ -47,7 +47,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let target = target.transpose().context("--expect")?;
     args.plot.iter().try_for_each(|path| inputs.protect_from(path))?;
     let plot = args.plot.as_deref().map(create_plot).transpose()?;
-    let measured = console::run(None, |status| Measurement::of(&args.file, args.band, status))?;
+    let measured =
+        console::run(None, |status| Measurement::of(&Audio::File(args.file), args.band, status))?;
     let report = Report::new(&measured, target.as_ref().map(|target| (target, args.tolerance)));
     if let Some((format, mut output)) = plot {
         let name = short_name(&report.file);

@@ -1,22 +1,18 @@
 //! `sough match`: learns a preset from a recording.
 
 use std::io::Write;
-use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use sough_audio::Reader;
 use sough_audio::output::{self, Output};
 use sough_audio::{Inputs, paths};
-use sough_learn::{Learner, Match, Method, Selection};
 use sough_library::Draft;
 use sough_picture::{Reference, SpectrumPlot};
-use sough_render::{OnStatus, Progress, Stage, Status};
-use sough_support::units;
+use sough_render::Learn;
 use sough_synth::no_effect::Purpose;
 
 use crate::{analyze, console, say, sound};
-use sough_render::ThreadLimit;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,38 +21,14 @@ pub struct Args {
     /// The preset to write, or - for standard output
     #[arg(short, long, value_name = "FILE.toml")]
     output: PathBuf,
-    /// Learn the steady floor under speech, music and bumps, in place of a texture
-    #[arg(long)]
-    steady: bool,
-    /// Learn that floor as a smooth curve of at most 32 points, to edit by hand
-    #[arg(long)]
-    density: bool,
-    /// Keep the audio itself in the preset, and play it in pieces without end
-    #[arg(long, conflicts_with_all = ["steady", "density"])]
-    grains: bool,
-    /// Keep each hit or step in the preset, and play a new variation on every key
-    #[arg(long, conflicts_with_all = ["steady", "density", "grains", "plot"])]
-    one_shot: bool,
+    #[command(flatten)]
+    learn: Learn,
     /// Add the texture to this preset's, so that its `morph` leads from its own at 0 to the new one at 1
     #[arg(long, value_name = "PRESET", conflicts_with_all = ["steady", "density", "grains", "one_shot"])]
     morph: Option<PathBuf>,
-    /// Leave this part out, as in 3s-5.5s; may be repeated
-    #[arg(long, value_name = "FROM-TO", value_parser = units::span, value_delimiter = ',')]
-    skip: Vec<Range<f64>>,
-    /// Begin this far into the file
-    #[arg(long, value_name = "TIME", value_parser = units::time, allow_hyphen_values = true)]
-    start: Option<f64>,
-    /// Use only this much [default: all of it, 40 s for a texture, or 60 s for grains and one-shots]
-    #[arg(short, long, value_name = "TIME", value_parser = units::length, allow_hyphen_values = true)]
-    duration: Option<f64>,
-    /// The one or two tracks to use, counted from 1 [default: the first two that carry sound]
-    #[arg(long, value_name = "N[,N]", value_delimiter = ',', value_parser = units::whole::<usize>(1..=64))]
-    tracks: Vec<usize>,
     /// Draw the recording's spectrum and the preset's
-    #[arg(long, value_name = "FILE.png|.svg")]
+    #[arg(long, value_name = "FILE.png|.svg", conflicts_with = "one_shot")]
     plot: Option<PathBuf>,
-    #[command(flatten)]
-    threads: ThreadLimit,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -87,7 +59,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut output = Output::create(&args.output)?;
     let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let name = sough_support::printable(stem(if is_stream { &args.file } else { &args.output }));
-    let mut learned = console::run(None, |status| Ok(learn(&args, &mut reader, &name, status)))??;
+    let mut learned = console::run(None, |status| args.learn.run(&mut reader, &name, status))?;
     if let Some(Draft { mut sound, .. }) = first {
         sound.set_about(learned.sound.about().clone());
         learned.morph_from(sound, 0)?;
@@ -104,55 +76,11 @@ pub fn run(args: Args) -> Result<()> {
     }
     output.write_all(learned.sound.to_toml().as_bytes())?;
     output.finish()?;
-    if let Some(notice) = &learned.notice {
-        say(format_args!("warning: {}: {notice}", reader.name));
-    }
+
     if is_stream {
         say(learned.summary());
     } else {
         writeln!(std::io::stdout(), "{}", learned.summary())?;
     }
     Ok(())
-}
-
-fn learn(args: &Args, reader: &mut Reader, name: &str, status: OnStatus) -> Result<Match> {
-    let (file, rate) = (reader.name.clone(), reader.info.rate);
-    let refusal = || format!("cannot learn from {file}");
-    let flags = [
-        (args.density, Method::Density),
-        (args.steady, Method::Steady),
-        (args.grains, Method::Grains),
-        (args.one_shot, Method::Shots),
-    ];
-    let method = flags.into_iter().find(|(is_on, _)| *is_on).map_or(Method::Texture, |it| it.1);
-    let mut learner =
-        Learner::new(method, rate.into(), reader.info.layout.channels.into(), &args.tracks)
-            .with_context(refusal)?;
-    learner.set_threads(args.threads.limit);
-    let start = args.start.unwrap_or(0.0);
-    let span = start..start + args.duration.unwrap_or(f64::INFINITY);
-    let end = units::frames(span.end, rate);
-    learner.select(&Selection { span, skips: args.skip.clone() });
-    let mut read =
-        Progress::new(Stage::Analyzing, reader.info.frames.map(|all| all.min(end)), rate);
-    while !learner.is_full()
-        && let Some(block) = reader.next()?
-    {
-        learner.push(block);
-        read.advance(block[0].len(), status);
-    }
-    let late = args
-        .skip
-        .iter()
-        .filter(|it| !learner.is_full() && units::frames(it.start, rate) >= read.frames);
-    let late = late.map(|it| format!("<skip> {} lies past its end", units::show_time(it.start)));
-    late.chain(reader.flaws()).for_each(|flaw| status(Status::Warning(format!("{file}: {flaw}"))));
-    let total = read.frames.min(end).saturating_sub(units::frames(start, rate));
-    let mut learning = Progress::new(Stage::Learning, Some(total), rate);
-    let report = |done: f32| {
-        learning.frames = (f64::from(done) * total as f64) as u64;
-        status(Status::Progress(learning));
-        ControlFlow::Continue(())
-    };
-    learner.finish(name, report).with_context(refusal)
 }

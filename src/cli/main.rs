@@ -16,7 +16,6 @@ mod presets;
 mod render;
 mod role;
 mod shader;
-mod shape;
 mod signal;
 mod sound;
 

@@ -34,8 +34,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut draft = args.sound.named(Purpose::Audio)?;
-    args.with.add_to(&mut draft)?;
+    let mut draft = sound::load(args.sound.name()?, Purpose::Audio)?;
+    args.with.add_to(&mut draft, |name| sound::load(name, Purpose::Audio))?;
     args.sound.change(&mut draft)?;
     sound::report(&draft, Purpose::Audio);
     let (sound, phrase) = (&draft.sound, draft.sound.phrase());

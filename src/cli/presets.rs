@@ -3,10 +3,9 @@
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
-use sough_library::{Entry, Error, Library, Location};
+use sough_library::{Entry, Error, Library, Listing, Location};
 use sough_support::printable;
-use sough_synth::{Global, ParamId, simplified};
+use sough_synth::simplified;
 
 use crate::say;
 
@@ -21,21 +20,6 @@ pub struct Args {
     /// Print JSON in place of the list
     #[arg(long)]
     json: bool,
-}
-
-/// The field names are the JSON format, frozen by a release.
-#[derive(Serialize)]
-struct Row {
-    name: String,
-    title: String,
-    category: String,
-    mode: String,
-    description: String,
-    macros: Vec<String>,
-    tags: Vec<String>,
-    path: Option<String>,
-    #[serde(skip)]
-    macro_keys: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -85,15 +69,15 @@ fn is_called(category: &str, name: &str) -> bool {
     delimited(category).contains(&delimited(name))
 }
 
-fn by_category(rows: &[Row], with_macros: bool, out: &mut impl Write) -> io::Result<()> {
+fn by_category(rows: &[Listing], with_macros: bool, out: &mut impl Write) -> io::Result<()> {
     rows.chunk_by(|a, b| a.category == b.category).try_for_each(|group| {
         writeln!(out, "{}", printable(&group[0].category))?;
         list(group, with_macros, out).and_then(|()| writeln!(out))
     })
 }
 
-fn list(rows: &[Row], with_macros: bool, out: &mut impl Write) -> io::Result<()> {
-    for Row { name, mode, description, macro_keys, .. } in rows {
+fn list(rows: &[Listing], with_macros: bool, out: &mut impl Write) -> io::Result<()> {
+    for Listing { name, mode, description, macro_keys, .. } in rows {
         writeln!(
             out,
             "{}",
@@ -107,26 +91,8 @@ fn list(rows: &[Row], with_macros: bool, out: &mut impl Write) -> io::Result<()>
 }
 
 /// The sounds that `query` finds, which are all for an empty one.
-fn rows(library: &Library, query: &str) -> Vec<Row> {
-    let row = |Entry { name, path, sound }: &Entry| {
-        let warn = |error: &&Error| say(format_args!("warning: {}", printable(error)));
-        let sound = sound.as_ref().inspect_err(warn).ok()?;
-        let (about, part) = (sound.about().clone(), sound.first());
-        Some(Row {
-            name: name.clone(),
-            title: about.title,
-            category: about.category,
-            mode: ParamId::from(Global::Mode).param().format_exact(part.patch.get(Global::Mode)),
-            description: about.description,
-            macros: if sound.is_scene() {
-                sound.named_macros().iter().map(|it| it.1.into()).collect()
-            } else {
-                part.macros.to_vec()
-            },
-            tags: about.tags,
-            path: path.as_ref().map(|path| path.display().to_string()),
-            macro_keys: sound.macro_keys(),
-        })
-    };
+fn rows(library: &Library, query: &str) -> Vec<Listing> {
+    let warn = |error: &&Error| say(format_args!("warning: {}", printable(error)));
+    let row = |entry: &Entry| entry.listing().inspect_err(warn).ok();
     Entry::search(&library.entries(), query).into_iter().filter_map(row).collect()
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use sough_audio::{Inputs, output, paths};
+use sough_audio::{Audio, Inputs, output, paths};
 use sough_library::{Draft, load_keymap, load_scale, write_sound};
 use sough_render::{Options, Render, Status, Steps, numbered_path};
 use sough_support::{printable, units};
@@ -179,7 +179,7 @@ impl Args {
         }
         ensure!(
             self.count.unwrap_or(1) == 1
-                || !self.options.input.as_deref().is_some_and(output::is_special),
+                || !self.options.input.as_ref().is_some_and(Audio::is_piped),
             "--count reads the input once for each file, so it must be a file"
         );
         if self.count.is_none() && has_number {
@@ -207,19 +207,23 @@ impl Args {
     /// that the sound was read from, and all that is read.
     fn job(&self, destination: &Path) -> Result<(Render, Option<u32>, bool, Inputs)> {
         let files = [
-            (Role::Scale, &self.scale),
-            (Role::Keymap, &self.keymap),
-            (Role::Song, &self.options.midi),
-            (Role::Audio, &self.options.input),
-            (Role::Audio, &self.options.sidechain),
+            (Role::Scale, self.scale.as_deref()),
+            (Role::Keymap, self.keymap.as_deref()),
+            (Role::Song, self.options.midi.as_deref()),
+            (Role::Audio, self.options.input.as_ref().and_then(Audio::path)),
+            (Role::Audio, self.options.sidechain.as_ref().and_then(Audio::path)),
         ];
         for (role, path) in files {
             path.iter().try_for_each(|path| role.check(path))?;
         }
+        // Elsewhere, audio in the place of a preset is more likely meant as the input.
+        let load = |name: &Path| match self.options.snr.is_some() || self.from.is_some() {
+            true => sound::load_noise(name),
+            false => sound::load(name, Purpose::Audio),
+        };
         let (mut draft, mut options) = match &self.from {
             Some(path) => {
-                let holder =
-                    self.sound.is_named().then(|| self.sound.named(Purpose::Audio)).transpose()?;
+                let mut holder = self.sound.name().ok().map(load).transpose()?;
                 let held = holder.as_ref().map(|it| &it.sound);
                 ensure!(
                     held.is_none_or(Sound::holds_audio),
@@ -228,17 +232,17 @@ impl Args {
                 let Render { sound, options } =
                     Render::recall(path, held, self.options.clone(), destination)?;
                 let mut draft = Draft::from(sound);
-                holder.and_then(|it| it.file).inspect(|file| draft.inputs.add("preset", file));
+                holder.iter_mut().for_each(|holder| draft.keep_files_of(holder));
                 (draft, options)
             }
-            None => (self.sound.named(Purpose::Audio)?, self.options.clone()),
+            None => (load(self.sound.name()?)?, self.options.clone()),
         };
         options.looped |= self.steps.is_some();
         ensure!(
             !options.looped || self.automate.is_empty(),
             "--loop cannot go with --automate, which does not repeat; a modulator does"
         );
-        self.with.add_to(&mut draft)?;
+        self.with.add_to(&mut draft, load)?;
         let drawn_seed = self.sound.change(&mut draft)?;
         for part in draft.sound.parts_mut() {
             self.scale.iter().try_for_each(|path| load_scale(part, path))?;

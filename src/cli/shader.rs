@@ -7,11 +7,11 @@ use anyhow::{Context, Result, bail, ensure};
 use sough_audio::output::Output;
 use sough_audio::paths;
 use sough_noise::{Language, Shader, Tile};
-use sough_picture::Source;
+use sough_picture::{Error, Shape, Source, roundings};
+use sough_support::one_of;
 use sough_support::units::{self, number};
 
-use crate::shape::{self, Shape};
-use sough_render::one_of;
+use crate::say;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,11 +54,11 @@ pub fn run(args: Args) -> Result<()> {
         Source::Noise(noise) => {
             let given = size.len();
             ensure!(given == dimensions, "--tile has {given} lengths, but --dims is {dimensions}");
-            shape::report_rounding(&Tile::new(&noise, &size));
+            roundings(&Tile::new(&noise, &size)).iter().for_each(say);
             Shader::tile(&noise, &size)
         }
         Source::Pattern(pattern) if size.is_empty() => Shader::pattern(pattern, dimensions),
-        _ => bail!(shape::NO_TILE),
+        _ => bail!(Error::PatternTile),
     };
     let code = shader.named(&args.name).context("--name")?.code(language);
     let mut output = Output::create(&args.output)?;

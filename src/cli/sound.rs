@@ -9,11 +9,11 @@ use sough_synth::no_effect::Purpose;
 use sough_synth::{MAX_SEED, Part};
 
 use crate::role::Role;
-use crate::say;
+use crate::{console, say};
 
 #[derive(clap::Args)]
 pub struct SoundArgs {
-    /// A name from `sough presets`, or the TOML file of a preset or a scene
+    /// A name from `sough presets`, or the TOML file of a preset or a scene; with --snr, a recording too
     #[arg(required = true)]
     preset: Option<PathBuf>,
     /// The same seed gives the same noise; 0 draws one [default: the preset's]
@@ -32,16 +32,23 @@ pub struct WithArgs {
 }
 
 impl WithArgs {
-    pub fn add_to(&self, draft: &mut Draft) -> Result<()> {
-        self.with.iter().try_for_each(|(name, level_db)| {
-            draft.add(load(name, Purpose::Audio)?, *level_db).context("--with")
-        })
+    pub fn add_to(&self, draft: &mut Draft, load: impl Fn(&Path) -> Result<Draft>) -> Result<()> {
+        self.with
+            .iter()
+            .try_for_each(|(name, level_db)| draft.add(load(name)?, *level_db).context("--with"))
     }
 }
 
 pub fn load(name: &Path, purpose: Purpose) -> Result<Draft> {
     Role::Preset.check(name)?;
     Ok(Draft::load(&Library::user(), name, purpose)?)
+}
+
+/// Like [`load`], but a recording is played in grains.
+pub fn load_noise(name: &Path) -> Result<Draft> {
+    let recording = console::run(None, |status| sough_render::recording_as_sound(name, status))?;
+    recording
+        .map_or_else(|| load(name, Purpose::Audio), |sound| Ok(Draft::of_recording(sound, name)))
 }
 
 /// Says how names and tables were read, and which settings have no effect on `purpose`.
@@ -51,13 +58,8 @@ pub fn report(draft: &Draft, purpose: Purpose) {
 }
 
 impl SoundArgs {
-    pub fn is_named(&self) -> bool {
-        self.preset.is_some()
-    }
-
-    /// The sound that was named.
-    pub fn named(&self, purpose: Purpose) -> Result<Draft> {
-        load(self.preset.as_deref().context("name a preset")?, purpose)
+    pub fn name(&self) -> Result<&Path> {
+        self.preset.as_deref().context("name a preset")
     }
 
     /// Applies `--set` and `--seed`. Returns the seed if it had to be drawn.
@@ -68,7 +70,7 @@ impl SoundArgs {
 
     /// For a command that writes one part to `output`: that part, and its seed if it was drawn.
     pub fn first_part(&self, purpose: Purpose, output: &Path) -> Result<(Part, Option<u32>)> {
-        let mut draft = self.named(purpose)?;
+        let mut draft = load(self.name()?, purpose)?;
         let drawn_seed = self.change(&mut draft)?;
         draft.file.iter().for_each(|path| draft.inputs.add("preset", path));
         draft.inputs.protect_from(output)?;

@@ -2,7 +2,7 @@
 
 use approx::assert_abs_diff_eq;
 
-use crate::support::{Folder, db, number};
+use crate::support::{Folder, bin_powers, db, float_wav, mean_product, number, rms_db};
 
 /// Runs the commands under a heading of the manual, and returns what each `analyze` reports.
 fn follow(folder: &Folder, heading: &str) -> Vec<serde_json::Value> {
@@ -47,4 +47,80 @@ fn the_noise_lies_the_stated_ratio_below_the_speech() {
     let reports = follow(&folder, "Speech in noise");
     let [speech, noise] = [0, 1].map(|at| number(&reports[at]["rms_dbfs"]));
     assert_abs_diff_eq!(speech - noise, 5.0, epsilon = 0.001);
+}
+
+/// Three seconds of a tone at −20 dBFS, between two of silence on each side.
+fn padded_tone() -> Vec<f32> {
+    let tone = (0..3 * 48_000).map(|frame| (frame as f32 * 0.05).sin() * 0.02f32.sqrt());
+    [vec![0.0; 96_000], tone.collect(), vec![0.0; 96_000]].concat()
+}
+
+#[test]
+fn an_active_speech_level_leaves_the_pauses_out_of_the_ratio() {
+    let (folder, speech) = (Folder::new(), padded_tone());
+    folder.write("a.wav", float_wav(&speech));
+    let noise_db = |option: &str| {
+        let sum = folder.audio(&format!("render pink --input a.wav --snr 5 {option}")).remove(0);
+        rms_db(&Vec::from_iter(sum.iter().zip(&speech).map(|(sum, speech)| sum - speech)))
+    };
+    let active_db = number(&folder.analyze("a.wav")["active_speech_dbfs"]);
+    // The envelope's fall and the hangover add some 0.3 s.
+    assert!((active_db - (-20.0 + db(3.0 / 3.28))).abs() < 0.05, "{active_db}");
+    assert!((noise_db("--active-speech") - (active_db - 5.0)).abs() < 0.001);
+    assert!((noise_db("") - (-25.0 + db(3.0 / 7.0))).abs() < 0.001);
+    folder.refuses("render pink --active-speech -o b.wav", "add --snr");
+}
+
+#[test]
+fn a_recording_is_the_noise_as_its_grains_would_be() {
+    let folder = Folder::new();
+    folder.write("a.wav", float_wav(&padded_tone()));
+    folder.run("render brown -d 4 --seed 1 -o cafe.wav");
+    folder.run("match cafe.wav --grains -o cafe.toml");
+    let noisy =
+        |noise: &str| folder.audio(&format!("render {noise} --input a.wav --snr 0 --seed 3"));
+    assert_eq!(noisy("cafe.wav"), noisy("cafe.toml"));
+    assert_eq!(noisy("cafe.wav --with cafe.wav=-3"), noisy("cafe.toml --with cafe.toml=-3"));
+    assert_ne!(noisy("cafe.wav"), noisy("cafe.wav --with cafe.wav"));
+    folder.run("render cafe.wav --input a.wav --snr 0 -o b.wav");
+    folder.run("render cafe.wav --from b.wav --input a.wav -o c.wav");
+    assert_eq!(folder.read("b.wav"), folder.read("c.wav"));
+    for noise in ["cafe.wav", "pink --with cafe.wav"] {
+        folder.refuses(
+            &format!("render {noise} --input a.wav --snr 0 -o cafe.wav"),
+            "also the noise",
+        );
+    }
+}
+
+#[test]
+fn an_absolute_curve_has_its_spectrum_level_whatever_the_notch_and_the_rate() {
+    let folder = Folder::new();
+    folder.write("wide.csv", "Hz,dB\n200,-70\n30000,-70\n");
+    folder.write("notch.csv", "200,-70\n2000,-70\n2000,-200\n5000,-200\n5000,-70\n6000,-70\n");
+    let line = |points: &str| {
+        format!("render pink --set layer1.source=spectrum --set layer1.points={points}:absolute")
+    };
+    for (points, rate) in [
+        ("wide.csv", 44_100),
+        ("wide.csv", 96_000),
+        ("notch.csv", 16_000),
+        ("[[500,-70],[2500,-70]]", 48_000),
+    ] {
+        let samples =
+            folder.audio(&format!("{} --rate {rate} -d 30 --seed 1", line(points))).remove(0);
+        let powers = bin_powers(&samples);
+        let scale = mean_product(&samples, &samples) / powers.iter().sum::<f64>();
+        let per_hz = |low: usize, high: usize| {
+            db(scale * powers[30 * low..30 * high].iter().sum::<f64>() / (high - low) as f64)
+        };
+        assert!(
+            (per_hz(600, 1900) + 70.0).abs() < 0.1,
+            "{points} at {rate}: {}",
+            per_hz(600, 1900)
+        );
+        assert!(per_hz(30, 150) < -110.0, "{points}");
+    }
+    folder.refuses(&format!("{} -o a.wav", line("[[100,40],[900,40]]")), "sum to 69.0 dBFS");
+    folder.refuses(&format!("{} -o a.wav", line("[[100,-60]]")), "needs two");
 }

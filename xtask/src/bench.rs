@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use crate::shell::{self, cargo};
-use crate::tools;
+use crate::{tools, wheel};
 
 /// The benchmark that runs beside FastNoise2, once for each instruction set.
 const KERNELS: &str = "kernels";
@@ -42,6 +42,9 @@ pub fn run(args: &Args) -> Result<()> {
                 shell::run(bench.env("SOUGH_SIMD", cap))?;
             }
         }
+    }
+    if args.filter.as_deref().is_none_or(|filter| "python".contains(filter)) {
+        wheel::bench()?;
     }
     if peer.is_none() {
         eprintln!(

@@ -26,9 +26,10 @@ pub fn run() -> Result<()> {
     tools::debian(&[DEBIAN_PACKAGES, tools::APP_PACKAGES].concat())?;
     let toolchain = Toolchain::with(&[WINDOWS, MACOS], CONDA_RUST)?;
     for target in [WINDOWS, MACOS] {
-        // The Ogg encoder is left out, since it would need a C compiler for the target.
+        // The Ogg encoder is left out, since it would need a C compiler for the target. The Python
+        // module has no code of its own for any system.
         let words = format!(
-            "clippy --keep-going --workspace --locked --no-default-features \
+            "clippy --keep-going --workspace --exclude sough-python --locked --no-default-features \
             --target {target} -- -D warnings"
         );
         shell::run(&mut toolchain.cargo(&words)?)?;

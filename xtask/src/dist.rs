@@ -25,7 +25,7 @@ const COMPLETIONS: [(&str, &str); 4] = [
 pub fn run(args: &bundle::Args) -> Result<()> {
     let machine = if args.universal { "universal" } else { ARCH };
     let name = format!("sough-{VERSION}-{OS}-{machine}");
-    let dist = shell::empty_folder(target_dir().join("dist"))?;
+    let dist = target_dir().join("dist");
     let staging = shell::empty_folder(dist.join(&name))?;
 
     tools::debian(tools::APP_PACKAGES)?;

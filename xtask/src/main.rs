@@ -18,6 +18,7 @@ mod test;
 mod tools;
 mod vst_presets;
 mod web;
+mod wheel;
 mod windows;
 mod wine;
 
@@ -40,6 +41,8 @@ enum Task {
     Install(bundle::Args),
     /// Pack the plugins, the app and the command into an archive and an installer under target/dist
     Dist(bundle::Args),
+    /// Build the Python package, with the command, into target/dist
+    Wheel(bundle::Args),
     /// On macOS, build the Audio Unit and its installer into target/audio-unit
     AudioUnit(bundle::Args),
     /// Print this version's part of the changelog. A tag must name this version
@@ -58,13 +61,13 @@ fn main() -> Result<()> {
     match task {
         Task::Test(args) => test::run(&args),
         Task::Cross => cross::run(),
-
         Task::Windows => windows::run(),
         Task::AudioUnit(args) => audio_unit::run(&args),
         Task::Notes { tag } => dist::print_notes(&tag),
         Task::Bundle(args) => bundle::run(&args).map(drop),
         Task::Install(args) => install::run(&args),
         Task::Dist(args) => dist::run(&args),
+        Task::Wheel(args) => wheel::run(&args).map(drop),
         Task::Web(args) => web::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Docs => docs::run(),

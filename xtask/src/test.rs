@@ -6,14 +6,14 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::shell::{self, cargo};
-use crate::{bundle, cross, hosts, tools, web};
+use crate::{bundle, cross, hosts, tools, web, wheel};
 
 /// The programs that the tests compare the command with.
 const DEBIAN_PACKAGES: &[&str] = &["ffmpeg", "sox"];
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Then install and run the outside judges: DAWs, sound servers, browsers and other targets
+    /// Then install and run the outside judges: DAWs, sound servers, Python, browsers and other targets
     #[arg(long)]
     all: bool,
 }
@@ -36,6 +36,7 @@ pub fn run(args: &Args) -> Result<()> {
     hosts::validate_clap(&bundles)?;
     hosts::test_vst3(&bundles)?;
     test_shaders()?;
+    wheel::test()?;
     web::test()?;
     cross::run()
 }

@@ -2,7 +2,7 @@
 //! PyPI and conda-forge.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -46,19 +46,24 @@ fn apt_get() -> Command {
     command
 }
 
-/// Returns a Python interpreter that has `requirements`, each written as pip takes it.
-pub fn python(requirements: &[&str]) -> Result<PathBuf> {
-    let venv = target_dir().join("venv");
-    let python = venv.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
-    let record = venv.join("installed.txt");
+/// Returns the interpreter of a Python environment in `folder`, which is made unless it is there.
+pub fn venv(folder: &Path) -> Result<PathBuf> {
+    let python = folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
     if !succeeds(Command::new(&python).args(["-c", "import pip"])) {
         let system = if cfg!(windows) { "python" } else { "python3" };
         if !succeeds(Command::new(system).args(["-c", "import ensurepip"])) {
             debian(&["python3-venv"])?;
         }
-        run(Command::new(system).args(["-m", "venv", "--clear"]).arg(&venv))
+        run(Command::new(system).args(["-m", "venv", "--clear"]).arg(folder))
             .context("this needs Python 3 with its venv module")?;
     }
+    Ok(python)
+}
+
+/// Returns a Python interpreter that has `requirements`, each written as pip takes it.
+pub fn python(requirements: &[&str]) -> Result<PathBuf> {
+    let venv = target_dir().join("venv");
+    let (python, record) = (self::venv(&venv)?, venv.join("installed.txt"));
     let installed = fs::read_to_string(&record).unwrap_or_default();
     if !requirements.iter().all(|wanted| installed.lines().any(|line| line == *wanted)) {
         let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"];

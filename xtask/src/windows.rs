@@ -91,9 +91,9 @@ fn test_app(wine: &Wine, staging: &Path) -> Result<()> {
 
 /// Installs, has the `host` play stored projects in the installed plugins, and uninstalls.
 fn test_installer(wine: &Wine, staging: &Path, host: &Path) -> Result<()> {
-    let installer = staging.with_file_name("setup.exe");
-    // This Wine runs only 64-bit programs.
-    installers::for_windows(staging, &installer, &["-XTarget amd64-unicode"])?;
+    let installer = staging.with_file_name("sough-installer.exe");
+    // This Wine runs only 64-bit programs, and compressing a debug build would take minutes.
+    installers::for_windows(staging, &installer, &["-XTarget amd64-unicode", "-XSetCompress off"])?;
     shell::run(wine.command(&installer).arg("/S"))?;
     let [vst3, clap, program, presets] = [
         "Program Files/Common Files/VST3",

@@ -15,6 +15,7 @@
 //! assert!(against_pink.error_db > 10.0);
 //! ```
 
+mod active_speech;
 mod colors;
 mod compare;
 mod levels;
@@ -25,6 +26,7 @@ mod true_peak;
 mod weighting;
 mod welch;
 
+pub use active_speech::ActiveSpeech;
 pub use colors::{COLORS, color_name};
 pub use compare::{Comparison, Deviation, Slope, power_law};
 pub use levels::Levels;

@@ -1,13 +1,13 @@
 //! The meters against signals whose measures are known from theory or from a standard.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 
 use approx::assert_abs_diff_eq;
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex;
 use sough_analysis::{
-    DB_PER_OCTAVE, Levels, Loudness, Spectrum, TruePeak, WeightedLevels, Weighting, Welch, audible,
-    decibels, power_law,
+    ActiveSpeech, DB_PER_OCTAVE, Levels, Loudness, Spectrum, TruePeak, WeightedLevels, Weighting,
+    Welch, audible, decibels, power_law,
 };
 
 const RATE: f64 = 48_000.0;
@@ -289,4 +289,41 @@ fn a_curve_with_edges_passes_its_own_noise_and_sets_only_a_limit_in_its_stopband
     };
     assert_eq!([error_db(1e-14), error_db(1e-8)], [0.0; 2]);
     assert!(error_db(1e-5) > 5.0);
+}
+
+/// Six seconds of two tones in bursts that are `on` for a part of each `period`, with silence on both sides.
+fn bursts(rate: f64, peak: f64, [period, on, padding]: [f64; 3]) -> Vec<f32> {
+    let at = |time: f64| {
+        let (phase, sounds) = (time % period, (0.0..6.0).contains(&time));
+        let swell = if sounds && phase < on { (PI * phase / on).sin().powi(2) } else { 0.0 };
+        swell * (0.7 * (TAU * 180.0 * time).sin() + 0.3 * (TAU * 1270.0 * time).sin())
+    };
+    let frames = ((6.0 + 2.0 * padding) * rate) as usize;
+    (0..frames).map(|frame| (peak * at(frame as f64 / rate - padding)) as f32).collect()
+}
+
+/// The levels are those that `actlev`, of the ITU-T Software Tool Library, gives for these signals in 16 bits.
+/// It stops its search for the threshold within half a decibel, which leaves it some hundredths of one off.
+#[test]
+fn the_active_speech_level_is_that_of_the_reference_program_of_p56() {
+    for (rate, peak, times, reference_db) in [
+        (8000.0, 0.5, [1.0, 0.4, 0.0], -17.085),
+        (16_000.0, 0.1, [0.9, 0.25, 2.0], -32.270),
+        (48_000.0, 0.02, [2.5, 1.5, 1.0], -43.050),
+        (44_100.0, 0.3, [0.3, 0.15, 0.0], -23.071),
+        (16_000.0, 0.25, [3.0, 0.2, 0.0], -24.957),
+    ] {
+        // Two equal channels count as one, and so do floats on the scale of 16-bit integers.
+        for (channels, gain) in [(1, 1.0), (2, 1.0), (1, 32_768.0)] {
+            let mut meter = ActiveSpeech::new(rate);
+            bursts(rate, peak * gain, times)
+                .chunks(999)
+                .for_each(|it| meter.push(&vec![it; channels]));
+            let level_db = decibels(meter.power().unwrap() / (gain * gain));
+            assert_abs_diff_eq!(level_db, reference_db, epsilon = 0.05);
+        }
+    }
+    let mut silent = ActiveSpeech::new(RATE);
+    silent.push(&[[0.0; 20_000]]);
+    assert_eq!(silent.power(), None);
 }

@@ -18,6 +18,11 @@ impl Inputs {
         self.0.extend(regular_file(path, Handle::stdin).map(|file| (role, file)));
     }
 
+    /// Takes over all of `other`.
+    pub fn append(&mut self, other: &mut Self) {
+        self.0.append(&mut other.0);
+    }
+
     /// Refuses an `output` that is one of them, where `-` is standard output.
     pub fn protect_from(&self, output: &Path) -> io::Result<()> {
         let file = regular_file(output, Handle::stdout);

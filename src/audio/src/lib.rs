@@ -19,6 +19,8 @@ pub mod output;
 mod packets;
 pub mod paths;
 mod reader;
+mod samples;
+mod source;
 mod symphonia;
 mod tags;
 mod timecode;
@@ -34,9 +36,11 @@ pub use error::{Error, ReadError, Result};
 pub use inputs::Inputs;
 pub use layout::Layout;
 pub use reader::Reader;
+pub use samples::Samples;
+pub use source::Audio;
 pub use timecode::parse_timecode;
 pub use wav::{Chunk, WavWriter};
-pub use writer::{Decoded, Destination, Encoded, Labels, Writer};
+pub use writer::{Decoded, Destination, Encoded, Labels, Sink, Writer};
 
 /// What the names of the files that are read end in. Their content decides the format all the same.
 pub const EXTENSIONS: &[&str] = &[

@@ -31,8 +31,11 @@ impl Reader {
     /// Opens `path`, where `-` is standard input. The content decides the format.
     pub fn open(path: &Path) -> Result<Self> {
         let name = if is_dash(path) { "standard input".into() } else { path.display().to_string() };
-        let (info, decoder) =
-            open(path).map_err(|cause| Error::Read { name: name.clone(), cause })?;
+        Self::new(name, open(path))
+    }
+
+    pub(crate) fn new(name: String, opened: Result<Opened, ReadError>) -> Result<Self> {
+        let (info, decoder) = opened.map_err(|cause| Error::Read { name: name.clone(), cause })?;
         let block = vec![Vec::new(); info.layout.channels.into()];
         Ok(Self { name, info, decoder, block, frames: 0, non_finite: 0, has_ended: false })
     }

@@ -122,6 +122,13 @@ impl<'a> Destination<'a> {
     }
 }
 
+/// Where a job puts its audio: a file, or memory.
+pub trait Sink {
+    /// Appends a block of one slice for each channel. `position` is its first frame on the
+    /// timeline, which decides the dither. Returns its largest magnitude.
+    fn write(&mut self, block: &[impl AsRef<[f32]>], position: u64) -> Result<f32>;
+}
+
 /// An audio file being written. Dropping it before [`Writer::finish`] leaves an existing file as it
 /// was.
 pub struct Writer {
@@ -156,26 +163,6 @@ impl Writer {
         Self { encoder, peak: 0.0, meter: None }
     }
 
-    /// Appends a block of one slice for each channel. `position` is its first frame on the
-    /// timeline, which decides the dither. Returns its largest magnitude.
-    pub fn write(&mut self, block: &[impl AsRef<[f32]>], position: u64) -> Result<f32> {
-        let peak = match &mut self.encoder {
-            Encoder::Wav(wav) => {
-                let peak = wav.write(block, position)?;
-                if wav.sink().is_stream() {
-                    wav.flush()?;
-                }
-                peak
-            }
-            Encoder::Flac(flac) => flac.write(block, position)?,
-            #[cfg(feature = "ogg")]
-            Encoder::Ogg(ogg) => ogg.write(block)?,
-        };
-        self.meter.iter_mut().for_each(|meter| meter.push(block));
-        self.peak = self.peak.max(peak);
-        Ok(peak)
-    }
-
     /// Completes the file, and puts it in place.
     pub fn finish(self) -> Result<()> {
         self.complete()?.keep()
@@ -197,6 +184,26 @@ impl Writer {
             Encoder::Ogg(ogg) => ogg.finish()?,
         };
         Ok(Encoded { written_peak_db: decibels(f64::from(self.peak).powi(2)), ..encoded })
+    }
+}
+
+impl Sink for Writer {
+    fn write(&mut self, block: &[impl AsRef<[f32]>], position: u64) -> Result<f32> {
+        let peak = match &mut self.encoder {
+            Encoder::Wav(wav) => {
+                let peak = wav.write(block, position)?;
+                if wav.sink().is_stream() {
+                    wav.flush()?;
+                }
+                peak
+            }
+            Encoder::Flac(flac) => flac.write(block, position)?,
+            #[cfg(feature = "ogg")]
+            Encoder::Ogg(ogg) => ogg.write(block)?,
+        };
+        self.meter.iter_mut().for_each(|meter| meter.push(block));
+        self.peak = self.peak.max(peak);
+        Ok(peak)
     }
 }
 

@@ -84,6 +84,13 @@ fn rows(report: &Report) -> impl Iterator<Item = (&'static str, String)> {
     let weighted = report.a_weighted_dbfs.zip(report.c_weighted_dbfs).map(|(a, c)| {
         format!("{:.2} dBFS(A), {:.2} dBFS(C)", short(a + lift_db), short(c + lift_db))
     });
+    // Without pauses, it would only repeat the RMS.
+    let speech =
+        report.active_speech_dbfs.zip(report.rms_dbfs).filter(|(active, rms)| active - rms > 0.1);
+    let speech = speech.map(|(active, rms)| {
+        let share = 100.0 * 10f64.powf((rms - active) / 10.0);
+        format!("{:.2} dBFS for {share:.0}% of the time (ITU-T P.56)", short(active + lift_db))
+    });
     let range = report.loudness_range_lu.map(|range| format!(" (range {range:.1} LU)"));
     let range = range.unwrap_or_default();
     let level = |db: &Option<f64>| db.map_or("silent".into(), |db| format!("{:.2}", short(db)));
@@ -98,6 +105,7 @@ fn rows(report: &Report) -> impl Iterator<Item = (&'static str, String)> {
         ("RMS", rms),
         ("By channel", (sounds && report.channels > 1).then(|| levels.join(", "))),
         ("Weighted", weighted),
+        ("Active", speech),
         ("Peak", peak),
         ("True peak", true_peak),
         ("Loudness", report.lufs.map(|lufs| format!("{:.2} LUFS{range}", short(lufs)))),

@@ -30,12 +30,6 @@ impl FromStr for Change {
 }
 
 impl Change {
-    /// The table that it reads, if it gives a layer's `points` as a file.
-    fn table(&self) -> Option<(PathBuf, Option<Scale>)> {
-        let is_list = self.value.starts_with('[') && !Path::new(&self.value).is_file();
-        self.curve_layer().filter(|_| !is_list).map(|_| table_and_scale(&self.value))
-    }
-
     /// The layer whose `points` it sets, which are no parameter.
     fn curve_layer(&self) -> Option<usize> {
         let typed = format!(".{}", self.key.trim().to_lowercase());
@@ -97,13 +91,26 @@ impl Draft {
         Ok(draft)
     }
 
+    /// A `sound` that was made from the recording at `path`.
+    pub fn of_recording(sound: Sound, path: &Path) -> Self {
+        let mut draft = Self::from(sound);
+        draft.inputs.add("noise", path);
+        draft
+    }
+
+    /// Counts the files that `other` was read from among its own inputs.
+    pub fn keep_files_of(&mut self, other: &mut Self) {
+        other.file.iter().for_each(|path| self.inputs.add("added preset", path));
+        self.inputs.append(&mut other.inputs);
+    }
+
     /// Adds the parts of `other`, each moved by `level_db`.
-    pub fn add(&mut self, other: Self, level_db: f32) -> Result<(), Error> {
+    pub fn add(&mut self, mut other: Self, level_db: f32) -> Result<(), Error> {
         let first = self.sound.parts().len();
+        self.keep_files_of(&mut other);
         self.sound.add(other.sound, level_db)?;
         self.settings
             .extend(other.settings.iter().filter_map(|it| it.moved(|part| Some(first + part))));
-        other.file.iter().for_each(|path| self.inputs.add("added preset", path));
         self.notes.extend(other.notes);
         Ok(())
     }
@@ -133,16 +140,27 @@ impl Draft {
             return Ok(());
         };
         let knob = self.sound.find(&format!("{}source", key.trim_end_matches("points")))?;
-        let patch = &mut self.sound.parts_mut()[knob.part().unwrap_or(0)].patch;
-        if let Some((path, scale)) = change.table() {
+        self.set_curve(knob.part().unwrap_or(0), layer, &change.value)
+    }
+
+    /// Gives a layer the points of a list or of a table, either of which may be followed by its scale.
+    fn set_curve(&mut self, part: usize, layer: usize, text: &str) -> Result<(), Error> {
+        let (path, scale) = table_and_scale(text);
+        let patch = &mut self.sound.parts_mut()[part].patch;
+        let points = if text.starts_with('[') && !path.is_file() {
+            patch.set_text(&format!("layer{}.points", layer + 1), &path.to_string_lossy())?;
+            let listed = patch.points(layer).iter().map(|point| point.map(f64::from));
+            scale.unwrap_or(Scale::Bands).against_pink(listed.collect())
+        } else {
             let curve = read_curve(&path, scale)?;
-            patch.set_points(layer, &curve.points).map_err(invalid(&path))?;
             self.inputs.add("table", &path);
             self.notes.push(curve.reading);
-        } else {
-            patch.set_text(&format!("layer{}.points", layer + 1), &change.value)?;
+            curve.points
+        };
+        match scale {
+            Some(Scale::Absolute) => Ok(patch.set_absolute_points(layer, &points)?),
+            _ => patch.set_points(layer, &points).map_err(invalid(&path)),
         }
-        Ok(())
     }
 
     /// Puts lanes on the timeline: `KEY=VALUE@TIME,…`, `KEY=FILE.csv` with a time and a value in each

@@ -34,6 +34,21 @@ pub enum Scale {
     Bands,
     /// Bands of one width, as in an FFT. White noise is level.
     Density,
+    /// Spectrum levels in dBFS per Hz, which the sound is to have as they are.
+    Absolute,
+}
+
+impl Scale {
+    const NAMES: [(&str, Self); 3] =
+        [("bands", Self::Bands), ("density", Self::Density), ("absolute", Self::Absolute)];
+
+    /// Levels on this scale as those of a curve, on which pink noise is level. They agree at 1 kHz.
+    pub(crate) fn against_pink(self, mut points: Vec<Point>) -> Vec<[f32; 2]> {
+        if self != Self::Bands {
+            points.iter_mut().for_each(|[hz, db]| *db += 10.0 * libm::log10(*hz / 1000.0));
+        }
+        thinned(points).into_iter().map(|point| point.map(|value| value as f32)).collect()
+    }
 }
 
 /// A table's curve.
@@ -45,43 +60,41 @@ pub struct Curve {
     pub reading: String,
 }
 
-/// The file that `FILE`, `FILE:bands` or `FILE:density` names, and the scale that it asks for.
+/// The file that `FILE` or `FILE:SCALE` names, and the scale that it asks for.
 pub fn table_and_scale(text: &str) -> (PathBuf, Option<Scale>) {
-    match text.rsplit_once(':').filter(|_| !Path::new(text).is_file()) {
-        Some((path, word)) if word.eq_ignore_ascii_case("bands") => {
-            (path.into(), Some(Scale::Bands))
-        }
-        Some((path, word)) if word.eq_ignore_ascii_case("density") => {
-            (path.into(), Some(Scale::Density))
-        }
-        _ => (text.into(), None),
-    }
+    let named =
+        text.rsplit_once(':').filter(|_| !Path::new(text).is_file()).and_then(|(path, word)| {
+            let (_, scale) =
+                Scale::NAMES.iter().find(|(name, _)| word.eq_ignore_ascii_case(name))?;
+            Some((path.into(), Some(*scale)))
+        });
+    named.unwrap_or((text.into(), None))
 }
 
 /// Reads a table on this `scale`, or else on the one that its header and its rows show.
 pub fn read_curve(path: &Path, scale: Option<Scale>) -> Result<Curve, Error> {
-    let Levels { mut points, scale: shown, columns } =
+    let Levels { points, scale: shown, columns } =
         table::read(path, |text| match text.trim_start().strip_prefix("filtercurve:") {
             Some(settings) => filter_curve(settings),
             None => levels(&Table::parse(text)?),
         })?;
     let name = printable(path.file_name().unwrap_or_default().display());
-    let scale = match scale.unwrap_or(shown) {
+    let scale = scale.unwrap_or(shown);
+    let how = match scale {
         Scale::Bands => format!(
             "as levels in bands, where pink noise is flat; if white noise is, as in an FFT, name it \
              `{name}:density` or head the levels `dB/Hz`"
         ),
+        Scale::Absolute => "as spectrum levels in dBFS per Hz".into(),
         Scale::Density => {
-            points.iter_mut().for_each(|[hz, db]| *db += 10.0 * libm::log10(*hz / 1000.0));
             format!(
                 "as the bins of an FFT, where white noise is flat; if pink noise is, name it \
                  `{name}:bands` or head the levels `dB per band`"
             )
         }
     };
-    let reading = format!("{name}: read {} points{columns} {scale}", points.len());
-    let points = thinned(points).into_iter().map(|point| point.map(|value| value as f32));
-    Ok(Curve { points: points.collect(), reading })
+    let reading = format!("{name}: read {} points{columns} {how}", points.len());
+    Ok(Curve { points: scale.against_pink(points), reading })
 }
 
 struct Levels {

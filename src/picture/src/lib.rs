@@ -16,11 +16,11 @@ mod plot;
 
 use std::io;
 
-pub use field::{Grid, Source, Style, View};
+pub use field::{FieldOptions, Grid, Shape, Source, Style, View, roundings};
 pub use plot::{PlotFormat, Reference, SpectrumPlot};
 
-/// Why a picture could not be made. Each message is complete, and calls settings by the command's
-/// flags.
+/// Why a picture could not be made. A message names an option as `<name>`, which a front end
+/// [words](sough_support::word_options) in its own way.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The sink failed.
@@ -29,6 +29,9 @@ pub enum Error {
     /// The size is out of range, or the view does not fit the field.
     #[error("{0}")]
     Invalid(String),
+    /// A pattern was asked to repeat.
+    #[error("<tile> wraps a lattice, and the patterns hash, checker and ign have none")]
+    PatternTile,
     /// The encoder or the plotting library failed.
     #[error("cannot draw the picture: {0}")]
     Draw(String),

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use sough_audio::{
-    BLOCK_FRAMES, Container, Destination, Encoding, Format, Info, Inputs, Labels, Reader, Recipe,
-    Spec, TakeChunks, invalid, output, require,
+    Audio, BLOCK_FRAMES, Container, Destination, Encoding, Format, Info, Inputs, Labels, Reader,
+    Recipe, Samples, Sink, Spec, TakeChunks, invalid, require,
 };
 use sough_learn::{Filled, Filler};
 use sough_support::units::{self, show_time};
@@ -30,43 +30,27 @@ pub struct Fill {
     pub seed: u32,
 }
 
+/// The callback that is given a sentence on each gap.
+type OnFilled<'a> = &'a mut dyn FnMut(String);
+
 impl Fill {
-    /// Writes the filled `take` to `path`, and tells `on_filled` of each gap with the take's rate.
+    /// Writes the filled `take` to `path`.
     pub fn write(
         &self,
-        take: &Path,
+        take: &Audio,
         path: &Path,
-        on_filled: &mut dyn FnMut(Filled, u32),
+        on_filled: OnFilled,
         on_status: OnStatus,
     ) -> Result<()> {
         let mut inputs = Inputs::default();
-        inputs.add("take", take);
+        take.path().inspect(|path| inputs.add("take", path));
         inputs.protect_from(path)?;
-        require!(
-            self.tone || !output::is_special(take),
-            "the take is read twice, so it must be a file"
-        );
         require!(
             self.tone || Container::of(path) != Container::Ogg,
             "Ogg would change every sample of the take; write a .wav or .flac file"
         );
-        let mut ahead = Reader::open(take)?;
-        let (name, Info { rate, layout, integer_bits, .. }) =
-            (ahead.name.clone(), ahead.info.clone());
-        let refuse = |error: sough_learn::Error| invalid!("cannot fill {name}: {error}");
-        let frames =
-            |span: &Range<f64>| units::frames(span.start, rate)..units::frames(span.end, rate);
-        let ranges = Vec::from_iter(self.at.iter().map(frames));
-        // Floats are most often made from 24 bits.
-        let dither = 2f32.powi(1 - integer_bits.unwrap_or(24).clamp(16, 24) as i32);
-        let mut filler =
-            Filler::new(rate.into(), layout.channels.into(), dither, &ranges, self.seed)
-                .map_err(refuse)?;
-        let tone = self.tone.then(|| units::frames(self.duration.unwrap_or(30.0), rate).max(1));
-        filler = tone.into_iter().fold(filler, Filler::for_tone);
-
-        let spec =
-            Spec::new(rate, layout, format(integer_bits, Container::of(path)))?.with_frames(tone);
+        let mut ahead = self.open(take)?;
+        let spec = self.spec(&ahead.info, Container::of(path))?;
         // The ambience alone has no place on the take's timeline.
         let chunks = if self.tone { TakeChunks::default() } else { ahead.info.take.clone() };
         let recipe =
@@ -74,44 +58,110 @@ impl Fill {
         let labels = Labels { recipe, is_loop: false, title: String::new(), take: chunks };
         let warn = &mut |text: &str| on_status(Status::Warning(text.into()));
         let mut destination = Destination::new(path, spec, labels, Encoding::default(), warn)?;
-        let mut behind = tone.is_none().then(|| Reader::open(take)).transpose()?;
-        let mut progress = Progress::new(Stage::Rendering, tone.or(ahead.info.frames), rate);
-        let encoded = destination.encode(|writer| {
-            loop {
-                let left =
-                    tone.map_or(0, |all| (all - progress.frames).min(BLOCK_FRAMES as u64) as usize);
-                let silence = || (left > 0).then(|| vec![vec![0.0; left]; layout.channels.into()]);
-                let next = behind
-                    .as_mut()
-                    .map(Reader::next)
-                    .transpose()?
-                    .map_or_else(silence, |it| it.cloned());
-                let Some(mut block) = next else { break };
-                while filler.needs_more(block[0].len()) {
-                    filler.look(ahead.next()?.map(Vec::as_slice));
-                }
-                filler
-                    .mend(&mut block)
-                    .map_err(refuse)?
-                    .into_iter()
-                    .for_each(|gap| on_filled(gap, rate));
-                writer.write(&block, progress.frames)?;
-                progress.advance(block[0].len(), on_status);
+        destination
+            .encode(|writer| self.play(take, &mut ahead, writer, on_filled, on_status))?
+            .keep()
+    }
+
+    /// The samples of the filled `take`.
+    pub fn samples(
+        &self,
+        take: &Audio,
+        on_filled: OnFilled,
+        on_status: OnStatus,
+    ) -> Result<Samples> {
+        let mut ahead = self.open(take)?;
+        let spec = self.spec(&ahead.info, Container::Wav)?;
+        let frames = spec.frames.map_or_else(|| take.count_frames(), Ok)?;
+        let mut samples = Samples::with_room(spec.with_frames(Some(frames)))?;
+        self.play(take, &mut ahead, &mut samples, on_filled, on_status).map(|()| samples)
+    }
+
+    fn open(&self, take: &Audio) -> Result<Reader> {
+        require!(self.tone || !take.is_piped(), "the take is read twice, so it must be a file");
+        take.open()
+    }
+
+    /// It has a length only for the ambience alone.
+    fn spec(&self, take: &Info, container: Container) -> Result<Spec> {
+        let spec = Spec::new(take.rate, take.layout, format(take.integer_bits, container))?;
+        Ok(spec.with_frames(self.tone_frames(take.rate)))
+    }
+
+    fn tone_frames(&self, rate: u32) -> Option<u64> {
+        self.tone.then(|| units::frames(self.duration.unwrap_or(30.0), rate).max(1))
+    }
+
+    fn filler(&self, take: &Info) -> Result<Filler, sough_learn::Error> {
+        let Info { rate, layout, integer_bits, .. } = *take;
+        let frames =
+            |span: &Range<f64>| units::frames(span.start, rate)..units::frames(span.end, rate);
+        let ranges = Vec::from_iter(self.at.iter().map(frames));
+        // Floats are most often made from 24 bits.
+        let dither = 2f32.powi(1 - integer_bits.unwrap_or(24).clamp(16, 24) as i32);
+        let filler = Filler::new(rate.into(), layout.channels.into(), dither, &ranges, self.seed)?;
+        Ok(self.tone_frames(rate).into_iter().fold(filler, Filler::for_tone))
+    }
+
+    /// `ahead` is the take, which the filler reads before the place that is written.
+    fn play(
+        &self,
+        take: &Audio,
+        ahead: &mut Reader,
+        sink: &mut impl Sink,
+        on_filled: OnFilled,
+        on_status: OnStatus,
+    ) -> Result<()> {
+        let (name, Info { rate, layout, frames, .. }) = (ahead.name.clone(), ahead.info.clone());
+        let refuse = |error: sough_learn::Error| invalid!("cannot fill {name}: {error}");
+        let (mut filler, tone) =
+            (self.filler(&ahead.info).map_err(refuse)?, self.tone_frames(rate));
+        let mut behind = tone.is_none().then(|| take.open()).transpose()?;
+        let mut progress = Progress::new(Stage::Rendering, tone.or(frames), rate);
+        let mut has_filled = false;
+        loop {
+            let left =
+                tone.map_or(0, |all| (all - progress.frames).min(BLOCK_FRAMES as u64) as usize);
+            let silence = || (left > 0).then(|| vec![vec![0.0; left]; layout.channels.into()]);
+            let next = behind.as_mut().map(Reader::next).transpose()?;
+            let Some(mut block) = next.map_or_else(silence, |it| it.cloned()) else { break };
+            while filler.needs_more(block[0].len()) {
+                filler.look(ahead.next()?.map(Vec::as_slice));
             }
-            require!(progress.frames > 0, "cannot fill {name}: it is empty");
-            let length = progress.frames as f64 / f64::from(rate);
-            match self.at.iter().find(|span| span.start >= length) {
-                Some(span) => Err(invalid!(
-                    "<at> {} lies past the end of {name}, which lasts {}",
-                    show_time(span.start),
-                    show_time(length)
-                )),
-                None => Ok(()),
+            for gap in filler.mend(&mut block).map_err(refuse)? {
+                on_filled(self.describe(gap, rate));
+                has_filled = true;
             }
-        })?;
-        let flaws = behind.as_ref().unwrap_or(&ahead).flaws();
+            sink.write(&block, progress.frames)?;
+            progress.advance(block[0].len(), on_status);
+        }
+        require!(progress.frames > 0, "cannot fill {name}: it is empty");
+        let length = progress.frames as f64 / f64::from(rate);
+        if let Some(span) = self.at.iter().find(|span| span.start >= length) {
+            let (start, length) = (show_time(span.start), show_time(length));
+            return Err(invalid!("<at> {start} lies past the end of {name}, which lasts {length}"));
+        }
+        if !has_filled {
+            on_status(Status::Warning(format!(
+                "{name} has no digital silence, so nothing was filled; name a stretch with <at>"
+            )));
+        }
+        let flaws = behind.as_ref().unwrap_or(ahead).flaws();
         flaws.into_iter().for_each(|flaw| on_status(Status::Warning(format!("{name}: {flaw}"))));
-        encoded.keep()
+        Ok(())
+    }
+
+    fn describe(&self, Filled { frames, steady_share }: Filled, rate: u32) -> String {
+        let [from, to] = [frames.start, frames.end].map(|frame| frame as f64 / f64::from(rate));
+        let source = match (100.0 * steady_share).round() {
+            0.0 => "the take's pauses".into(),
+            100.0 => "the steady floor, for lack of pauses".into(),
+            share => format!("the take's pauses, and {share}% of steady floor for lack of more"),
+        };
+        match self.tone {
+            true => format!("Made {to:.3} s from {source}."),
+            false => format!("Filled {from:.3}-{to:.3} ({:.3} s) from {source}.", to - from),
+        }
     }
 }
 

@@ -2,8 +2,9 @@
 //! measurements.
 //!
 //! Each job has one struct of options. It declares the command's flags, and is recorded in each file
-//! as its recipe. Fill it in, and call `write` with a callback for the job's [`Status`]. A file appears
-//! whole or not at all. Messages name an option as `<name>`, for a front end to
+//! as its recipe. Fill it in, and call `write` with a callback for the job's [`Status`], or `samples`
+//! to keep the audio in memory. A file appears whole or not at all.
+//! Messages name an option as `<name>`, for a front end to
 //! [word](sough_support::word_options).
 //!
 //! ```no_run
@@ -15,6 +16,7 @@ mod fade;
 mod file_options;
 mod fill;
 mod job;
+mod learn;
 mod recipe;
 pub mod signal;
 mod song;
@@ -22,9 +24,10 @@ mod status;
 mod trace;
 mod wavetable;
 
-pub use file_options::{FileOptions, ThreadLimit, one_of};
+pub use file_options::FileOptions;
 pub use fill::Fill;
-pub use job::{Member, NamedLayout, Options, Render, Steps, numbered_path};
+pub use job::{Member, NamedLayout, Options, Render, Steps, Stream, numbered_path};
+pub use learn::{Learn, recording_as_sound};
 pub use sough_audio::{Error, Result};
 pub use sough_support::Length;
 pub use status::{OnStatus, Progress, Stage, Status};

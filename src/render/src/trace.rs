@@ -6,7 +6,9 @@ use std::path::Path;
 use midly::num::{u7, u24, u28};
 use midly::{Header, MetaMessage, MidiMessage, Timing, TrackEvent, TrackEventKind};
 use sough_audio::output::{self, Output};
-use sough_audio::{BLOCK_FRAMES, Format, Layout, Recipe, Spec, Writer, invalid, paths, require};
+use sough_audio::{
+    BLOCK_FRAMES, Format, Layout, Recipe, Sink, Spec, Writer, invalid, paths, require,
+};
 use sough_support::units;
 use sough_synth::{
     Clock, DEFAULT_BPM, Engine, Event, Global, Layer, MODULATORS, Mode, Modulator, NoteRef, Part,

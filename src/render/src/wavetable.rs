@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use sough_audio::{Chunk, Format, Layout, Recipe, Spec, Writer, invalid};
+use sough_audio::{Chunk, Format, Layout, Recipe, Sink, Spec, Writer, invalid};
 use sough_support::units;
 use sough_synth::{LAYERS, Part, Patch, Sound, Source, preview};
 

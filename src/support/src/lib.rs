@@ -2,11 +2,15 @@
 
 mod fft;
 mod length;
+#[cfg(feature = "options")]
+mod options;
 mod text;
 mod threads;
 pub mod units;
 
 pub use fft::FftPlanner;
 pub use length::Length;
+#[cfg(feature = "options")]
+pub use options::{ThreadLimit, one_of};
 pub use text::{nearest, printable, shorten, word_options};
 pub use threads::Threads;

@@ -2,6 +2,7 @@
 
 use sough_support::{nearest, units};
 
+use crate::dsp::NOMINAL_RMS;
 use crate::dsp::upsampling::Upsampling;
 use crate::error::Error;
 use crate::modulation::drawing::Drawing;
@@ -121,6 +122,25 @@ impl Patch {
     pub fn set_points(&mut self, layer: usize, points: &[[f32; 2]]) -> Result<(), Error> {
         let key = DataKey { layer: layer % LAYERS, source: Source::Spectrum };
         let curve = Curve::new(points).map_err(|problem| key.error(problem))?;
+        self.data[key.layer].spectrum = Shared::unless_default(curve);
+        Ok(())
+    }
+
+    /// Like [`set_points`](Self::set_points), and sets the layer's level so that 0 dB at 1 kHz is 0 dBFS per
+    /// Hz. The layer is then silent outside the points, and outside 20 Hz to 20 kHz.
+    pub fn set_absolute_points(&mut self, layer: usize, points: &[[f32; 2]]) -> Result<(), Error> {
+        let key = DataKey { layer: layer % LAYERS, source: Source::Spectrum };
+        let absolute = Curve::new(points).and_then(|curve| curve.absolute());
+        let (curve, rms_db) = absolute.map_err(|problem| key.error(problem))?;
+        let (level, nominal_db) = (Layer::Level.of(key.layer), 20.0 * libm::log10f(NOMINAL_RMS));
+        let least = level.param().domain().range().0 + nominal_db;
+        if !(least..=0.0).contains(&rms_db) {
+            return Err(key.error(format!(
+                "these spectrum levels sum to {rms_db:.1} dBFS, and {least:.0} to 0 can be played; give them in \
+                dBFS per Hz, which is dB SPL less the SPL of full scale"
+            )));
+        }
+        self.set(level, rms_db - nominal_db);
         self.data[key.layer].spectrum = Shared::unless_default(curve);
         Ok(())
     }

@@ -81,6 +81,12 @@ impl Grid {
         (STRIP_POINTS / self.width.max(1)).max(1)
     }
 
+    /// Fills whole rows of `width` values, from pixel `first` rightward and downward.
+    pub fn read_rows(&self, first: [i64; 3], width: usize, rows: &mut [f32]) {
+        let [x, y, z] = first;
+        (y..).zip(rows.chunks_mut(width)).for_each(|(y, row)| self.read([x, y, z], row));
+    }
+
     /// Fills `row` with the values from pixel `first` rightward. They may lie outside the picture.
     pub fn read(&self, first: [i64; 3], row: &mut [f32]) {
         match (self.source, self.tile()) {

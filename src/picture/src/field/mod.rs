@@ -5,6 +5,8 @@ mod flow;
 mod frame;
 mod grid;
 mod line;
+mod options;
+mod shape;
 mod views;
 
 use std::io::Write;
@@ -12,6 +14,8 @@ use std::ops::Range;
 
 use frame::Frame;
 pub use grid::{Grid, Source};
+pub use options::FieldOptions;
+pub use shape::{Shape, roundings};
 use sough_noise::Pattern;
 pub use views::View;
 
@@ -75,6 +79,26 @@ impl Grid {
         text
     }
 
+    /// The value of every point, frame after frame and row after row. It calls `between` now and then.
+    pub fn values(&self, between: &mut dyn FnMut()) -> Result<Vec<f32>> {
+        self.check_size()?;
+        let mut values = vec![0.0; self.width * self.rows() * self.frames as usize];
+        let (threads, strip_rows) = (self.threads(), self.strip_rows().min(self.rows()));
+        let frames = (0..).zip(values.chunks_mut(self.width * self.rows()));
+        let strips = frames.flat_map(|(z, frame)| {
+            let strips = (0..).step_by(strip_rows).zip(frame.chunks_mut(strip_rows * self.width));
+            strips.map(move |(y, strip)| ([0, y, z], strip))
+        });
+        let mut strips = strips.peekable();
+        while strips.peek().is_some() {
+            let some = strips.by_ref().take(16 * threads.count());
+            threads.map(some, |(first, strip)| self.read_rows(first, self.width, strip));
+            between();
+        }
+        drop(strips);
+        Ok(values)
+    }
+
     /// Writes a PNG, which is animated if there are several frames. A 1D field is a line plot.
     pub fn write_png(&self, style: &Style, sink: &mut dyn Write) -> Result<()> {
         self.check_size()?;
@@ -83,12 +107,12 @@ impl Grid {
         {
             return Err(Error::Invalid(format!(
                 "a picture has at most {MAX_SIDE} pixels on a side and {MAX_FRAME_POINTS} in all; \
-                 lower --size, or write a .csv file"
+                 lower <size>, or write a .csv file"
             )));
         }
         if self.dimensions == 1 && !matches!(style.view, View::Gray | View::Color) {
             return Err(Error::Invalid(
-                "a 1D field is a line plot, in --view gray or color; this view needs --dims 2 or 3"
+                "a 1D field is a line plot, in <view> gray or color; this view needs <dims> 2 or 3"
                     .into(),
             ));
         }
@@ -103,15 +127,13 @@ impl Grid {
     }
 
     /// Drops the octaves whose cells are no larger than a pixel, where they would show as white
-    /// noise. Returns how many octaves are left, if any were dropped.
-    pub fn drop_fine_octaves(&mut self) -> Option<f32> {
+    /// noise. Returns how many octaves are left and how many there were, if any were dropped.
+    pub fn drop_fine_octaves(&mut self) -> Option<[f32; 2]> {
         let Source::Noise(noise) = &mut self.source else { return None };
         let visible = libm::log(self.steps[0].recip()) / libm::log(noise.lacunarity.into());
         let visible = visible.max(1.0) as f32;
-        (noise.lacunarity > 1.0 && visible < noise.octaves).then(|| {
-            noise.octaves = visible;
-            visible
-        })
+        (noise.lacunarity > 1.0 && visible < noise.octaves)
+            .then(|| [visible, std::mem::replace(&mut noise.octaves, visible)])
     }
 
     fn rows(&self) -> usize {
@@ -121,12 +143,12 @@ impl Grid {
     fn check_size(&self) -> Result<()> {
         let points = (self.width as u64).saturating_mul(self.rows() as u64);
         Err(Error::Invalid(match points {
-            0 => "--size asks for no points".into(),
+            0 => "<size> asks for no points".into(),
             _ if points > MAX_FRAME_POINTS => format!(
-                "--size asks for {points} points; the most is {MAX_FRAME_POINTS}, such as 8192x8192"
+                "<size> asks for {points} points; the most is {MAX_FRAME_POINTS}, such as 8192x8192"
             ),
             _ if u64::from(self.frames) > MAX_POINTS / points => {
-                format!("--frames can be at most {} at this size", MAX_POINTS / points)
+                format!("<frames> can be at most {} at this size", MAX_POINTS / points)
             }
             _ => return Ok(()),
         }))

@@ -1,16 +1,14 @@
 //! Runs every meter over an audio file in one pass.
 
 use std::ops::RangeInclusive;
-use std::path::Path;
 
 use sough_analysis::{
-    Levels, Loudness, Spectrum, TruePeak, WeightedLevels, Weighting, Welch, audible,
+    ActiveSpeech, Levels, Loudness, Spectrum, TruePeak, WeightedLevels, Weighting, Welch, audible,
 };
 
 use super::period;
 use crate::{OnStatus, Progress, Result, Stage};
-use sough_audio::Reader;
-use sough_audio::require;
+use sough_audio::{Audio, Reader, require};
 
 /// Everything that one pass over a file yields. [`Report::new`](super::Report::new) turns it into figures.
 pub struct Measurement {
@@ -18,6 +16,8 @@ pub struct Measurement {
     pub reader: Reader,
     /// Its RMS, peak, DC and correlation.
     pub levels: Levels,
+    /// Its mean square while speech is present.
+    pub active_speech: Option<f64>,
     /// Its integrated loudness.
     pub lufs: Option<f64>,
     /// Its loudness range in LU.
@@ -37,14 +37,14 @@ pub struct Measurement {
 }
 
 impl Measurement {
-    /// Reads the file, where `-` is standard input. `band` has the frequencies to judge, by default
+    /// Reads all of `audio`. `band` has the frequencies to judge, by default
     /// the audible ones.
     pub fn of(
-        path: impl AsRef<Path>,
+        audio: &Audio,
         band: Option<RangeInclusive<f64>>,
         on_status: OnStatus,
     ) -> Result<Self> {
-        let mut reader = Reader::open(path.as_ref())?;
+        let mut reader = audio.open()?;
         let (rate, layout) = (f64::from(reader.info.rate), reader.info.layout);
         if let Some(band) = &band {
             let (low, top, name) = (*band.start(), rate / 2.0, &reader.name);
@@ -52,6 +52,7 @@ impl Measurement {
         }
         let mut levels = Levels::new(layout.channels.into());
         let mut loudness = Loudness::new(rate, &layout.loudness_weights());
+        let mut speech = ActiveSpeech::new(rate);
         let mut welch = Welch::new(rate, layout.channels.into());
         let mut true_peak = TruePeak::new(layout.channels.into());
         let mut weighted = WeightedLevels::new(rate, layout.channels.into());
@@ -59,6 +60,7 @@ impl Measurement {
         while let Some(block) = reader.next()? {
             levels.push(block);
             loudness.push(block);
+            speech.push(block);
             welch.push(block);
             true_peak.push(block);
             weighted.push(block);
@@ -75,6 +77,7 @@ impl Measurement {
         Ok(Self {
             reader,
             levels,
+            active_speech: speech.power(),
             lufs: loudness.lufs(),
             loudness_range_lu: loudness.range_lu(),
             true_peak: true_peak.peak(),

@@ -50,6 +50,8 @@ pub struct Report {
     pub a_weighted_dbfs: Option<f64>,
     /// The C-weighted level, likewise.
     pub c_weighted_dbfs: Option<f64>,
+    /// The active speech level after ITU-T P.56, likewise.
+    pub active_speech_dbfs: Option<f64>,
     /// The mean of the channel where it is largest.
     pub dc: f64,
     /// Of the first two channels.
@@ -145,6 +147,7 @@ impl Report {
             loudness_range_lu: measurement.loudness_range_lu.map(tidy),
             a_weighted_dbfs: level(measurement.a_weighted),
             c_weighted_dbfs: level(measurement.c_weighted),
+            active_speech_dbfs: measurement.active_speech.and_then(level),
             dc: rounded(levels.dc(), 9),
             correlation: levels.correlation().map(tidy),
             band_hz: [tidy(lowest_hz), tidy(*band.end())],

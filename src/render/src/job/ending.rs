@@ -4,10 +4,10 @@ use sough_support::units::{frames, show_time};
 use sough_synth::{Envelope, Global, Layer, Mode, ParamId, Patch, Section, Trigger};
 
 use super::Render;
-use super::plan::{Plan, count_frames, only_passes_input};
+use super::plan::{Plan, only_passes_input};
 use super::renderer::Renderer;
 use crate::{Length, OnStatus, Progress, Result, Stage};
-use sough_audio::{Container, Reader, invalid, require};
+use sough_audio::{Audio, Container, Reader, invalid, require};
 
 /// Silence begins 90 dB under the peak, where cutting it off cannot be heard.
 const SILENCE: f32 = 3.2e-5;
@@ -47,7 +47,7 @@ fn find(plan: &Plan, on_status: OnStatus) -> Result<u64> {
         );
     }
     // An effect never stops by itself, so it is played to a time by which its tail must be over.
-    let input_frames = job.options.leading_audio().map(count_frames).transpose()?;
+    let input_frames = job.options.leading_audio().map(Audio::count_frames).transpose()?;
     let played = frames(plan.song.seconds, rate).max(input_frames.unwrap_or(0));
     let tail = input_frames
         .map_or(LONGEST_TAIL_SECONDS, |_| f64::from(job.sound.tail_seconds()) + RINGING_SECONDS);

@@ -1,17 +1,18 @@
-//! Writes a plan's audio into its file, and says what had to be done to it.
+//! Writes a plan's audio into its file or into memory, and says what had to be done to it.
 
 use std::path::Path;
 
 use sough_analysis::decibels;
-use sough_audio::{Inputs, output};
+use sough_audio::{
+    Audio, Container, Decoded, Destination, Format, Inputs, Labels, Reader, Recipe, Samples, Sink,
+    invalid, output, require,
+};
 
 use super::options::Level;
 use super::pass::Pass;
 use super::plan::Plan;
 use super::{NamedLayout, Render, headroom, looping};
 use crate::{OnStatus, Progress, Result, Stage, Status};
-use sough_audio::{Container, Decoded, Destination, Labels, Reader, Recipe, Writer};
-use sough_audio::{invalid, require};
 
 /// A lossy encoder moves peaks and loses some level, so a file that decodes wrongly is made again.
 const MAX_ATTEMPTS: u32 = 8;
@@ -34,8 +35,7 @@ pub fn write(job: &Render, path: &Path, on_status: OnStatus) -> Result<()> {
         let warning = "players take four channels of FLAC or Ogg for quad, so import this as ambiX";
         on_status(Status::Warning(warning.into()));
     }
-    let is_piped =
-        job.options.input.iter().map(AsRef::as_ref).chain([path]).any(output::is_special);
+    let is_piped = job.options.input.iter().any(Audio::is_piped) || output::is_special(path);
     let blind_db = (container == Container::Ogg && is_piped).then_some(BLIND_CEILING_DB);
     let (mut cap_db, mut promised_db, mut extra_db) =
         (job.options.ceiling_db().or(blind_db), None, 0.0);
@@ -82,6 +82,15 @@ pub fn write(job: &Render, path: &Path, on_status: OnStatus) -> Result<()> {
     Err(invalid!("its peaks rise too far in Ogg; raise <quality>, or lower the level"))
 }
 
+/// What a WAV file of floats would hold.
+pub fn samples(mut job: Render, on_status: OnStatus) -> Result<Samples> {
+    job.options.file.format = Some(Format::F32);
+    let (mut plan, input) = Plan::new(&job, Container::Wav, on_status)?;
+    let mut samples = Samples::with_room(plan.spec)?;
+    headroom::fit(&mut plan, job.options.ceiling_db(), 0.0, on_status)?;
+    play(&plan, input, true, &mut samples, on_status).map(|()| samples)
+}
+
 /// How far a lossy file passes full scale or the true peak that is promised, and how much level it
 /// lacks if the limiter had to reach that.
 fn shortfall(
@@ -118,7 +127,7 @@ fn play(
     plan: &Plan,
     input: Option<Reader>,
     is_light: bool,
-    writer: &mut Writer,
+    sink: &mut impl Sink,
     on_status: OnStatus,
 ) -> Result<()> {
     let mut pass = Pass::begin(plan, input, is_light, on_status)?;
@@ -129,7 +138,7 @@ fn play(
         is_silent = is_silent && block.iter().flatten().all(|&sample| sample == 0.0);
         // This comes first, since the first write to a pipe may be the last.
         progress.advance(block[0].len(), on_status);
-        peak = peak.max(writer.write(block, plan.start + progress.frames - block[0].len() as u64)?);
+        peak = peak.max(sink.write(block, plan.start + progress.frames - block[0].len() as u64)?);
     }
     require!(
         progress.frames > 0,

@@ -39,6 +39,11 @@ pub fn fit(
         plan.ceiling = safety;
         return Ok(cap_db);
     }
+    // Floats hold any sum, so nothing more has to be measured.
+    if let (Some(snr_db), None, None) = (job.options.snr, job.options.level(), safety) {
+        plan.noise_gain = Some(level::noise_gain(snr_db, plan, on_status)?);
+        return Ok(None);
+    }
     let (gain, peak) = scale(plan, cap_db.is_some(), on_status)?;
     let gain = gain.map(|gain| gain * amplitude(extra_db) as f32);
     let peak_db = decibels(peak.powi(2)) + extra_db;

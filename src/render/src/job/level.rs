@@ -1,15 +1,14 @@
 //! Plays the sound once to measure it, and finds the gain that gives a level or a ratio.
 
-use sough_analysis::{Levels, Loudness, TruePeak, decibels};
+use sough_analysis::{ActiveSpeech, Levels, Loudness, TruePeak, decibels};
 use sough_support::units;
 
 use super::options::Level;
 use super::pass::Pass;
-use super::plan::{Plan, count_frames};
+use super::plan::Plan;
 use super::renderer::{Renderer, amplify};
 use crate::{OnStatus, Progress, Result, Stage};
-use sough_audio::Layout;
-use sough_audio::require;
+use sough_audio::{Audio, Layout, invalid, require};
 
 /// How much of an endless render is measured.
 const SAMPLE_SECONDS: u64 = 60;
@@ -89,7 +88,7 @@ pub fn measure(
     let mut pass = Pass::begin(plan, plan.reopen_input()?, is_light, on_status)?;
     // The whole of an input counts, even where the sound goes on without end.
     let input_frames =
-        plan.job.options.input.as_deref().filter(|_| spec.frames.is_none()).map(count_frames);
+        plan.job.options.input.as_ref().filter(|_| spec.frames.is_none()).map(Audio::count_frames);
     let sample =
         (SAMPLE_SECONDS * u64::from(spec.rate)).max(input_frames.transpose()?.unwrap_or(0));
     let total = spec.frames.unwrap_or(plan.fade + sample);
@@ -127,13 +126,17 @@ pub(super) fn noise_gain(snr_db: f64, plan: &Plan, on_status: OnStatus) -> Resul
     renderer.begin(true, on_status)?;
     let mut progress = Progress::new(Stage::Measuring, spec.frames, spec.rate);
     let [mut signal, mut noise] = [(); 2].map(|()| Levels::new(spec.layout.channels.into()));
+    let mut speech = plan.job.options.active_speech.then(|| ActiveSpeech::new(spec.rate.into()));
     while let Some([input, sound]) = renderer.next_input_and_sound()? {
         signal.push(&input);
+        speech.iter_mut().for_each(|speech| speech.push(&input));
         noise.push(&sound);
         progress.advance(input[0].len(), on_status);
     }
     require!(signal.power() > 0.0, "{option}: the input is silent, so it has no level");
-    let gain = amplitude(decibels(signal.power()) - decibels(noise.power()) - snr_db) as f32;
+    let power = speech.map_or(Some(signal.power()), |speech| speech.power());
+    let power = power.ok_or_else(|| invalid!("<active-speech>: the input holds no speech"))?;
+    let gain = amplitude(decibels(power) - decibels(noise.power()) - snr_db) as f32;
     let is_audible = noise.power() > 0.0 && gain.is_finite();
     require!(is_audible, "{option}: the preset is silent, and no gain changes that");
     Ok(gain)

@@ -18,6 +18,7 @@ mod render;
 mod renderer;
 mod series;
 mod set;
+mod stream;
 mod surround;
 
 use std::path::Path;
@@ -28,8 +29,9 @@ pub use render::Render;
 pub use series::numbered_path;
 pub use set::{Member, Steps};
 use sough_analysis::decibels;
-use sough_audio::{Container, require};
+use sough_audio::{Container, Samples, require};
 use sough_synth::{Error, Lane, Sound};
+pub use stream::Stream;
 pub use surround::NamedLayout;
 
 use crate::{OnStatus, Result, recipe};
@@ -79,6 +81,11 @@ impl Render {
     /// Writes the kind of file that `path` names, where `-` is standard output.
     pub fn write(&self, path: &Path, on_status: OnStatus) -> Result<()> {
         export::write(self, path, on_status)
+    }
+
+    /// The samples that a file of floats would hold.
+    pub fn samples(self, on_status: OnStatus) -> Result<Samples> {
+        export::samples(self, on_status)
     }
 
     /// The sound to save, which by itself has the level that was asked for.

@@ -1,15 +1,16 @@
 //! The options of a render, each declared once: as a field, as a flag, and as a part of the recipe.
 
 use std::fmt::{self, Display, Formatter};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use clap::ValueHint::FilePath;
 use serde::{Serialize, Serializer};
-use sough_audio::require;
-use sough_support::{Length, units};
+use sough_audio::{Audio, require};
+use sough_support::{Length, ThreadLimit, one_of, units};
 use sough_synth::DEFAULT_BPM;
 
 use super::NamedLayout;
-use crate::{FileOptions, Result, ThreadLimit, one_of};
+use crate::{FileOptions, Result};
 
 /// What a recipe has in place of a path, which would leak into files that are passed on.
 const NO_PATH: &str = "FILE";
@@ -67,23 +68,26 @@ pub struct Options {
     #[arg(conflicts_with = "note")]
     pub midi_channels: Vec<u8>,
     /// Run an effect preset on this audio, or on - for standard input
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_hint = FilePath)]
     #[serde(serialize_with = "without_path")]
-    pub input: Option<PathBuf>,
+    pub input: Option<Audio>,
     /// Have the follower listen to this audio, as for ducking under a voice
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_hint = FilePath)]
     #[serde(serialize_with = "without_path")]
-    pub sidechain: Option<PathBuf>,
+    pub sidechain: Option<Audio>,
     /// Add the sound to the input, at this ratio of the input's RMS to the sound's
     #[arg(long, value_name = "DB", allow_hyphen_values = true, value_parser = units::number(-120.0..=120.0, &["db"]))]
     pub snr: Option<f64>,
+    /// For --snr, take the input's level only while it speaks, after ITU-T P.56
+    #[arg(long)]
+    pub active_speech: bool,
     /// It changes no byte.
     #[command(flatten)]
     #[serde(skip)]
     pub threads: ThreadLimit,
 }
 
-fn without_path<S: Serializer>(path: &Option<PathBuf>, to: S) -> Result<S::Ok, S::Error> {
+fn without_path<S: Serializer>(path: &Option<impl Sized>, to: S) -> Result<S::Ok, S::Error> {
     path.as_ref().map(|_| NO_PATH).serialize(to)
 }
 
@@ -103,8 +107,8 @@ impl Options {
     }
 
     /// The audio that gives the render its usual length: the input, or else the sidechain.
-    pub(super) fn leading_audio(&self) -> Option<&Path> {
-        self.input.as_deref().or(self.sidechain.as_deref())
+    pub(super) fn leading_audio(&self) -> Option<&Audio> {
+        self.input.as_ref().or(self.sidechain.as_ref())
     }
 
     /// The level to which the whole file is scaled.

@@ -1,10 +1,8 @@
 //! Checks a [`Render`], and fills in what it leaves to the preset and to the files that it names.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use sough_audio::paths::is_dash;
-use sough_audio::{Container, Format, Layout, Reader, Spec, invalid, require};
+use sough_audio::{Audio, Container, Format, Layout, Reader, Spec, invalid, require};
 use sough_support::units::{frames, show_time};
 use sough_synth::{Cue, Global, MAX_VOICES, Mode, Patch, Player, Setup, Source, Transport};
 
@@ -44,8 +42,8 @@ impl<'a> Plan<'a> {
         on_status: OnStatus,
     ) -> Result<(Self, Option<Reader>)> {
         check_combination(job)?;
-        let input = job.options.input.as_deref().map(Reader::open).transpose()?;
-        let sidechain = job.options.sidechain.as_deref().map(Reader::open).transpose()?;
+        let input = job.options.input.as_ref().map(Audio::open).transpose()?;
+        let sidechain = job.options.sidechain.as_ref().map(Audio::open).transpose()?;
         let mut file = job.options.file.clone();
         file.rate = file.rate.or(sidechain.as_ref().map(|it| it.info.rate));
         let spec = match &input {
@@ -113,8 +111,12 @@ impl<'a> Plan<'a> {
         !self.can_clip && options.level().is_none() && options.snr.is_none() && !sound.is_scene()
     }
 
-    /// The player of one pair of channels.
-    pub fn player(&self, pair: u16) -> Result<Player> {
+    /// A player for each pair of channels.
+    pub fn players(&self) -> Result<Vec<Player>> {
+        (0..self.spec.layout.channels.div_ceil(2)).map(|pair| self.player(pair)).collect()
+    }
+
+    fn player(&self, pair: u16) -> Result<Player> {
         let Render { options, sound } = self.job;
         // The center and the LFE are no left and right to pan between.
         let is_center = self.has_lfe() && usize::from(pair) == LFE_CHANNEL / 2;
@@ -143,7 +145,7 @@ impl<'a> Plan<'a> {
 
     /// The input from its beginning, for another pass.
     pub fn reopen_input(&self) -> Result<Option<Reader>> {
-        self.job.options.input.as_deref().map(Reader::open).transpose()
+        self.job.options.input.as_ref().map(Audio::open).transpose()
     }
 
     /// Refuses a loop or a fade that does not fit the length.
@@ -215,11 +217,14 @@ fn check_combination(job: &Render) -> Result<()> {
         job.options.layout != Some(NamedLayout::Ambix) || job.options.input.is_none(),
         "<layout> ambix makes a diffuse field, which an <input> is not"
     );
-    let is_piped =
-        |path: &Path| is_dash(path) || path.metadata().is_ok_and(|found| !found.is_file());
+
     require!(
-        !job.options.sidechain.as_deref().is_some_and(is_piped),
+        !job.options.sidechain.as_ref().is_some_and(Audio::is_piped),
         "<sidechain> is read twice, so it must be a file"
+    );
+    require!(
+        job.options.snr.is_some() || !job.options.active_speech,
+        "<active-speech> says how <snr> measures the input; add <snr>"
     );
     if job.options.snr.is_some() {
         require!(
@@ -240,8 +245,8 @@ fn check_combination(job: &Render) -> Result<()> {
         .or(job.options.snr.map(|_| "<snr>".into()));
     let measured = measured
         .or((job.options.file.duration == Some(Length::Auto)).then(|| "<duration> auto".into()));
-    if let Some((option, path)) = measured.zip(job.options.input.as_deref()) {
-        require!(!is_piped(path), "{option}: the input is read twice, so it must be a file");
+    if let Some((option, input)) = measured.zip(job.options.input.as_ref()) {
+        require!(!input.is_piped(), "{option}: the input is read twice, so it must be a file");
     }
     Ok(())
 }
@@ -338,8 +343,8 @@ fn length(
             }
             return Ok(Some(frames(seconds, rate)));
         }
-        (None, Some(path)) if is_dash(path) || !path.is_file() => return Ok(None),
-        (None, Some(path)) => (count_frames(path)?, "input"),
+        (None, Some(audio)) if audio.is_piped() => return Ok(None),
+        (None, Some(audio)) => (audio.count_frames()?, "input"),
         (None, None) if job.options.midi.is_some() || job.options.hold.is_some() => {
             (frames(song.seconds + f64::from(job.sound.tail_seconds()), rate), played)
         }
@@ -348,13 +353,4 @@ fn length(
     let lasts = show_time(end as f64 / f64::from(rate));
     require!(start < end, "there is nothing to render: the {whose} ends at {lasts}");
     Ok(Some(end - start))
-}
-
-/// Counts by reading, since a header may give no length or a wrong one.
-pub fn count_frames(path: &Path) -> Result<u64> {
-    let (mut reader, mut frames) = (Reader::open(path)?, 0);
-    while let Some(block) = reader.next()? {
-        frames += block[0].len() as u64;
-    }
-    Ok(frames)
 }

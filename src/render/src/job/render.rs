@@ -1,6 +1,6 @@
 //! What is rendered: a sound with its options.
 
-use sough_audio::Inputs;
+use sough_audio::{Audio, Inputs};
 use sough_synth::{Patch, Sound, draw_seed};
 
 use super::Options;
@@ -47,8 +47,11 @@ impl Render {
 
     /// Adds the files that it reads, which no output may replace.
     pub fn add_inputs(&self, inputs: &mut Inputs) {
-        self.options.input.iter().for_each(|path| inputs.add("input", path));
-        self.options.sidechain.iter().for_each(|path| inputs.add("sidechain", path));
+        for (role, audio) in
+            [("input", &self.options.input), ("sidechain", &self.options.sidechain)]
+        {
+            audio.iter().filter_map(Audio::path).for_each(|path| inputs.add(role, path));
+        }
         self.options.midi.iter().for_each(|path| inputs.add("song", path));
     }
 }

@@ -9,7 +9,7 @@ use super::plan::Plan;
 use super::surround::{LFE_CHANNEL, LFE_SETTLING_SECONDS, LfeFilter, NamedLayout, encode_ambix};
 use crate::fade::fade_ends;
 use crate::{OnStatus, Progress, Result, Stage};
-use sough_audio::{BLOCK_FRAMES, Block, Reader, invalid};
+use sough_audio::{Audio, BLOCK_FRAMES, Block, Reader, invalid};
 
 /// One pass over the audio.
 pub struct Renderer<'a> {
@@ -35,13 +35,12 @@ pub struct Renderer<'a> {
 
 impl<'a> Renderer<'a> {
     pub fn new(plan: &'a Plan, input: Option<Reader>) -> Result<Self> {
-        let players = (0..plan.spec.layout.channels.div_ceil(2)).map(|pair| plan.player(pair));
-        let (mut players, mut rounded) = (players.collect::<Result<Vec<_>>>()?, Vec::new());
+        let (mut players, mut rounded) = (plan.players()?, Vec::new());
         for player in players.iter_mut().filter(|_| plan.job.options.looped) {
             let closed = player.close_loop(plan.spec.frames.unwrap_or(0), plan.margins()[0] as u32);
             rounded = closed.map_err(|error| invalid!("{error}"))?;
         }
-        let sidechain = plan.job.options.sidechain.as_deref().map(Reader::open).transpose()?;
+        let sidechain = plan.job.options.sidechain.as_ref().map(Audio::open).transpose()?;
         let block = vec![Vec::new(); plan.spec.layout.channels.next_multiple_of(2).into()];
         Ok(Self {
             plan,

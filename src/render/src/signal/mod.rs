@@ -12,7 +12,9 @@ use definition::Definition;
 pub use definition::Kind;
 pub use options::{PERIODS, Signal, Speakers};
 use sough_analysis::{TruePeak, decibels};
-use sough_audio::{BLOCK_FRAMES, Destination, Labels, Recipe, Spec, Writer, invalid, require};
+use sough_audio::{
+    BLOCK_FRAMES, Destination, Labels, Recipe, Samples, Sink, Spec, invalid, require,
+};
 use sough_support::units;
 use sough_synth::{DEFAULT_BPM, MAX_SEED};
 
@@ -24,6 +26,16 @@ const DEFAULT_SECONDS: f64 = 10.0;
 const TURN_SECONDS: f64 = 3.0;
 /// Keeps a turn from starting and ending with a click.
 const TURN_FADE_SECONDS: f64 = 0.005;
+
+/// A signal with every default filled in.
+struct Plan {
+    spec: Spec,
+    definition: Definition,
+    period: Vec<f32>,
+    /// The frames for which each speaker sounds.
+    turn: u64,
+    crest_factors: Status,
+}
 
 impl Signal {
     /// Lays the options that made the file at `path` under these, for a file at `destination`, and
@@ -39,8 +51,40 @@ impl Signal {
 
     /// Writes the kind of file that `path` names, where `-` is standard output.
     pub fn write(&self, kind: Kind, path: &Path, on_status: OnStatus) -> Result<()> {
-        let (spec, encoding, length) =
-            (self.file.spec(None)?, self.file.encoding(path)?, self.file.duration);
+        let encoding = self.file.encoding(path)?;
+        let plan = self.plan(kind, on_status)?;
+        let (spec, period) = (plan.spec, plan.period.len() as u64);
+        let is_loop = self.turns(spec.layout.channels) == 1
+            && spec.frames.is_some_and(|frames| frames % period == 0);
+        let file = self.file.of(&spec, self.file.duration);
+        let (recorded, (name, title)) =
+            (Self { file, ..plan.definition.options(self) }, kind.words());
+        let recipe =
+            Recipe::new(recipe::command(&format!("signal {name}"), &recorded), self.seed(), None);
+        let labels = Labels { recipe, is_loop, title, take: Default::default() };
+        let mut destination = Destination::new(path, spec, labels, encoding, &mut |_| {})?;
+        let encoded = destination.encode(|writer| self.play(&plan, writer, on_status))?;
+        if let Some(over_db) = encoded.decoded.map(|it| it.peak_db).filter(|&db| db > 0.0) {
+            let rms_db = plan.definition.rms_db;
+            let most = (rms_db - over_db - 0.5).floor();
+            return Err(invalid!("<rms> {rms_db} would clip once Ogg is decoded; try {most}"));
+        }
+        encoded.keep()?;
+        on_status(plan.crest_factors);
+        Ok(())
+    }
+
+    /// The samples that a file of floats would hold.
+    pub fn samples(&self, kind: Kind, on_status: OnStatus) -> Result<Samples> {
+        let plan = self.plan(kind, on_status)?;
+        let mut samples = Samples::with_room(plan.spec)?;
+        self.play(&plan, &mut samples, on_status)?;
+        on_status(plan.crest_factors);
+        Ok(samples)
+    }
+
+    fn plan(&self, kind: Kind, on_status: OnStatus) -> Result<Plan> {
+        let (spec, length) = (self.file.spec(None)?, self.file.duration);
         let (rate, channels) = (spec.rate, spec.layout.channels);
         require!(length != Some(Length::Auto), "a test signal never ends by itself; give a length");
         if let Some(Speakers::Only(n)) = self.channel {
@@ -62,34 +106,18 @@ impl Signal {
             asked_turn.unwrap_or(if is_whole { usual.next_multiple_of(period) } else { usual });
         let frames = asked.or(length.is_none().then_some(turn * turns));
 
-        let is_loop = frames.is_some_and(|frames| turns == 1 && frames % period == 0);
-        let recorded = Self { file: self.file.of(&spec, length), ..definition.options(self) };
-        let (name, title) = kind.words();
-        let command = recipe::command(&format!("signal {name}"), &recorded);
-        let (spec, recipe) = (spec.with_frames(frames), Recipe::new(command, self.seed(), None));
-        let labels = Labels { recipe, is_loop, title, take: Default::default() };
-        let mut destination = Destination::new(path, spec, labels, encoding, &mut |_| {})?;
-        let encoded =
-            destination.encode(|writer| self.play(&samples, turn, spec, writer, on_status))?;
-        if let Some(over_db) = encoded.decoded.map(|it| it.peak_db).filter(|&db| db > 0.0) {
-            let rms_db = definition.rms_db;
-            let most = (rms_db - over_db - 0.5).floor();
-            return Err(invalid!("<rms> {rms_db} would clip once Ogg is decoded; try {most}"));
-        }
-        encoded.keep()?;
-        on_status(crest_factors);
-        Ok(())
+        Ok(Plan {
+            spec: spec.with_frames(frames),
+            definition,
+            period: samples,
+            turn,
+            crest_factors,
+        })
     }
 
-    /// Writes one period's `samples` again and again. Each speaker's `turn` lasts so many frames.
-    fn play(
-        &self,
-        samples: &[f32],
-        turn: u64,
-        Spec { rate, layout, frames, .. }: Spec,
-        writer: &mut Writer,
-        on_status: OnStatus,
-    ) -> Result<()> {
+    /// Writes the period again and again.
+    fn play(&self, plan: &Plan, sink: &mut impl Sink, on_status: OnStatus) -> Result<()> {
+        let Plan { spec: Spec { rate, layout, frames, .. }, period: ref samples, turn, .. } = *plan;
         let (channels, period, turns) =
             (layout.channels, samples.len() as u64, self.turns(layout.channels));
         let mut progress = Progress::new(Stage::Rendering, frames, rate);
@@ -118,7 +146,7 @@ impl Signal {
             };
             let block: Vec<_> =
                 (1..=channels).map(|n| if sounds(n) { &sounding } else { &silent }).collect();
-            writer.write(&block, phase)?;
+            sink.write(&block, phase)?;
             progress.advance(count as usize, on_status);
         }
         Ok(())

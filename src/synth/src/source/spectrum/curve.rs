@@ -6,6 +6,9 @@ use toml::Value;
 
 /// The most points in a curve. Three such curves fit in a preset.
 pub const MAX_POINTS: usize = 10_000;
+const AUDIBLE_HZ: [f32; 2] = [20.0, 20_000.0];
+/// So far under its highest point, a curve is silent.
+const SILENT_DB: f32 = 200.0;
 const NEPERS_PER_DB: f64 = std::f64::consts::LN_10 / 10.0;
 
 /// Points of Hz and dB, by rising frequency. Two at one frequency make an edge.
@@ -60,6 +63,24 @@ impl Curve {
         // By way of its text, 0.7 stays 0.7 and does not become 0.699999988.
         let number = |value: f32| value.to_string().parse().unwrap_or(Value::Float(value.into()));
         Value::Array(self.0.iter().map(|point| Value::Array(point.map(number).into())).collect())
+    }
+
+    /// This curve with silence outside its points and outside [`AUDIBLE_HZ`], and the power in dBFS that it
+    /// then has if 0 dB at 1 kHz is 0 dBFS per Hz. That power is the same at every sample rate.
+    pub fn absolute(&self) -> Result<(Self, f32), String> {
+        let (ends, [lowest, highest]) = (self.0.first().zip(self.0.last()), AUDIBLE_HZ);
+        let ends = ends.map(|(first, last)| (first[0].max(lowest), last[0].min(highest)));
+        let (low, high) = ends.filter(|(low, high)| low < high).ok_or_else(|| {
+            format!("an absolute curve is silent outside its points, so it needs two that span some of {lowest} to {highest} Hz")
+        })?;
+        let below_top = self.0.partition_point(|point| point[0] < high);
+        let top_db = level_db(&self.0, below_top, high.into()) as f32;
+        let inner = self.0[..below_top].iter().copied().filter(|point| point[0] > low);
+        let silence = self.0.iter().map(|point| point[1]).fold(f32::MIN, f32::max) - SILENT_DB;
+        let points = [[low, silence], [low, curve_db(&self.0, low)]].into_iter().chain(inner);
+        let curve = Self::new(&Vec::from_iter(points.chain([[high, top_db], [high, silence]])))?;
+        let power = 1000.0 * curve.power_between(low.into(), high.into(), 0.0);
+        Ok((curve, 10.0 * libm::log10(power) as f32))
     }
 
     pub fn points(&self) -> &[[f32; 2]] {

@@ -1,16 +1,13 @@
-//! The flags that shape a field, which `field` and `shader` share.
+//! The options that shape a field, which `field` and `shader` share.
 
 use sough_noise::{Curve, Fractal, Kind, Noise, Pattern, Tile};
-use sough_picture::Source;
+use sough_support::one_of;
 use sough_support::units::{self, number};
 
-use crate::say;
-use sough_render::one_of;
+use super::Source;
 
-pub const NO_TILE: &str =
-    "--tile wraps a lattice, and the patterns hash, checker and ign have none";
-
-#[derive(clap::Args)]
+/// The kind of a field, and its octaves.
+#[derive(Clone, Debug, clap::Args)]
 pub struct Shape {
     /// A noise, or one of the pixel patterns hash, checker and ign
     #[arg(long, value_name = "K", ignore_case = true, value_parser = one_of(kinds()))]
@@ -28,7 +25,7 @@ pub struct Shape {
     fractal: Fractal,
     /// Up to 16; a fraction fades the last one in
     #[arg(long, value_name = "N", default_value_t = 1.0, value_parser = number(1.0..=16.0, &[]))]
-    pub octaves: f64,
+    octaves: f64,
     /// Each octave's frequency over that of the one before
     #[arg(long, value_name = "L", default_value_t = 2.0, value_parser = number(1.0..=4.0, &[]))]
     lacunarity: f64,
@@ -41,6 +38,7 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// The field.
     pub fn source(&self) -> Source {
         let Source::Noise(noise) = self.kind else { return self.kind };
         Source::Noise(Noise {
@@ -61,18 +59,19 @@ fn kinds() -> impl Iterator<Item = (&'static str, Source)> {
     noises.chain(Pattern::ALL.iter().map(|&pattern| (pattern.name(), Source::Pattern(pattern))))
 }
 
-/// Says which frequencies were rounded so that whole cells fit.
-pub fn report_rounding(tile: &Tile) {
-    for (octave, factors) in (1..).zip(tile.stretches()) {
+/// A sentence for each octave whose frequency was rounded so that whole cells fit.
+pub fn roundings(tile: &Tile) -> Vec<String> {
+    let sentence = |(octave, factors): (u32, &[f64])| {
         let changes =
             factors.iter().zip(["X", "Y", "Z"]).filter(|(it, _)| (*it - 1.0).abs() >= 5e-4);
-        let changes: Vec<_> =
-            changes.map(|(it, axis)| format!("{} along {axis}", units::rounded(*it, 3))).collect();
-        if !changes.is_empty() {
-            let changes = changes.join(" and ");
-            say(format_args!(
-                "to tile, octave {octave} is rounded to its frequency times {changes}"
-            ));
-        }
-    }
+        let changes = changes.map(|(it, axis)| format!("{} along {axis}", units::rounded(*it, 3)));
+        let changes = Vec::from_iter(changes).join(" and ");
+        (!changes.is_empty()).then(|| {
+            format!("to tile, octave {octave} is rounded to its frequency times {changes}")
+        })
+    };
+    (1..)
+        .zip(tile.stretches())
+        .filter_map(|(octave, factors)| sentence((octave, factors)))
+        .collect()
 }
