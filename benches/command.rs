@@ -21,7 +21,7 @@ const PINK: [(&str, &str); 4] = [
 ];
 const ANALYZE: [(&str, &str); 2] = [
     ("sough", "sough analyze in.wav"),
-    ("ffmpeg", "ffmpeg -nostats -i in.wav -af ebur128=framelog=verbose -f null -"),
+    ("ffmpeg", "ffmpeg -nostats -i in.wav -af ebur128=peak=true:framelog=verbose -f null -"),
 ];
 const ONE_THREAD: &str = "one thread";
 

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use sough_analysis::COLORS;
 use sough_audio::output::Output;
 use sough_audio::{Audio, Inputs, paths};
-use sough_library::{Library, read_curve, table_and_scale};
+use sough_library::{Library, Scale, read_curve, table_and_scale};
 use sough_picture::{PlotFormat, Reference, SpectrumPlot};
 use sough_render::analyze::{Measurement, Report, Target};
 use sough_support::units;
@@ -107,6 +107,10 @@ fn target(text: &str, inputs: &mut Inputs) -> Result<Target> {
     }
     let (path, scale) = table_and_scale(text);
     let path = path.as_path();
+    ensure!(
+        scale != Some(Scale::Absolute),
+        "it judges only a spectrum's shape; write `:density`, and name the frequencies with --band"
+    );
     inputs.add("expected spectrum", path);
     if !["toml", ""].contains(&paths::extension(path).as_str()) && path.exists() {
         let curve = read_curve(path, scale)?;

@@ -10,6 +10,7 @@ use sough_synth::{Drawing, Driver, Global, Knob, LAYERS, Mix, Section, Sound, dr
 use unicode_normalization::UnicodeNormalization;
 
 use crate::files::invalid;
+use crate::points::listed_curve;
 use crate::{Error, Library, Location, Scale, automation, read_curve, table_and_scale};
 
 /// `KEY=VALUE`, as it was typed.
@@ -148,9 +149,10 @@ impl Draft {
         let (path, scale) = table_and_scale(text);
         let patch = &mut self.sound.parts_mut()[part].patch;
         let points = if text.starts_with('[') && !path.is_file() {
-            patch.set_text(&format!("layer{}.points", layer + 1), &path.to_string_lossy())?;
-            let listed = patch.points(layer).iter().map(|point| point.map(f64::from));
-            scale.unwrap_or(Scale::Bands).against_pink(listed.collect())
+            let Some(scale) = scale else {
+                return Ok(patch.set_text(&format!("layer{}.points", layer + 1), text)?);
+            };
+            listed_curve(&path.to_string_lossy(), scale).map_err(sough_synth::Error::Other)?
         } else {
             let curve = read_curve(&path, scale)?;
             self.inputs.add("table", &path);

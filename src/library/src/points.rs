@@ -47,7 +47,9 @@ impl Scale {
         if self != Self::Bands {
             points.iter_mut().for_each(|[hz, db]| *db += 10.0 * libm::log10(*hz / 1000.0));
         }
-        thinned(points).into_iter().map(|point| point.map(|value| value as f32)).collect()
+        // An absolute curve gets two more points at each end.
+        let most = if self == Self::Absolute { MAX_POINTS - 4 } else { MAX_POINTS };
+        thinned(points, most).into_iter().map(|point| point.map(|value| value as f32)).collect()
     }
 }
 
@@ -95,6 +97,18 @@ pub fn read_curve(path: &Path, scale: Option<Scale>) -> Result<Curve, Error> {
     };
     let reading = format!("{name}: read {} points{columns} {how}", points.len());
     Ok(Curve { points: scale.against_pink(points), reading })
+}
+
+/// Reads `[[HZ,DB],…]` as it would a table with those rows.
+pub(crate) fn listed_curve(list: &str, scale: Scale) -> Result<Vec<[f32; 2]>, Problem> {
+    let pairs = list.split(']').map(|pair| pair.trim_matches(['[', ',', ' ']));
+    let read = |(pair, number): (&str, usize)| {
+        let (hz, db) = pair.split_once(',').unwrap_or((pair, ""));
+        point(hz.trim(), 1.0, db.trim(), false)
+            .map_err(|problem| format!("point {number}: {problem}"))
+    };
+    let points = pairs.filter(|pair| !pair.is_empty()).zip(1..).map(read);
+    Ok(scale.against_pink(in_order(points.collect::<Result<_, _>>()?)?))
 }
 
 struct Levels {
@@ -286,8 +300,8 @@ fn filter_curve(settings: &str) -> Result<Levels, Problem> {
 }
 
 /// `points`, or if they are too many for a curve, the mean power of each small group of them.
-fn thinned(points: Vec<Point>) -> Vec<Point> {
-    if points.len() <= MAX_POINTS {
+fn thinned(points: Vec<Point>, most: usize) -> Vec<Point> {
+    if points.len() <= most {
         return points;
     }
     let step = |point: &Point| (POINTS_PER_OCTAVE * libm::log2(point[0])).floor();

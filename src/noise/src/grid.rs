@@ -48,6 +48,62 @@ impl Noise {
     }
 }
 
+/// A grid whose rows, and runs of columns, each have an origin of their own, so that no offset grows large.
+pub struct Rows<'a> {
+    /// Where each run of columns begins.
+    pub xs: &'a [f64],
+    /// The columns in a run, and the cells from one to the next.
+    pub run: (usize, f32),
+    /// Where each row lies.
+    pub ys: &'a [f64],
+    /// Where the slice lies, in 3D.
+    pub z: Option<f64>,
+}
+
+impl Rows<'_> {
+    /// Fills `out` row by row with what [`Noise::fill_2d`] or [`Noise::fill_3d`] gives for each run. It
+    /// returns false, and fills nothing, unless it can be quicker than those.
+    pub fn fill(&self, noise: &Noise, out: &mut [f32]) -> bool {
+        match (noise.kind, self.z) {
+            _ if noise.is_warped() || self.run.0 < WIDEST => return false,
+            (Kind::Value, None) => self.fill_by_cell::<Value, 2>(noise, out),
+            (Kind::Value, _) => self.fill_by_cell::<Value, 3>(noise, out),
+            (Kind::Perlin, None) => self.fill_by_cell::<Perlin, 2>(noise, out),
+            (Kind::Perlin, _) => self.fill_by_cell::<Perlin, 3>(noise, out),
+            _ => return false,
+        }
+        true
+    }
+
+    fn fill_by_cell<K: Blended, const D: usize>(&self, noise: &Noise, out: &mut [f32]) {
+        let ((run, step), z) = (self.run, self.z.unwrap_or(0.0));
+        let (width, mut lone) = (self.xs.len() * run, Marks::default());
+        let mut axes: [Marks; D] = from_fn(|_| Marks::default());
+        for (ys, out) in self.ys.chunks(SIDE).zip(out.chunks_mut(SIDE * width)) {
+            for (index, layer) in noise.layers::<D>().enumerate() {
+                let place =
+                    |marks: &mut Marks, axis: usize, origin: f64, indices: &Range<usize>| {
+                        let lattice = layer.lattice([Phase::from_f64(origin); D], 0.0).along(axis);
+                        marks.place(&lattice, indices, [step, layer.frequency], layer.curve);
+                    };
+                place(&mut axes[D - 1], D - 1, z, &(0..1));
+                for (row, &y) in ys.iter().enumerate() {
+                    place(&mut lone, 1, y, &(0..1));
+                    axes[1].copy_first(&lone, row);
+                }
+                for (first, &x) in (0..).step_by(run).zip(self.xs) {
+                    for columns in spans(run) {
+                        place(&mut axes[0], 0, x, &columns);
+                        let counts = [columns.len(), ys.len(), 1];
+                        let cells = SharedCells::new::<K>(&axes, counts, [width, 0], &layer, index);
+                        cells.fill::<K>(&mut out[first + columns.start..]);
+                    }
+                }
+            }
+        }
+    }
+}
+
 struct Grid<const D: usize> {
     origin: [f64; D],
     step: [f32; D],
@@ -117,7 +173,7 @@ impl<const D: usize> Grid<D> {
                     let out = &mut out[(zs.start * height + ys.start) * width + xs.start..];
                     let block = [xs, ys.clone(), zs.clone()];
                     for (index, layer) in noise.layers().enumerate() {
-                        self.read_block::<K>(&layer, Sum::of_octave(index), &block, &mut axes, out);
+                        self.read_block::<K>(&layer, index, &block, &mut axes, out);
                     }
                 }
             }
@@ -128,7 +184,7 @@ impl<const D: usize> Grid<D> {
     fn read_block<K: Blended>(
         &self,
         layer: &Layer<D>,
-        sum: Sum,
+        octave: usize,
         block: &Block,
         axes: &mut [Marks; D],
         out: &mut [f32],
@@ -137,14 +193,8 @@ impl<const D: usize> Grid<D> {
         for (a, marks) in axes.iter_mut().enumerate() {
             marks.place(&lattice.along(a), &block[a], [self.step[a], layer.frequency], layer.curve);
         }
-        let cells = SharedCells {
-            axes,
-            counts: block.each_ref().map(Range::len),
-            pitches: [self.size[0], self.size[0] * self.size[1]],
-            fold: Fold::new(layer.fractal, K::peak(D, layer.curve), layer.amplitude),
-            sum,
-        };
-        vectorized!(simd => cells.read::<_, K>(simd, out));
+        let (counts, [width, height, _]) = (block.each_ref().map(Range::len), self.size);
+        SharedCells::new::<K>(axes, counts, [width, width * height], layer, octave).fill::<K>(out);
     }
 }
 
@@ -172,6 +222,14 @@ impl Default for Marks {
 }
 
 impl Marks {
+    fn copy_first(&mut self, other: &Self, to: usize) {
+        self.shares[to] = other.shares[0];
+        for side in 0..2 {
+            (self.words[side][to], self.offsets[side][to]) =
+                (other.words[side][0], other.offsets[side][0]);
+        }
+    }
+
     /// Each index is multiplied by both `factors` in turn, as a point's offset would be.
     #[inline(never)]
     fn place(
@@ -217,7 +275,24 @@ struct SharedCells<'a, const D: usize> {
     sum: Sum,
 }
 
-impl<const D: usize> SharedCells<'_, D> {
+impl<'a, const D: usize> SharedCells<'a, D> {
+    fn new<K: Blended>(
+        axes: &'a [Marks; D],
+        counts: [usize; 3],
+        pitches: [usize; 2],
+        layer: &Layer<D>,
+        octave: usize,
+    ) -> Self {
+        let fold = Fold::new(layer.fractal, K::peak(D, layer.curve), layer.amplitude);
+        Self { axes, counts, pitches, fold, sum: Sum::of_octave(octave) }
+    }
+
+    /// `out` begins at the block's first point.
+    #[inline(never)]
+    fn fill<K: Blended>(&self, out: &mut [f32]) {
+        vectorized!(simd => self.read::<_, K>(simd, out));
+    }
+
     #[inline(always)]
     fn read<S: Simd, K: Blended>(&self, simd: S, out: &mut [f32]) {
         let Self { axes, counts, pitches, fold, sum } = *self;

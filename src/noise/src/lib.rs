@@ -45,6 +45,7 @@ mod tile;
 
 pub use choice::{Curve, Fractal, Kind};
 pub use fractal::{Noise, octave_weights};
+pub use grid::Rows;
 pub use octave::Octave;
 pub use pattern::Pattern;
 pub use phase::Phase;

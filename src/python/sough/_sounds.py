@@ -39,7 +39,7 @@ class Sound:
 
         Args:
             sound: A name from `presets`, a ``.toml`` file, another `Sound`, or a
-                recording, which is then played in grains without end.
+                recording, whose first minute is then played in grains without end.
             seed: The same seed gives the same noise. By default it is the sound's own,
                 and where that is 0, each render draws one.
             set: Parameters and macros, as in ``{"layer1.slope": -4.5}``. The command

@@ -59,7 +59,9 @@ impl Sound {
             let seed =
                 changes.seed.as_deref().map(sough_support::units::whole(0..=sough_synth::MAX_SEED));
             let seed = seed.transpose().map_err(|problem| anyhow!("<seed>: {problem}"))?;
-            if (draws || seed.is_some())
+            if !draws && seed == Some(0) {
+                draft.sound.parts_mut().iter_mut().for_each(|part| part.patch.set_seed(0));
+            } else if (draws || seed.is_some())
                 && let Some(drawn) = draft.seed(seed)
             {
                 on_status(Status::Note(format!("seed {drawn}")));

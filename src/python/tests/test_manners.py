@@ -149,3 +149,15 @@ def test_the_manuals_examples_run(command, speech, page):
     )
     assert blocks
     exec("\n".join(blocks), {"__name__": "example"})
+
+
+def test_a_sound_with_the_seed_0_draws_one_for_each_render():
+    sound = sough.Sound(sough.Sound("pink", seed=3), seed=0)
+    assert not np.array_equal(sough.render(sound, 0.1), sough.render(sound, 0.1))
+
+
+def test_a_spectrum_takes_all_the_bins_of_an_fft():
+    hz = np.fft.rfftfreq(1 << 15, 1 / 32000)
+    white = sough.spectrum(np.column_stack([hz, np.full_like(hz, -80)]), "absolute")
+    level = sough.analyze(sough.render(white, 5, seed=1), 48000).rms_dbfs
+    assert level == pytest.approx(-80 + 10 * np.log10(16000 - 20), abs=0.05)

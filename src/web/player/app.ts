@@ -35,6 +35,8 @@ const FIRST_SOUND = "downpour";
 
 export class App {
   private mix: Mix = emptyMix();
+  /** The last mix, as this tab has read or written it. */
+  private stored = last.get();
   private readonly catalog: Map<string, Sound>;
   private readonly own: OwnSounds;
   private readonly playback: Playback;
@@ -97,7 +99,7 @@ export class App {
     const name = find<HTMLInputElement>("name");
     name.oninput = () => {
       this.mix.name = name.value.trim();
-      last.set(toText(this.mix));
+      this.store();
       this.show();
     };
     find("play").onclick = () => this.update(!this.playback.isPlaying);
@@ -169,7 +171,7 @@ export class App {
 
   private forget(sound: Sound): void {
     const removed = this.own.remove(sound.id);
-    this.remove(sound);
+    if (this.mix.parts.some(({ id }) => id === sound.id)) this.remove(sound);
     this.refresh();
     const undo = (): void => {
       if (removed) this.own.add(removed);
@@ -184,8 +186,16 @@ export class App {
     if (plays && first && this.mix.parts.length === 0) this.mix.parts.push(this.recall(first));
     if (plays) this.playback.play(this.mix);
     else this.playback.pause();
-    last.set(toText(this.mix));
+    this.store();
     this.show();
+  }
+
+  /** What another tab has stored meanwhile goes into the history. */
+  private store(): void {
+    const other = last.get();
+    if (other && other !== this.stored && !other.endsWith("&of=0")) remember(other);
+    this.stored = toText(this.mix);
+    last.set(this.stored);
   }
 
   /** Says whether the text was a mix. If not, it says why and changes nothing. */

@@ -1,7 +1,7 @@
 // Files that go out of the page and come into it: downloads, and the one that holds all mixes.
 
 import { saveBeside } from "./library.js";
-import { type Catalog, fromText, type OwnSound } from "./mix.js";
+import type { Catalog, OwnSound } from "./mix.js";
 import { type OwnSounds, storedSounds } from "./own-sounds.js";
 import { saved } from "./storage.js";
 
@@ -36,7 +36,10 @@ export function downloadMixes(): void {
 async function read(file: File): Promise<Collection> {
   const all = file.size < MAX_BYTES && (await new Response(file).json().catch(() => undefined));
   if (all?.sough > 1) throw new Error("it needs a newer version of this page");
-  if (all?.sough === 1 && Array.isArray(all.mixes) && Array.isArray(all.sounds)) return all;
+  const isMix = (mix?: Record<string, unknown>): boolean =>
+    typeof mix?.name === "string" && typeof mix.text === "string";
+  const hasLists = Array.isArray(all?.mixes) && Array.isArray(all.sounds);
+  if (all?.sough === 1 && hasLists && all.mixes.every(isMix)) return all;
   throw new Error("it is not a file of mixes that this page has saved");
 }
 
@@ -44,7 +47,7 @@ async function read(file: File): Promise<Collection> {
 export async function loadMixes(file: File, catalog: Catalog, own: OwnSounds): Promise<number> {
   const { mixes, sounds } = await read(file);
   for (const sound of sounds.filter(({ id }) => !catalog.has(id))) own.add(sound);
-  for (const { text } of mixes) fromText(text, catalog);
+  // One that cannot be played here is kept all the same, and says why when it is opened.
   for (const { name, text } of mixes) saveBeside(name, text);
   return mixes.length;
 }

@@ -267,6 +267,24 @@ mod tests {
     }
 
     #[test]
+    fn a_scene_neither_takes_over_a_sound_of_its_parts_name_nor_jumps_when_another_leaves() {
+        let power = |block: [f32; BLOCK_FRAMES]| block.iter().map(|it| it * it).sum::<f32>();
+        let (storm, mut playback) =
+            (part("weather", 0.0, r#""storm": 1"#), playing(&part("gale", -40.0, "")));
+        after(&mut playback, 30);
+        ask(&mut playback, &storm, 7, false);
+        let (early, late) = (power(after(&mut playback, 3)), power(after(&mut playback, 60)));
+        assert!(early < 0.01 * late, "{early} against {late}");
+
+        let both = [part("pink", -96.0, ""), part("weather", 0.0, "")].join(",");
+        let [mut left, mut steady] = [(); 2].map(|()| playing(&both));
+        [&mut left, &mut steady].into_iter().for_each(|it| _ = after(it, 30));
+        ask(&mut left, &parts(&["weather"]), 7, false);
+        let (ours, theirs) = (after(&mut left, 5), after(&mut steady, 5));
+        assert!(ours.iter().zip(theirs).all(|(ours, theirs)| (ours - theirs).abs() < 1e-4));
+    }
+
+    #[test]
     fn a_slider_that_moves_as_the_timer_ends_does_not_bring_the_sound_back() {
         let mut playback = playing(&parts(&["white"]));
         playback.sleep_after(Some(2.0), 0.0);

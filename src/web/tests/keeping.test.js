@@ -88,7 +88,7 @@ inPage(
       navigator.storage.persist = async () => false;
     });
     for (const level of [-1, -2, -2]) await saveAt(page, level);
-    assert.deepEqual(await stored(page, "saved"), [pink(-1, "Pink"), pink(-2, "Pink+2")]);
+    assert.deepEqual(await stored(page, "saved"), [pink(-2, "Pink+2"), pink(-1, "Pink")]);
     assert.ok(await page.isVisible("#fleeting"));
   },
 );
@@ -193,3 +193,16 @@ inPage("storage and a file of mixes from version 0.2 open whole", "", async (pag
     [["Evening", "Evening 2"], 2],
   );
 });
+
+inPage(
+  "a mix that is built in one tab outlasts playing in another",
+  `#${pink(-9)}`,
+  async (page) => {
+    const other = await page.context().newPage();
+    await open(other, page.url());
+    await page.getByLabel("Level of Pink").fill("-3");
+    await until(other, () => localStorage["sough.last"].includes("pink,-3"));
+    await tap(button(other, "Play"));
+    assert.deepEqual(await stored(other, "earlier"), [pink(-3)]);
+  },
+);

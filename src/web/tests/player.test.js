@@ -334,9 +334,9 @@ inPage("on a phone, the sliders are in reach from far down the list", "", async 
   await band.fill("6");
   await page.getByLabel("Level of Your own noise").fill("-30");
   assert.match(await lastMix(page), /layer1.band5:6/);
-  await button(page, "Reset Your own noise").click();
+  await tap(button(page, "Reset Your own noise"));
   assert.deepEqual([await band.inputValue(), await lastMix(page)], ["0", plain]);
-  await button(page, "Clear the mix").click();
+  await tap(button(page, "Clear the mix"));
   await until(page, () => meter.context.state === "suspended");
   await button(page, "Undo").press("Enter");
   assert.equal(await page.evaluate(() => document.activeElement.id), "play");

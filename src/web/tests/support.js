@@ -62,7 +62,14 @@ export async function newPage(browser) {
   await context.addInitScript(() => {
     const connect = AudioNode.prototype.connect;
     AudioWorkletNode.prototype.connect = function (target) {
-      window.meter = connect.call(this, new AnalyserNode(this.context));
+      window.meter = connect.call(
+        this,
+        new AnalyserNode(this.context, {
+          channelCount: 1,
+          channelCountMode: "explicit",
+          channelInterpretation: "discrete",
+        }),
+      );
       return connect.call(this, target);
     };
     window.peak = () => {
@@ -73,7 +80,7 @@ export async function newPage(browser) {
     window.decibels = () => {
       const samples = new Float32Array(2048);
       window.meter.getFloatTimeDomainData(samples);
-      return 10 * Math.log10(samples.reduce((sum, it) => sum + it * it) / samples.length);
+      return 10 * Math.log10(samples.reduce((sum, it) => sum + it * it, 0) / samples.length);
     };
     const play = HTMLMediaElement.prototype.play;
     HTMLMediaElement.prototype.play = function () {
@@ -152,7 +159,7 @@ export async function doubleTap(target) {
 /** Polls, since the page's policy forbids the script that Playwright would wait with. */
 export async function until(page, isSo) {
   for (let tries = 0; !(await page.evaluate(isSo)); tries++) {
-    if (tries > 1200) throw new Error(`gave up waiting for ${isSo}`);
+    if (tries > 900) throw new Error(`gave up waiting for ${isSo}`);
     await page.waitForTimeout(100);
   }
 }

@@ -28,9 +28,9 @@ pub fn paint(grid: &Grid, frame: &mut Frame) {
     let (width, height) = (grid.width, grid.height);
     let [values, ink] = [(); 2].map(|()| vec![0.0; width * height]);
     let mut canvas = Canvas { width, height, wraps: grid.is_tile, values, ink };
-    grid.threads().map((0..).zip(canvas.values.chunks_mut(width)), |(y, row)| {
-        grid.read([0, y, frame.index], row);
-    });
+    let strips =
+        (0..).step_by(grid.strip_rows()).zip(canvas.values.chunks_mut(grid.strip_rows() * width));
+    grid.threads().map(strips, |(y, rows)| grid.read_rows([0, y, frame.index], width, rows));
     // On a tile the squares must fit, or the lines would crowd along the seam.
     let starts = |length: usize| {
         let count = length.div_ceil(SPACING);

@@ -42,6 +42,22 @@ impl Format {
 }
 
 impl Strip<'_> {
+    /// Like [`set`](Self::set) for a whole row, and much quicker for plain eight bits.
+    pub fn set_row(&mut self, y: usize, colors: impl Iterator<Item = Color>) {
+        let Format { levels: 256, dither: None, channels, .. } = self.format else {
+            return colors.enumerate().for_each(|(x, color)| self.set(x, y, color));
+        };
+        let length = self.format.row_bytes();
+        let row = &mut self.bytes[(y - self.rows.start) * length..][..length];
+        let byte = |shade: f32| (f64::from(shade) * 255.0 + 0.5) as u8;
+        if channels == 1 {
+            row.iter_mut().zip(colors).for_each(|(pixel, color)| *pixel = byte(color[0]));
+        } else {
+            let pixels = row.as_chunks_mut().0.iter_mut();
+            pixels.zip(colors).for_each(|(pixel, color)| *pixel = color.map(byte));
+        }
+    }
+
     /// Sets a pixel. A gray picture takes the first channel.
     pub fn set(&mut self, x: usize, y: usize, color: Color) {
         let Format { width, channels, levels, .. } = self.format;
@@ -106,9 +122,9 @@ impl Frame {
         let mut encoder = png::Encoder::new(output, width as u32, height as u32);
         encoder.set_color(if channels == 3 { ColorType::Rgb } else { ColorType::Grayscale });
         encoder.set_depth(if levels > 256 { BitDepth::Sixteen } else { BitDepth::Eight });
-        // Only one thread compresses. The usual level 6 would take most of a picture's time, and
-        // noise has few repeats for it to find.
-        encoder.set_deflate_compression(DeflateCompression::Level(2));
+        // Only one thread compresses. A search for repeats would take most of a picture's time, and
+        // noise has few.
+        encoder.set_deflate_compression(DeflateCompression::FdeflateUltraFast);
         if frames > 1 {
             encoder.set_animated(frames, 0)?;
             encoder.set_frame_delay(1, fps)?;

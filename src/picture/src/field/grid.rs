@@ -3,7 +3,7 @@
 use std::array;
 use std::num::NonZeroUsize;
 
-use sough_noise::{Noise, Pattern, Tile};
+use sough_noise::{Noise, Pattern, Rows, Tile};
 use sough_support::Threads;
 
 const STRIP_POINTS: usize = 1 << 16;
@@ -84,7 +84,41 @@ impl Grid {
     /// Fills whole rows of `width` values, from pixel `first` rightward and downward.
     pub fn read_rows(&self, first: [i64; 3], width: usize, rows: &mut [f32]) {
         let [x, y, z] = first;
-        (y..).zip(rows.chunks_mut(width)).for_each(|(y, row)| self.read([x, y, z], row));
+        if self.read_by_cell(first, width, rows).is_none() {
+            (y..).zip(rows.chunks_mut(width)).for_each(|(y, row)| self.read([x, y, z], row));
+        }
+    }
+
+    /// Value and Perlin noise share a cell's corners among rows. That gives the same bits only for a step that
+    /// an `f32` holds.
+    fn read_by_cell(&self, [x, y, z]: [i64; 3], width: usize, rows: &mut [f32]) -> Option<()> {
+        let (Source::Noise(noise), step) = (self.source, self.steps[0] as f32) else { return None };
+        if self.is_tile || self.dimensions == 1 || f64::from(step) != self.steps[0] {
+            return None;
+        }
+        let run = self.batch(&noise).min(width);
+        let xs = Vec::from_iter(
+            (0..width).step_by(run).map(|column| self.position([x, y, z], column)[0]),
+        );
+        let ys =
+            Vec::from_iter((y..).take(rows.len() / width).map(|y| self.position([x, y, z], 0)[1]));
+        let z = (self.dimensions == 3).then(|| self.position([x, y, z], 0)[2]);
+        let (grid, whole) = (Rows { xs: &xs, run: (run, step), ys: &ys, z }, xs.len() * run);
+        if whole == width {
+            return grid.fill(&noise, rows).then_some(());
+        }
+        let mut wider = vec![0.0; whole * ys.len()];
+        grid.fill(&noise, &mut wider).then_some(())?;
+        rows.chunks_mut(width)
+            .zip(wider.chunks(whole))
+            .for_each(|(row, all)| row.copy_from_slice(&all[..width]));
+        Some(())
+    }
+
+    /// The pixels that are read from one origin.
+    fn batch(&self, noise: &Noise) -> usize {
+        let finest = libm::pow(noise.lacunarity.into(), f64::from(noise.octaves).ceil() - 1.0);
+        ((BATCH_CELLS / (self.steps[0] * finest)) as usize).clamp(1, BATCH)
     }
 
     /// Fills `row` with the values from pixel `first` rightward. They may lie outside the picture.
@@ -110,8 +144,7 @@ impl Grid {
     }
 
     fn read_noise(&self, noise: &Noise, first: [i64; 3], row: &mut [f32]) {
-        let finest = libm::pow(noise.lacunarity.into(), f64::from(noise.octaves).ceil() - 1.0);
-        let batch = ((BATCH_CELLS / (self.steps[0] * finest)) as usize).clamp(1, BATCH);
+        let batch = self.batch(noise);
         let xs: [f32; BATCH] = array::from_fn(|column| (column as f64 * self.steps[0]) as f32);
         let level = [0.0; BATCH];
         for (n, values) in row.chunks_mut(batch).enumerate() {
@@ -127,5 +160,36 @@ impl Grid {
     fn position(&self, [x, y, z]: [i64; 3], column: usize) -> [f64; 3] {
         let pixel = [x + column as i64, y, z];
         array::from_fn(|axis| self.origin[axis] + pixel[axis] as f64 * self.steps[axis])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sough_noise::{Curve, Fractal, Kind};
+
+    use super::*;
+
+    #[test]
+    fn rows_that_share_cells_have_the_bits_of_rows_that_are_read_alone() {
+        for (kind, dimensions, curve) in [
+            (Kind::Value, 2, Curve::Quintic),
+            (Kind::Value, 3, Curve::Hold),
+            (Kind::Perlin, 2, Curve::Cubic),
+            (Kind::Perlin, 3, Curve::Quintic),
+        ] {
+            let plain = Noise { curve, octaves: 5.0, ..Noise::new(kind, 3) };
+            let ridged = Noise { fractal: Fractal::Ridged, octaves: 8.5, lacunarity: 2.1, ..plain };
+            for (noise, width) in [(plain, 512), (plain, 21), (ridged, 301)] {
+                let origin = [-3.3, 1e9 + 0.7, 5.1];
+                let grid =
+                    Grid { dimensions, origin, ..Grid::new(Source::Noise(noise), width, 70) };
+                let (mut shared, mut alone) = (vec![0.0; 70 * width], vec![0.0; width]);
+                grid.read_by_cell([-1, 5, 2], width, &mut shared).unwrap();
+                for (y, row) in (5..).zip(shared.chunks(width)) {
+                    grid.read([-1, y, 2], &mut alone);
+                    assert_eq!(row, alone, "{noise:?}");
+                }
+            }
+        }
     }
 }

@@ -52,34 +52,28 @@ impl View {
 }
 
 fn flat(grid: &Grid, strip: &mut Strip, color: impl Fn(f32) -> Color) {
-    let mut row = vec![0.0; grid.width];
-    for y in strip.rows.clone() {
-        grid.read([0, y as i64, strip.index], &mut row);
-        for (x, &value) in row.iter().enumerate() {
-            strip.set(x, y, color(value));
-        }
+    let mut values = vec![0.0; grid.width * strip.rows.len()];
+    grid.read_rows([0, strip.rows.start as i64, strip.index], grid.width, &mut values);
+    for (y, row) in strip.rows.clone().zip(values.chunks(grid.width)) {
+        strip.set_row(y, row.iter().map(|&value| color(value)));
     }
 }
 
 /// Slopes come from a margin of one pixel, so that pictures of adjacent areas join.
 fn relief(grid: &Grid, strip: &mut Strip) {
-    let slope_per_rise = (RELIEF / (2.0 * grid.steps[0])) as f32;
-    let mut rows = [-2, -1, 0].map(|y| {
-        let mut row = vec![0.0; grid.width + 2];
-        grid.read([-1, strip.rows.start as i64 + y, strip.index], &mut row);
-        row
-    });
-    for y in strip.rows.clone() {
-        rows.rotate_left(1);
-        grid.read([-1, y as i64 + 1, strip.index], &mut rows[2]);
-        let [above, row, below] = &rows;
-        for x in 0..grid.width {
+    let (slope_per_rise, width) = ((RELIEF / (2.0 * grid.steps[0])) as f32, grid.width + 2);
+    let mut values = vec![0.0; width * (strip.rows.len() + 2)];
+    grid.read_rows([-1, strip.rows.start as i64 - 1, strip.index], width, &mut values);
+    let rows = Vec::from_iter(values.chunks(width));
+    for (y, [above, row, below]) in strip.rows.clone().zip(rows.array_windows()) {
+        let shaded = |x: usize| {
             let rightward = (row[x + 2] - row[x]) * slope_per_rise;
             let downward = (below[x + 1] - above[x + 1]) * slope_per_rise;
             let facing = LIGHT[2] - rightward * LIGHT[0] - downward * LIGHT[1];
             let lit = facing.max(0.0) / (1.0 + rightward * rightward + downward * downward).sqrt();
             let ground = along(&VALLEY_TO_SNOW, row[x + 1]);
-            strip.set(x, y, ground.map(|shade| shade * (AMBIENT + SUNLIGHT * lit)));
-        }
+            ground.map(|shade| shade * (AMBIENT + SUNLIGHT * lit))
+        };
+        strip.set_row(y, (0..grid.width).map(shaded));
     }
 }

@@ -5,7 +5,7 @@ use sough_synth::{Player, Sound};
 
 use super::plan::Plan;
 use super::{Options, Render};
-use crate::{FileOptions, OnStatus, Progress, Result, Stage};
+use crate::{FileOptions, OnStatus, Progress, Result, Stage, Status};
 
 /// Gives the samples of a render in floats that begins where it was last [placed](Self::seek).
 pub struct Stream {
@@ -13,6 +13,7 @@ pub struct Stream {
     spec: Spec,
     players: Vec<Player>,
     position: u64,
+    has_warned: bool,
 }
 
 impl Stream {
@@ -23,7 +24,7 @@ impl Stream {
         let file = FileOptions { rate, channels, format, duration, ..FileOptions::default() };
         let job = Render::new(sound, Options { file, note, hold, bpm, ..Options::default() });
         let (plan, _) = Plan::new(&job, Container::Wav, on_status)?;
-        Ok(Self { spec: plan.spec, players: plan.players()?, position: 0, job })
+        Ok(Self { spec: plan.spec, players: plan.players()?, position: 0, has_warned: false, job })
     }
 
     /// The frame that is read next.
@@ -71,6 +72,10 @@ impl Stream {
             }
             self.position += count as u64;
             progress.advance(count, on_status);
+        }
+        let passes = self.players.iter().any(|player| player.peak() > 1.0);
+        if passes && !std::mem::replace(&mut self.has_warned, true) {
+            on_status(Status::Warning("samples pass full scale; lower the level".into()));
         }
         Ok(())
     }

@@ -76,6 +76,8 @@ pub struct Engine {
     stage: Stage,
     /// Whether the mode has changed, and any drone of the new one has yet to start.
     entering_mode: bool,
+    /// Whether the next drone starts with no warm-up.
+    starts_cold: bool,
 }
 
 impl Engine {
@@ -111,6 +113,7 @@ impl Engine {
             frame: 0,
             stage: Stage::Fresh,
             entering_mode: false,
+            starts_cold: false,
         })
     }
 
@@ -128,6 +131,13 @@ impl Engine {
         self.output.reset();
         self.cc_output.reset();
         (self.frame, self.stage, self.looping, self.entering_mode) = (0, Stage::Fresh, None, false);
+        self.starts_cold = false;
+    }
+
+    /// Spares the next drone its warm-up, for a caller that fades it in. The warm-ups of a whole scene
+    /// would not fit into one block.
+    pub(crate) fn start_cold(&mut self) {
+        self.starts_cold = true;
     }
 
     /// Glides to a value from the next frame on, or jumps if nothing has been played yet.
@@ -407,8 +417,9 @@ impl Engine {
 
     fn start_drone(&mut self, fades_in: bool) {
         if self.wants_drone() {
+            let seconds = if std::mem::take(&mut self.starts_cold) { 0.0 } else { WARM_UP_S };
             let (warm_up, loop_frames) =
-                (self.context.config.frames(WARM_UP_S), self.looping.map(|plan| plan.frames));
+                (self.context.config.frames(seconds), self.looping.map(|plan| plan.frames));
             let slot = self.voices.start_drone(&self.context, self.frame, warm_up, loop_frames);
             self.voices.all[slot].fade_in = fades_in.then(|| self.voices.quick_fade(self.frame));
         }

@@ -168,6 +168,7 @@ impl Layer {
             voice: self.voice_start,
             layer_seed: structure.seed,
             voice_seed,
+            is_switch: self.structure.is_some_and(|last| structure.replaces(&last)),
             streams: &context.config.channels.map(|channel| Streams::new(voice_seed, channel)),
             band: context.config.band(structure.wideband),
         };

@@ -30,6 +30,11 @@ pub struct Structure {
 }
 
 impl Structure {
+    /// Whether it has another source or other routes than `last`, as a new preset may.
+    pub fn replaces(&self, last: &Self) -> bool {
+        (self.source, self.matrix_version) != (last.source, last.matrix_version)
+    }
+
     pub fn of(values: &Values, index: usize, context: &VoiceContext) -> Self {
         let layer = values.section(index);
         let source = Source::from_value(layer[Key::Source]);

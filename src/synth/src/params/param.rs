@@ -15,15 +15,21 @@ impl ParamId {
     /// The parameter with this key, in any letter case. The error suggests the nearest one.
     pub fn find(key: &str) -> Result<Self, Error> {
         let key = key.trim();
-        let found = Param::all().iter().find(|param| param.key.eq_ignore_ascii_case(key));
-        found.map(Param::id).ok_or_else(|| {
-            let in_first_layer =
-                Param::all().iter().find(|param| param.name.eq_ignore_ascii_case(key));
-            let nearest = in_first_layer
-                .map(Param::key)
-                .or_else(|| nearest(key, Param::all().iter().map(Param::key)));
-            Error::Key { key: key.to_owned(), nearest: nearest.map(str::to_owned) }
-        })
+        Self::with_key(key)
+            .ok_or_else(|| Error::Key { key: key.to_owned(), nearest: Self::nearest(key) })
+    }
+
+    /// The key that was probably meant.
+    pub(crate) fn nearest(key: &str) -> Option<String> {
+        let in_first_layer =
+            Param::all().iter().find(|param| param.name.eq_ignore_ascii_case(key.trim()));
+        let keys = Param::all().iter().map(Param::key);
+        in_first_layer.map(Param::key).or_else(|| nearest(key.trim(), keys)).map(str::to_owned)
+    }
+
+    /// Like [`find`](Self::find), without the time that a suggestion takes.
+    pub(crate) fn with_key(key: &str) -> Option<Self> {
+        Param::all().iter().find(|param| param.key.eq_ignore_ascii_case(key.trim())).map(Param::id)
     }
 
     /// The parameter's description.

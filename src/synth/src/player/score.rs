@@ -29,6 +29,8 @@ pub struct Score {
     pub cues: Arc<[(f64, Cue)]>,
     /// A loop leaves the timeline out, and holds the modulators in their middle.
     pub is_loop: bool,
+    /// What the modulators go on with, in place of the sound's seed.
+    pub kept_seed: Option<u32>,
     /// For each knob of the scene.
     glides: [Glide; SCENE_COUNT],
 }
@@ -36,7 +38,8 @@ pub struct Score {
 impl Score {
     pub fn new(setup: Setup, sound: &Sound) -> Self {
         let (sound, glides) = (Box::new(sound.clone()), [Glide::default(); _]);
-        let mut score = Self { setup, sound, cues: Arc::default(), is_loop: false, glides };
+        let mut score =
+            Self { setup, sound, cues: Arc::default(), is_loop: false, kept_seed: None, glides };
         score.sound.separate_seeds();
         score.settle();
         score
@@ -64,6 +67,10 @@ impl Score {
                 self.glides[knob.index()] = place.map_or(at_rest, |_| old[was.index()]);
             }
         }
+    }
+
+    pub fn modulator_seed(&self) -> u32 {
+        self.kept_seed.unwrap_or(self.sound.seed())
     }
 
     /// Ends every glide.
@@ -127,7 +134,7 @@ impl Score {
             Driver::Modulator(_) if self.is_loop => 0.5,
             Driver::Modulator(index) => {
                 let seconds = position as f64 / f64::from(self.setup.sample_rate);
-                self.sound.modulators()[index].at(self.sound.seed(), seconds)
+                self.sound.modulators()[index].at(self.modulator_seed(), seconds)
             }
         };
         self.links_to(knob).map(|link| link.offset(place(link.from))).sum()

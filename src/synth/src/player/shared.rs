@@ -175,6 +175,10 @@ impl SharedSound {
         }
         let is_new = std::mem::take(is_new);
         if is_new {
+            // A scene that plays on must not jump because the part before it has left.
+            let stays = player.channels.iter().any(|channel| ids.contains(&channel.id));
+            let seed = player.score.modulator_seed();
+            player.score.kept_seed = (stays && self.switching == Switching::Gently).then_some(seed);
             std::mem::swap(&mut player.score.sound, sound);
             self.switch(player, ids, arriving);
         }
@@ -192,9 +196,14 @@ impl SharedSound {
             Switching::AtOnce => 0.03,
             Switching::Gently => 1.0,
         };
-        arriving
-            .iter_mut()
-            .for_each(|channel| (channel.part, channel.presence) = (None, Ramp::at(0.0)));
+        for channel in arriving.iter_mut() {
+            (channel.part, channel.presence) = (None, Ramp::at(0.0));
+            channel
+                .track_mut()
+                .filter(|_| seconds > 0.0)
+                .into_iter()
+                .for_each(|it| it.engine.start_cold());
+        }
         player.channels.append(arriving);
         let place = |id: usize| ids.iter().position(|&wanted| wanted == id);
         let mut moves = [None; crate::MAX_PARTS];

@@ -147,10 +147,9 @@ impl Sound {
         if let Some(index) = self.macros.iter().position(is_called) {
             return Ok(Scene::MACROS[index].into());
         }
-        let error = match self.first().find(key) {
-            Ok(id) => return Ok(Knob::Part(0, id)),
-            Err(error) => error,
-        };
+        if let Some(id) = self.first().with_key(key) {
+            return Ok(Knob::Part(0, id));
+        }
         // A part's name may hold dots too.
         for (dot, _) in key.rmatch_indices('.') {
             let (prefix, rest) = (simplified(&key[..dot]), &key[dot + 1..]);
@@ -158,10 +157,10 @@ impl Sound {
             let numbered = (0..self.parts.len()).find(|index| (index + 1).to_string() == prefix);
             match (numbered, &Vec::from_iter((0..self.parts.len()).filter(named))[..]) {
                 (Some(index), _) | (None, &[index]) => {
-                    let found = self.parts[index].find(rest).map(|id| Knob::Part(index, id));
+                    let found = || self.parts[index].find(rest).map(|id| Knob::Part(index, id));
                     let mut mix = Mix::FIELDS.iter().map(|field| field.of(index));
                     let mixed = mix.find(|id| id.param().name() == simplified(rest));
-                    return mixed.map_or(found, |id| Ok(id.into()));
+                    return mixed.map_or_else(found, |id| Ok(id.into()));
                 }
                 (None, [_, second, ..]) => {
                     let (name, number, rest) = (printable(&prefix), second + 1, printable(rest));
@@ -177,7 +176,7 @@ impl Sound {
                 "unknown key `{}`; this scene's macros are {keys}.",
                 printable(key)
             )),
-            None => error,
+            None => self.first().unknown(key),
         };
         if self.parts.len() == 1 {
             return Err(error);
@@ -233,22 +232,30 @@ impl Sound {
 impl Part {
     /// The parameter with this key, or else the macro with this name.
     fn find(&self, key: &str) -> Result<ParamId, Error> {
-        let found = ParamId::find(key);
-        let Err(Error::Key { key, nearest: nearest_key }) = found else { return found };
+        self.with_key(key).ok_or_else(|| self.unknown(key))
+    }
+
+    fn with_key(&self, key: &str) -> Option<ParamId> {
+        let is_called =
+            |name: &String| !name.is_empty() && simplified(name) == simplified(key.trim());
+        ParamId::with_key(key)
+            .or_else(|| Some(Global::MACROS[self.macros.iter().position(is_called)?].into()))
+    }
+
+    /// The error for a key that it lacks, with the nearest that it has.
+    fn unknown(&self, key: &str) -> Error {
+        let (key, nearest_key) = (key.trim().to_owned(), ParamId::nearest(key));
         let (typed, names) = (simplified(&key), self.macros.each_ref().map(|it| simplified(it)));
-        if let Some(index) = names.iter().position(|name| !name.is_empty() && *name == typed) {
-            return Ok(Global::MACROS[index].into());
-        }
         // `cutoff` lacks only its section, so it is no mistyped macro.
         let is_unqualified = Param::all().iter().any(|param| param.name() == typed);
         let data = Vec::from_iter(DataKey::all().map(DataKey::key));
         let candidates = names.iter().chain(&nearest_key).chain(&data).map(String::as_str);
         let closer = nearest(&typed, candidates).filter(|_| !is_unqualified).map(printable);
         let error = Error::Key { key, nearest: closer.or(nearest_key) };
-        Err(match self.macro_keys() {
+        match self.macro_keys() {
             Some(keys) => Error::Other(format!("{error} (this preset's macros are {keys})")),
             None => error,
-        })
+        }
     }
 
     /// A list of what [`Sound::find`] takes for each named macro, unless there is none.

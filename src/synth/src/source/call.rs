@@ -203,7 +203,7 @@ impl Call {
             );
             // The callers are evenly apart in pitch and in distance, so none is ever much like another.
             let own = |tag: u64| {
-                let turn = who + hash::mix(self.species, tag) as usize % self.count;
+                let turn = who + (hash::mix(self.species, tag) % self.count as u64) as usize;
                 ((turn % self.count) as f32 + hash::unit(hash::mix(self.species, tag), who as i64))
                     / self.count as f32
             };

@@ -111,6 +111,8 @@ pub struct Start<'a> {
     pub layer_seed: u64,
     /// Differs from note to note.
     pub voice_seed: u64,
+    /// Whether a new preset has brought it into a voice that sounds. It may then take a few blocks to join in.
+    pub is_switch: bool,
     pub streams: &'a [Streams; 2],
     pub band: &'a Band,
 }

@@ -54,6 +54,8 @@ pub struct Spectrum {
     /// The transposition that sounds, and its band powers, or `None` at 0 semitones.
     semitones: f32,
     transposed: Option<BandPowers>,
+    /// The streams that have yet to take up a new preset. One does so in each block, to spread their FFTs.
+    due: [bool; STREAMS],
 }
 
 impl Generator for Spectrum {
@@ -105,6 +107,7 @@ impl Generator for Spectrum {
             wanted_semitones: 0.0,
             semitones: 0.0,
             transposed: None,
+            due: [start.is_switch; STREAMS],
         }
     }
 
@@ -121,7 +124,9 @@ impl Generator for Spectrum {
         let (buffer, transposed) =
             buffer[..buffer_samples(self.size)].split_at_mut(STREAMS * frame_size);
         let may_transpose = self.gains.is_none() || block % BLOCKS_PER_TRANSPOSITION == 0;
-        let changed = tables_changed || (may_transpose && self.semitones != self.wanted_semitones);
+        let is_retuned = may_transpose && self.semitones != self.wanted_semitones;
+        let changed = tables_changed || is_retuned;
+        self.due = self.due.map(|due| due || tables_changed);
         if changed {
             self.semitones = self.wanted_semitones;
             let ratio = semitones_to_ratio(self.semitones);
@@ -139,13 +144,17 @@ impl Generator for Spectrum {
             |side: usize, stream: usize| last[side][stream] != 0.0 || next[side][stream] != 0.0;
         let heard = [is_heard(0, 0) || is_heard(1, 0), is_heard(0, 1), is_heard(1, 1)];
 
-        let mut noise = [[0.0; TICK]; STREAMS];
+        let (mut noise, mut has_turn) = ([[0.0; TICK]; STREAMS], true);
         let buffers = buffer.chunks_exact_mut(frame_size);
         for (index, (stream, buffer)) in self.streams.iter_mut().zip(buffers).enumerate() {
-            let old = if changed { stream.invalidate(block, buffer) } else { None };
-            if !heard[index] {
+            let is_silent = self.due[index] && !stream.has_begun();
+            let renews = self.due[index] && (!heard[index] || std::mem::take(&mut has_turn));
+            self.due[index] &= !renews;
+            let old = if renews || is_retuned { stream.invalidate(block, buffer) } else { None };
+            if !heard[index] || is_silent && !renews {
                 continue;
             }
+            let old = old.or(is_silent.then_some([0.0; TICK]));
             noise[index] = stream.read(block, amplitudes, buffer, scratch);
             // Both curves shape the same noise, so they cross at equal gain.
             for (frame, (new, old)) in

@@ -70,6 +70,10 @@ impl NoiseStream {
         Self { seed, size, hop: None }
     }
 
+    pub fn has_begun(&self) -> bool {
+        self.hop.is_some()
+    }
+
     fn buffer_samples(&self) -> usize {
         FRAME_SIZES[self.size]
     }

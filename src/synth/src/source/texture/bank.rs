@@ -6,7 +6,7 @@
 
 use std::f32::consts::TAU;
 
-use fearless_simd::{f32x4, f32x8, prelude::*};
+use fearless_simd::{f32x8, f32x16, prelude::*};
 use sough_noise::hash;
 
 use super::blend::Blend;
@@ -14,7 +14,7 @@ use super::common::Channel;
 use super::model::Model;
 use super::scale::{Bands, NOISE_BANDWIDTH, RESONATORS};
 use crate::dsp::white::{gaussian, uniforms};
-use crate::dsp::{Block, TICK, audible, sine};
+use crate::dsp::{Block, TICK, audible, sine, vectorized};
 
 const STAGES: usize = 3;
 /// No stage gets narrower at a low pitch, which bounds how long the bank remembers.
@@ -118,8 +118,13 @@ impl Bank {
     }
 
     /// Adds a block. `gains` has the three points of the quadratic B-spline that shapes it.
+    #[inline(never)]
+    pub fn add(&mut self, channel: &Channel, block: i64, gains: &[Bands; 3], out: &mut Block) {
+        vectorized!(widest simd => self.ring(simd, channel, block, gains, out));
+    }
+
     #[inline(always)]
-    pub fn add<S: Simd>(
+    fn ring<S: Simd>(
         &mut self,
         simd: S,
         channel: &Channel,
@@ -137,23 +142,25 @@ impl Bank {
                 *pair = uniforms(run.draw(), 1.0);
             }
         }
-        let mut sums = [zero; TICK];
-        for first in (0..RESONATORS).step_by(8) {
-            let lanes = first..first + 8;
-            if self.rms[lanes.clone()] == [0.0; 8] {
+        let (mut sums, wide) = ([zero; TICK], f32x16::splat(simd, 0.0));
+        // Two groups of eight run side by side, since each has to wait for its own last frame.
+        for first in (0..RESONATORS).step_by(16) {
+            let sounds = [first, first + 8].map(|first| self.rms[first..first + 8] != [0.0; 8]);
+            if sounds == [false; 2] {
                 continue;
             }
             let rms = load(simd, &self.rms, first);
-            let mut points = [zero; 3];
+            let mut points = [wide; 3];
             for (point, gains) in points.iter_mut().zip(gains) {
                 // Each band has two resonators.
-                let bands = f32x4::from_slice(simd, &gains[first / 2..first / 2 + 4]);
+                let bands = f32x8::from_slice(simd, &gains[first / 2..first / 2 + 8]);
                 let (low, high) = bands.interleave(bands);
                 *point = low.combine(high) * rms;
             }
             let [a, b, c] = points;
             let bend = ((c - b) - (b - a)) * (1.0 / (TICK * TICK) as f32);
             let (mut gain, mut slope) = ((a + b) * 0.5, (b - a) * (1.0 / TICK as f32) + bend * 0.5);
+
             let (f, r, k) = (
                 load(simd, &self.f, first),
                 load(simd, &self.r, first),
@@ -161,23 +168,32 @@ impl Bank {
             );
             let shared = load(simd, &self.blend[0], first) * load(simd, &self.drive, first) * k;
             let own = load(simd, &self.blend[1], first) * load(simd, &self.drive, first) * k;
-            let mut state = [[zero; 2]; STAGES];
+            let mut state = [[wide; 2]; STAGES];
             for (state, [low, band]) in state.iter_mut().zip(&self.state) {
                 *state = [load(simd, low, first), load(simd, band, first)];
             }
             for (frame, sum) in sums.iter_mut().enumerate() {
-                let mut input = noise[0][frame] * shared + noise[1][frame] * own;
+                let (common, apart) = (noise[0][frame], noise[1][frame]);
+                let mut input = common.combine(common) * shared + apart.combine(apart) * own;
                 for [low, band] in &mut state {
                     *low += f * *band;
                     *band = (r * *band + input) - f * *low;
                     input = k * *band;
                 }
-                *sum += gain * state[STAGES - 1][1];
+                let (lower, upper) = (gain * state[STAGES - 1][1]).split();
+                *sum = (*sum + lower) + upper;
                 gain += slope;
                 slope += bend;
             }
-            for (state, rows) in state.as_flattened().iter().zip(self.state.as_flattened_mut()) {
-                state.store_slice(&mut rows[lanes.clone()]);
+            // A group that is silent stands still.
+            for (state, row) in state.as_flattened().iter().zip(self.state.as_flattened_mut()) {
+                let (lower, upper) = state.split();
+                if sounds[0] {
+                    lower.store_slice(&mut row[first..first + 8]);
+                }
+                if sounds[1] {
+                    upper.store_slice(&mut row[first + 8..first + 16]);
+                }
             }
         }
         for (out, sum) in out.iter_mut().zip(sums) {
@@ -187,8 +203,8 @@ impl Bank {
     }
 }
 
-/// Eight resonators' values, from the `first` on.
+/// Sixteen resonators' values, from the `first` on.
 #[inline(always)]
-fn load<S: Simd>(simd: S, row: &Row, first: usize) -> f32x8<S> {
-    f32x8::from_slice(simd, &row[first..first + 8])
+fn load<S: Simd>(simd: S, row: &Row, first: usize) -> f32x16<S> {
+    f32x16::from_slice(simd, &row[first..first + 16])
 }

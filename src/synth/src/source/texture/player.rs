@@ -164,7 +164,7 @@ impl Player {
             }
         }
         out.fill(0.0);
-        self.bank.add(simd, channel, block, &self.points[0], out);
+        self.bank.add(channel, block, &self.points[0], out);
         let [times, event_times] =
             [1, 2].map(|clock| [frame, frame + tick].map(|frame| self.clocks[clock].at(0, frame)));
         for (at, (model, channel, share)) in textures.into_iter().flatten().enumerate() {
