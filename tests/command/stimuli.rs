@@ -68,26 +68,25 @@ fn an_active_speech_level_leaves_the_pauses_out_of_the_ratio() {
     assert!((active_db - (-20.0 + db(3.0 / 3.28))).abs() < 0.05, "{active_db}");
     assert!((noise_db("--active-speech") - (active_db - 5.0)).abs() < 0.001);
     assert!((noise_db("") - (-25.0 + db(3.0 / 7.0))).abs() < 0.001);
-    folder.refuses("render pink --active-speech -o b.wav", "add --snr");
+    folder.refuses("sough render pink --active-speech -o b.wav", "add --snr");
 }
 
 #[test]
 fn a_recording_is_the_noise_as_its_grains_would_be() {
     let folder = Folder::new();
     folder.write("a.wav", float_wav(&padded_tone()));
-    folder.run("render brown -d 4 --seed 1 -o cafe.wav");
-    folder.run("match cafe.wav --grains -o cafe.toml");
-    let noisy =
-        |noise: &str| folder.audio(&format!("render {noise} --input a.wav --snr 0 --seed 3"));
+    folder.run("sough render brown -d 4 --seed 1 -o cafe.wav");
+    folder.run("sough match cafe.wav --grains -o cafe.toml");
+    let noisy = |noise: &str| folder.audio(&format!("render {noise} --input a.wav --snr 0"));
     assert_eq!(noisy("cafe.wav"), noisy("cafe.toml"));
     assert_eq!(noisy("cafe.wav --with cafe.wav=-3"), noisy("cafe.toml --with cafe.toml=-3"));
     assert_ne!(noisy("cafe.wav"), noisy("cafe.wav --with cafe.wav"));
-    folder.run("render cafe.wav --input a.wav --snr 0 -o b.wav");
-    folder.run("render cafe.wav --from b.wav --input a.wav -o c.wav");
+    folder.run("sough render cafe.wav --input a.wav --snr 0 -o b.wav");
+    folder.run("sough render cafe.wav --from b.wav --input a.wav -o c.wav");
     assert_eq!(folder.read("b.wav"), folder.read("c.wav"));
     for noise in ["cafe.wav", "pink --with cafe.wav"] {
         folder.refuses(
-            &format!("render {noise} --input a.wav --snr 0 -o cafe.wav"),
+            &format!("sough render {noise} --input a.wav --snr 0 -o cafe.wav"),
             "also the noise",
         );
     }
@@ -107,8 +106,7 @@ fn an_absolute_curve_has_its_spectrum_level_whatever_the_notch_and_the_rate() {
         ("notch.csv", 16_000),
         ("[[500,-70],[2500,-70]]", 48_000),
     ] {
-        let samples =
-            folder.audio(&format!("{} --rate {rate} -d 30 --seed 1", line(points))).remove(0);
+        let samples = folder.audio(&format!("{} --rate {rate} -d 30", line(points))).remove(0);
         let powers = bin_powers(&samples);
         let scale = mean_product(&samples, &samples) / powers.iter().sum::<f64>();
         let per_hz = |low: usize, high: usize| {
@@ -121,6 +119,6 @@ fn an_absolute_curve_has_its_spectrum_level_whatever_the_notch_and_the_rate() {
         );
         assert!(per_hz(30, 150) < -110.0, "{points}");
     }
-    folder.refuses(&format!("{} -o a.wav", line("[[100,40],[900,40]]")), "sum to 69.0 dBFS");
-    folder.refuses(&format!("{} -o a.wav", line("[[100,-60]]")), "needs two");
+    folder.refuses(&format!("sough {} -o a.wav", line("[[100,40],[900,40]]")), "sum to 69.0 dBFS");
+    folder.refuses(&format!("sough {} -o a.wav", line("[[100,-60]]")), "needs two");
 }

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use crate::shell::{self, cargo};
-use crate::{tools, wheel};
+use crate::{peer, tools, wheel};
 
 /// The benchmark that runs beside FastNoise2, once for each instruction set.
 const KERNELS: &str = "kernels";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run only the benchmarks whose name contains this, such as kernel, orbit or render
+    /// Run only the benchmarks whose name contains this, such as kernel, orbit, render, python or plugin
     filter: Option<String>,
     /// FastNoise2 1.1.1, built as a shared library, to run beside the kernels
     #[arg(long, value_name = "FILE")]
@@ -20,6 +20,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    match args.filter.as_deref() {
+        Some("python") => wheel::bench(),
+        Some("plugin") => peer::bench(),
+        _ => with_cargo(args),
+    }
+}
+
+fn with_cargo(args: &Args) -> Result<()> {
     let peer = args.fastnoise2.as_deref().map(|path| {
         path.canonicalize().with_context(|| format!("--fastnoise2: cannot find {}", path.display()))
     });
@@ -43,8 +51,9 @@ pub fn run(args: &Args) -> Result<()> {
             }
         }
     }
-    if args.filter.as_deref().is_none_or(|filter| "python".contains(filter)) {
+    if args.filter.is_none() {
         wheel::bench()?;
+        peer::bench()?;
     }
     if peer.is_none() {
         eprintln!(

@@ -14,6 +14,7 @@ const MACOS: &str = "aarch64-apple-darwin";
 const ARM_LINUX: &str = "aarch64-unknown-linux-gnu";
 /// conda-forge has each target's standard library for only some releases of Rust.
 pub const CONDA_RUST: &str = "1.96.0";
+/// So `noise`, `synth` and what they use must build with this older release too.
 const CONDA_RUST_FOR_ARM: &str = "1.94.0";
 const DEBIAN_PACKAGES: &[&str] = &["qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"];
 

@@ -12,6 +12,7 @@ mod install;
 mod installers;
 mod licenses;
 mod macos;
+mod peer;
 mod screenshot;
 mod shell;
 mod test;

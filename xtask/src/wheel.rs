@@ -39,7 +39,7 @@ pub fn test() -> Result<()> {
         command
     };
     shell::run(&mut module("mypy --strict --package sough"))?;
-    shell::run(&mut module("mypy.stubtest sough"))?;
+    shell::run(&mut module("mypy.stubtest sough._core"))?;
     let mut tests = module("pytest --quiet --import-mode=importlib -p no:cacheprovider");
     shell::run(tests.arg(source.join("tests")))
 }

@@ -10,6 +10,7 @@ Bad input raises `ValueError`. A result that is probably not what was meant come
 
 from ._core import VERSION as __version__
 from ._fields import field
+from ._forking import watch_forks as _watch_forks
 from ._measuring import Band, Report, analyze
 from ._recordings import fill, match
 from ._rendering import add_noise, render, signal
@@ -36,3 +37,5 @@ __all__ = [
     "spectrum",
     "stream",
 ]
+
+_watch_forks()

@@ -10,13 +10,15 @@ __all__ = [
     "Refusal",
     "Sound",
     "Stream",
+    "after_fork_in_child",
+    "after_fork_in_parent",
     "analyze",
+    "before_fork",
     "field",
     "fill",
     "learn",
     "presets",
     "render",
-    "reseed",
     "signal",
 ]
 
@@ -64,4 +66,6 @@ def learn(recording: _Given, name: str, words: list[str]) -> _Outcome[Sound]: ..
 def analyze(audio: _Given, band: str | None) -> _Outcome[str]: ...
 def field(words: list[str]) -> _Outcome[_Array]: ...
 def presets(search: str) -> _Outcome[str]: ...
-def reseed(entropy: int) -> None: ...
+def before_fork() -> None: ...
+def after_fork_in_parent() -> None: ...
+def after_fork_in_child(entropy: int) -> None: ...

@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -15,10 +14,6 @@ from ._words import Time, call, text
 
 Settings: TypeAlias = Mapping[str, object]
 Lanes: TypeAlias = Mapping[str, Iterable[tuple[Time, object]] | Path]
-
-# A forked worker would otherwise draw the same seeds as its siblings.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: _core.reseed(secrets.randbits(64)))
 
 
 class Sound:

@@ -47,7 +47,7 @@ def span(ends: Span | None) -> str | None:
 
 def spans(given: Iterable[Span]) -> str | None:
     """Several stretches of time as they would be typed."""
-    listed = [given] if isinstance(given, str) else list(given)
+    listed: list[Span] = [given] if isinstance(given, str) else list(given)
     if any(isinstance(item, int | float | np.number) for item in listed):
         raise ValueError("give a list of (start, end) pairs, as in [(3, 5.5)]")
     return ",".join(str(span(item)) for item in listed) or None

@@ -8,6 +8,8 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use sough_render::{OnStatus, Status};
 
+use crate::fork::Busy;
+
 pyo3::create_exception!(_core, Refusal, PyValueError, "Bad input, in the command's words.");
 
 /// Taking the GIL can mean waiting for another thread, so it is done no more often than this.
@@ -23,22 +25,31 @@ pub fn parse<T: Args + FromArgMatches>(words: &[String]) -> anyhow::Result<T> {
 }
 
 /// Other Python threads run meanwhile. When a signal's handler raises, the `job` is unwound from its
-/// next report of progress, so that no job needs a way of its own to stop.
+/// next report of progress, so that no job needs a way of its own to stop. It holds no
+/// lock there, so that is also where it gives way to a fork.
 pub fn run<T: Send>(
     py: Python,
     job: impl FnOnce(OnStatus) -> anyhow::Result<T> + Send,
 ) -> Outcome<T> {
-    let (mut remarks, mut checked) = (Vec::new(), Instant::now());
-    let mut on_status = |status| match status {
-        Status::Progress(_) if checked.elapsed() < SIGNAL_INTERVAL => {}
-        Status::Progress(_) => match Python::try_attach(|py| py.check_signals()) {
-            Some(Err(raised)) => resume_unwind(Box::new(raised)),
-            _ => checked = Instant::now(),
-        },
-        Status::Warning(text) => remarks.push((true, text)),
-        Status::Note(text) | Status::Adjustment(text) => remarks.push((false, text)),
+    let mut remarks = Vec::new();
+    let work = || {
+        let (mut busy, mut checked) = (Some(Busy::begin()), Instant::now());
+        job(&mut |status| match status {
+            Status::Progress(_) => {
+                drop(busy.take());
+                if checked.elapsed() > SIGNAL_INTERVAL {
+                    if let Some(Err(raised)) = Python::try_attach(|py| py.check_signals()) {
+                        resume_unwind(Box::new(raised));
+                    }
+                    checked = Instant::now();
+                }
+                busy = Some(Busy::begin());
+            }
+            Status::Warning(text) => remarks.push((true, text)),
+            Status::Note(text) | Status::Adjustment(text) => remarks.push((false, text)),
+        })
     };
-    match py.detach(|| catch_unwind(AssertUnwindSafe(|| job(&mut on_status)))) {
+    match py.detach(|| catch_unwind(AssertUnwindSafe(work))) {
         Ok(Ok(result)) => Ok((result, remarks)),
         Ok(Err(error)) => Err(match error.downcast() {
             Ok(sough_library::Error::Write(cause)) => cause.into(),

@@ -2,6 +2,7 @@
 //! as words, which `sough/` makes of keywords. So both have one parser, one set of limits and one result.
 
 mod arrays;
+mod fork;
 mod job;
 mod sound;
 
@@ -19,6 +20,8 @@ mod module {
     use sough_render::{Fill, Learn, Options, Progress, Render, Stage, Status};
 
     use crate::arrays::{Array, Given, to_array};
+    #[pymodule_export]
+    use crate::fork::{after_fork_in_child, after_fork_in_parent, before_fork};
     #[pymodule_export]
     use crate::job::Refusal;
     use crate::job::{Outcome, parse, run};
@@ -128,11 +131,5 @@ mod module {
             });
             Ok(serde_json::to_string(&Vec::from_iter(listed))?)
         })
-    }
-
-    /// Restarts the generator from which this thread draws seeds.
-    #[pyfunction]
-    fn reseed(entropy: u64) {
-        fastrand::seed(entropy);
     }
 }

@@ -2,11 +2,13 @@
 
 import _thread
 import inspect
+import itertools
 import multiprocessing
 import pickle
 import re
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -125,9 +127,11 @@ def test_workers_render_a_pickled_sound_and_draw_seeds_of_their_own(method):
     sough.render("white", 0.1)
     with multiprocessing.get_context(method).Pool(2, maxtasksperchild=1) as pool:
         assert np.array_equal(
-            pool.apply(sough.render, (sound, 1)), sough.render(sound, 1)
+            pool.apply_async(sough.render, (sound, 1)).get(120), sough.render(sound, 1)
         )
-        drawn = pool.starmap(sough.render, [("white", 0.1)] * 3, chunksize=1)
+        drawn = pool.starmap_async(sough.render, [("white", 0.1)] * 3, chunksize=1).get(
+            120
+        )
     assert len({noise.tobytes() for noise in drawn}) == 3
 
 
@@ -161,3 +165,29 @@ def test_a_spectrum_takes_all_the_bins_of_an_fft():
     white = sough.spectrum(np.column_stack([hz, np.full_like(hz, -80)]), "absolute")
     level = sough.analyze(sough.render(white, 5, seed=1), 48000).rms_dbfs
     assert level == pytest.approx(-80 + 10 * np.log10(16000 - 20), abs=0.05)
+
+
+@pytest.mark.skipif(
+    "fork" not in multiprocessing.get_all_start_methods(), reason="needs fork"
+)
+def test_a_worker_may_be_forked_while_another_thread_sets_a_sound_up():
+    is_over = threading.Event()
+
+    def set_up_again_and_again():
+        for rate in itertools.takewhile(
+            lambda _: not is_over.is_set(), itertools.count(8000)
+        ):
+            sough.render("pink", 0.01, rate=rate)
+
+    with ThreadPoolExecutor() as threads:
+        threads.submit(set_up_again_and_again)
+        try:
+            with multiprocessing.get_context("fork").Pool(
+                1, maxtasksperchild=1
+            ) as pool:
+                jobs = pool.starmap_async(
+                    sough.render, [("pink", 0.01)] * 8, chunksize=1
+                )
+                assert len(jobs.get(120)) == 8
+        finally:
+            is_over.set()

@@ -33,16 +33,17 @@ impl MixSettings {
         let mut mix: Option<Sound> = None;
         for PartSettings { id, level, knobs } in &self.parts {
             let mut part = catalog.sound(id)?;
+            // A scene's part keeps its engine by its name, and must not take that of a sound of the same name.
+            if part.is_scene() {
+                part.parts_mut().iter_mut().for_each(|it| it.name = format!("{id}.{}", it.name));
+            }
             for knob in Mix::Level.each().take(part.parts().len()) {
                 part.set(knob, part.get(knob) + level);
             }
             for (key, &value) in knobs {
                 part.set(part.find(key)?, value);
             }
-            // A part keeps its engine by its name, and must not take that of a sound of the same name.
-            if part.is_scene() {
-                part.parts_mut().iter_mut().for_each(|it| it.name = format!("{id}.{}", it.name));
-            }
+
             match &mut mix {
                 Some(mix) => mix.add(part, 0.0)?,
                 None => mix = Some(part),

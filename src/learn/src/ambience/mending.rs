@@ -54,14 +54,18 @@ impl Mending {
         let [before, after] =
             gap.edges.each_ref().map(|edge| edge.as_ref().map_or(0, |it| it.overlap as u64));
         let frames = gap.frames.start - before..gap.frames.end + after;
-        let clean = |snippet: &Snippet| snippet.without(stock.hum_hz, rate, stock.plans).levels;
+        let clean = |snippet: &Snippet| match stock.hum_hz {
+            [] => snippet.levels.clone(),
+            hum_hz => snippet.without(hum_hz, rate, stock.plans).levels,
+        };
         let own = gap.edges.each_ref().map(|edge| edge.as_ref()?.pause.as_ref().map(clean));
         let usual =
             || usual(if stock.pauses.is_empty() { stock.lulls } else { stock.pauses }, clean);
+        let pauses = Vec::from_iter(stock.pauses.iter().map(clean));
         let ends = [0, 1].map(|side| {
             let calm = own[side].clone().or(own[1 - side].clone()).unwrap_or_else(usual);
             let guess = gap.edges[side].as_ref().and_then(|edge| edge.guess.as_ref());
-            guess.map_or(calm.clone(), |guess| moved(&calm, &clean(guess), stock.pauses))
+            guess.map_or(calm.clone(), |guess| moved(&calm, &clean(guess), &pauses))
         });
         // Each line starts in phase with the take, and drifts so as to end in phase with it too. Speech
         // would hide that phase, so it is read in the calmest moment at each edge.
@@ -230,17 +234,15 @@ fn usual(snippets: &[Snippet], levels: impl Fn(&Snippet) -> Vec<Bands>) -> Vec<B
 
 /// Moves a spectrum that was measured some way off toward a `guess` from the edge itself. That may hold
 /// soft speech, so it moves only as far as the `pauses` differ among themselves by more than chance.
-fn moved(calm: &[Bands], guess: &[Bands], pauses: &[Snippet]) -> Vec<Bands> {
+fn moved(calm: &[Bands], guess: &[Bands], pauses: &[Vec<Bands>]) -> Vec<Bands> {
     let is_known = pauses.len() >= LEAST_PAUSES;
     let channel =
         |(channel, (calm, guess)): (usize, (&Bands, &Bands))| {
             let apart = |other: &Bands, reach| {
                 smooth(&Vec::from_iter(other.iter().zip(calm).map(|(a, b)| a - b)), reach)
             };
-            let (errors, others) = (
-                apart(guess, 1),
-                Vec::from_iter(pauses.iter().map(|it| apart(&it.levels[channel], 2))),
-            );
+            let (errors, others) =
+                (apart(guess, 1), Vec::from_iter(pauses.iter().map(|it| apart(&it[channel], 2))));
             from_fn(|band| {
                 let mut all = Vec::from_iter(others.iter().map(|it| it[band]).chain([0.0]));
                 let [low, middle, high] = [0.03, 0.5, 0.97].map(|share| quantile(&mut all, share));

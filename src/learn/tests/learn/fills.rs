@@ -9,7 +9,7 @@ use sough_learn::{Filled, Filler};
 use crate::support::*;
 
 const QUARTER: usize = RATE as usize / 4;
-const GAPS: [Range<f64>; 4] = [1.6..1.75, 5.9..8.3, 19.5..21.0, 27.0..39.0];
+const GAPS: [Range<f64>; 4] = [1.6..1.75, 5.9..8.3, 19.5..21.15, 27.0..39.0];
 
 fn fill(take: &[f32], ranges: &[Range<u64>]) -> (Vec<f32>, Vec<Filled>) {
     let mut filler = Filler::new(RATE, 1, 0.0, ranges, 1).unwrap();

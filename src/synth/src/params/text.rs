@@ -70,7 +70,9 @@ impl Param {
                 "off" | "false" | "no" | "0" => Some(0.0),
                 _ => None,
             },
-            _ if let Some((_, end)) = self.word_for_end().filter(|it| it.0 == typed) => Some(end),
+            _ if self.word_for_end().is_some_and(|it| it.0 == typed) => {
+                self.word_for_end().map(|it| it.1)
+            }
             Domain::Target if typed == "off" => Some(0.0),
             Domain::Target => ParamId::find(&typed)
                 .ok()

@@ -198,11 +198,9 @@ impl SharedSound {
         };
         for channel in arriving.iter_mut() {
             (channel.part, channel.presence) = (None, Ramp::at(0.0));
-            channel
-                .track_mut()
-                .filter(|_| seconds > 0.0)
-                .into_iter()
-                .for_each(|it| it.engine.start_cold());
+            if seconds > 0.0 && self.switching == Switching::AtOnce {
+                channel.track_mut().into_iter().for_each(|track| track.engine.start_cold());
+            }
         }
         player.channels.append(arriving);
         let place = |id: usize| ids.iter().position(|&wanted| wanted == id);

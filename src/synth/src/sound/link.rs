@@ -146,7 +146,9 @@ impl Sound {
             _ => {
                 let points =
                     vec![(0.0, 0.0), (1.0, (span(to.param().domain()).0 * 10.0).round() / 100.0)];
-                return Ok(self.links.push_mut(Link { from, to, points }));
+                let index = self.links.len();
+                self.links.push(Link { from, to, points });
+                return Ok(&mut self.links[index]);
             }
         };
         Err(Error::Other(problem))

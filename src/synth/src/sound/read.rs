@@ -115,14 +115,14 @@ impl Sound {
             Some(param) => self.set(param.id(), param.parse(&entry.text()?)?),
             _ if self.about.take(entry, "name")? => {}
             _ if key == "macros" => self.macros = entry.names()?,
-            _ if let Some(name) = key.strip_prefix("modulators.") => {
-                _ = self.add_modulator(name, &entry.text()?)?
-            }
             _ => {
-                let key = shorten(key);
-                return Err(Error::Other(format!(
-                    "a scene has no key `{key}`; those of a part go under its [[part]]"
-                )));
+                let Some(name) = key.strip_prefix("modulators.") else {
+                    let key = shorten(key);
+                    return Err(Error::Other(format!(
+                        "a scene has no key `{key}`; those of a part go under its [[part]]"
+                    )));
+                };
+                self.add_modulator(name, &entry.text()?)?;
             }
         }
         Ok(())
@@ -203,12 +203,12 @@ impl Part {
             "macros" => self.macros = entry.names()?,
             "tuning.scale" => self.set_scale(Some(&entry.text()?)).map_err(within)?,
             "tuning.keymap" => self.set_keymap(Some(&entry.text()?)).map_err(within)?,
-            _ if let Some(index) = Drawing::modulator_of(key) => {
-                self.patch.set_drawing(index, Drawing::read(&owned(value)).map_err(within)?)
-            }
-            _ => match DataKey::find(key) {
-                Some(data) => self.patch.set_data(data, &owned(value))?,
-                None => {
+            _ => match (Drawing::modulator_of(key), DataKey::find(key)) {
+                (Some(index), _) => {
+                    self.patch.set_drawing(index, Drawing::read(&owned(value)).map_err(within)?)
+                }
+                (_, Some(data)) => self.patch.set_data(data, &owned(value))?,
+                _ => {
                     // A misspelled key is the likelier fault in a line with a list.
                     let set = self.patch.set_text(key, &as_text(value).unwrap_or_default());
                     if !matches!(set, Err(Error::Key { .. })) {

@@ -1,6 +1,6 @@
 //! What the sources need to fill the audible band, or everything up to half the sample rate.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::choices::Response;
 use crate::dsp::color_table::ColorTable;
@@ -25,16 +25,17 @@ impl Band {
         Self { colors: ColorTable::new(&upsampling), reference, upsampling }
     }
 
-    /// The one that other engines already use, if any does.
+    /// The one that other engines use or have used. It takes longer to make than a short render does, so
+    /// it is kept until another sample rate is asked for.
     pub fn shared(sample_rate: f32, wideband: bool) -> Arc<Self> {
         type Key = (f32, bool);
-        static IN_USE: Mutex<Vec<(Key, Weak<Band>)>> = Mutex::new(Vec::new());
-        let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
-        in_use.retain(|(_, band)| band.strong_count() > 0);
-        let known = in_use.iter().find(|(key, _)| *key == (sample_rate, wideband));
-        known.and_then(|(_, band)| band.upgrade()).unwrap_or_else(|| {
+        static KEPT: Mutex<Vec<(Key, Arc<Band>)>> = Mutex::new(Vec::new());
+        let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.retain(|((rate, _), band)| *rate == sample_rate || Arc::strong_count(band) > 1);
+        let known = kept.iter().find(|(key, _)| *key == (sample_rate, wideband));
+        known.map(|(_, band)| band.clone()).unwrap_or_else(|| {
             let band = Arc::new(Self::new(sample_rate, wideband));
-            in_use.push(((sample_rate, wideband), Arc::downgrade(&band)));
+            kept.push(((sample_rate, wideband), band.clone()));
             band
         })
     }

@@ -69,6 +69,23 @@ fn presets_of_format_1_keep_their_sound() {
     assert!(wrong.is_empty(), "these now sound otherwise:\n{}", wrong.join("\n\n"));
 }
 
+/// These files stay as they were saved, whatever becomes of the factory's.
+#[test]
+fn sounds_of_format_2_keep_their_sound() {
+    let stored = [
+        (include_str!("format-2/calls.toml"), "0.0741035 0.0324083 -0.0312991"),
+        (include_str!("format-2/drawn.toml"), "-0.0633896 -0.0403678 0.0508126"),
+        (include_str!("format-2/grains.toml"), "0.0102793 -0.0381857 -0.0116118"),
+        (include_str!("format-2/scene.toml"), "-0.0043221 0.1339068 -0.0284330"),
+        (include_str!("format-2/shots.toml"), "-0.0101606 0.0816898 0.0090504"),
+        (include_str!("format-2/texture.toml"), "0.0719811 -0.1053233 0.0532735"),
+    ];
+    let made = stored.map(|(toml, fingerprint)| {
+        other_fingerprint(&perform_sound(&Sound::from_toml(toml).unwrap(), RATE), fingerprint)
+    });
+    assert_eq!(made, [const { None }; _], "those with a fingerprint now sound otherwise");
+}
+
 /// Half a minute in, with every macro moved and one of them moving, and with two notes held for long.
 fn perform_later(preset: &Part, rate: f32) -> Vec<f32> {
     let macros = Global::MACROS.map(ParamId::from);
