@@ -10,7 +10,7 @@ pub enum Error {
     #[error("it is silent")]
     Silent,
     /// There is sound, but too little.
-    #[error("it has only {seconds:.2} s of sound, and at least {least} s are needed")]
+    #[error("it has only {:.2} s of sound, and at least {least} s are needed", (100.0 * seconds).floor() / 100.0)]
     TooShort {
         /// How much there is.
         seconds: f64,

@@ -24,6 +24,8 @@ def given(audio: Audio, rate: float | None) -> tuple[Floats, int, int | None] | 
         if rate is not None:
             raise ValueError("a file has its own sample rate; leave out rate")
         return audio
+    if np.ndim(np.asarray(rate)) > 0:
+        raise ValueError("give the audio first, and then its rate")
     if rate is None or not 1 <= rate <= _MAX_RATE or rate != int(rate):
         raise ValueError(
             f"an array needs its rate in whole Hz, such as 48000, not {rate}"

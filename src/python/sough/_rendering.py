@@ -88,8 +88,8 @@ def render(
 
 def add_noise(
     audio: Audio,
-    rate: float | None,
-    noise: SoundLike,
+    rate: float | None = None,
+    noise: SoundLike = "pink",
     *,
     snr: float,
     active_speech: bool = False,
@@ -102,7 +102,7 @@ def add_noise(
 
     Args:
         audio: Floats or integers: frames, frames by channels, or channels by frames.
-        rate: Its sample rate, or None if `audio` is a file's path.
+        rate: The sample rate of an array. A file's path needs none.
         noise: A name such as ``"speech"``, a path or a `Sound`. For many calls with one
             recording, make a `Sound` of it first.
         snr: The audio's RMS over the noise's, in dB.

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
@@ -103,6 +104,8 @@ def _lane(points: Iterable[tuple[Time, object]] | Path) -> str:
 
 
 def _changes(seed: int | None, settings: Settings | None) -> dict[str, object]:
+    if settings is not None and not hasattr(settings, "items"):
+        raise ValueError('set takes a mapping, as in {"volume": -3}')
     return {
         "with": [],
         "set": [f"{key}={text(value)}" for key, value in (settings or {}).items()],
@@ -139,6 +142,8 @@ def spectrum(
     """
     if scale not in ("bands", "density", "absolute"):
         raise ValueError(f"scale is 'bands', 'density' or 'absolute', not {scale!r}")
+    if not isinstance(points, str | os.PathLike) and np.shape(points)[1:] != (2,):
+        raise ValueError("points takes a row of Hz and dB for each point")
     return Sound(
         "pink",
         set={"layer1.source": "spectrum", "layer1.points": f"{text(points)}:{scale}"},

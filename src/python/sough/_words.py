@@ -26,6 +26,8 @@ class SoughWarning(UserWarning):
 
 def text(value: object) -> str:
     """A value as it would be typed. A list of lists is a list of points."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        return text(value[()])
     if isinstance(value, bool | np.bool_):
         return "on" if value else "off"
     if isinstance(value, os.PathLike):

@@ -70,6 +70,12 @@ def test_any_usual_type_and_order_gives_the_same_sum(speech):
         (lambda: sough.render("pink", 1, seed=-1), "seed: it takes a whole number"),
         (lambda: sough.render("pink", "inf"), "does not fit in memory"),
         (lambda: sough.render("pink", "30d"), "does not fit in memory"),
+        (
+            lambda: sough.render("pink", np.array(0.1), set="volume=-3"),
+            "takes a mapping",
+        ),
+        (lambda: sough.analyze(48000, np.ones(9)), "the audio first"),
+        (lambda: sough.spectrum(np.ones((2, 3)), "bands"), "a row of Hz and dB"),
         (lambda: sough.signal("pinkish"), "periodic-pink"),
         (lambda: sough.field("perlin", (9000, 9000)), "the most is 67108864"),
         (lambda: sough.field("perlin", (0, 4)), "shape takes"),

@@ -20,6 +20,8 @@ const LEVEL_TOLERANCE_DB: f64 = 0.15;
 const AUDIBLE_LOSS_DB: f64 = 0.5;
 /// The room for that where a pipe allows only one attempt.
 const BLIND_CEILING_DB: f64 = -3.0;
+/// What a message calls audio that has no file.
+const UNNAMED: &str = "the render";
 
 pub fn write(job: &Render, path: &Path, on_status: OnStatus) -> Result<()> {
     let (mut inputs, encoding) = (Inputs::default(), job.options.file.encoding(path)?);
@@ -36,6 +38,7 @@ pub fn write(job: &Render, path: &Path, on_status: OnStatus) -> Result<()> {
         on_status(Status::Warning(warning.into()));
     }
     let is_piped = job.options.input.iter().any(Audio::is_piped) || output::is_special(path);
+    let name = if output::is_special(path) { UNNAMED.into() } else { path.to_string_lossy() };
     let blind_db = (container == Container::Ogg && is_piped).then_some(BLIND_CEILING_DB);
     let (mut cap_db, mut promised_db, mut extra_db) =
         (job.options.ceiling_db().or(blind_db), None, 0.0);
@@ -52,7 +55,7 @@ pub fn write(job: &Render, path: &Path, on_status: OnStatus) -> Result<()> {
         promised_db = if attempt == 0 { held_db } else { promised_db };
         let encoded = destination.encode(|writer| {
             let input = input.take().map_or_else(|| plan.reopen_input(), |it| Ok(Some(it)))?;
-            play(&plan, input, is_light, writer, &mut sort)
+            play(&plan, input, is_light, (writer, &name), &mut sort)
         })?;
         let (over_db, missing_db) = match encoded.decoded.filter(|_| !is_piped) {
             Some(decoded) => {
@@ -88,7 +91,7 @@ pub fn samples(mut job: Render, on_status: OnStatus) -> Result<Samples> {
     let (mut plan, input) = Plan::new(&job, Container::Wav, on_status)?;
     let mut samples = Samples::with_room(plan.spec)?;
     headroom::fit(&mut plan, job.options.ceiling_db(), 0.0, on_status)?;
-    play(&plan, input, true, &mut samples, on_status).map(|()| samples)
+    play(&plan, input, true, (&mut samples, UNNAMED), on_status).map(|()| samples)
 }
 
 /// How far a lossy file passes full scale or the true peak that is promised, and how much level it
@@ -127,7 +130,7 @@ fn play(
     plan: &Plan,
     input: Option<Reader>,
     is_light: bool,
-    sink: &mut impl Sink,
+    (sink, name): (&mut impl Sink, &str),
     on_status: OnStatus,
 ) -> Result<()> {
     let mut pass = Pass::begin(plan, input, is_light, on_status)?;
@@ -144,7 +147,7 @@ fn play(
         progress.frames > 0,
         "there is nothing to render: the input ends before the file would begin"
     );
-    let silence = is_silent.then(|| "the render is entirely silent".to_owned());
+    let silence = is_silent.then(|| format!("{name} is entirely silent"));
     let overs = (peak > 1.0).then(|| {
         let peak = if plan.soft_clips() { pass.renderer.peak() } else { peak };
         format!(

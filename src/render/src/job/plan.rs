@@ -275,7 +275,10 @@ fn input_warning(job: &Render) -> Option<String> {
 (Some(_), _) if !(sound.is_effect() || sound.has_dry() || is_followed || snr.is_some()) => {
 "this preset does not use its input; to hear it, add <snr> or `<set> dry=0`, or give a layer `source=input`".into()
 }
-(Some(_), None) if sound.follows() && sound.has_sidechain() => "this sound follows a sidechain, and has none; add <sidechain>, or `<set> follower.source=input`".into(),
+(Some(_), _) if snr.is_some() && sound.needs_notes() && job.options.midi.is_none() => {
+ "this noise is one held key, and may die away before the input ends; for a steady one, add `<set> mode=drone`".into()
+ }
+ (Some(_), None) if sound.follows() && sound.has_sidechain() => "this sound follows a sidechain, and has none; add <sidechain>, or `<set> follower.source=input`".into(),
 (None, _) if sound.is_effect() => {
 let silent = if job.patches().all(only_passes_input) { "the result" } else { "that layer" };
 format!("this preset is an effect, and without <input> {silent} is silent")
