@@ -18,10 +18,11 @@ pub const CONDA_RUST: &str = "1.96.0";
 const CONDA_RUST_FOR_ARM: &str = "1.94.0";
 const DEBIAN_PACKAGES: &[&str] = &["qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"];
 
-/// The tests that hold the frozen sound of the noise and of the engine. The one that is skipped
-/// starts programs of its own, which would not run under QEMU.
+/// The tests that hold the frozen sound of the noise and of the engine. Of those that are skipped, the first
+/// starts programs of its own, which would not run under QEMU. The others would take it a quarter of an hour,
+/// and the release workflow runs them on Apple silicon.
 const FINGERPRINTS: &str = "--package sough-noise --test core --package sough-synth --test sound \
-    --no-fail-fast -- frozen:: --skip every_instruction_set";
+    --no-fail-fast -- frozen:: --skip every_instruction_set --skip later_on --skip every_factory_scene";
 
 pub fn run() -> Result<()> {
     tools::debian(&[DEBIAN_PACKAGES, tools::APP_PACKAGES].concat())?;
