@@ -108,42 +108,45 @@ fn check_all(check: impl Fn(&str, &Sound) -> Vec<String> + Sync) {
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
 
-/// Plays the defaults for 20 s on each seed, and each of the macro `settings` for `macro_seconds`.
-fn check_levels(seeds: RangeInclusive<u32>, settings: &[Vec<(usize, f32)>], macro_seconds: usize) {
-    check_all(|name, sound| {
-        let (mut faults, mut figures) = (Vec::new(), String::new());
-        let mut judge = |group: &str, takes: Vec<(String, Heard, RangeInclusive<f64>)>| {
-            let (mut least, mut most, mut peak) = (f64::MAX, f64::MIN, f64::MIN);
-            for (take, Heard { peak_dbfs, lufs, .. }, allowed) in takes {
-                if peak_dbfs >= 0.0 || !allowed.contains(&lufs) {
-                    faults.push(format!("{take}: {lufs:.1} LUFS, peak {peak_dbfs:.1} dBFS"));
-                }
-                (least, most, peak) = (least.min(lufs), most.max(lufs), peak.max(peak_dbfs));
+/// Plays the defaults for 20 s on each seed, and each of the macro `settings` for 10 s.
+fn level_faults(
+    name: &str,
+    sound: &Sound,
+    seeds: RangeInclusive<u32>,
+    settings: &[Vec<(usize, f32)>],
+) -> Vec<String> {
+    let (mut faults, mut figures) = (Vec::new(), String::new());
+    let mut judge = |group: &str, takes: Vec<(String, Heard, RangeInclusive<f64>)>| {
+        let (mut least, mut most, mut peak) = (f64::MAX, f64::MIN, f64::MIN);
+        for (take, Heard { peak_dbfs, lufs, .. }, allowed) in takes {
+            if peak_dbfs >= 0.0 || !allowed.contains(&lufs) {
+                faults.push(format!("{take}: {lufs:.1} LUFS, peak {peak_dbfs:.1} dBFS"));
             }
-            figures += &format!("  {group} {least:.1} to {most:.1} LUFS, peak {peak:.1};");
-        };
-        let defaults = |group: &str, keys: &[u8]| {
-            let take = |seed| {
-                let heard = hear(sound, seed, keys, 20);
-                let allowed = if heard.sustained { SUSTAINED_LUFS } else { MACRO_LUFS };
-                (format!("{group} on seed {seed}"), heard, allowed)
-            };
-            seeds.clone().map(take).collect()
-        };
-        judge("defaults", defaults("defaults", NOTE));
-        if sound.needs_notes() {
-            judge("chord", defaults("chord", CHORD));
+            (least, most, peak) = (least.min(lufs), most.max(lufs), peak.max(peak_dbfs));
         }
-        if !PLAIN.contains(&name) {
-            let take = |setting: &Vec<(usize, f32)>| {
-                let heard = hear(&with_macros(sound, setting.clone()), 1, NOTE, macro_seconds);
-                (format!("macros (from 0) at {setting:?}"), heard, MACRO_LUFS)
-            };
-            judge("macros", settings.iter().map(take).collect());
-        }
-        println!("{name:18}{figures}");
-        faults
-    });
+        figures += &format!("  {group} {least:.1} to {most:.1} LUFS, peak {peak:.1};");
+    };
+    let defaults = |group: &str, keys: &[u8]| {
+        let take = |seed| {
+            let heard = hear(sound, seed, keys, 20);
+            let allowed = if heard.sustained { SUSTAINED_LUFS } else { MACRO_LUFS };
+            (format!("{group} on seed {seed}"), heard, allowed)
+        };
+        seeds.clone().map(take).collect()
+    };
+    judge("defaults", defaults("defaults", NOTE));
+    if sound.needs_notes() {
+        judge("chord", defaults("chord", CHORD));
+    }
+    if !PLAIN.contains(&name) {
+        let take = |setting: &Vec<(usize, f32)>| {
+            let heard = hear(&with_macros(sound, setting.clone()), 1, NOTE, 10);
+            (format!("macros (from 0) at {setting:?}"), heard, MACRO_LUFS)
+        };
+        judge("macros", settings.iter().map(take).collect());
+    }
+    println!("{name:18}{figures}");
+    faults
 }
 
 /// Every macro at an end: at 1 where its bit is set.
@@ -154,11 +157,14 @@ fn corner(bits: usize) -> Vec<(usize, f32)> {
 #[test]
 fn no_preset_clips_or_leaves_its_loudness_range_on_any_seed_or_at_any_macro_corner() {
     // In any two of these six corners' macros, all four pairs of ends occur.
-    let (mut seeds, mut corners) = (1..=1, vec![0b0000, 0b1111, 0b0011, 0b0101, 0b1001, 0b1110]);
-    if std::env::var_os("SOUGH_THOROUGH").is_some() {
-        (seeds, corners) = (1..=10, (0..1 << MACROS).collect());
-    }
-    check_levels(seeds, &Vec::from_iter(corners.into_iter().map(corner)), 10);
+    let (some, all) = ([0b0000, 0b1111, 0b0011, 0b0101, 0b1001, 0b1110], 0..1 << MACROS);
+    // Ten seeds and all corners take some ten minutes for the whole library, so they are for the presets
+    // that this names. A preset needs them once, since its sound is then frozen.
+    let swept = std::env::var("SOUGH_SWEEP").unwrap_or_default();
+    check_all(|name, sound| match swept == "all" || swept.split(',').any(|it| it == name) {
+        true => level_faults(name, sound, 1..=10, &Vec::from_iter(all.clone().map(corner))),
+        false => level_faults(name, sound, 1..=1, &some.map(corner)),
+    });
 }
 
 /// Whether its level is matched to its category's. A preset in format 1 keeps the level that it was released with.

@@ -30,7 +30,7 @@ pub fn run(args: &Args) -> Result<()> {
         return shell::run(&mut tests);
     }
     tools::debian(hosts::DEBIAN_PACKAGES)?;
-    tests.args(["--", "--include-ignored"]).env("SOUGH_THOROUGH", "1");
+    tests.args(["--", "--include-ignored"]);
     shell::run(&mut tests)?;
     lint_python()?;
     hosts::validate_clap(&bundles)?;

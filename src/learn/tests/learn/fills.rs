@@ -9,7 +9,7 @@ use sough_learn::{Filled, Filler};
 use crate::support::*;
 
 const QUARTER: usize = RATE as usize / 4;
-const GAPS: [Range<f64>; 4] = [1.6..1.75, 5.9..8.3, 19.5..21.15, 27.0..39.0];
+const GAPS: [Range<f64>; 4] = [1.6..1.75, 5.9..8.3, 19.5..21.0, 27.0..39.0];
 
 fn fill(take: &[f32], ranges: &[Range<u64>]) -> (Vec<f32>, Vec<Filled>) {
     let mut filler = Filler::new(RATE, 1, 0.0, ranges, 1).unwrap();
@@ -30,12 +30,12 @@ fn gaps() -> [Range<usize>; 4] {
 }
 
 /// The take with its gaps, and its speech, which stops short of each.
-fn take(ambience: &[f32]) -> [Vec<f32>; 2] {
-    let is_near = |t: f64| GAPS.iter().any(|gap| (gap.start - 0.1..gap.end + 0.1).contains(&t));
+fn take(ambience: &[f32], gaps: &[Range<f64>]) -> [Vec<f32>; 2] {
+    let is_near = |t: f64| gaps.iter().any(|gap| (gap.start - 0.1..gap.end + 0.1).contains(&t));
     let gate = low_passed(&signal(45.0, |t| f64::from(u8::from(!is_near(t)))), 50.0);
     let speech = Vec::from_iter(talk(45.0).iter().zip(gate).map(|(voice, gate)| voice * gate));
     let mut take = sum(ambience, &speech);
-    gaps().into_iter().for_each(|gap| take[gap].fill(0.0));
+    gaps.iter().for_each(|gap| take[frames(gap.start)..frames(gap.end)].fill(0.0));
     [take, speech]
 }
 
@@ -56,7 +56,7 @@ fn a_fill_meets_the_ambience_holds_no_speech_and_leaves_the_rest() {
         signal(45.0, |t| 10f64.powf(0.3 * (TAU * 0.11 * t).sin() + 0.1 * (TAU * 0.37 * t).sin()));
     let road = Vec::from_iter(room.iter().zip(swell).map(|(noise, gain)| noise * gain));
     for ambience in [room, road] {
-        let [take, speech] = take(&ambience);
+        let [take, speech] = take(&ambience, &GAPS);
         let (mended, filled) = fill(&take, &[]);
         assert_eq!(
             Vec::from_iter(
@@ -88,10 +88,13 @@ fn a_fill_meets_the_ambience_holds_no_speech_and_leaves_the_rest() {
 
 #[test]
 fn a_hum_goes_on_through_a_fill() {
+    // After the third gap, 15 ms of a phrase would be left, which counts as a click of the ambience.
+    let mut gaps = GAPS;
+    gaps[2].end += 0.15;
     for hz in [50.0, 60.0] {
         let hum =
             signal(45.0, |t| 0.004 * (TAU * hz * t).sin() + 0.002 * (TAU * 3.0 * hz * t).sin());
-        let [take, speech] = take(&sum(&hum, &white(1, 45.0, 2e-4)));
+        let [take, speech] = take(&sum(&hum, &white(1, 45.0, 2e-4)), &gaps);
         let bed =
             Vec::from_iter(fill(&take, &[]).0.iter().zip(speech).map(|(all, speech)| all - speech));
         bed.chunks_exact(frames(1.0 / hz))
