@@ -13,6 +13,19 @@ use crate::{bundle, installers, tools};
 
 const TARGET: &str = "x86_64-pc-windows-gnu";
 
+/// The command's tests that Wine cannot judge.
+const NOT_UNDER_WINE: [&str; 6] = [
+    // They start no program.
+    "library::",
+    // They need Unix's signals, limits, file names or ALSA.
+    "failures::unix::",
+    "keep_a_files_name_as_text",
+    "scenes::play::",
+    // They give it a file of Unix as standard input, or close a pipe of Unix early.
+    "an_output_that_is_also_read",
+    "a_file_past_4_gib",
+];
+
 pub fn run() -> Result<()> {
     tools::debian(
         &[wine::DEBIAN_PACKAGES, tools::APP_PACKAGES, &["ffmpeg", "sox", "nsis"]].concat(),
@@ -28,8 +41,9 @@ pub fn run() -> Result<()> {
     shell::run(wine.command(&host).arg("--include-ignored").env("SOUGH_BUNDLES", &staging))?;
     test_app(&wine, &staging)?;
     test_installer(&wine, &staging, &host)?;
-    // These tests run here, since they use SoX and ffmpeg. Those of the presets' levels start no program.
-    let mut tests = cargo("test --workspace --locked --test command -- --skip library::");
+    // These tests run here, since they use SoX and ffmpeg.
+    let mut tests = cargo("test --workspace --locked --test command --");
+    tests.args(NOT_UNDER_WINE.iter().flat_map(|name| ["--skip", name]));
     shell::run(wine.enter(&mut tests).env("SOUGH_UNDER_WINE", staging.join("sough.exe")))
 }
 
