@@ -14,6 +14,8 @@ pub fn bench() -> Result<()> {
     let plugin = home.path().join(".vst3/Sough.vst3");
     shell::copy(&bundles.join("Sough.vst3"), &plugin)?;
     shell::copy(&bundles.join(bundle::PRESETS), &home.path().join(".vst3/presets"))?;
+    // Ardour trusts its scan only if that is a whole second younger than the plugin.
+    std::thread::sleep(std::time::Duration::from_secs(1));
     let mut scan = Command::new(format!("{LIBRARIES}/ardour-vst3-scanner"));
     shell::read(
         scan.arg("-f").arg(plugin).env("HOME", home.path()).env("LD_LIBRARY_PATH", LIBRARIES),

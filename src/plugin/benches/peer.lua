@@ -1,15 +1,24 @@
 -- One instance of Sough beside LSP's noise generator, each making stereo pink noise on a track of one
 -- Ardour session, at 48 kHz in blocks of 64 frames. Ardour times them itself.
 
+io.stdout:setvbuf("no")
 local backend = AudioEngine:set_backend("None (Dummy)", "", "")
 backend:set_sample_rate(48000)
 backend:set_buffer_size(64)
 assert(create_session(os.getenv("HOME") .. "/song", "song", 48000))
 
+-- Ardour connects ports and applies changes on other threads, and offers no way to wait for them.
+local function settle()
+  ARDOUR.LuaAPI.usleep(300000)
+end
+
 local function insert(name, format)
+  settle()
   local order, mode = ARDOUR.PresentationInfo.max_order, ARDOUR.TrackMode.Normal
   local track = Session:new_audio_track(2, 2, nil, 1, format, order, mode, true):front()
+  settle()
   local processor = ARDOUR.LuaAPI.new_plugin(Session, name, ARDOUR.PluginType[format], "")
+  assert(not processor:isnil(), "Ardour has not found " .. name)
   assert(track:add_processor_by_index(processor, 0, nil, true) == 0)
   return processor:to_insert()
 end
