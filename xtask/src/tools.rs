@@ -60,14 +60,20 @@ pub fn venv(folder: &Path) -> Result<PathBuf> {
     Ok(python)
 }
 
+/// A call of this interpreter's pip, to which the packages are still to be added.
+pub fn pip_install(python: &Path) -> Command {
+    let mut pip = Command::new(python);
+    pip.args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]);
+    pip
+}
+
 /// Returns a Python interpreter that has `requirements`, each written as pip takes it.
 pub fn python(requirements: &[&str]) -> Result<PathBuf> {
     let venv = target_dir().join("venv");
     let (python, record) = (self::venv(&venv)?, venv.join("installed.txt"));
     let installed = fs::read_to_string(&record).unwrap_or_default();
     if !requirements.iter().all(|wanted| installed.lines().any(|line| line == *wanted)) {
-        let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"];
-        run(Command::new(&python).args(pip).args(requirements))?;
+        run(pip_install(&python).args(requirements))?;
         fs::write(&record, installed + &requirements.join("\n") + "\n")?;
     }
     Ok(python)

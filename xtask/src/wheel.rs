@@ -75,7 +75,6 @@ fn pack(options: &[&str]) -> Result<PathBuf> {
 /// Makes an environment in `folder`, and returns its interpreter.
 fn install(wheel: &Path, folder: &Path, others: &[&str]) -> Result<PathBuf> {
     let python = tools::venv(folder)?;
-    let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"];
-    shell::run(Command::new(&python).args(pip).arg(wheel).args(others))?;
+    shell::run(tools::pip_install(&python).arg("--no-compile").arg(wheel).args(others))?;
     Ok(python)
 }

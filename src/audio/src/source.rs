@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::paths::is_dash;
+use crate::output::is_special;
 use crate::{Reader, Result, Samples};
 
 /// Audio to read.
@@ -32,7 +32,7 @@ impl Audio {
 
     /// Whether it can be read only once.
     pub fn is_piped(&self) -> bool {
-        self.path().is_some_and(|it| is_dash(it) || it.metadata().is_ok_and(|it| !it.is_file()))
+        self.path().is_some_and(is_special)
     }
 
     /// Counts by reading, since a header may give no length or a wrong one.

@@ -51,14 +51,10 @@ export function remember(text: string): void {
   }
 }
 
-function mustWork(worked: boolean): void {
-  if (!worked) throw new Error("this browser allows no saving, or has no room left");
-}
-
 /** Returns its entry in the history. */
 export function deleteMix(name: string): Entry {
   const [key, text] = [`${stamp()} ${name}`, saved.at(name).get() ?? ""];
-  mustWork(deleted.at(key).set(text));
+  deleted.at(key).setOrThrow(text);
   saved.at(name).remove();
   return { key, time: new Date(), text, name };
 }
@@ -67,7 +63,7 @@ export function deleteMix(name: string): Entry {
 export function saveAs(name: string, text: string): Entry | undefined {
   const [named, before] = [withName(text, name), saved.at(name).get()];
   const replaced = before === undefined || before === named ? undefined : deleteMix(name);
-  mustWork(saved.at(name).set(named));
+  saved.at(name).setOrThrow(named);
   return replaced;
 }
 

@@ -35,8 +35,7 @@ export class OwnSounds {
     if (!new RegExp(`^${OWN}[0-9a-f]+$`).test(id)) throw new Error("a sound has no valid ID");
     const title = name.replace(/\s+/g, " ");
     const card = this.engine.askFor<Sound>({ do: "add", id, name: title, preset });
-    if (!own.at(id).set(`${title}\n${preset}`))
-      throw new Error("this browser allows no saving, or has no room left");
+    own.at(id).setOrThrow(`${title}\n${preset}`);
     this.catalog.set(id, card);
     return card;
   }

@@ -25,6 +25,10 @@ export class Slot {
     return this.get() === text;
   }
 
+  setOrThrow(text: string): void {
+    if (!this.set(text)) throw new Error("this browser allows no saving, or has no room left");
+  }
+
   remove(): void {
     attempt((storage) => storage.removeItem(PREFIX + this.key));
   }
