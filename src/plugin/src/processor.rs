@@ -35,7 +35,7 @@ pub struct Buffers<'a> {
 
 pub struct Processor {
     instance: Arc<Instance>,
-    player: Performer,
+    performer: Performer,
     sample_rate: f32,
     layout: Layout,
     playhead: Playhead,
@@ -53,7 +53,7 @@ impl Processor {
         let layout = *instance.layout.lock();
         Ok(Self {
             instance: instance.clone(),
-            player: Performer::new(instance.shared.clone(), sample_rate, layout.outputs == 1)?,
+            performer: Performer::new(instance.shared.clone(), sample_rate, layout.outputs == 1)?,
             sample_rate,
             layout,
             playhead: Playhead::default(),
@@ -77,7 +77,7 @@ impl Processor {
 
     /// Ends every note and tail.
     pub fn reset(&mut self) {
-        self.player.reset();
+        self.performer.reset();
         self.bypass.reset();
         self.playhead = Playhead::default();
     }
@@ -105,7 +105,7 @@ impl Processor {
     /// Takes up what the host and the editor have changed.
     fn catch_up(&mut self) {
         let playing = self.playhead.is_playing();
-        self.player.begin(Transport { playing, ..Transport::default() });
+        self.performer.begin(Transport { playing, ..Transport::default() });
     }
 }
 
@@ -138,7 +138,7 @@ impl<S: Sink> Block<'_, '_, S> {
         if resets {
             processor.reset();
         }
-        processor.player.begin(processor.playhead.follow(transport));
+        processor.performer.begin(processor.playhead.follow(transport));
         resets
     }
 
@@ -147,12 +147,12 @@ impl<S: Sink> Block<'_, '_, S> {
     }
 
     pub fn play(&mut self, event: Event) {
-        self.perform(Some(event), |player| player.play(event));
+        self.perform(Some(event), |performer| performer.play(event));
     }
 
     /// Plays one MIDI 1.0 message, which may be SysEx.
     pub fn play_midi(&mut self, bytes: &[u8]) {
-        self.perform(Event::from_midi(bytes), |player| player.play_midi(bytes));
+        self.perform(Event::from_midi(bytes), |performer| performer.play_midi(bytes));
     }
 
     fn perform(&mut self, event: Option<Event>, play: impl FnOnce(&mut Performer)) {
@@ -160,9 +160,9 @@ impl<S: Sink> Block<'_, '_, S> {
         self.processor.is_pre_rolling &=
             matches!(event, Some(Event::NoteOff(_) | Event::Controller { value: 0.0, .. }));
         self.processor.catch_up();
-        let Processor { instance, player, .. } = &mut *self.processor;
+        let Processor { instance, performer, .. } = &mut *self.processor;
         let (sound, revision) = (&instance.shared.sound, instance.shared.sound.revision());
-        play(player);
+        play(performer);
         if sound.revision() != revision {
             for parameter in instance.parameters.all() {
                 if let Some(position) = parameter.take_change(sound) {
@@ -184,7 +184,7 @@ impl<S: Sink> Block<'_, '_, S> {
 
     fn render(&mut self, frames: usize) {
         self.processor.catch_up();
-        let Processor { instance, player, layout, scratch, bypass, .. } = &mut *self.processor;
+        let Processor { instance, performer, layout, scratch, bypass, .. } = &mut *self.processor;
         let [[dry_left, dry_right], [side_left, side_right], [left, right]] =
             scratch.each_mut().map(|pair| pair.each_mut().map(|side| &mut side[..frames]));
         let start = self.done;
@@ -202,9 +202,9 @@ impl<S: Sink> Block<'_, '_, S> {
             left.copy_from_slice(dry_left);
             right.copy_from_slice(dry_right);
             read(&self.buffers.sidechain, layout.sidechain, side_left, side_right);
-            player.process(left, right, [side_left, side_right])
+            performer.process(left, right, [side_left, side_right])
         } else {
-            player.render(left, right)
+            performer.render(left, right)
         };
         let is_bypassed = instance.parameters.is_bypassed();
         for &ControllerOut { offset, number, value, .. } in controllers.iter() {

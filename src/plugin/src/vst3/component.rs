@@ -38,7 +38,7 @@ impl Plugin {
         }
     }
 
-    /// Hosts expect that to succeed at any rate, so at one that is out of range the plugin is silent and says why.
+    /// Hosts expect activation to succeed at any rate, so at one that is out of range the plugin is silent and says why.
     fn activate(&self) {
         let (mut audio, sample_rate) = (self.audio.lock(), self.sample_rate.load(Relaxed));
         self.controllers.reset();

@@ -7,6 +7,7 @@ use vst3::Steinberg::Vst::Event_::EventTypes_::*;
 use vst3::Steinberg::Vst::*;
 use vst3::Steinberg::kResultOk;
 
+use super::expressions::expression;
 use super::{Plugin, midi};
 use crate::parameters::Parameter;
 use crate::processor::{Block, Sink};
@@ -165,7 +166,7 @@ unsafe fn play(event: &Event, block: &mut Block<Outputs>) {
         }
         kNoteExpressionValueEvent => {
             let it = unsafe { event.__field0.noteExpressionValue };
-            if let Some(expression) = midi::expression(it.typeId, it.value) {
+            if let Some(expression) = expression(it.typeId, it.value) {
                 let note = NoteRef { id: Some(it.noteId), ..NoteRef::default() };
                 block.play(Played::Expression(note, expression));
             }

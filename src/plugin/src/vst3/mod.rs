@@ -14,6 +14,7 @@ mod audio;
 mod component;
 mod controller;
 mod events;
+mod expressions;
 mod factory;
 mod midi;
 mod notifier;
