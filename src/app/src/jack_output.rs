@@ -11,6 +11,7 @@ use jack::{
 };
 
 use crate::callback::{AudioCallback, Control};
+use crate::midi::all_notes_off;
 
 pub const NAME: &str = "jack";
 
@@ -82,8 +83,7 @@ impl jack::ProcessHandler for Processor {
         let messages = self.midi_in.iter(scope).map(|midi| (midi.time as usize, Some(midi.bytes)));
         self.callback.begin();
         if self.unplugged.swap(false, Relaxed) {
-            // Notes that the unplugged keyboard held would never end.
-            (0..16).for_each(|channel| self.callback.play_midi(&[0xb0 | channel, 123, 0]));
+            all_notes_off().for_each(|message| self.callback.play_midi(&message));
         }
         for (frame, message) in messages.chain([(frames, None)]) {
             let end = frame.clamp(done, frames);

@@ -28,7 +28,7 @@ use sough_audio::interrupt::on_interrupt;
 use sough_editor::Shared;
 use sough_library::{Change, Draft, Library};
 use sough_support::units;
-use sough_synth::{Factory, Mode, Sound};
+use sough_synth::{Factory, Mode};
 
 use callback::Control;
 use devices::DeviceList;
@@ -113,8 +113,7 @@ fn open_sound(args: &Args, settings: &Settings) -> Result<Arc<Shared>> {
     let (sound, is_edited) = match (&args.preset, settings::last_sound()) {
         (Some(name), last) => {
             let sound = Library::user().load(name)?;
-            let is_lost = |last: Sound| last != sound && (settings.edited || last.is_scene());
-            if last.is_some_and(is_lost) && !args.no_window {
+            if settings.edited && last.is_some_and(|last| last != sound) && !args.no_window {
                 settings::keep_last_sound();
             }
             (sound, false)

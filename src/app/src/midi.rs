@@ -83,8 +83,7 @@ impl MidiPorts {
     fn close_inputs(&mut self, is_chosen: impl Fn(&MidiInputPort) -> bool) {
         for (_, connection) in self.inputs.extract_if(.., |(port, _)| is_chosen(port)) {
             INPUTS.give_back(connection.close().0);
-            // What an unplugged keyboard held would never end: lift the pedal and every note.
-            (0..16).for_each(|channel| deliver(&self.sender, &[0xb0 | channel, 123, 0]));
+            all_notes_off().for_each(|message| deliver(&self.sender, &message));
         }
     }
 
@@ -93,6 +92,11 @@ impl MidiPorts {
             OUTPUTS.give_back(connection.close());
         }
     }
+}
+
+/// The messages that lift the pedal and every note. What an unplugged keyboard held would never end without them.
+pub fn all_notes_off() -> impl Iterator<Item = [u8; 3]> {
+    (0..16).map(|channel| [0xb0 | channel, 123, 0])
 }
 
 fn deliver(sender: &SharedSender, message: &[u8]) {

@@ -200,3 +200,17 @@ fn stored_settings_and_the_last_mix_keep_their_sound() {
     let stored = [-0.124_352_6, 0.026_174_6, -0.032_556_0];
     assert!(made.iter().zip(stored).all(|(made, stored)| (made - stored).abs() < 1e-5), "{made:?}");
 }
+
+#[test]
+fn only_a_sound_with_unsaved_changes_replaces_the_kept_copy() {
+    let studio = Studio::new("");
+    let (folder, scene) = (studio.path(".config/sough"), include_str!("frozen/last-sound-1.toml"));
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("last-sound.toml"), scene).unwrap();
+    std::fs::write(folder.join("previous-last-sound.toml"), "volume = -3").unwrap();
+    for (is_edited, kept) in [(false, "volume = -3"), (true, scene)] {
+        std::fs::write(folder.join("app.toml"), format!("edited = {is_edited}")).unwrap();
+        start(&studio, "pink").wait();
+        assert_eq!(studio.read(".config/sough/previous-last-sound.toml"), kept);
+    }
+}
