@@ -10,7 +10,6 @@ impl Editor {
     /// host should get it. Send a key's release wherever its press went.
     pub fn wants_key(&self, context: &Context, key: Key, modifiers: Modifiers) -> bool {
         let focused = context.memory(|memory| memory.focused());
-        let has_dialog = self.state.overlay.is_some() || Popup::is_any_open(context);
         let is_plain = !modifiers.command && !modifiers.ctrl && !modifiers.alt;
         match key {
             _ if widgets::is_typing(context) => true,
@@ -18,20 +17,27 @@ impl Editor {
             Key::Space => false,
             // The only way to give a control the focus without a mouse.
             Key::Tab => is_plain,
-            Key::Escape => {
-                let is_learning = self.session.shared.midi_map.learning().is_some();
-                focused.is_some()
-                    || has_dialog
-                    || is_learning
-                    || self.state.browsing
-                    || self.state.mixing
-            }
+            Key::Escape => self.is_waiting_for_keys(context),
             _ if focused.is_none() => false,
             Key::Z | Key::Y if modifiers.command => true,
             Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight => is_plain,
             Key::Enter | Key::Delete | Key::Backspace | Key::PageUp | Key::PageDown => is_plain,
             _ => is_plain && focused == Some(views::keyboard_id()),
         }
+    }
+
+    /// Whether a control has the focus, or something is open that Escape would close.
+    pub(crate) fn is_waiting_for_keys(&self, context: &Context) -> bool {
+        context.memory(|memory| memory.focused().is_some())
+            || self.has_dialog(context)
+            || self.session.shared.midi_map.learning().is_some()
+            || self.state.browsing
+            || self.state.mixing
+    }
+
+    /// A menu counts as one.
+    pub(crate) fn has_dialog(&self, context: &Context) -> bool {
+        self.state.overlay.is_some() || Popup::is_any_open(context)
     }
 
     pub(crate) fn run_shortcuts(&mut self, ui: &Ui, is_app: bool) {

@@ -3,7 +3,8 @@
 use egui::{Align2, Popup, Rect, Response, ScrollArea, Ui, vec2};
 use sough_synth::{Domain, ParamId};
 
-use super::button::{Icon, button, sense_click};
+use super::button::{button, sense_click};
+use super::icon::Icon;
 use super::paint::{focus_ring, text};
 use super::value::with_help;
 use crate::layout::Cut;

@@ -6,7 +6,7 @@ use egui::{
 };
 use sough_synth::Signal;
 
-use super::button::Icon;
+use super::icon::Icon;
 use super::paint::text;
 use crate::layout::Cut;
 use crate::session::Session;

@@ -3,6 +3,7 @@
 //! `baseview` makes it. Whatever that library lacks on a system, or gets wrong, is in `platform`.
 
 mod embedder;
+mod gui;
 mod handler;
 mod keyboard;
 mod painter;
