@@ -137,10 +137,7 @@ impl Catalog {
         }
         match self.entries().iter().find(|entry| entry.name == name).map(|entry| &entry.sound) {
             Some(Ok(added)) if adds => {
-                match session.edit_sound(|sound| sound.add(added.clone(), 0.0)) {
-                    Ok(()) => session.select(session.sound().parts().len() - 1),
-                    Err(error) => session.report(error),
-                }
+                session.add_parts(added.clone()).unwrap_or_else(|error| session.report(error))
             }
             Some(Ok(sound)) => {
                 session.load_picked(sound.clone());

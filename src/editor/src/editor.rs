@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use egui::{Rect, Ui, Vec2};
+use egui::{Key, Rect, Ui, Vec2};
 use sough_library::Library;
 
 use crate::catalog::Catalog;
@@ -70,6 +70,7 @@ impl Editor {
         self.remember_size(window);
         self.session.begin_frame();
         self.displays.update(&mut self.session, ui.input(|input| input.unstable_dt));
+        let had_dialog = self.has_dialog(ui.ctx());
         self.run_shortcuts(ui, devices.is_some());
 
         let Self { session, catalog, displays, state, .. } = self;
@@ -116,6 +117,10 @@ impl Editor {
             _ => false,
         };
         state.overlay.take_if(|_| !stays);
+        // Last of all, since Escape may be meant for a dialog, a menu or a typed value.
+        if !had_dialog && ui.input(|input| input.key_pressed(Key::Escape)) {
+            state.close_panel(session.sound());
+        }
         session.end_frame();
         ui.ctx().request_repaint_after(Duration::from_millis(33));
     }

@@ -35,10 +35,11 @@ impl Shared {
     pub const ZOOMS: [f32; 8] = [0.75, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0];
 
     /// Plays `sound` in place of the present one, from outside the editor, which then forgets its
-    /// steps of undo.
+    /// steps of undo and any problem with the old sound.
     pub fn load(&self, sound: &Sound, is_edited: bool) {
         self.sound.replace(sound);
         self.sound.set_original((!is_edited).then(|| sound.clone()));
+        *self.notice.lock() = None;
         self.host_loaded.store(true, std::sync::atomic::Ordering::Relaxed);
     }
 

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Key, Rect, Ui};
 use sough_library::Entry;
-use sough_synth::{Global, Section};
+use sough_synth::{Global, Section, Sound};
 
 use super::State;
 use crate::catalog::{self, Catalog, Filter};
@@ -27,6 +27,7 @@ pub fn browser(
     let mut rest = rect.shrink(GAP);
     let mut top = rest.cut_top(30.0, GAP);
     let done = top.cut_right(64.0, GAP);
+    let mut is_done = false;
     if state.shows_files {
         super::files::show(ui, [top, rest], session, &catalog.library, state);
     } else {
@@ -41,16 +42,16 @@ pub fn browser(
             rewind(ui, "presets");
         }
         for (key, direction) in [(Key::ArrowUp, -1), (Key::ArrowDown, 1)] {
-            if search.has_focus() && !state.mixing && ui.input(|input| input.key_pressed(key)) {
+            if search.has_focus() && !state.adds_parts() && ui.input(|input| input.key_pressed(key))
+            {
                 catalog.step(session, direction);
             }
         }
-        state.browsing &= !presets(ui, rest, session, catalog, state.mixing);
+        is_done = presets(ui, rest, session, catalog, state.adds_parts());
     }
-    let escapes = state.overlay.is_none() && ui.input(|input| input.key_pressed(Key::Escape));
-    state.browsing &= !(button(ui, done, "Done", "Done", true).clicked() || escapes);
-    // A scene's own macros are in the mixer.
-    state.mixing |= !state.browsing && session.sound().macros.iter().any(|name| !name.is_empty());
+    if button(ui, done, "Done", "Done", true).clicked() || is_done {
+        state.close_panel(session.sound());
+    }
 }
 
 /// A click lists only the sounds of one mode, and a second click all again.
@@ -99,7 +100,11 @@ fn sidebar(
         state.browse_files();
     }
     if button(ui, new, "Start a new sound", "Start a new sound", false).clicked() {
-        session.load(crate::blank_sound(session.has_input));
+        if state.adds_parts() {
+            session.add_parts(Sound::default()).unwrap_or_else(|error| session.report(error));
+        } else {
+            session.load(crate::blank_sound(session.has_input));
+        }
         state.browsing = false;
     }
 }

@@ -114,6 +114,12 @@ pub fn open(path: &Path, session: &mut Session, library: &Library, state: &mut S
         let _ = Preferences::update(library, |it| it.folder = Some(folder.into()));
     }
     let outcome = match Kind::of(path) {
+        None if path.is_file() => {
+            let name = path.file_name().unwrap_or_default().display();
+            return session.report(format!(
+                "{name} is not named as a recording, a tuning, a table or a preset."
+            ));
+        }
         Some(Kind::Folder) | None => {
             state.files.enter(path).map_err(|cause| Error::Read { path: path.into(), cause })
         }
@@ -124,7 +130,7 @@ pub fn open(path: &Path, session: &mut Session, library: &Library, state: &mut S
             let load = |part: &mut Part| load_table(part, state.layer, path).map(|it| reading = it);
             match session.edit(load) {
                 Ok(()) => {
-                    (state.browsing, state.page) = (false, Page::Layer);
+                    (state.browsing, state.mixing, state.page) = (false, false, Page::Layer);
                     session.dismiss_notice();
                     session.status = Some(reading);
                     return;
@@ -137,6 +143,10 @@ pub fn open(path: &Path, session: &mut Session, library: &Library, state: &mut S
                 .map(|form| state.overlay = Some(Overlay::Match(form)))
                 .map_err(|cause| Error::Read { path: path.into(), cause })
         }
+        Some(Kind::Preset) if state.adds_parts() => read_sound(path).and_then(|sound| {
+            state.browsing = false;
+            session.add_parts(sound).map_err(|cause| Error::Invalid { path: path.into(), cause })
+        }),
         Some(Kind::Preset) => read_sound(path).map(|sound| session.load_picked(sound)),
     };
     match outcome {

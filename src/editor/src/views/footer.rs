@@ -14,7 +14,7 @@ pub fn footer(
     rect: Rect,
     session: &mut Session,
     keyboard: &mut Keyboard,
-    types: bool,
+    keys_always_play: bool,
 ) {
     panel(ui, rect, theme::PANEL);
     let mut rest = rect.shrink2(vec2(GAP, 4.0));
@@ -30,7 +30,7 @@ pub fn footer(
         }
     }
     let volume = rest.cut_right(64.0, 4.0);
-    keyboard.show(ui, rest.shrink2(vec2(0.0, 3.0)), session, types);
+    keyboard.show(ui, rest.shrink2(vec2(0.0, 3.0)), session, keys_always_play);
     knob(ui, volume, session, Global::Volume.into(), "Volume");
 }
 

@@ -1,6 +1,6 @@
 //! The parts of the sound, each with its level, mute and solo.
 
-use egui::{Align2, Key, Rect, Ui, vec2};
+use egui::{Align2, Rect, Ui, vec2};
 use sough_synth::{MAX_PARTS, Mix, Section};
 
 use super::State;
@@ -8,7 +8,7 @@ use crate::layout::{Cut, GAP};
 use crate::session::Session;
 use crate::theme;
 use crate::widgets::list::{line, list};
-use crate::widgets::{Icon, bar, button, dropdown, icon_button, panel, text};
+use crate::widgets::{Icon, bar, button, icon_button, panel, pick, sense_click, text, with_help};
 
 pub fn mixer(ui: &mut Ui, mut rect: Rect, session: &mut Session, state: &mut State) {
     let side = rect.cut_right(340.0, GAP);
@@ -17,9 +17,7 @@ pub fn mixer(ui: &mut Ui, mut rect: Rect, session: &mut Session, state: &mut Sta
     panel(ui, rect, theme::PANEL);
     let mut rest = rect.shrink(GAP);
     let (mut top, count) = (rest.cut_top(30.0, GAP), session.sound().parts().len());
-    let escapes = state.overlay.is_none() && ui.input(|input| input.key_pressed(Key::Escape));
-    state.mixing &=
-        !(button(ui, top.cut_right(64.0, GAP), "Done", "Done", true).clicked() || escapes);
+    state.mixing &= !button(ui, top.cut_right(64.0, GAP), "Done", "Done", true).clicked();
     if count < MAX_PARTS
         && button(ui, top.cut_right(90.0, GAP), "Add a part", "Add a part", false).clicked()
     {
@@ -56,20 +54,7 @@ pub fn mixer(ui: &mut Ui, mut rect: Rect, session: &mut Session, state: &mut Sta
                 session.set(id, f32::from(!is_on));
             }
         }
-        let keys = (0..=127u8)
-            .map(|key| (f32::from(key), if key == 0 { "off".into() } else { key.to_string() }));
-        let waited = session.sound().trigger_key(index);
-        dropdown(
-            ui,
-            space.cut_right(70.0, GAP),
-            session,
-            Mix::Key.of(index),
-            "Key",
-            &Vec::from_iter(keys),
-        );
-        if let Some(key) = session.sound().trigger_key(index).filter(|_| waited.is_none()) {
-            session.edit_sound(|sound| sound.set_trigger_key(index, key));
-        }
+        key_menu(ui, space.cut_right(70.0, GAP), session, index);
         bar(
             ui,
             space.cut_right(150.0, GAP).translate(vec2(-GAP, 0.0)),
@@ -99,5 +84,16 @@ pub fn mixer(ui: &mut Ui, mut rect: Rect, session: &mut Session, state: &mut Sta
             state.mixing = false;
         }
     });
-    removed.into_iter().for_each(|index| session.edit_sound(|sound| sound.remove(index)));
+    removed.into_iter().for_each(|index| session.remove_part(index));
+}
+
+/// Chooses the key that triggers a part.
+fn key_menu(ui: &Ui, rect: Rect, session: &mut Session, part: usize) {
+    let id = Mix::Key.of(part);
+    let response = with_help(sense_click(ui, rect, id.param().label(), false), id);
+    let numbers = Vec::from_iter((1..128u8).map(|key| key.to_string()));
+    let labels = Vec::from_iter(["off"].into_iter().chain(numbers.iter().map(String::as_str)));
+    if let Some(key) = pick(ui, &response, ["Key", labels[session.get(id) as usize]], &labels) {
+        session.edit_sound(|sound| sound.set_trigger_key(part, key as u8));
+    }
 }

@@ -58,7 +58,7 @@ pub struct State {
     pub shows_more: bool,
     /// The modulator or envelope whose controls are shown.
     pub source: Signal,
-    /// Whether the parts are shown. The browser then adds one, in place of loading.
+    /// Whether the mixer is open. The browser may cover it.
     pub mixing: bool,
     pub browsing: bool,
     /// Set until the browser has given its search field the focus.
@@ -97,6 +97,21 @@ impl State {
     pub fn browse_files(&mut self) {
         (self.browsing, self.shows_files) = (true, true);
         self.files.rescan();
+    }
+
+    /// Whether the browser adds what is picked to the scene, in place of loading it.
+    pub fn adds_parts(&self) -> bool {
+        self.browsing && self.mixing
+    }
+
+    /// Closes the browser, or else the mixer.
+    pub fn close_panel(&mut self, sound: &Sound) {
+        if std::mem::take(&mut self.browsing) {
+            // Whoever has picked a scene is to see its macros, and those are in the mixer.
+            self.mixing |= !self.shows_files && sound.macros.iter().any(|name| !name.is_empty());
+        } else {
+            self.mixing = false;
+        }
     }
 
     pub fn start_saving(&mut self, sound: &Sound) {

@@ -87,10 +87,12 @@ fn link_items(ui: &mut Ui, session: &mut Session, id: ParamId) {
         .map(|(at, it)| (Driver::Modulator(at), it.name.clone()));
     let named = macros.chain(modulators).map(|(driver, name)| (Some(driver), name));
     for (driver, name) in Vec::from_iter(named.chain([(None, "New slow noise".into())])) {
+        // On a copy, so that a link that is refused leaves no new modulator behind.
         let link = |sound: &mut Sound| {
+            let mut linked = sound.clone();
             let driver =
-                driver.map_or_else(|| sound.add_modulator("drift", NEW_MODULATOR_TIME), Ok)?;
-            sound.link(driver, knob).map(drop)
+                driver.map_or_else(|| linked.add_modulator("drift", NEW_MODULATOR_TIME), Ok)?;
+            linked.link(driver, knob).map(drop).map(|()| *sound = linked)
         };
         if ui.button(name).clicked() {
             session.edit_sound(link).unwrap_or_else(|error| session.report(error));

@@ -63,9 +63,10 @@ impl InlineEdit {
             return None;
         }
         ui.data_mut(|data| data.remove::<EditState>(self.id()));
-        let canceled = ui.input(|input| input.key_pressed(Key::Escape));
-        // The key that closed the field must not also press the control beneath it.
-        if ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter)) {
+        // The key that closed the field must not also press the control beneath it, or close its panel.
+        let take = |key| ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, key));
+        let canceled = take(Key::Escape);
+        if take(Key::Enter) {
             ui.memory_mut(|memory| memory.request_focus(self.0));
         }
         (!canceled && typed.text != typed.first).then_some(typed.text)

@@ -113,3 +113,21 @@ fn a_layers_button_matches_into_that_layer_at_a_layers_level() {
         assert!((db + 20.0).abs() < 1.5, "{method}: {db} dBFS");
     }
 }
+
+#[test]
+fn a_match_stays_with_its_part_when_a_part_is_removed() {
+    for (removed, left) in [(1, Source::Texture), (2, Source::Color)] {
+        let scene = "[[part]]\nfactory = 'pink'\n[[part]]\nlayer1.source = 'grains'";
+        let mut ui = Fixture::new(scene);
+        ui.click("Mixer");
+        ui.click_at(ui.center("Edit part 2") - egui::vec2(200.0, 0.0));
+        let mut ui = pick_in(ui, &["Match a recording"], 4, 0.1);
+        for label in ["Texture", "Mixer", &format!("Remove part {removed}")] {
+            ui.click(label);
+        }
+        finish(&mut ui);
+        let sound = ui.shared.sound.sound();
+        assert_eq!((sound.parts().len(), sound.first().patch.sources()[0]), (1, left));
+        assert_ne!(sound.title(), "Hiss", "the match has replaced the whole sound");
+    }
+}

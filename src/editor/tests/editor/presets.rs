@@ -243,3 +243,16 @@ fn the_browser_filters_by_mode() {
         assert_eq!(["Choir", "Glacier"].map(|name| ui.shows(name)), listed);
     }
 }
+
+#[test]
+fn a_dropped_file_of_an_unknown_kind_is_named_until_the_host_loads_a_sound() {
+    let mut ui = Fixture::new("");
+    let path = ui.folder.path().join("cover.png");
+    fs::write(&path, "").unwrap();
+    ui.editor.borrow_mut().drop_file(&path);
+    ui.harness.run_steps(2);
+    assert!(ui.shows("cover.png is not named as a recording"));
+    ui.shared.load(&Factory::find("violet").unwrap().sound(), false);
+    ui.harness.run_steps(2);
+    assert!(!ui.shows("cover.png"));
+}
