@@ -31,10 +31,24 @@ impl FromStr for Change {
 }
 
 impl Change {
-    /// The layer whose `points` it sets, which are no parameter.
+    /// The key in lower case, without its part, if it ends in a modulator's `points`.
+    fn drawing_key(&self) -> Option<String> {
+        let key = self.key.trim().to_lowercase();
+        let own = &key[key.rfind("mod")?..];
+        Drawing::modulator_of(own).map(|_| own.to_owned())
+    }
+
+    /// The layer whose `points` it sets.
     fn curve_layer(&self) -> Option<usize> {
         let typed = format!(".{}", self.key.trim().to_lowercase());
         (0..LAYERS).find(|layer| typed.ends_with(&format!(".layer{}.points", layer + 1)))
+    }
+
+    /// The part whose `points` it sets. They are no parameter, so it is found by a `neighbor` that is one.
+    fn part_of_points(&self, neighbor: &str, sound: &Sound) -> Result<usize, Error> {
+        let key = self.key.trim().to_lowercase();
+        let knob = sound.find(&format!("{}{neighbor}", key.trim_end_matches("points")))?;
+        Ok(knob.part().unwrap_or(0))
     }
 }
 
@@ -118,30 +132,24 @@ impl Draft {
 
     /// Makes a change where its key [leads](Sound::find). That knob leaves the timeline.
     pub fn change(&mut self, change: &Change) -> Result<(), Error> {
-        let key = change.key.trim().to_lowercase();
-        if let Some(at) = key.rfind("mod").filter(|&at| Drawing::modulator_of(&key[at..]).is_some())
-        {
-            let part = self
-                .sound
-                .find(&format!("{}shape", key.trim_end_matches("points")))?
-                .part()
-                .unwrap_or(0);
-            let set = self.sound.parts_mut()[part].patch.set_text(&key[at..], &change.value);
-            return Ok(set.map_err(|problem| {
-                sough_synth::Error::Other(format!("`{}`: {problem}", &key[at..]))
-            })?);
+        if let Some(key) = change.drawing_key() {
+            let part = change.part_of_points("shape", &self.sound)?;
+            let set = self.sound.parts_mut()[part].patch.set_text(&key, &change.value);
+            return Ok(
+                set.map_err(|problem| sough_synth::Error::Other(format!("`{key}`: {problem}")))?
+            );
         }
-        let Some(layer) = change.curve_layer() else {
-            let knob = self.sound.find(&change.key)?;
-            self.sound.set(knob, knob.param().parse(&change.value)?);
-            if let Some((part, Mix::Key)) = Mix::locate(knob.param().id()) {
-                self.sound.set_trigger_key(part, self.sound.get(knob) as u8);
-            }
-            self.claim(knob);
-            return Ok(());
-        };
-        let knob = self.sound.find(&format!("{}source", key.trim_end_matches("points")))?;
-        self.set_curve(knob.part().unwrap_or(0), layer, &change.value)
+        if let Some(layer) = change.curve_layer() {
+            let part = change.part_of_points("source", &self.sound)?;
+            return self.set_curve(part, layer, &change.value);
+        }
+        let knob = self.sound.find(&change.key)?;
+        self.sound.set(knob, knob.param().parse(&change.value)?);
+        if let Some((part, Mix::Key)) = Mix::locate(knob.param().id()) {
+            self.sound.set_trigger_key(part, self.sound.get(knob) as u8);
+        }
+        self.claim(knob);
+        Ok(())
     }
 
     /// Gives a layer the points of a list or of a table, either of which may be followed by its scale.
@@ -209,6 +217,22 @@ impl Draft {
         }
         self.sound.separate_seeds();
         drawn
+    }
+
+    /// Like [`seed`](Self::seed), but a seed of 0 stays, so that each render draws its own. That
+    /// replaces the seeds of all parts, so it returns a warning if the user has set one of those.
+    pub fn seed_without_drawing(&mut self, seed: Option<u32>) -> Option<String> {
+        match seed {
+            Some(0) => self.sound.parts_mut().iter_mut().for_each(|part| part.patch.set_seed(0)),
+            Some(_) => _ = self.seed(seed),
+            None => {}
+        }
+        let part = *self.seeded_parts().first().filter(|_| self.sound.seed() == 0)?;
+        Some(format!(
+            "`{}.seed` has no effect, because each render draws a seed for every part; add <seed>, \
+             or set a layer's `seed`",
+            part + 1
+        ))
     }
 
     /// One sentence for each setting that has no effect on `purpose`.

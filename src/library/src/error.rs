@@ -35,6 +35,12 @@ pub enum Error {
         /// The most bytes allowed.
         limit: usize,
     },
+    /// No library would list a sound's file of this name.
+    #[error("cannot write {}: a preset's name ends in .toml", path.display())]
+    NotToml {
+        /// The file.
+        path: PathBuf,
+    },
     /// Something in the file is wrong.
     #[error("{}: {cause}", path.display())]
     Invalid {

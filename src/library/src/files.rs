@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use sough_audio::output;
+use sough_audio::{output, paths};
 use sough_synth::{MAX_SOUND_BYTES, Part, Sound};
 
 use crate::Error;
@@ -27,6 +27,15 @@ pub fn load_scale(part: &mut Part, path: &Path) -> Result<(), Error> {
 /// Stores a Scala `.kbm` file in `part`. An error changes nothing.
 pub fn load_keymap(part: &mut Part, path: &Path) -> Result<(), Error> {
     part.set_keymap(Some(&read_text(path, MAX_TUNING_BYTES)?)).map_err(invalid(path))
+}
+
+/// Refuses a name that a user has typed for a sound's file, unless it ends in `.toml`.
+pub fn check_sound_name(path: &Path) -> Result<(), Error> {
+    if paths::extension(path) == "toml" {
+        Ok(())
+    } else {
+        Err(Error::NotToml { path: path.into() })
+    }
 }
 
 /// Writes a sound's file. If the sound `was_read` from there, the file keeps its comments. A failure

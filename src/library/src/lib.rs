@@ -16,7 +16,7 @@ use std::{fs, io};
 
 pub use draft::{Change, Draft, with_level};
 pub use error::Error;
-pub use files::{load_keymap, load_scale, read_sound, write_sound};
+pub use files::{check_sound_name, load_keymap, load_scale, read_sound, write_sound};
 pub use listing::Listing;
 pub use points::{Curve, Scale, read_curve, table_and_scale};
 use sough_support::nearest;
@@ -165,7 +165,12 @@ impl Library {
         if path.extension().is_some() || path.components().count() > 1 {
             return Ok(Location::File(path.into()));
         }
-        let typed = name.trim_start_matches(FACTORY_PREFIX);
+        let suggestions = self.suggestions(name.trim_start_matches(FACTORY_PREFIX));
+        Err(Error::Unknown { name: name.into(), suggestions })
+    }
+
+    /// The names that an unknown one may have meant: those that its words find, or else one near it.
+    fn suggestions(&self, typed: &str) -> Vec<String> {
         let entries = self.entries();
         let of_word = |word| Entry::search(&entries, word);
         let mut found = Entry::search(&entries, typed);
@@ -184,7 +189,7 @@ impl Library {
         let mistyped =
             nearest(typed, entries.iter().map(|entry| entry.name.as_str()).filter(is_near));
         suggestions.extend(mistyped.filter(|_| found.is_empty()).map(str::to_owned));
-        Err(Error::Unknown { name: name.into(), suggestions })
+        suggestions
     }
 
     /// The user's file that `name` does not reach, because a factory preset of that name wins.
