@@ -133,3 +133,13 @@ fn a_drawn_modulator_plays_its_steps_and_its_curves() {
         "`mod1.points`: give up to 32 steps",
     );
 }
+
+#[test]
+fn an_input_that_is_silent_only_for_want_of_numbers_is_refused_with_that_cause() {
+    let folder = Folder::new();
+    folder.write("a.wav", float_wav(&[f32::NAN; 9000]));
+    for options in ["pink --snr 0", "through --rms -20", "through -d auto"] {
+        let line = format!("sough render {options} --input a.wav -o b.wav");
+        folder.refuses(&line, "9000 samples are not finite");
+    }
+}

@@ -1,6 +1,6 @@
 //! `--from`.
 
-use crate::support::{Folder, floats, mono_format, riff, rms_db};
+use crate::support::{Folder, chunk, floats, little, mono_format, riff, rms_db};
 
 #[test]
 fn a_file_is_made_again_to_the_byte() {
@@ -38,6 +38,32 @@ fn flags_go_on_top_of_the_recipe() {
     folder.run("sough render --from a.wav -d 0.2 --peak -6 --channels 1 --set 1.volume=0 --with pink -o b.flac");
     folder.run("sough render white --seed 3 -d 0.2 --peak -6 --channels 1 --with pink -o c.flac");
     assert!(folder.read("b.flac") == folder.read("c.flac"));
+}
+
+#[test]
+fn a_file_that_is_made_again_keeps_its_timecode() {
+    let folder = Folder::new();
+    folder.run("sough render white -d 0.1 -o plain.wav");
+    folder.run("sough render white -d 0.1 --timecode 2:00:00 -o take.wav");
+    let time_reference = |line: &str| {
+        folder.run(&format!("sough {line} -o b.wav"));
+        chunk(&folder.read("b.wav"), b"bext").map(|bext| little(&bext[338..346]))
+    };
+    assert_eq!(time_reference("render --from plain.wav"), None);
+    for (command, name) in [("render", "pink"), ("signal", "periodic-pink")] {
+        folder.run(&format!("sough {command} {name} -d 0.1 --timecode 172800001smp -o a.wav"));
+        for (options, frames) in
+            [("", 172_800_001), ("--rate 96k", 345_600_002), ("--timecode 1s", 48_000)]
+        {
+            assert_eq!(time_reference(&format!("{command} --from a.wav {options}")), Some(frames));
+        }
+        // Neither can hold one.
+        folder.run(&format!("sough {command} --from a.wav -o b.flac"));
+        folder.run(&format!("sough {command} --from a.wav -o -"));
+    }
+    folder.run("sough render through --input plain.wav --timecode 1:00:00 -o a.wav");
+    assert_eq!(time_reference("render --from a.wav --input plain.wav"), Some(3600 * 48_000));
+    assert_eq!(time_reference("render --from a.wav --input take.wav"), Some(7200 * 48_000));
 }
 
 /// A WAV file as release 0.1.0 wrote it, with this command in its recipe.

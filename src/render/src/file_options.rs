@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use sough_audio::{
-    Broadcast, Container, Encoding, Format, Layout, MAX_CHANNELS, Spec, parse_timecode, require,
+    Broadcast, Container, Encoding, Format, Layout, MAX_CHANNELS, Spec, output, parse_timecode,
+    require,
 };
 use sough_support::{Length, one_of, units};
 
@@ -52,6 +53,14 @@ impl FileOptions {
         let broadcast = Broadcast { description: self.bext.clone().flatten(), time: self.timecode };
         let broadcast = Some(broadcast).filter(|_| self.bext.is_some() || self.timecode.is_some());
         Ok(Encoding { quality: self.quality.map(|quality| quality as f32), broadcast })
+    }
+
+    /// Takes the `timecode` of a file that is made again, unless another is given or the
+    /// `destination` can hold none.
+    pub(crate) fn keep_timecode(&mut self, timecode: Option<Length>, destination: &Path) {
+        if Container::of(destination) == Container::Wav && !output::is_special(destination) {
+            self.timecode = self.timecode.or(timecode);
+        }
     }
 
     /// The same with every default filled in, as a recipe records them.

@@ -4,7 +4,9 @@ use sough_support::units::{frames, show_time};
 use sough_synth::{Envelope, Global, Layer, Mode, ParamId, Patch, Section, Trigger};
 
 use super::Render;
-use super::plan::{Plan, only_passes_input};
+use super::checks::only_passes_input;
+use super::level::warn_of_input_flaws;
+use super::plan::Plan;
 use super::renderer::Renderer;
 use crate::{Length, OnStatus, Progress, Result, Stage};
 use sough_audio::{Audio, Container, Reader, invalid, require};
@@ -69,6 +71,9 @@ fn find(plan: &Plan, on_status: OnStatus) -> Result<u64> {
         end + u64::from(rate) <= limit,
         "<duration> auto needs a sound that ends, and this one never ends; add <hold>, or give a length"
     );
+    if end == 0 {
+        warn_of_input_flaws(&mut renderer, on_status)?;
+    }
     require!(end > 0, "<duration> auto needs a sound, and this one is silent");
     let lasts = show_time(end as f64 / f64::from(rate));
     // One more frame, so that the file ends on a silent one.

@@ -7,7 +7,7 @@ use super::options::Level;
 use super::pass::Pass;
 use super::plan::Plan;
 use super::renderer::{Renderer, amplify};
-use crate::{OnStatus, Progress, Result, Stage};
+use crate::{OnStatus, Progress, Result, Stage, Status};
 use sough_audio::{Audio, Layout, invalid, require};
 
 /// How much of an endless render is measured.
@@ -115,7 +115,16 @@ pub fn measure(
         }
         progress.advance(block[0].len(), on_status);
     }
+    if meters.levels.peak() == 0.0 {
+        warn_of_input_flaws(&mut pass.renderer, on_status)?;
+    }
     Ok(meters)
+}
+
+/// For a render that is about to be refused as silent, since a damaged input may be the cause.
+pub fn warn_of_input_flaws(renderer: &mut Renderer, on_status: OnStatus) -> Result<()> {
+    renderer.input_flaws()?.into_iter().map(Status::Warning).for_each(on_status);
+    Ok(())
 }
 
 /// The gain that puts the preset `snr_db` below the input, over the part of the input that the file
@@ -132,6 +141,9 @@ pub(super) fn noise_gain(snr_db: f64, plan: &Plan, on_status: OnStatus) -> Resul
         speech.iter_mut().for_each(|speech| speech.push(&input));
         noise.push(&sound);
         progress.advance(input[0].len(), on_status);
+    }
+    if signal.power() == 0.0 {
+        warn_of_input_flaws(&mut renderer, on_status)?;
     }
     require!(signal.power() > 0.0, "{option}: the input is silent, so it has no level");
     let power = speech.map_or(Some(signal.power()), |speech| speech.power());

@@ -3,6 +3,7 @@
 //! A [`Render`] is checked and completed into a `Plan`. Each pass over the audio, to measure it or
 //! to write it, is one `Pass` of that plan.
 
+mod checks;
 mod ending;
 mod export;
 mod headroom;
@@ -14,6 +15,7 @@ mod looping;
 mod options;
 mod pass;
 mod plan;
+mod recall;
 mod render;
 mod renderer;
 mod series;
@@ -30,54 +32,13 @@ pub use series::numbered_path;
 pub use set::{Member, Steps};
 use sough_analysis::decibels;
 use sough_audio::{Container, Samples, require};
-use sough_synth::{Error, Lane, Sound};
+use sough_synth::Sound;
 pub use stream::Stream;
 pub use surround::NamedLayout;
 
-use crate::{OnStatus, Result, recipe};
+use crate::{OnStatus, Result};
 
 impl Render {
-    /// The render that made the file at `path`, with `options` on top, for a file at `destination`.
-    /// A recipe holds no recording, so any that the sound plays must be in `holder`.
-    pub fn recall(
-        path: &Path,
-        holder: Option<&Sound>,
-        mut options: Options,
-        destination: &Path,
-    ) -> Result<Self> {
-        recipe::read(path, "render", |recipe| {
-            let mut sound = Sound::from_recipe(&recipe.preset.ok_or("it has no preset")?, holder)
-                .map_err(|error| match (error, holder) {
-                    (Error::Withheld, None) => "it plays a recording that it does not hold; name the preset with that recording beside <from>".into(),
-                    (Error::Withheld, _) => "it plays another recording than those in this preset".into(),
-                    (error, _) => error.to_string(),
-                })?;
-            for text in &recipe.automation {
-                sound.timeline.push(Lane::parse(text, &sound, None).map_err(|it| it.to_string())?);
-            }
-            let given = options.clone();
-            recipe::fill(&mut options, &recipe.command, destination)?;
-            if given.true_peak.is_some() && given.ceiling_db().is_none() {
-                (options.rms, options.lufs) = (None, None);
-            }
-            // A recipe names the channels unless all were played.
-            if recipe.command.contains("--midi FILE")
-                && options.midi.is_some()
-                && options.midi_channels.is_empty()
-            {
-                options.midi_channels.extend(1..=16);
-            }
-            match (options.midi == given.midi, options.input == given.input) {
-                (false, _) => Err("it lacks its song; add <midi> FILE".into()),
-                (_, false) => Err("it lacks its input; add <input> FILE".into()),
-                _ if options.sidechain != given.sidechain => {
-                    Err("it lacks its sidechain; add <sidechain> FILE".into())
-                }
-                _ => Ok(Self::new(sound, options)),
-            }
-        })
-    }
-
     /// Writes the kind of file that `path` names, where `-` is standard output.
     pub fn write(&self, path: &Path, on_status: OnStatus) -> Result<()> {
         export::write(self, path, on_status)

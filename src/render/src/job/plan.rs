@@ -1,11 +1,12 @@
-//! Checks a [`Render`], and fills in what it leaves to the preset and to the files that it names.
+//! Fills in what a [`Render`] leaves to the preset and to the files that it names.
 
 use std::sync::Arc;
 
 use sough_audio::{Audio, Container, Format, Layout, Reader, Spec, invalid, require};
 use sough_support::units::{frames, show_time};
-use sough_synth::{Cue, Global, MAX_VOICES, Mode, Patch, Player, Setup, Source, Transport};
+use sough_synth::{Cue, Global, MAX_VOICES, Mode, Player, Setup, Transport};
 
+use super::checks::{check_combination, input_warning};
 use super::limiter::{self, Ceiling};
 use super::surround::LFE_CHANNEL;
 use super::{NamedLayout, Options, Render, keys};
@@ -59,7 +60,7 @@ impl<'a> Plan<'a> {
             );
         }
         let song = song(job, spec.rate, on_status)?;
-        input_warning(job).into_iter().for_each(|warning| on_status(Status::Warning(warning)));
+        input_warning(job).into_iter().for_each(|text| on_status(Status::Warning(text.into())));
         if job.options.looped && !job.sound.timeline.is_empty() {
             on_status(Status::Note("a loop leaves out the timeline, which does not repeat".into()));
         }
@@ -189,68 +190,6 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// Refuses settings that cannot go together.
-fn check_combination(job: &Render) -> Result<()> {
-    let Options { note, hold, midi, midi_channels, fade, start, .. } = &job.options;
-    let has_keys = !note.is_empty() || hold.is_some();
-    require!(midi.is_none() || !has_keys, "<midi> cannot go with <note> or <hold>");
-    require!(
-        midi.is_some() || midi_channels.is_empty(),
-        "<midi-channels> needs a song; add <midi>"
-    );
-    if job.options.looped {
-        let is_played =
-            has_keys || job.options.midi.is_some() || job.options.leading_audio().is_some();
-        require!(
-            !is_played && fade.or(*start).is_none(),
-            "<loop> cannot go with <fade>, <start>, <note>, <hold>, <midi>, <sidechain> or <input>"
-        );
-        let needs_notes = |(part, patch): (usize, &Patch)| {
-            patch.mode() == Mode::Keys && job.sound.trigger_key(part).is_none()
-        };
-        if let Some(index) = job.patches().enumerate().position(needs_notes) {
-            let part = if index == 0 { String::new() } else { format!("{}.", index + 1) };
-            return Err(invalid!("<loop> needs a drone; add `<set> {part}mode=drone`"));
-        }
-    }
-    require!(
-        job.options.layout != Some(NamedLayout::Ambix) || job.options.input.is_none(),
-        "<layout> ambix makes a diffuse field, which an <input> is not"
-    );
-
-    require!(
-        !job.options.sidechain.as_ref().is_some_and(Audio::is_piped),
-        "<sidechain> is read twice, so it must be a file"
-    );
-    require!(
-        job.options.snr.is_some() || !job.options.active_speech,
-        "<active-speech> says how <snr> measures the input; add <snr>"
-    );
-    if job.options.snr.is_some() {
-        require!(
-            !job.sound.has_dry(),
-            "<snr> adds the input itself; add `<set> dry=off`, or leave out <snr>"
-        );
-        require!(job.options.input.is_some(), "<snr> needs an <input> to add the preset to");
-        require!(
-            !job.sound.is_effect(),
-            "<snr> adds the input itself, and this preset's `input` layer would count as noise; \
-             set that layer's `source` to off, or leave out <snr>"
-        );
-    }
-    let measured = job
-        .options
-        .level()
-        .map(|level| level.to_string())
-        .or(job.options.snr.map(|_| "<snr>".into()));
-    let measured = measured
-        .or((job.options.file.duration == Some(Length::Auto)).then(|| "<duration> auto".into()));
-    if let Some((option, input)) = measured.zip(job.options.input.as_ref()) {
-        require!(!input.is_piped(), "{option}: the input is read twice, so it must be a file");
-    }
-    Ok(())
-}
-
 fn song(job: &Render, rate: u32, on_status: OnStatus) -> Result<Song> {
     if let Some(warning) = keys::no_effect_warning(job) {
         on_status(Status::Warning(warning));
@@ -267,33 +206,8 @@ fn song(job: &Render, rate: u32, on_status: OnStatus) -> Result<Song> {
     Ok(song)
 }
 
-fn input_warning(job: &Render) -> Option<String> {
-    let Render { sound, options: Options { input, sidechain, snr, .. } } = job;
-    let is_followed = sound.follows() && !sound.has_sidechain();
-    Some(match (input, sidechain) {
-(_, Some(_)) if !sound.follows() => "nothing in this sound follows the sidechain; to duck it, add `<set> duck=12`".into(),
-(Some(_), _) if !(sound.is_effect() || sound.has_dry() || is_followed || snr.is_some()) => {
-"this preset does not use its input; to hear it, add <snr> or `<set> dry=0`, or give a layer `source=input`".into()
-}
-(Some(_), _) if snr.is_some() && sound.needs_notes() && job.options.midi.is_none() => {
- "this noise is one held key, and may die away before the input ends; for a steady one, add `<set> mode=drone`".into()
- }
- (Some(_), None) if sound.follows() && sound.has_sidechain() => "this sound follows a sidechain, and has none; add <sidechain>, or `<set> follower.source=input`".into(),
-(None, _) if sound.is_effect() => {
-let silent = if job.patches().all(only_passes_input) { "the result" } else { "that layer" };
-format!("this preset is an effect, and without <input> {silent} is silent")
-}
-(None, None) if sound.needs_input() => "this preset is an effect, and without <input> it has nothing to follow".into(),
-_ => return None,
-})
-}
-
 fn asked_layout(job: &Render) -> Option<Layout> {
     job.options.layout.map(NamedLayout::layout).or(job.options.file.channels.map(Layout::usual))
-}
-
-pub fn only_passes_input(patch: &Patch) -> bool {
-    patch.sources().iter().all(|source| matches!(source, Source::Input | Source::Off))
 }
 
 fn input_spec(
