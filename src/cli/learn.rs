@@ -4,10 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use sough_audio::Reader;
 use sough_audio::output::{self, Output};
-use sough_audio::{Inputs, paths};
-use sough_library::Draft;
+use sough_audio::{Inputs, Reader};
+use sough_library::{Draft, check_sound_name};
 use sough_picture::{Reference, SpectrumPlot};
 use sough_render::Learn;
 use sough_synth::no_effect::Purpose;
@@ -33,11 +32,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let is_stream = output::is_special(&args.output);
-    ensure!(
-        is_stream || paths::extension(&args.output) == "toml",
-        "cannot write {}: a preset's name ends in .toml",
-        args.output.display()
-    );
+    if !is_stream {
+        check_sound_name(&args.output)?;
+    }
     let mut inputs = Inputs::default();
     inputs.add("recording", &args.file);
     let first = args

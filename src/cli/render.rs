@@ -1,17 +1,20 @@
 //! `sough render`: plays a preset or a scene into an audio file or a pipe.
 
+mod names;
+
 use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use sough_audio::{Audio, Inputs, output, paths};
-use sough_library::{Draft, load_keymap, load_scale, write_sound};
-use sough_render::{Options, Render, Status, Steps, numbered_path};
+use anyhow::{Result, ensure};
+use sough_audio::{Audio, Inputs, output};
+use sough_library::{Draft, write_sound};
+use sough_render::{Edits, Options, Render, Status, Steps};
 use sough_support::{printable, units};
 use sough_synth::Sound;
 use sough_synth::no_effect::Purpose;
 
+use self::names::Names;
 use crate::role::Role;
 use crate::sound::{self, SoundArgs, WithArgs};
 use crate::{console, destination, say};
@@ -35,12 +38,8 @@ pub struct Args {
     from: Option<PathBuf>,
     #[command(flatten)]
     with: WithArgs,
-    /// Move a knob over time, as in volume=-24@0,0@20s or volume=FILE.csv; may be repeated
-    #[arg(long, value_name = "KEY=VALUE@TIME,…")]
-    automate: Vec<String>,
-    /// Nudge the knobs by the seed, from 0 to 1, for a related sound
-    #[arg(long, value_name = "AMOUNT", value_parser = units::number(0.0..=1.0, &[]))]
-    vary: Option<f64>,
+    #[command(flatten)]
+    edits: Edits,
     /// Write this many files on successive seeds; an n in braces in their name becomes the number
     #[arg(long, value_name = "N", value_parser = units::whole(1..=MAX_COUNT))]
     count: Option<u32>,
@@ -53,215 +52,166 @@ pub struct Args {
     /// Keep the sound, with every change and the seed
     #[arg(long, value_name = "FILE.toml")]
     save: Option<PathBuf>,
-    /// Tune the keys to a Scala scale
-    #[arg(long, value_name = "FILE.scl")]
-    scale: Option<PathBuf>,
-    /// Lay the scale out with a Scala keyboard map
-    #[arg(long, value_name = "FILE.kbm")]
-    keymap: Option<PathBuf>,
     #[command(flatten)]
     options: Options,
 }
 
+/// What is known once every file has been read.
+struct Prepared {
+    /// The render of the first file, before it is varied.
+    first: Render,
+    drawn_seed: Option<u32>,
+    /// The files that no output may replace.
+    inputs: Inputs,
+    /// Whether `--save` names the file that the sound was read from.
+    saves_over: bool,
+}
+
 pub fn run(args: Args) -> Result<()> {
-    let destination =
-        args.output.as_deref().or(args.save.as_deref()).context("give -o or --save")?;
-    args.check_names(destination)?;
-    let (first, mut drawn_seed, saves_over, inputs) = args.job(destination)?;
-    if let Some(path) = &args.output {
+    let names =
+        Names { audio: args.output.as_deref(), save: args.save.as_deref(), count: args.count };
+    names.check(args.steps.is_some())?;
+    ensure!(
+        args.count.unwrap_or(1) == 1 || !args.options.input.as_ref().is_some_and(Audio::is_piped),
+        "--count reads the input once for each file, so it must be a file"
+    );
+    let Prepared { first, mut drawn_seed, inputs, saves_over } = args.prepare(&names)?;
+    if let Some(path) = names.audio {
         destination::check_audio(path, first.options.file.duration)?;
     }
-    let nth = |number: u32| {
-        let mut job = first.with_later_seed(number - 1);
-        args.vary.into_iter().for_each(|amount| job.vary(amount as f32));
-        job
-    };
+    let nth = |number: u32| args.edits.variation(&first, number);
+    let mut writer = Writer { saves_over, said: HashSet::new() };
     if args.stems || args.steps.is_some() {
-        write_set(&args, &nth(1), destination, &inputs, drawn_seed)?;
-        let preset = args.save.clone().map(|path| (path, saves_over));
-        return write(&nth(1), None, preset, None, &mut HashSet::new());
+        let job = nth(1);
+        let mut members = job.set(names.main()?, args.steps.as_ref(), args.stems)?;
+        members.iter().try_for_each(|member| inputs.protect_from(&member.path))?;
+        console::run(drawn_seed, |show| job.level_set(&mut members, show))?;
+        for member in members {
+            writer.write(&member.job, Some(&member.path), None, None)?;
+            writeln!(std::io::stdout(), "{}", printable(member.path.display()))?;
+        }
+        return writer.write(&job, None, names.save, None);
     }
-    if args.count > Some(1) && args.output.is_some() && nth(1).sounds_like(&nth(2))? {
+    if args.count > Some(1) && names.audio.is_some() && nth(1).sounds_like(&nth(2))? {
         say(
             "warning: the seed changes nothing in this sound, so all files of --count are the same; \
              add --vary, or set each layer's `seed` to 0",
         );
     }
-    let mut said = HashSet::new();
-    for number in 1..=args.count.unwrap_or(1) {
-        let job = nth(number);
-        let audio =
-            args.output.as_ref().map(|path| args.numbered(path, number).unwrap_or(path.clone()));
-        // Where its name has no number, the first sound is the one that is saved.
-        let preset = (args.save.as_ref())
-            .and_then(|path| args.numbered(path, number).or((number == 1).then(|| path.clone())));
-        write(&job, audio, preset.map(|path| (path, saves_over)), drawn_seed.take(), &mut said)?;
+    for number in names.numbers() {
+        let (audio, save) = (names.audio_of(number), names.save_of(number));
+        writer.write(&nth(number), audio.as_deref(), save.as_deref(), drawn_seed.take())?;
     }
     Ok(())
 }
 
-/// Writes the files of `--stems` and `--steps`, and prints their names.
-fn write_set(
-    args: &Args,
-    job: &Render,
-    path: &Path,
-    inputs: &Inputs,
-    drawn_seed: Option<u32>,
-) -> Result<()> {
-    let mut members = job.set(path, args.steps.as_ref(), args.stems)?;
-    members.iter().try_for_each(|member| inputs.protect_from(&member.path))?;
-    console::run(drawn_seed, |show| job.level_set(&mut members, show))?;
-    let mut said = HashSet::new();
-    for member in members {
-        write(&member.job, Some(member.path.clone()), None, None, &mut said)?;
-        writeln!(std::io::stdout(), "{}", printable(member.path.display()))?;
-    }
-    Ok(())
+/// Writes one sound after another.
+struct Writer {
+    /// Whether a saved sound replaces the file that it was read from, and so keeps its comments.
+    saves_over: bool,
+    /// A message that was said for an earlier sound is not repeated.
+    said: HashSet<String>,
 }
 
-/// Writes one sound's `audio` and then its `preset`, with whether that is the file which was read. A
-/// message that was `said` for an earlier sound
-/// is not repeated.
-fn write(
-    job: &Render,
-    audio: Option<PathBuf>,
-    mut preset: Option<(PathBuf, bool)>,
-    drawn_seed: Option<u32>,
-    said: &mut HashSet<String>,
-) -> Result<()> {
-    let is_stream = audio.as_deref().is_some_and(output::is_special);
-    let (mut sound, mut saved) = (None, Ok(()));
-    let written = console::run(drawn_seed, |show| {
-        let mut show_once = |status: Status| match &status {
-            Status::Warning(text) | Status::Note(text) | Status::Adjustment(text)
-                if !said.insert(text.clone()) => {}
-            _ => show(status),
-        };
-        sound = preset.as_ref().map(|_| job.leveled_sound(&mut show_once)).transpose()?;
-        let Some(audio) = audio else { return Ok(()) };
-        job.write(&audio, &mut |status| {
-            // Someone who listens through a pipe may never let the render end.
-            if is_stream
-                && matches!(status, Status::Progress(_))
-                && let Some(((path, was_read), sound)) = preset.take().zip(sound.as_ref())
-            {
-                saved = write_sound(&path, sound, was_read);
+impl Writer {
+    /// Writes the `audio`, and saves the sound if that has worked.
+    fn write(
+        &mut self,
+        job: &Render,
+        audio: Option<&Path>,
+        save: Option<&Path>,
+        drawn_seed: Option<u32>,
+    ) -> Result<()> {
+        let is_stream = audio.is_some_and(output::is_special);
+        let (mut unsaved, mut saved) = (None, Ok(()));
+        let written = console::run(drawn_seed, |show| {
+            let mut show_once = |status: Status| match &status {
+                Status::Warning(text) | Status::Note(text) | Status::Adjustment(text)
+                    if !self.said.insert(text.clone()) => {}
+                _ => show(status),
+            };
+            if let Some(path) = save {
+                unsaved = Some((path, job.leveled_sound(&mut show_once)?));
             }
-            show_once(status)
-        })
-    });
-    saved?;
-    written?;
-    Ok(preset
-        .zip(sound)
-        .map_or(Ok(()), |((path, was_read), sound)| write_sound(&path, &sound, was_read))?)
+            let Some(audio) = audio else { return Ok(()) };
+            job.write(audio, &mut |status| {
+                // Someone who listens through a pipe may never let the render end.
+                if is_stream
+                    && matches!(status, Status::Progress(_))
+                    && let Some((path, sound)) = unsaved.take()
+                {
+                    saved = write_sound(path, &sound, self.saves_over);
+                }
+                show_once(status)
+            })
+        });
+        saved?;
+        written?;
+        if let Some((path, sound)) = unsaved {
+            write_sound(path, &sound, self.saves_over)?;
+        }
+        Ok(())
+    }
 }
 
 impl Args {
-    /// `path` for one file of `--count`, if it has a place for the number.
-    fn numbered(&self, path: &Path, number: u32) -> Option<PathBuf> {
-        numbered_path(path, number, self.count?)
-    }
-
-    /// Refuses names that `--count` or `--save` cannot use, before anything is written.
-    fn check_names(&self, destination: &Path) -> Result<()> {
-        let has_number = numbered_path(destination, 1, 1).is_some();
-        ensure!(
-            self.count.is_none() || has_number,
-            "--count needs {{n}} in the name for each file's number, as in hit-{{n}}.wav"
-        );
-        if let Some(path) = &self.save {
-            ensure!(paths::extension(path) == "toml", "--save takes a name that ends in .toml");
-            let folder = path.parent().filter(|it| !it.as_os_str().is_empty());
-            if let Some(folder) = folder.filter(|folder| self.numbered(folder, 1).is_none()) {
-                ensure!(folder.is_dir(), "--save: there is no folder {}", folder.display());
-            }
-        }
-        ensure!(
-            self.count.unwrap_or(1) == 1
-                || !self.options.input.as_ref().is_some_and(Audio::is_piped),
-            "--count reads the input once for each file, so it must be a file"
-        );
-        if self.count.is_none() && has_number {
-            say("warning: without --count, {n} stays in the name as it is");
-        }
-        Ok(())
-    }
-
-    /// Refuses any name that would replace one of the `inputs`. Only a `--save` with no number may
-    /// replace the `preset`.
-    fn protect(&self, inputs: &mut Inputs, preset: Option<&Path>) -> Result<()> {
-        let plain_save = self.save.as_deref().filter(|path| self.numbered(path, 1).is_none());
-        plain_save.iter().try_for_each(|path| inputs.protect_from(path))?;
-        preset.iter().for_each(|path| inputs.add("preset", path));
-        for number in 1..=self.count.unwrap_or(1) {
-            let audio =
-                self.output.iter().map(|path| self.numbered(path, number).unwrap_or(path.clone()));
-            let saved = self.save.iter().filter_map(|path| self.numbered(path, number));
-            audio.chain(saved).try_for_each(|path| inputs.protect_from(&path))?;
-        }
-        Ok(())
-    }
-
-    /// The render of the first file, its seed if that was drawn, whether `--save` names the file
-    /// that the sound was read from, and all that is read.
-    fn job(&self, destination: &Path) -> Result<(Render, Option<u32>, bool, Inputs)> {
-        let files = [
-            (Role::Scale, self.scale.as_deref()),
-            (Role::Keymap, self.keymap.as_deref()),
-            (Role::Song, self.options.midi.as_deref()),
-            (Role::Audio, self.options.input.as_ref().and_then(Audio::path)),
-            (Role::Audio, self.options.sidechain.as_ref().and_then(Audio::path)),
-        ];
-        for (role, path) in files {
-            path.iter().try_for_each(|path| role.check(path))?;
-        }
-        // Elsewhere, audio in the place of a preset is more likely meant as the input.
-        let load = |name: &Path| match self.options.snr.is_some() || self.from.is_some() {
-            true => sound::load_noise(name),
-            false => sound::load(name, Purpose::Audio),
-        };
+    fn prepare(&self, names: &Names) -> Result<Prepared> {
+        self.check_roles()?;
         let (mut draft, mut options) = match &self.from {
-            Some(path) => {
-                let mut holder = self.sound.name().ok().map(load).transpose()?;
-                let held = holder.as_ref().map(|it| &it.sound);
-                ensure!(
-                    held.is_none_or(Sound::holds_audio),
-                    "--from cannot be used with a preset, except one that holds its recording"
-                );
-                let Render { sound, options } =
-                    Render::recall(path, held, self.options.clone(), destination)?;
-                let mut draft = Draft::from(sound);
-                holder.iter_mut().for_each(|holder| draft.keep_files_of(holder));
-                (draft, options)
-            }
-            None => (load(self.sound.name()?)?, self.options.clone()),
+            Some(path) => self.recall(path, names.main()?)?,
+            None => (self.load(self.sound.name()?)?, self.options.clone()),
         };
         options.looped |= self.steps.is_some();
-        ensure!(
-            !options.looped || self.automate.is_empty(),
-            "--loop cannot go with --automate, which does not repeat; a modulator does"
-        );
-        self.with.add_to(&mut draft, load)?;
+        self.with.add_to(&mut draft, |name| self.load(name))?;
         let drawn_seed = self.sound.change(&mut draft)?;
-        for part in draft.sound.parts_mut() {
-            self.scale.iter().try_for_each(|path| load_scale(part, path))?;
-            self.keymap.iter().try_for_each(|path| load_keymap(part, path))?;
-        }
-        draft.automate(&self.automate, options.steady_bpm()).context("--automate")?;
+        self.edits.apply(&mut draft, &options)?;
         ensure!(
             self.count.is_none() || draft.seeded_parts().is_empty(),
             "--count gives every part a new seed for each file; to keep a noise, set a layer's `seed`"
         );
 
-        let (job, mut inputs) =
-            (Render::new(draft.sound.clone(), options), std::mem::take(&mut draft.inputs));
-        job.add_inputs(&mut inputs);
-        self.scale.iter().chain(&self.keymap).for_each(|path| inputs.add("tuning", path));
-        self.protect(&mut inputs, draft.file.as_deref())?;
+        let first = Render::new(draft.sound.clone(), options);
+        let mut inputs = std::mem::take(&mut draft.inputs);
+        first.add_inputs(&mut inputs);
+        names.protect(&mut inputs, draft.file.as_deref())?;
         sound::report(&draft, Purpose::Audio);
         let [read, saved] =
             [&draft.file, &self.save].map(|path| path.as_ref()?.canonicalize().ok());
-        Ok((job, drawn_seed, read.is_some() && read == saved, inputs))
+        Ok(Prepared { first, drawn_seed, inputs, saves_over: read.is_some() && read == saved })
+    }
+
+    fn check_roles(&self) -> Result<()> {
+        let files = [
+            (Role::Scale, self.edits.scale.as_deref()),
+            (Role::Keymap, self.edits.keymap.as_deref()),
+            (Role::Song, self.options.midi.as_deref()),
+            (Role::Audio, self.options.input.as_ref().and_then(Audio::path)),
+            (Role::Audio, self.options.sidechain.as_ref().and_then(Audio::path)),
+        ];
+        files.into_iter().try_for_each(|(role, path)| path.map_or(Ok(()), |it| role.check(it)))
+    }
+
+    /// Without `--snr` or `--from`, audio in the place of a preset is more likely meant as the input.
+    fn load(&self, name: &Path) -> Result<Draft> {
+        if self.options.snr.is_some() || self.from.is_some() {
+            sound::load_noise(name)
+        } else {
+            sound::load(name, Purpose::Audio)
+        }
+    }
+
+    /// The sound and the options in the recipe of the file at `path`.
+    fn recall(&self, path: &Path, destination: &Path) -> Result<(Draft, Options)> {
+        let mut holder = self.sound.name().ok().map(|name| self.load(name)).transpose()?;
+        let held = holder.as_ref().map(|it| &it.sound);
+        ensure!(
+            held.is_none_or(Sound::holds_audio),
+            "--from cannot be used with a preset, except one that holds its recording"
+        );
+        let Render { sound, options } =
+            Render::recall(path, held, self.options.clone(), destination)?;
+        let mut draft = Draft::from(sound);
+        holder.iter_mut().for_each(|holder| draft.keep_files_of(holder));
+        Ok((draft, options))
     }
 }

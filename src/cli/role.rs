@@ -25,7 +25,7 @@ impl Role {
         bail!("{} is {is}, not {wanted}; give it as {place}", path.display())
     }
 
-    fn of(path: &Path) -> Option<Self> {
+    pub fn of(path: &Path) -> Option<Self> {
         Some(match paths::extension(path).as_str() {
             "toml" => Self::Preset,
             extension if sough_audio::EXTENSIONS.contains(&extension) => Self::Audio,

@@ -46,9 +46,10 @@ pub fn load(name: &Path, purpose: Purpose) -> Result<Draft> {
 
 /// Like [`load`], but a recording is played in grains.
 pub fn load_noise(name: &Path) -> Result<Draft> {
-    let recording = console::run(None, |status| sough_render::recording_as_sound(name, status))?;
-    recording
-        .map_or_else(|| load(name, Purpose::Audio), |sound| Ok(Draft::of_recording(sound, name)))
+    if Role::of(name) != Some(Role::Audio) {
+        Role::Preset.check(name)?;
+    }
+    console::run(None, |status| sough_render::load_preset_or_recording(name, status))
 }
 
 /// Says how names and tables were read, and which settings have no effect on `purpose`.

@@ -12,6 +12,7 @@
 //! ```
 
 pub mod analyze;
+mod edits;
 mod fade;
 mod file_options;
 mod fill;
@@ -24,6 +25,7 @@ mod status;
 mod trace;
 mod wavetable;
 
+pub use edits::{Edits, load_preset_or_recording};
 pub use file_options::FileOptions;
 pub use fill::Fill;
 pub use job::{Member, NamedLayout, Options, Render, Steps, Stream, numbered_path};
