@@ -44,6 +44,28 @@ fn stems_that_would_clip_are_all_turned_down_alike() {
     folder.refuses("sough render forest --stems -o -", "several files");
 }
 
+#[cfg(feature = "ogg")]
+#[test]
+fn a_set_of_ogg_files_stays_under_its_ceiling_when_decoded() {
+    let folder = Folder::new();
+    let line = "sough render white --with pink --seed 1 -d 3 --steps 2.level=2";
+    folder.run(&format!("{line} --lufs -8 --true-peak -2 -o a.ogg"));
+    let loudest = folder.samples("a-2.ogg");
+    for side in 0..2 {
+        let channel = Vec::from_iter(loudest.iter().copied().skip(side).step_by(2));
+        assert!(crate::support::true_peak_db(&channel) <= -2.0);
+    }
+}
+
+#[test]
+fn a_set_is_named_as_asked_with_no_warning() {
+    let folder = Folder::new();
+    let line = "sough render pink -d 0.2 --seed 1";
+    assert_eq!(folder.said(&format!("{line} --steps layer1.slope=2 -o {{n}}.wav")), "");
+    folder.run(&format!("{line} --stems -o bare"));
+    assert_eq!(folder.list(), ["1.wav", "2.wav", "bare-pink"]);
+}
+
 #[test]
 fn the_steps_of_the_weather_are_loops_that_rise_by_8_db_under_one_gain() {
     let folder = Folder::new();

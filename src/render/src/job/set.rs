@@ -9,7 +9,6 @@ use sough_audio::{Container, invalid, require};
 use sough_support::{Length, units};
 use sough_synth::{Knob, Mix, Scene, Section, Sound, Whole, simplified};
 
-use super::headroom::USUAL_CEILING_DB;
 use super::options::Level;
 use super::plan::Plan;
 use super::series::numbered_path;
@@ -19,6 +18,8 @@ use crate::{OnStatus, Result, Status};
 /// What stands for a part's name in that of its file.
 const PART: &str = "{part}";
 const MAX_STEPS: u32 = 100;
+/// For the peaks that a lossy encoder adds. One file of a set cannot be made again at another gain.
+const OGG_HEADROOM_DB: f64 = 3.0;
 
 /// `KEY=COUNT`, as it was typed.
 #[derive(Clone, Debug)]
@@ -96,10 +97,8 @@ impl Render {
             .frames
             .ok_or_else(|| invalid!("<stems> and <steps> need a length; give <duration>"))?;
         let most_db = match (options.ceiling_db(), container) {
-            (Some(db), _) => Some(db),
-            // A lossy encoder raises the peaks.
-            (_, Container::Ogg) => Some(3.0 * USUAL_CEILING_DB),
-            _ => first.can_clip.then_some(0.0),
+            (db, Container::Ogg) => Some(db.unwrap_or(0.0) - OGG_HEADROOM_DB),
+            (db, _) => db.or(first.can_clip.then_some(0.0)),
         };
         let duration = Some(Length::Seconds(frames as f64 / f64::from(first.spec.rate)));
         let with_true_peak = options.true_peak.is_some();
@@ -174,8 +173,11 @@ fn mutes(sound: &Sound) -> impl Iterator<Item = Knob> + use<> {
 /// `rain.wav` as `rain-SUFFIX.wav`.
 fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.file_stem().unwrap_or_default().to_owned();
-    name.push(format!("-{suffix}."));
-    name.push(path.extension().unwrap_or_default());
+    name.push(format!("-{suffix}"));
+    if let Some(extension) = path.extension() {
+        name.push(".");
+        name.push(extension);
+    }
     path.with_file_name(name)
 }
 
