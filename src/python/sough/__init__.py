@@ -11,7 +11,7 @@ Bad input raises `ValueError`. A result that is probably not what was meant come
 from ._core import VERSION as __version__
 from ._fields import field
 from ._forking import watch_forks as _watch_forks
-from ._measuring import Band, Report, analyze
+from ._measuring import Band, Expected, Report, analyze
 from ._recordings import fill, match
 from ._rendering import add_noise, render, signal
 from ._sounds import Preset, Sound, presets, spectrum
@@ -20,6 +20,7 @@ from ._words import SoughWarning
 
 __all__ = [
     "Band",
+    "Expected",
     "Preset",
     "Report",
     "SoughWarning",

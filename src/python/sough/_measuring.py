@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from . import _core
 from ._arrays import Audio, given
-from ._words import call, span
+from ._sounds import Sound, SoundLike
+from ._words import call, span, words
 
 
 class Band(NamedTuple):
@@ -14,6 +15,19 @@ class Band(NamedTuple):
 
     hz: float
     db: float
+
+
+@dataclass(frozen=True)
+class Expected:
+    """The verdict on the spectrum that was expected: `met` says whether audio has it.
+
+    The slope is None for a sound or a table. The error is what scatter cannot explain.
+    """
+
+    slope_db_per_octave: float | None
+    tolerance_db: float
+    error_db: float | None
+    met: bool
 
 
 @dataclass(frozen=True)
@@ -51,18 +65,33 @@ class Report:
     settings: dict[str, Any] | None = field(repr=False)
     notes: list[str]
     bands: list[Band] = field(repr=False)
+    expected: Expected | None = None
 
 
 def analyze(
-    audio: Audio, rate: float | None = None, *, band: tuple[float, float] | None = None
+    audio: Audio,
+    rate: float | None = None,
+    *,
+    band: tuple[float, float] | None = None,
+    expect: SoundLike | float | None = None,
+    tolerance: float | None = None,
 ) -> Report:
     """Measures audio, as ``sough analyze`` does.
 
     Args:
         audio: An array, or a file's path.
         rate: The sample rate of an array.
-        band: The frequencies over which the slope is fitted, by default 20 Hz to 20 kHz.
+        band: The frequencies that are judged, by default 20 Hz to 20 kHz.
+        expect: A color such as ``"pink"``, a slope in dB per octave, a sound or a
+            table's file. The report's ``expected.met`` then says whether the spectrum
+            has that shape.
+        tolerance: The error that `expect` allows, by default 0.1 dB.
     """
-    figures = json.loads(call(_core.analyze, given(audio, rate), span(band)))
+    sound = expect._sound if isinstance(expect, Sound) else None
+    named = expect if sound is None else None
+    flags = words(band=span(band), expect=named, tolerance=tolerance)
+    figures = json.loads(call(_core.analyze, given(audio, rate), flags, sound))
     figures["bands"] = [Band(**level) for level in figures["bands"]]
+    if figures["expected"] is not None:
+        figures["expected"] = Expected(**figures["expected"])
     return Report(**{known.name: figures[known.name] for known in fields(Report)})

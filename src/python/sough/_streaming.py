@@ -4,7 +4,7 @@ import operator
 
 from . import _core
 from ._arrays import Floats
-from ._sounds import Settings, SoundLike, to_play
+from ._sounds import Settings, Sound, SoundLike, to_play, wrapped
 from ._words import call, words
 
 _MAX_FRAME = 1 << 47
@@ -21,11 +21,19 @@ def _frames(name: str, value: int, least: int = 0) -> int:
 class Stream:
     """An endless iterator over blocks of frames by channels. `stream` makes one.
 
-    Use it from one thread at a time.
+    Use it from one thread at a time. A copy, as by pickling, plays the same sound with
+    the same seed, and has sought to the same frame.
     """
 
-    def __init__(self, core: _core.Stream, block: int) -> None:
-        self._core, self._block = core, block
+    def __init__(self, sound: Sound, flags: list[str], block: int) -> None:
+        self._sound, self._flags, self._block = sound, flags, block
+        self._core = call(_core.Stream.open, sound._sound, flags)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Stream, (self._sound, self._flags, self._block), {"frame": self.tell()}
+
+    def __setstate__(self, state: dict[str, int]) -> None:
+        self.seek(state["frame"])
 
     def read(self, frames: int) -> Floats:
         """The next frames. How they are cut into blocks changes no sample."""
@@ -57,7 +65,4 @@ def stream(
 ) -> Stream:
     """Plays a sound without end, `block` frames at a time. The rest is as for `render`."""
     flags = words(rate=rate, channels=channels)
-    return Stream(
-        call(_core.Stream.open, to_play(sound, seed, set), flags),
-        _frames("block", block, 1),
-    )
+    return Stream(wrapped(to_play(sound, seed, set)), flags, _frames("block", block, 1))

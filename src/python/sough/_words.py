@@ -90,19 +90,25 @@ def _frames_to_caller() -> int:
     return level
 
 
-def call(
-    job: Callable[_P, tuple[_T, list[tuple[bool, str]]]],
-    *args: _P.args,
-    **keywords: _P.kwargs,
-) -> _T:
-    """Runs a job of the compiled half, and passes on what it says."""
-    try:
-        result, remarks = job(*args, **keywords)
-    except _core.Refusal as refusal:
-        raise ValueError(_worded(str(refusal))) from None
+def _pass_on(remarks: list[tuple[bool, str]]) -> None:
     for is_warning, remark in remarks:
         if is_warning:
             warnings.warn(_worded(remark), SoughWarning, stacklevel=_frames_to_caller())
         elif _LOG.isEnabledFor(logging.INFO):
             _LOG.info(_worded(remark))
+
+
+def call(
+    job: Callable[_P, tuple[_T, list[tuple[bool, str]]]],
+    *args: _P.args,
+    **keywords: _P.kwargs,
+) -> _T:
+    """Runs a job of the compiled half, and passes on what it says, even if it fails."""
+    try:
+        result, remarks = job(*args, **keywords)
+    except _core.Refusal as refusal:
+        message, remarks = refusal.args
+        _pass_on(remarks)
+        raise ValueError(_worded(message)) from None
+    _pass_on(remarks)
     return result

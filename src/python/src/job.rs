@@ -10,7 +10,12 @@ use sough_render::{OnStatus, Status};
 
 use crate::fork::Busy;
 
-pyo3::create_exception!(_core, Refusal, PyValueError, "Bad input, in the command's words.");
+pyo3::create_exception!(
+    _core,
+    Refusal,
+    PyValueError,
+    "Bad input in the command's words, and what the job had said before, which may explain it."
+);
 
 /// Taking the GIL can mean waiting for another thread, so it is done no more often than this.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
@@ -53,8 +58,8 @@ pub fn run<T: Send>(
         Ok(Ok(result)) => Ok((result, remarks)),
         Ok(Err(error)) => Err(match error.downcast() {
             Ok(sough_library::Error::Write(cause)) => cause.into(),
-            Ok(error) => Refusal::new_err(error.to_string()),
-            Err(error) => Refusal::new_err(error.to_string()),
+            Ok(error) => Refusal::new_err((error.to_string(), remarks)),
+            Err(error) => Refusal::new_err((error.to_string(), remarks)),
         }),
         Err(payload) => Err(*payload.downcast().unwrap_or_else(|panic| resume_unwind(panic))),
     }

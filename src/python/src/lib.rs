@@ -15,7 +15,7 @@ mod module {
     use pyo3::prelude::*;
     use sough_library::{Entry, Library};
     use sough_picture::{FieldOptions, roundings};
-    use sough_render::analyze::{Measurement, Report};
+    use sough_render::analyze::{Analyze, Measurement, Target};
     use sough_render::signal::{Kind, Signal};
     use sough_render::{Fill, Learn, Options, Progress, Render, Stage, Status};
 
@@ -87,17 +87,26 @@ mod module {
         })
     }
 
-    /// The report as JSON.
+    /// The report as JSON. A `sound` is expected in place of any that the `words` name.
     #[pyfunction]
-    fn analyze(py: Python, audio: Given, band: Option<&str>) -> Outcome<String> {
+    fn analyze(
+        py: Python,
+        audio: Given,
+        words: Vec<String>,
+        sound: Option<&Sound>,
+    ) -> Outcome<String> {
         let audio = audio.audio()?;
         run(py, |on_status| {
-            let band = band.map(sough_support::units::band).transpose();
-            let band = band.map_err(|problem| anyhow::anyhow!("<band>: {problem}"))?;
-            Ok(serde_json::to_string(&Report::new(
-                &Measurement::of(&audio, band, on_status)?,
-                None,
-            ))?)
+            let options: Analyze = parse(&words)?;
+            let target = match sound {
+                Some(sound) => Some(Target::of_sound(&sound.0, on_status)?),
+                None => options.target(&mut Default::default(), on_status)?,
+            };
+            let measured = Measurement::of(&audio, options.band.clone(), on_status)?;
+            for flaw in measured.reader.flaws() {
+                on_status(Status::Warning(format!("{}: {flaw}", measured.reader.name)));
+            }
+            Ok(serde_json::to_string(&options.report(&measured, target.as_ref()))?)
         })
     }
 

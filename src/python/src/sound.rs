@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use pyo3::prelude::*;
-use sough_library::{Draft, Library, write_sound};
-use sough_render::{OnStatus, Options, Status, recording_as_sound};
+use sough_library::{Draft, check_sound_name, write_sound};
+use sough_render::{OnStatus, Options, Status, load_preset_or_recording};
 use sough_synth::no_effect::Purpose;
 
 use crate::arrays::{Array, to_array};
@@ -25,10 +25,7 @@ impl Named {
     fn draft(&self, on_status: OnStatus) -> anyhow::Result<Draft> {
         Ok(match self {
             Self::Sound(sound) => sound.get().0.clone().into(),
-            Self::Path(path) => match recording_as_sound(path, on_status)? {
-                Some(sound) => sound.into(),
-                None => Draft::load(&Library::user(), path, Purpose::Audio)?,
-            },
+            Self::Path(path) => load_preset_or_recording(path, on_status)?,
         })
     }
 }
@@ -59,13 +56,12 @@ impl Sound {
             let seed =
                 changes.seed.as_deref().map(sough_support::units::whole(0..=sough_synth::MAX_SEED));
             let seed = seed.transpose().map_err(|problem| anyhow!("<seed>: {problem}"))?;
-            if !draws && seed == Some(0) {
-                draft.sound.parts_mut().iter_mut().for_each(|part| part.patch.set_seed(0));
-            } else if (draws || seed.is_some())
-                && let Some(drawn) = draft.seed(seed)
-            {
-                on_status(Status::Note(format!("seed {drawn}")));
-            }
+            let remark = if draws {
+                draft.seed(seed).map(|drawn| Status::Note(format!("seed {drawn}")))
+            } else {
+                draft.seed_without_drawing(seed).map(Status::Warning)
+            };
+            remark.into_iter().for_each(&mut *on_status);
             draft.automate(&changes.automate, None)?;
             draft
                 .warnings(Purpose::Audio)
@@ -88,12 +84,7 @@ impl Sound {
 
     fn save(&self, py: Python, path: PathBuf) -> Outcome<()> {
         run(py, |_| {
-            let is_toml = sough_audio::paths::extension(&path) == "toml";
-            anyhow::ensure!(
-                is_toml,
-                "cannot write {}: a preset's name ends in .toml",
-                path.display()
-            );
+            check_sound_name(&path)?;
             Ok(write_sound(&path, &self.0, false)?)
         })
     }

@@ -79,6 +79,11 @@ def test_any_usual_type_and_order_gives_the_same_sum(speech):
         (lambda: sough.signal("pinkish"), "periodic-pink"),
         (lambda: sough.field("perlin", (9000, 9000)), "the most is 67108864"),
         (lambda: sough.field("perlin", (0, 4)), "shape takes"),
+        (
+            lambda: sough.analyze(np.ones(9), 8000, expect=99),
+            "expect: it takes a slope",
+        ),
+        (lambda: sough.Sound("pink").save("pink.wav"), "ends in .toml"),
         (lambda: sough.analyze(np.ones(9)), "needs its rate"),
         (lambda: sough.analyze("missing.wav"), "cannot read missing.wav"),
         (lambda: sough.analyze(np.ones((99, 99)), 8000), "99 channels"),
@@ -139,6 +144,39 @@ def test_workers_render_a_pickled_sound_and_draw_seeds_of_their_own(method):
             120
         )
     assert len({noise.tobytes() for noise in drawn}) == 3
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        noisy,
+        lambda audio: sough.render("through", input=audio, rate=16000, rms=-20),
+        lambda audio: sough.match(audio, 16000),
+    ],
+)
+def test_a_refusal_comes_with_the_warning_that_explains_it(job):
+    with pytest.warns(sough.SoughWarning, match="48000 samples are not finite"):
+        with pytest.raises(ValueError, match="silent"):
+            job(np.full(48000, np.nan))
+
+
+def test_a_pickled_stream_goes_on_with_the_seed_that_was_drawn():
+    blocks = sough.stream("white", 100, rate=16000, channels=3)
+    blocks.read(5000)
+    twin = pickle.loads(pickle.dumps(blocks))
+    assert twin.tell() == 5000
+    blocks.seek(5000)
+    assert np.array_equal(next(twin), next(blocks))
+
+
+def test_a_parts_seed_holds_or_gets_a_warning(command):
+    keywords = {"add": ["wind"], "set": {"2.seed": 77}}
+    flags = "--with wind --set 2.seed=77 --seed 5 -d 0.1 --format f32"
+    ours = sough.render(sough.Sound("pink", seed=5, **keywords), 0.1)
+    assert np.array_equal(ours, command.audio(f"render pink {flags}"))
+    for seed in (None, 0):
+        with pytest.warns(sough.SoughWarning, match="`2.seed` has no effect"):
+            sough.Sound("pink", seed=seed, **keywords)
 
 
 def test_all_that_is_public_has_a_docstring():

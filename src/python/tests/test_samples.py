@@ -129,13 +129,26 @@ def test_analyze(command):
     pink = sough.render("pink", 10, seed=1)
     command.write("a.wav", pink, 48000)
     theirs = json.loads(command.run("analyze a.wav --json --band 100-10k"))
-    del theirs["file"], theirs["expected"]
+    del theirs["file"]
     report = sough.analyze(pink, 48000, band=(100, 10000))
     assert (
         dataclasses.asdict(report) | {"bands": [it._asdict() for it in report.bands]}
         == theirs
     )
     assert report.slope_db_per_octave == pytest.approx(-3.01, abs=0.05)
+
+
+def test_analyze_judges_a_color_a_slope_a_table_or_a_sound(command):
+    white = np.random.default_rng(1).normal(0, 0.1, 20 * 48000).astype(np.float32)
+    command.write("a.wav", white, 48000)
+    Path("flat.csv").write_text("Hz,dB/Hz\n10,0\n24000,0\n")
+    for expect in ("white", 0, Path("flat.csv"), sough.Sound("white")):
+        assert sough.analyze(white, 48000, expect=expect, tolerance=0.5).expected.met
+    for expect in ("pink", -1.0, sough.Sound("brown")):
+        assert not sough.analyze(white, 48000, expect=expect).expected.met
+    theirs = json.loads(command.run("analyze a.wav --json --expect 0 --tolerance 1"))
+    ours = sough.analyze("a.wav", expect=0, tolerance=1).expected
+    assert dataclasses.asdict(ours) == theirs["expected"]
 
 
 @pytest.mark.parametrize(
