@@ -10,8 +10,8 @@ use std::cell::RefCell;
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 thread_local! {
-static REQUEST: RefCell<Vec<u8>> = RefCell::default();
-static RESPONSE: RefCell<Vec<u8>> = RefCell::default();
+    static REQUEST: RefCell<Vec<u8>> = RefCell::default();
+    static RESPONSE: RefCell<Vec<u8>> = RefCell::default();
 }
 
 #[cfg(target_arch = "wasm32")]
