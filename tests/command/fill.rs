@@ -43,3 +43,16 @@ fn what_cannot_be_filled_names_its_cause_and_writes_nothing() {
     assert_eq!(folder.list(), ["p.wav", "silent.wav"]);
     assert!(folder.said("sough fill p.wav -o a.wav").contains("nothing was filled"));
 }
+
+#[test]
+fn a_header_that_counts_no_valid_bits_does_not_cost_a_take_its_depth() {
+    let folder = Folder::new();
+    folder.run("sox -R -n -r 16000 -b 24 -t wav full.wav synth 3 pinknoise gain -30");
+    let mut take = folder.read("full.wav");
+    // `wValidBitsPerSample` of the extensible header, which is the file's first chunk.
+    assert_eq!(take[38..40], [24, 0]);
+    take[38] = 0;
+    folder.write("take.wav", take);
+    folder.run("sough fill take.wav --at 2-2.2 -o out.wav");
+    assert!(folder.samples("out.wav")[..16_000] == folder.samples("full.wav")[..16_000]);
+}

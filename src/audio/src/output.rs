@@ -110,6 +110,14 @@ pub fn is_special(path: &Path) -> bool {
     is_dash(path) || is_windows_device(path) || path.metadata().is_ok_and(|found| !found.is_file())
 }
 
+/// Whether a write failed because the reader of its pipe has gone.
+pub fn is_closed_pipe(error: &io::Error) -> bool {
+    // The standard library takes only Windows's other two codes for that, 109 and 232.
+    const ERROR_PIPE_NOT_CONNECTED: i32 = 233;
+    error.kind() == ErrorKind::BrokenPipe
+        || cfg!(windows) && error.raw_os_error() == Some(ERROR_PIPE_NOT_CONNECTED)
+}
+
 /// Removes every unfinished file, and keeps others from appearing until `exit` has run.
 pub fn remove_unfinished_and(exit: impl FnOnce()) {
     let unfinished = unfinished();
@@ -124,7 +132,8 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 }
 
 fn named(name: &str, error: io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot write {name}: {error}"))
+    let kind = if is_closed_pipe(&error) { ErrorKind::BrokenPipe } else { error.kind() };
+    io::Error::new(kind, format!("cannot write {name}: {error}"))
 }
 
 fn open(path: &Path) -> io::Result<(File, Option<Replacement>)> {
@@ -243,6 +252,13 @@ fn raw_stdout() -> io::Result<File> {
 #[cfg(all(test, windows))]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_code_for_a_closed_pipe_is_known_after_it_is_named() {
+        for code in [109, 232, 233] {
+            assert!(is_closed_pipe(&named("a pipe", io::Error::from_raw_os_error(code))));
+        }
+    }
 
     #[test]
     fn nul_is_a_stream() {

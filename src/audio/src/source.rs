@@ -35,9 +35,12 @@ impl Audio {
         self.path().is_some_and(is_special)
     }
 
-    /// Counts by reading, since a header may give no length or a wrong one.
+    /// A file is counted by reading, since its header may give no length or a wrong one.
     pub fn count_frames(&self) -> Result<u64> {
         let (mut reader, mut frames) = (self.open()?, 0);
+        if let (Self::Samples(_), Some(known)) = (self, reader.info.frames) {
+            return Ok(known);
+        }
         while let Some(block) = reader.next()? {
             frames += block[0].len() as u64;
         }

@@ -48,6 +48,8 @@ pub fn open(source: Box<dyn Read + Send>, same_file: Option<File>) -> Result<Ope
         EXTENSIBLE => (word(24)?, word(18)?, field::<4>(&format, 20)? as u32),
         tag => (tag, bits, 0),
     };
+    // Some writers leave the count of valid bits at 0.
+    let valid_bits = if valid_bits == 0 { bits } else { valid_bits };
     let info = Info { recipe, take, ..Info::new(rate, Layout::declared(channels, mask)) };
     let data = source.take(data_bytes.unwrap_or(u64::MAX));
     if tag != PCM && tag != FLOAT {
