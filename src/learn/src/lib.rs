@@ -18,6 +18,7 @@
 mod ambience;
 mod cleaner;
 mod error;
+mod fft;
 mod fit;
 mod hum;
 mod learner;

@@ -108,7 +108,7 @@ impl Bed {
             |it: &&&Snippet| self.recent.iter().all(|(start, _)| *start != Some(it.start));
         let pause = ranked.iter().find(is_rested).filter(|_| !stock.pauses.is_empty());
         let piece = match pause {
-            Some(pause) => pause.without(stock.hum_hz, self.rate, stock.plans),
+            Some(pause) => pause.without_hum(self.rate, stock),
             None => self.steady(&ranked[..ranked.len().min(STEADY_SNIPPETS)], stock),
         };
         self.recent.push_back((pause.map(|it| it.start), piece.frames()));
@@ -119,9 +119,7 @@ impl Bed {
     fn steady(&self, snippets: &[&Snippet], stock: &Stock) -> Snippet {
         let frames = (STEADY_SECONDS * self.rate) as usize;
         let mut sums = vec![vec![0.0; frames]; self.made.len()];
-        let snippets = Vec::from_iter(
-            snippets.iter().map(|it| it.without(stock.hum_hz, self.rate, stock.plans)),
-        );
+        let snippets = Vec::from_iter(snippets.iter().map(|it| it.without_hum(self.rate, stock)));
         for (index, snippet) in (0..).zip(snippets.iter().cycle().take(STEADY_SNIPPETS)) {
             for (sums, noise) in sums.iter_mut().zip(snippet.blurred(
                 frames,

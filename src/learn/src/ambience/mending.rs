@@ -40,7 +40,6 @@ pub struct Mending {
     rate: f64,
     /// The spectrum at each edge, without the hum.
     ends: [Vec<Bands>; 2],
-    pub hum_hz: Vec<f64>,
     /// For each channel and line: the complex peak at the start of `frames`, and the turns in a frame.
     hum: Vec<Vec<(Complex64, f64)>>,
     /// The fill from the frame `first` on: its bed, and its hum.
@@ -54,18 +53,15 @@ impl Mending {
         let [before, after] =
             gap.edges.each_ref().map(|edge| edge.as_ref().map_or(0, |it| it.overlap as u64));
         let frames = gap.frames.start - before..gap.frames.end + after;
-        let clean = |snippet: &Snippet| match stock.hum_hz {
-            [] => snippet.levels.clone(),
-            hum_hz => snippet.without(hum_hz, rate, stock.plans).levels,
-        };
+        let clean = |snippet: &Snippet| snippet.humless_levels(rate, stock).to_vec();
         let own = gap.edges.each_ref().map(|edge| edge.as_ref()?.pause.as_ref().map(clean));
         let usual =
             || usual(if stock.pauses.is_empty() { stock.lulls } else { stock.pauses }, clean);
-        let pauses = Vec::from_iter(stock.pauses.iter().map(clean));
+        let pauses = || Vec::from_iter(stock.pauses.iter().map(clean));
         let ends = [0, 1].map(|side| {
             let calm = own[side].clone().or(own[1 - side].clone()).unwrap_or_else(usual);
             let guess = gap.edges[side].as_ref().and_then(|edge| edge.guess.as_ref());
-            guess.map_or(calm.clone(), |guess| moved(&calm, &clean(guess), &pauses))
+            guess.map_or(calm.clone(), |guess| moved(&calm, &clean(guess), &pauses()))
         });
         // Each line starts in phase with the take, and drifts so as to end in phase with it too. Speech
         // would hide that phase, so it is read in the calmest moment at each edge.
@@ -92,13 +88,12 @@ impl Mending {
         let hum = (0..channels)
             .map(|channel| hum.iter().map(|line| tone(channel, line)).collect())
             .collect();
-        let (first, hum_hz) = (frames.start, stock.hum_hz.to_vec());
+        let first = frames.start;
         Self {
             gap,
             frames,
             rate,
             ends,
-            hum_hz,
             hum,
             chunk: vec![Vec::new(); channels],
             tones: Vec::new(),

@@ -43,8 +43,9 @@ pub struct Filler {
     scout: Scout,
     bed: Bed,
     mending: Option<Mending>,
-    /// The hum, with how far the take had been studied when it was found.
-    hum: (Vec<Hum>, u64),
+    /// The hum, and how far the take had been studied when it was found. It changes only between gaps.
+    hum: Vec<Hum>,
+    hum_studied: u64,
     /// The next frame to mend, and where the last gap ended.
     frame: u64,
     last_end: u64,
@@ -75,7 +76,8 @@ impl Filler {
             scout: Scout::new(rate, channels, dither, Some(merged).filter(|_| !ranges.is_empty())),
             bed: Bed::new(rate, channels, seed.into()),
             mending: None,
-            hum: (Vec::new(), 0),
+            hum: Vec::new(),
+            hum_studied: 0,
             frame: 0,
             last_end: 0,
             tone_frames: None,
@@ -137,7 +139,7 @@ impl Filler {
         while let Some(mut mending) =
             self.mending.take().map_or_else(|| self.begin(), |it| Ok(Some(it)))?
         {
-            let (Scout { pauses, lulls, .. }, hum_hz) = (&self.scout, &mending.hum_hz.clone());
+            let (Scout { pauses, lulls, .. }, hum_hz) = (&self.scout, &self.hum_hz());
             mending.apply(
                 block,
                 first,
@@ -163,21 +165,25 @@ impl Filler {
             gap.frames.start - gap.edges[0].as_ref().map_or(0, |it| it.overlap as u64) < self.frame
         };
         let Some(gap) = self.scout.gaps.pop_front_if(is_due) else { return Ok(None) };
-        let Scout { pauses, lulls, studied, .. } = &self.scout;
-        if pauses.is_empty() && lulls.is_empty() {
+        if self.scout.pauses.is_empty() && self.scout.lulls.is_empty() {
             return Err(Error::Silent);
-        } else if self.hum.1 != *studied {
-            self.hum = (self.find_hum(), *studied);
+        } else if self.hum_studied != self.scout.studied {
+            (self.hum, self.hum_studied) = (self.find_hum(), self.scout.studied);
+            self.scout.pauses.iter_mut().chain(&mut self.scout.lulls).for_each(Snippet::forget_hum);
         }
         let last_end = std::mem::replace(&mut self.last_end, gap.frames.end);
         self.bed.restart((gap.frames.start - last_end).min(u32::MAX.into()) as usize);
-        let hum_hz = &Vec::from_iter(self.hum.0.iter().map(|line| line.hz));
+        let (Scout { pauses, lulls, .. }, hum_hz) = (&self.scout, &self.hum_hz());
         Ok(Some(Mending::new(
             gap,
-            &self.hum.0,
+            &self.hum,
             self.rate,
             &Stock { pauses, lulls, hum_hz, plans: &self.plans },
         )))
+    }
+
+    fn hum_hz(&self) -> Vec<f64> {
+        self.hum.iter().map(|line| line.hz).collect()
     }
 
     /// The lines that stand clear of the noise in the longest pauses. A fainter one is not heard to dip.

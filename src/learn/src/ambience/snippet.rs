@@ -1,14 +1,15 @@
 //! A short stretch of a take with its spectrum, and the filters that reshape one.
 
 use std::f32::consts::TAU;
+use std::sync::OnceLock;
 
 use realfft::num_complex::Complex32;
 use sough_noise::hash;
 use sough_support::FftPlanner;
 
+use crate::fft::fft;
 use crate::hum::Track;
 use crate::levels::{BANDS, Bands, bands_within, edge_hz, measure};
-use crate::periodogram::fft;
 
 /// No band is moved further, so that nothing faint is ever raised into hearing.
 const MOST_DB: f32 = 18.0;
@@ -24,6 +25,8 @@ pub struct Snippet {
     pub channels: Vec<Vec<f32>>,
     /// For each channel, in dB.
     pub levels: Vec<Bands>,
+    /// The same without the hum, once they have been asked for.
+    humless_levels: OnceLock<Vec<Bands>>,
 }
 
 /// What a bed is made of.
@@ -39,20 +42,32 @@ pub struct Stock<'a> {
 impl Snippet {
     pub fn new(start: u64, channels: Vec<Vec<f32>>, rate: f64, plans: &FftPlanner) -> Self {
         let levels = channels.iter().map(|samples| measure(samples, rate, plans)).collect();
-        Self { start, channels, levels }
+        Self { start, channels, levels, humless_levels: OnceLock::new() }
     }
 
     pub fn frames(&self) -> usize {
         self.channels[0].len()
     }
 
-    /// A copy without these lines.
-    pub fn without(&self, hum_hz: &[f64], rate: f64, plans: &FftPlanner) -> Self {
+    /// A copy without the stock's hum.
+    pub fn without_hum(&self, rate: f64, &Stock { hum_hz, plans, .. }: &Stock) -> Self {
+        if hum_hz.is_empty() {
+            return self.clone();
+        }
         let mut channels = self.channels.clone();
         for samples in &mut channels {
             hum_hz.iter().for_each(|&hz| Track::new(samples, hz, rate).subtract(samples));
         }
-        if hum_hz.is_empty() { self.clone() } else { Self::new(self.start, channels, rate, plans) }
+        Self::new(self.start, channels, rate, plans)
+    }
+
+    /// The levels of that copy. Every gap asks for them, so they are kept until [`Self::forget_hum`].
+    pub fn humless_levels(&self, rate: f64, stock: &Stock) -> &[Bands] {
+        self.humless_levels.get_or_init(|| self.without_hum(rate, stock).levels)
+    }
+
+    pub fn forget_hum(&mut self) {
+        self.humless_levels.take();
     }
 
     /// So many frames of steady noise with its spectrum and its stereo image. Nothing in it can be recognized.
