@@ -24,6 +24,11 @@ fn what_cannot_be_learned_names_its_cause_and_writes_nothing() {
     folder
         .refuses("sough match silent.wav -o p.toml", "cannot learn from silent.wav: it is silent");
     folder.refuses("sough match silent.wav -o p.toml --steady --start 1m", "past the end");
+    for part in ["--skip 0-5", "--start 0.5 -d 1 --skip 0-1.5"] {
+        folder
+            .refuses(&format!("sough match silent.wav -o p.toml {part}"), "--skip leaves nothing");
+    }
+    folder.refuses("sough match silent.wav -o p.toml --tracks 2", "it has 1 track;");
     folder.refuses("sough match silent.wav -o silent.wav", ".toml");
     assert_eq!(folder.list(), ["silent.wav"]);
 }
@@ -71,6 +76,15 @@ fn the_empty_band_above_a_cutoff_is_not_judged() {
     let said = folder.printed("sough match p.mp3 -o x.toml");
     let db: f64 = said.split("within ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
     assert!(db < 3.0 && said.contains("the worst is at"), "{said}");
+}
+
+#[test]
+fn the_bins_that_a_starved_codec_leaves_are_no_pitches() {
+    let folder = Folder::new();
+    folder.run("sough render pink -d 4 --rate 44100 --seed 1 -o p.wav");
+    folder.run("ffmpeg -i p.wav -b:a 48k p.mp3");
+    let said = folder.said("sough match p.mp3 -o x.toml");
+    assert!(!said.contains("pitches"), "{said}");
 }
 
 #[test]

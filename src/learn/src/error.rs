@@ -19,11 +19,15 @@ pub enum Error {
     },
     /// There is less than a second of anything but speech, fades and silence.
     #[error(
-        "it has less than a second of background: the rest is foreground, fades or digital silence"
+        "it has less than a second of background: the rest is foreground, fades or digital silence; \
+         use a part or a take with pauses in which the room is heard, or learn all of its sound as a texture"
     )]
     NoFloor,
     /// A track was asked for that the recording lacks, or more than two.
-    #[error("it has {0} tracks; choose one or two of them, counted from 1")]
+    #[error(
+        "it has {0} track{plural}; choose one, or two different ones, counted from 1",
+        plural = if *.0 == 1 { "" } else { "s" }
+    )]
     Tracks(usize),
     /// The best preset that was found does not sound like the recording.
     #[error("the best preset is {db:.0} dB off {place}, so it is no match; try another part of it")]
@@ -36,6 +40,9 @@ pub enum Error {
     /// The part to use begins after the recording's end.
     #[error("<start> lies past the end, which comes at {0:.1} s")]
     PastEnd(f64),
+    /// All of the part to use is skipped.
+    #[error("<skip> leaves nothing of it")]
+    AllSkipped,
     /// The progress callback asked to stop.
     #[error("learning was canceled")]
     Canceled,

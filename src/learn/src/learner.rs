@@ -24,6 +24,8 @@ pub struct Learner {
     read: u64,
     selected: Vec<Range<u64>>,
     frames: u64,
+    /// Where the selection begins, even if that is skipped.
+    start: u64,
     /// The `frames` before which something was skipped.
     splices: Vec<u64>,
     /// The frames since the sound began. Silence before it is passed over.
@@ -58,6 +60,7 @@ impl Learner {
             read: 0,
             selected: Selection::default().frames(rate),
             frames: 0,
+            start: 0,
             splices: Vec::new(),
             sounding: 0,
             silent: 0,
@@ -77,6 +80,7 @@ impl Learner {
     /// Uses only a part of what it is given. Call it before the first block.
     pub fn select(&mut self, selection: &Selection) {
         self.selected = selection.frames(self.rate);
+        self.start = (selection.span.start * self.rate).round() as u64;
     }
 
     /// Whether it has all that it will use.
@@ -165,8 +169,12 @@ impl Learner {
         let (least, most) = self.method.seconds();
         let splices = if most.is_some() { self.tidy() } else { Vec::new() };
         let seconds = self.sounding as f64 / self.rate;
-        if self.selected.first().is_some_and(|first| first.start >= self.read.max(1)) {
+        if self.selected.is_empty() {
+            return Err(Error::AllSkipped);
+        } else if self.start >= self.read.max(1) {
             return Err(Error::PastEnd(self.read as f64 / self.rate));
+        } else if self.selected[0].start >= self.read.max(1) {
+            return Err(if self.read == 0 { Error::Silent } else { Error::AllSkipped });
         } else if self.sounding == 0 {
             return Err(Error::Silent);
         } else if seconds < least {

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use sough_support::FftPlanner;
 
-use crate::periodogram::fft;
-use crate::stats::{noise_power, quantile};
+use crate::fft::{fft, stft};
+use crate::stats::{mean, noise_power, quantile, running_quantile};
 
 pub const BANDS: usize = 24;
 pub type Bands = [f32; BANDS];
@@ -80,27 +80,14 @@ pub struct Levels {
 impl Levels {
     pub fn new(channels: &[impl AsRef<[f32]>], rate: f64, plans: &FftPlanner) -> Self {
         let hop = (FRAME_SECONDS * rate / 2.0).log2().round().exp2() as usize;
-        let (plan, bins) = (plans.forward(2 * hop), bins(2 * hop, rate));
-        let window = Vec::from_iter(
-            (0..2 * hop).map(|at| (PI * at as f32 / (2 * hop) as f32).sin().powi(2) / hop as f32),
-        );
-        let (mut input, mut spectrum, mut scratch) =
-            (plan.make_input_vec(), plan.make_output_vec(), plan.make_scratch_vec());
+        let bins = bins(2 * hop, rate);
         let mut powers = vec![[0.0; BANDS]; (channels[0].as_ref().len() / hop).saturating_sub(1)];
         for channel in channels {
-            for (powers, samples) in
-                powers.iter_mut().zip(channel.as_ref().windows(2 * hop).step_by(hop))
-            {
-                input
-                    .iter_mut()
-                    .zip(samples.iter().zip(&window))
-                    .for_each(|(out, (x, w))| *out = x * w);
-                plan.process_with_scratch(&mut input, &mut spectrum, &mut scratch)
-                    .expect("the buffers are the plan's");
-                for (power, bins) in powers.iter_mut().zip(&bins) {
+            stft(channel.as_ref(), hop, plans, |frame, spectrum| {
+                for (power, bins) in powers[frame].iter_mut().zip(&bins) {
                     *power += spectrum[bins.clone()].iter().map(|bin| bin.norm_sqr()).sum::<f32>();
                 }
-            }
+            });
         }
         Self { hop, powers, bins }
     }
@@ -118,7 +105,7 @@ impl Levels {
     }
 
     /// For each frame, the dB by which each band stands further above its background than noise would.
-    /// The power is a `share` quantile of the five frames around, so a low one passes over clicks.
+    /// The power is a `share` quantile of the five frames so a low one passes over clicks.
     pub fn prominence(&self, background: Background, share: f64) -> Vec<Bands> {
         let frames = self.powers.len();
         let sums =
@@ -129,31 +116,22 @@ impl Levels {
             let powers = Vec::from_iter(self.powers.iter().map(|it| it[band] + masked));
             // A Hann window leaves about one independent value in two bins.
             let averages = |frames: f64| 1.0 + (self.bins[band].len() as f64 * frames - 1.0) / 2.2;
-            let blocks = Vec::from_iter(powers.chunks(BLOCK).map(crate::stats::mean));
+            let blocks = Vec::from_iter(powers.chunks(BLOCK).map(mean));
             let (floors, deviations) = match background {
-                Background::Lasting => (around(&around(&blocks, 5, 0.0), 5, 1.0), -1.4),
-                Background::Usual => (around(&blocks, 48, 0.2), -0.84),
+                Background::Lasting => {
+                    (running_quantile(&running_quantile(&blocks, 5, 0.0), 5, 1.0), -1.4)
+                }
+                Background::Usual => (running_quantile(&blocks, 48, 0.2), -0.84),
             };
             let chance =
                 noise_power(averages(if share > 0.5 { 1.0 } else { 2.5 }), CHANCE_DEVIATIONS)
                     / noise_power(averages(BLOCK as f64), deviations);
-            for (frame, power) in around(&powers, 2, share).into_iter().enumerate() {
+            for (frame, power) in running_quantile(&powers, 2, share).into_iter().enumerate() {
                 result[frame][band] = db(power / (floors[frame / BLOCK] * chance as f32)).max(0.0);
             }
         }
         result
     }
-}
-
-/// For each value, a quantile of those up to `reach` places away.
-pub fn around(values: &[f32], reach: usize, share: f64) -> Vec<f32> {
-    let mut near = Vec::new();
-    let at = |at: usize| {
-        near.clear();
-        near.extend(&values[at.saturating_sub(reach)..values.len().min(at + reach + 1)]);
-        quantile(&mut near, share)
-    };
-    (0..values.len()).map(at).collect()
 }
 
 /// For each frame, the mean of the two most prominent of some bands.

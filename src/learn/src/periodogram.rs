@@ -2,9 +2,10 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use realfft::num_complex::Complex32;
 use sough_analysis::Spectrum;
 use sough_support::FftPlanner;
+
+use crate::fft::fft;
 
 /// Frames at least this long tell lines apart that lie 2 Hz from each other.
 const FRAME_SECONDS: f64 = 2.0;
@@ -23,14 +24,6 @@ pub struct Periodogram {
     kernel: Vec<f64>,
     /// The frames' weights, and their squares.
     weights: [f64; 2],
-}
-
-/// The spectrum of all of a real signal.
-pub fn fft(planner: &FftPlanner, samples: &mut [f32]) -> Vec<Complex32> {
-    let plan = planner.forward(samples.len());
-    let mut bins = plan.make_output_vec();
-    plan.process(samples, &mut bins).expect("the lengths are the plan's");
-    bins
 }
 
 /// A mask for `frames` samples that is 1 over each run and fades within it, for `fade` samples.

@@ -38,14 +38,45 @@ pub fn smooth(values: &[f32], reach: usize) -> Vec<f32> {
     (0..values.len()).map(around).collect()
 }
 
+/// For each value, a quantile of those up to `reach` places away.
+pub fn running_quantile(values: &[f32], reach: usize, share: f64) -> Vec<f32> {
+    let mut near = Vec::new();
+    let at = |at: usize| {
+        near.clear();
+        near.extend(&values[at.saturating_sub(reach)..values.len().min(at + reach + 1)]);
+        quantile(&mut near, share)
+    };
+    (0..values.len()).map(at).collect()
+}
+
 /// For each value, the median of the means of its block of `length` and `reach` blocks each way.
 pub fn running_median(values: &[f32], length: usize, reach: usize) -> Vec<f32> {
-    let blocks: Vec<f32> = values.chunks(length).map(mean).collect();
-    let median = |block: usize| {
-        let near = block.saturating_sub(reach)..blocks.len().min(block + reach + 1);
-        std::iter::repeat_n(quantile(&mut blocks[near].to_vec(), 0.5), length)
-    };
-    (0..blocks.len()).flat_map(median).take(values.len()).collect()
+    let blocks = Vec::from_iter(values.chunks(length).map(mean));
+    let medians = running_quantile(&blocks, reach, 0.5).into_iter();
+    medians.flat_map(|median| std::iter::repeat_n(median, length)).take(values.len()).collect()
+}
+
+/// The places of the strongest `candidates`, in order, without any that lie within `reach` of a
+/// stronger one. Each is a strength and a place below `length`.
+pub fn pick_peaks(mut candidates: Vec<(f32, usize)>, reach: usize, length: usize) -> Vec<usize> {
+    candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let (mut is_taken, mut peaks) = (vec![false; length], Vec::new());
+    for (_, at) in candidates {
+        if !is_taken[at] {
+            is_taken[at.saturating_sub(reach)..length.min(at + reach)].fill(true);
+            peaks.push(at);
+        }
+    }
+    peaks.sort_unstable();
+    peaks
+}
+
+/// The range in dB over which a kind of event must vary evenly to scatter as these levels do.
+pub fn variety_db(levels_db: &[f32]) -> f64 {
+    let middle = mean(levels_db);
+    let deviation = mean(&Vec::from_iter(levels_db.iter().map(|db| (db - middle).powi(2)))).sqrt();
+    // A uniform distribution is √12 deviations wide.
+    round(f64::from(deviation * 12f32.sqrt()).clamp(3.0, 30.0), 1)
 }
 
 /// The sum of the products, in an order that suits vectors.

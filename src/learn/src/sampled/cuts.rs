@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use sough_synth::recording::{COLOR_BYTES, Cut, LENGTHS, MAX_PIECES, piece_seconds};
 
-use crate::levels::{BANDS, Background, Bands, Levels, around, bands_within, strongest};
-use crate::stats::{mean, quantile, smooth};
+use crate::levels::{BANDS, Background, Bands, Levels, bands_within, strongest};
+use crate::stats::{mean, quantile, running_quantile, smooth};
 
 /// With its two crossfades, a piece of the usual length stays under five seconds.
 const LONGEST_SECONDS: f64 = 4.15;
@@ -18,6 +18,8 @@ const FEWEST_PIECES: f64 = 6.0;
 const LENGTH_COST: f32 = 1.5;
 const UNUSED_COST: f32 = 4.0;
 const OFF_BEAT_COST: f32 = 25.0;
+/// To lose a whole event at an end is so many times worse than a cut in one as prominent.
+const LOST_EVENT_WEIGHT: f32 = 4.0;
 /// A crossfade reaches at most this far to each side, and stops where the prominence has risen by the second.
 const MOST_ROOM_SECONDS: f64 = 0.4;
 const ROOM_DB: f32 = 6.0;
@@ -31,6 +33,7 @@ const COLOR_FRAMES: usize = 16;
 #[derive(Clone, Copy)]
 struct Place {
     sample: usize,
+    /// That of a cut here.
     cost: f32,
 }
 
@@ -44,9 +47,9 @@ pub fn find(
     let prominence =
         strongest(&levels.prominence(Background::Usual, 1.0), bands_within(40.0..14_000.0));
     // A crossfade may pass over a click, and not over what lasts.
-    let lasting = around(&prominence, 1, 0.0);
+    let lasting = running_quantile(&prominence, 1, 0.0);
     // A gap within a call or a phrase is a worse place than a rest.
-    let near = around(&prominence, 1, 1.0).into_iter().zip(smooth(&prominence, 16));
+    let near = running_quantile(&prominence, 1, 1.0).into_iter().zip(smooth(&prominence, 16));
     let costs = Vec::from_iter(near.map(|(near, wide)| near + 0.5 * wide));
     let frame = |sample: usize| ((sample + levels.hop / 2) / levels.hop).clamp(1, costs.len()) - 1;
     let beats = quietest_phase(beats, levels.hop, |sample| costs[frame(sample)]);
@@ -64,13 +67,16 @@ pub fn find(
         let place =
             |(sample, more)| Place { sample, cost: (costs[frame(sample)] - usual).max(0.0) + more };
         let places = Vec::from_iter(tried.into_iter().map(place));
+        // What an end loses of a rhythm is there in every other cycle.
+        let losses = end_losses(&places, beats.is_empty(), rate);
         for length in 0..LENGTHS {
             let wanted = piece_seconds(length)
                 .min(seconds / FEWEST_PIECES)
                 .max(1.25 * seconds / MAX_PIECES as f64);
             let longest = LONGEST_SECONDS.max(2.5 * wanted).min(seconds / 2.5);
             let shortest = (0.3 * wanted).max(1.1 * seconds / MAX_PIECES as f64);
-            let chosen = choose(&places, [shortest, wanted, longest].map(|it| it * rate), rate);
+            let chosen =
+                choose(&places, &losses, [shortest, wanted, longest].map(|it| it * rate), rate);
             for &sample in &chosen {
                 let (at, most) = (frame(sample), (MOST_ROOM_SECONDS * rate) as usize);
                 let is_clear = |reach: &usize| {
@@ -131,9 +137,33 @@ fn without_fades(levels: &Levels, runs: &[Range<usize>]) -> Vec<Range<usize>> {
     kept.filter(|run| run.len() > 8 * MARGIN * levels.hop).collect()
 }
 
+/// For each place, the cost of leaving out all before it, and that of leaving out all after it.
+///
+/// With `counts_events`, each second also costs what it stands above the calmest place nearer the end.
+/// So a whole event is kept, and one that the end has cut short may go.
+fn end_losses(places: &[Place], counts_events: bool, rate: f64) -> [Vec<f32>; 2] {
+    let inward = |places: &mut dyn Iterator<Item = &Place>| {
+        let (mut loss, mut calmest, mut last) = (0.0, f32::MAX, None);
+        Vec::from_iter(places.map(|place| {
+            let samples = last.replace(place.sample).map_or(0, |it| place.sample.abs_diff(it));
+            calmest = calmest.min(place.cost);
+            let event = if counts_events { place.cost - calmest } else { 0.0 };
+            loss += (UNUSED_COST + LOST_EVENT_WEIGHT * event) * (samples as f64 / rate) as f32;
+            loss
+        }))
+    };
+    let mut after = inward(&mut places.iter().rev());
+    after.reverse();
+    [inward(&mut places.iter()), after]
+}
+
 /// The cheapest chain of places, for pieces of a shortest, a usual and a longest length in samples.
-fn choose(places: &[Place], [shortest, usual, longest]: [f64; 3], rate: f64) -> Vec<usize> {
-    let unused = |samples: usize| UNUSED_COST * (samples as f64 / rate) as f32;
+fn choose(
+    places: &[Place],
+    [lost_before, lost_after]: &[Vec<f32>; 2],
+    [shortest, usual, longest]: [f64; 3],
+    rate: f64,
+) -> Vec<usize> {
     // An end may lose no more than a piece would hold.
     let is_end = |samples: usize| (samples as f64) < longest;
     let (first, last) = (places[0].sample, places[places.len() - 1].sample);
@@ -152,12 +182,11 @@ fn choose(places: &[Place], [shortest, usual, longest]: [f64; 3], rate: f64) -> 
             },
         );
         let chain = chains.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((f32::INFINITY, None));
-        let total = chain.0 + weight * place.cost + unused(last - place.sample);
+        let total = chain.0 + weight * place.cost + lost_after[at];
         if let Some(from) = chain.1.filter(|_| is_end(last - place.sample) && total < winner.0) {
             winner = (total, from, at);
         }
-        let fresh =
-            if is_end(place.sample - first) { unused(place.sample - first) } else { f32::INFINITY };
+        let fresh = if is_end(place.sample - first) { lost_before[at] } else { f32::INFINITY };
         let (cost, from) = if fresh <= chain.0 { (fresh, None) } else { chain };
         best.push((cost + weight * place.cost, from));
     }

@@ -12,11 +12,14 @@ use super::{cuts, lower_rate, set_layer};
 use crate::fit::{Fit, Progress, trial};
 use crate::hum::Track;
 use crate::levels::Levels;
+use crate::lines::Line;
 use crate::periodogram::Periodogram;
 use crate::stats::round;
 use crate::{Error, lines, texture};
 
 pub const LEAST_SECONDS: f64 = 1.0;
+/// Hum has at least this share of its line's power in the longest run. With less, the line is a note in another run.
+const LEAST_HUM_SHARE: f64 = 0.3;
 
 /// `splices` are the samples at which something was left out.
 pub fn learn(
@@ -35,7 +38,7 @@ pub fn learn(
     let fine = Periodogram::of(&channels, rate);
     let (mut lines, _) = lines::split(&fine, |_, width_hz| width_hz < lines::WIDEST_HUM_HZ);
     lines.sort_by(|a, b| b.power.total_cmp(&a.power));
-    let hum = lines.iter().filter_map(|line| take_out(&mut channels, &runs, line.hz, rate));
+    let hum = lines.iter().filter_map(|line| take_out(&mut channels, &runs, line, rate));
     let hum = hum.take(MAX_HUM).collect();
     progress.report(0.3)?;
 
@@ -59,19 +62,21 @@ pub fn learn(
 fn take_out(
     channels: &mut [Vec<f32>],
     runs: &[Range<usize>],
-    hz: f64,
+    &Line { hz, power, .. }: &Line,
     rate: f64,
 ) -> Option<[f64; 5]> {
     let longest = runs.iter().max_by_key(|run| run.len())?;
     let tracks =
         Vec::from_iter(channels.iter().map(|it| Track::new(&it[longest.clone()], hz, rate)));
-    let main =
-        tracks.iter().max_by(|a, b| a.power().total_cmp(&b.power())).filter(|it| it.is_steady())?;
-    for (samples, run) in
-        (0..channels.len()).flat_map(|channel| runs.iter().map(move |run| (channel, run)))
-    {
-        let samples = &mut channels[samples][run.clone()];
-        Track::new(samples, hz, rate).subtract(samples);
+    let main = tracks
+        .iter()
+        .max_by(|a, b| a.power().total_cmp(&b.power()))
+        .filter(|it| it.is_steady() && it.power() / 2.0 > LEAST_HUM_SHARE * power)?;
+    for samples in channels {
+        for run in runs {
+            let part = &mut samples[run.clone()];
+            Track::new(part, hz, rate).subtract(part);
+        }
     }
     // Phases that are all read in the middle keep the waveform of a buzz.
     let (middle, turns) = (longest.len() / 2, main.mean_turns());

@@ -10,8 +10,8 @@ use sough_support::FftPlanner;
 use sough_synth::recording::{MAX_RATE, Take};
 use sough_synth::{Layer, Patch, Section, Source};
 
+use crate::fft::fft;
 use crate::fit::NOMINAL_POWER;
-use crate::periodogram::fft;
 use crate::stats::round;
 
 /// Brings a recording to a rate that a preset holds, and returns by what factor that is lower.

@@ -9,9 +9,9 @@ use sough_synth::{Envelope, Global, Layer, Mode, Patch, Section, Source, Trigger
 use super::{lower_rate, set_layer};
 use crate::Error;
 use crate::fit::Fit;
-use crate::levels::{around, db};
+use crate::levels::db;
 use crate::periodogram::Periodogram;
-use crate::stats::{dot, mean, quantile, round};
+use crate::stats::{dot, mean, quantile, round, running_quantile, smooth};
 
 pub const LEAST_SECONDS: f64 = 0.005;
 const MOST_EXAMPLES: usize = 64;
@@ -139,9 +139,9 @@ fn part(channels: &[Vec<f32>], step: usize) -> Vec<Range<usize>> {
     };
     let powers = Vec::from_iter((0..frames).step_by(step).map(power));
     // Over 20 ms, the zero crossings of a thump leave no dips.
-    let levels = Vec::from_iter(crate::stats::smooth(&powers, 5).into_iter().map(db));
+    let levels = Vec::from_iter(smooth(&powers, 5).into_iter().map(db));
     let highest = levels.iter().copied().fold(f32::MIN, f32::max);
-    let tops = around(&levels, LEAST_STEPS_APART, 1.0);
+    let tops = running_quantile(&levels, LEAST_STEPS_APART, 1.0);
     let lowest = |steps: Range<usize>| {
         steps.rev().min_by(|&a, &b| levels[a].total_cmp(&levels[b])).unwrap_or(0)
     };
@@ -165,7 +165,7 @@ fn part(channels: &[Vec<f32>], step: usize) -> Vec<Range<usize>> {
     let quiet = |peak: usize, range_db: f32| {
         (levels[peak] - range_db).max(if has_floor { floor } else { f32::MIN })
     };
-    let loudest_of_late = around(&levels, 25, 1.0);
+    let loudest_of_late = running_quantile(&levels, 25, 1.0);
     let start = |(index, &peak): (usize, &usize)| {
         let from = index.checked_sub(1).map_or(0, |last| peaks[last]);
         let earliest = if index == 0 { 0 } else { lowest(from..peak) };

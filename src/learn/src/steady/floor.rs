@@ -1,10 +1,10 @@
 //! Finds where a stretch of audio holds nothing but its steady floor.
 
-use std::f32::consts::PI;
 use std::ops::Range;
 
 use sough_support::FftPlanner;
 
+use crate::fft::stft;
 use crate::stats::{SILENCE, mean, noise_power, quantile, smooth};
 
 /// About the length of a frame. They overlap by half.
@@ -107,23 +107,13 @@ fn measure(channels: &[Vec<f32>], rate: f64, hop: usize) -> Vec<Band> {
     }
     let frames = (channels[0].len() / hop).saturating_sub(1);
     let mut powers = vec![vec![0.0; frames]; edges.len()];
-    let plan = FftPlanner::default().forward(size);
-    let (mut input, mut bins, mut scratch) =
-        (plan.make_input_vec(), plan.make_output_vec(), plan.make_scratch_vec());
-    let window: Vec<f32> = (0..size)
-        .map(|index| (PI * index as f32 / size as f32).sin().powi(2) / hop as f32)
-        .collect();
+    let plans = FftPlanner::default();
     for channel in channels {
-        for (frame, samples) in channel.windows(size).step_by(hop).enumerate() {
-            for (input, (sample, weight)) in input.iter_mut().zip(samples.iter().zip(&window)) {
-                *input = sample * weight;
-            }
-            plan.process_with_scratch(&mut input, &mut bins, &mut scratch)
-                .expect("the buffers are the plan's");
+        stft(channel, hop, &plans, |frame, bins| {
             for (powers, edges) in powers.iter_mut().zip(&edges) {
                 powers[frame] += bins[edges.clone()].iter().map(|bin| bin.norm_sqr()).sum::<f32>();
             }
-        }
+        });
     }
     // Noise-shaped dither is silence too: under plain 16-bit dither in the middle, and far above at the top.
     let dither = 0.75 / hop as f32 * channels.len() as f32 * 2f32.powi(-32);

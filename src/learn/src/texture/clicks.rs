@@ -12,8 +12,10 @@ use sough_synth::texture::{
 };
 
 use super::clusters::cluster;
-use crate::periodogram::fft;
-use crate::stats::{dot, mean, noise_power, round, running_median, running_sums, smooth};
+use crate::fft::fft;
+use crate::stats::{
+    dot, mean, noise_power, pick_peaks, round, running_median, running_sums, smooth, variety_db,
+};
 
 /// The octaves in which a click is measured, and the middle of the lowest.
 const OCTAVES: usize = 8;
@@ -153,16 +155,7 @@ impl<'a> Octaves<'a> {
                 }
             }
         }
-        found.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (mut is_taken, mut onsets) = (vec![false; cells], Vec::new());
-        for (_, cell) in found {
-            if !is_taken[cell] {
-                is_taken[cell - LEAST_APART..cell + LEAST_APART].fill(true);
-                onsets.push(cell);
-            }
-        }
-        onsets.sort_unstable();
-        onsets
+        pick_peaks(found, LEAST_APART, cells)
     }
 
     /// The clicks, and the recording without them. Those that fall on the `beats` are left to the rhythm.
@@ -278,9 +271,6 @@ impl Found {
                 Vec::from_iter(members.iter().map(|&it| {
                     10.0 * (shapes[it].as_flattened().iter().sum::<f32>() + 1e-9).log10()
                 }));
-            let middle = mean(&levels);
-            let deviation =
-                mean(&Vec::from_iter(levels.iter().map(|db| (db - middle).powi(2)))).sqrt();
             let energies: [Bands; SLOTS] = from_fn(|slot| {
                 let octaves: [f32; OCTAVES] = from_fn(|octave| {
                     mean(&Vec::from_iter(members.iter().map(|&it| shapes[it][slot][octave])))
@@ -307,8 +297,7 @@ impl Found {
                 * (hz / MAX_CLICK_HZ).max(1.0);
             Click {
                 hz: round(hz.min(MAX_CLICK_HZ), 3),
-                // A uniform distribution is √12 deviations wide.
-                variety: round(f64::from(deviation * 12f32.sqrt()).clamp(3.0, 30.0), 1),
+                variety: variety_db(&levels),
                 energy: round(decibels(energy / rest.iter().sum::<f64>()).clamp(-200.0, 60.0), 1),
                 shape: Matrix::new(
                     &densities.map(|row: [f32; BANDS]| row.map(|db| (db - top).max(-RANGE_DB))),

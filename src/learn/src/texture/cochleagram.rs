@@ -6,7 +6,7 @@ use realfft::num_complex::Complex32;
 use sough_support::FftPlanner;
 use sough_synth::texture::{BANDS, Bands, resonator_hz};
 
-use crate::periodogram::fft;
+use crate::fft::fft;
 use crate::stats::{mean, smooth};
 
 /// How far a band's half-cosine reaches to each side, in resonators.

@@ -7,7 +7,9 @@ use sough_synth::texture::{BANDS, Bands, Event, Matrix, SILENT_DB, SLOTS, slot_s
 
 use super::clusters::cluster;
 use super::cochleagram::Cochleagram;
-use crate::stats::{mean, noise_power, round, running_median, running_sums};
+use crate::stats::{
+    mean, noise_power, pick_peaks, round, running_median, running_sums, variety_db,
+};
 
 /// How long events of one size last, and how many kinds of them are kept.
 #[derive(Clone, Copy)]
@@ -102,16 +104,7 @@ fn onsets(
             }
         }
     }
-    found.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let (mut taken, mut onsets) = (vec![false; frames], Vec::new());
-    for (_, frame) in found {
-        if !taken[frame] {
-            taken[frame.saturating_sub(5 * unit)..frames.min(frame + 5 * unit)].fill(true);
-            onsets.push(frame);
-        }
-    }
-    onsets.sort_unstable();
-    onsets
+    pick_peaks(found, 5 * unit, frames)
 }
 
 /// The independent values in the mean of some bands, which overlap their neighbors.
@@ -182,9 +175,6 @@ impl Found {
             let shapes: Vec<&Shape> = members.iter().map(|&member| &self.shapes[member]).collect();
             let levels: Vec<f32> =
                 shapes.iter().map(|shape| 10.0 * energy(shape).log10()).collect();
-            let middle = mean(&levels);
-            let deviation =
-                mean(&levels.iter().map(|db| (db - middle).powi(2)).collect::<Vec<_>>()).sqrt();
             let average = |slot: usize, band: usize| {
                 let power =
                     shapes.iter().map(|shape| shape[slot][band]).sum::<f32>() / shapes.len() as f32;
@@ -194,8 +184,7 @@ impl Found {
             Event {
                 hz: round((members.len() as f64 / rest.seconds()).min(7.9 / seconds), 3),
                 seconds: round(seconds, 4),
-                // A uniform distribution is √12 deviations wide.
-                variety: round(f64::from(deviation * 12f32.sqrt()).clamp(3.0, 30.0), 1),
+                variety: variety_db(&levels),
                 shape: Matrix::new(&shape),
             }
         };

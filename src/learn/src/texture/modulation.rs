@@ -13,7 +13,7 @@ use sough_synth::texture::{BANDS, Bands, MAX_RANK, Matrix, Modulation, QUANTILE_
 
 use super::cochleagram::Cochleagram;
 use super::covariance::{Covariance, Vector};
-use crate::periodogram::fft;
+use crate::fft::fft;
 use crate::stats::round;
 
 /// The flicker's spectrum is smooth, so its covariance is taken over at least this many hertz.

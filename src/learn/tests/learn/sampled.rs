@@ -1,8 +1,9 @@
 //! Grains and one-shots, from recordings whose events are known.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 use std::ops::Range;
 
+use sough_analysis::decibels;
 use sough_learn::{Match, Method, Selection};
 use sough_synth::{Engine, Event, NoteRef, Setup};
 
@@ -27,6 +28,39 @@ fn no_call_is_cut() {
     let heard = events(&play(&learned, 100.0)[0], -24.0);
     assert!((55..=65).contains(&heard.len()), "{}", heard.len());
     assert!(heard[..heard.len() - 1].iter().all(|call| call.len().abs_diff(700) < 3), "{heard:?}");
+}
+
+/// Four calls of 0.7 s, by their starts and their Hz.
+const CALLS: [(f64, f64); 4] = [(0.2, 1000.0), (1.9, 2000.0), (3.6, 4000.0), (5.1, 8000.0)];
+
+/// Grains of those calls over a `background` of 6 s must play each at the power that it had.
+fn assert_all_calls_play(background: &[f32], skips: &[Range<f64>]) {
+    let calls = signal(6.0, |t| {
+        let call = CALLS.iter().find(|(start, _)| (0.0..0.7).contains(&(t - start)));
+        call.map_or(0.0, |(start, hz)| 0.1 * (TAU * hz * t).sin() * (PI * (t - start) / 0.7).sin())
+    });
+    let part = Selection { skips: skips.to_vec(), ..Selection::default() };
+    let learned = attempt_part(Method::Grains, &[sum(&calls, background)], &part).unwrap();
+    let played = spectrum(&play(&learned, 60.0)[0]);
+    let wanted = 0.1 * 0.1 / 4.0 * 0.7 / learned.total_seconds;
+    for (_, hz) in CALLS {
+        // The last of ten rounds is not whole, and each lacks the rests at the ends: 0.5 dB for each.
+        assert_near(decibels(played.power_between(0.9 * hz, 1.1 * hz)), decibels(wanted), 1.0);
+    }
+}
+
+#[test]
+fn a_call_near_an_end_is_not_lost_to_spare_a_cut_in_something_faint() {
+    let drone =
+        signal(6.0, |t| if (0.5..5.5).contains(&t) { 0.0 } else { (TAU * 500.0 * t).sin() });
+    let drone = Vec::from_iter(drone.iter().map(|it| 0.002 * it));
+    assert_all_calls_play(&sum(&drone, &white(1, 6.0, 0.002)), &[]);
+}
+
+#[test]
+fn a_call_on_one_side_of_a_skip_is_not_taken_for_a_faint_hum_on_the_other() {
+    let whine = signal(6.0, |t| 3e-4 * (TAU * 8000.0 * t).sin());
+    assert_all_calls_play(&sum(&whine, &white(1, 6.0, 0.002)), std::slice::from_ref(&(2.9..3.4)));
 }
 
 #[test]
