@@ -1,6 +1,7 @@
 //! Finds the lines of hum and whine in a spectrum, and takes them out of it.
 
 use sough_analysis::decibels;
+use sough_support::sort_by_number;
 use sough_synth::texture::MAX_PARTIALS;
 
 use crate::periodogram::Periodogram;
@@ -58,7 +59,7 @@ pub fn split(spectrum: &Periodogram, accepts: impl Fn(f64, f64) -> bool) -> (Vec
                 RANGE_HZ.contains(&hz) && stands_out(&cells, cell) && accepts(hz, 2.0 * cell_hz)
             })
             .collect();
-        peaks.sort_by(|&a, &b| cells[b].total_cmp(&cells[a]));
+        sort_by_number(&mut peaks, |&at| -cells[at]);
         for cell in peaks {
             if lines.len() == MAX_PARTIALS || !stands_out(&cells, cell) {
                 continue;
@@ -81,7 +82,7 @@ pub fn split(spectrum: &Periodogram, accepts: impl Fn(f64, f64) -> bool) -> (Vec
             cells = pool(&power);
         }
     }
-    lines.sort_by(|a, b| a.hz.total_cmp(&b.hz));
+    sort_by_number(&mut lines, |line| line.hz);
     (lines, power)
 }
 

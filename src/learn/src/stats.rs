@@ -1,5 +1,7 @@
 //! Small statistics and rounding that the other modules share.
 
+use sough_support::sort_by_number;
+
 /// Less power than this is digital silence: −150 dBFS.
 pub const SILENCE: f32 = 1e-15;
 
@@ -59,7 +61,7 @@ pub fn running_median(values: &[f32], length: usize, reach: usize) -> Vec<f32> {
 /// The places of the strongest `candidates`, in order, without any that lie within `reach` of a
 /// stronger one. Each is a strength and a place below `length`.
 pub fn pick_peaks(mut candidates: Vec<(f32, usize)>, reach: usize, length: usize) -> Vec<usize> {
-    candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+    sort_by_number(&mut candidates, |it| -it.0);
     let (mut is_taken, mut peaks) = (vec![false; length], Vec::new());
     for (_, at) in candidates {
         if !is_taken[at] {
@@ -67,7 +69,7 @@ pub fn pick_peaks(mut candidates: Vec<(f32, usize)>, reach: usize, length: usize
             peaks.push(at);
         }
     }
-    peaks.sort_unstable();
+    sort_by_number(&mut peaks, |&at| at as f64);
     peaks
 }
 

@@ -4,6 +4,7 @@ mod fft;
 mod length;
 #[cfg(feature = "options")]
 mod options;
+mod order;
 mod text;
 mod threads;
 pub mod units;
@@ -12,5 +13,6 @@ pub use fft::FftPlanner;
 pub use length::Length;
 #[cfg(feature = "options")]
 pub use options::{ThreadLimit, one_of};
+pub use order::sort_by_number;
 pub use text::{nearest, printable, shorten, word_options};
 pub use threads::Threads;

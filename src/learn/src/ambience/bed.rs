@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::f32::consts::FRAC_PI_2;
 
 use sough_noise::hash;
+use sough_support::sort_by_number;
 
 use super::snippet::{Snippet, Stock, distance, equalized};
 use crate::levels::Bands;
@@ -103,7 +104,7 @@ impl Bed {
         };
         let mut ranked =
             Vec::from_iter(if stock.pauses.is_empty() { stock.lulls } else { stock.pauses });
-        ranked.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
+        sort_by_number(&mut ranked, cost);
         let is_rested =
             |it: &&&Snippet| self.recent.iter().all(|(start, _)| *start != Some(it.start));
         let pause = ranked.iter().find(is_rested).filter(|_| !stock.pauses.is_empty());

@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use realfft::num_complex::Complex64;
 
+use sough_support::sort_by_number;
+
 use super::bed::Bed;
 use super::scout::{EDGE_SECONDS, Gap};
 use super::snippet::{Snippet, Stock, distance, equalized};
@@ -223,7 +225,7 @@ fn usual(snippets: &[Snippet], levels: impl Fn(&Snippet) -> Vec<Bands>) -> Vec<B
     };
     let middle = median(&Vec::from_iter(snippets.iter().map(|it| it.levels.clone())));
     let mut ranked = Vec::from_iter(snippets);
-    ranked.sort_by(|a, b| distance(&a.levels, &middle).total_cmp(&distance(&b.levels, &middle)));
+    sort_by_number(&mut ranked, |it| distance(&it.levels, &middle));
     median(&Vec::from_iter(ranked.into_iter().take(15).map(levels)))
 }
 

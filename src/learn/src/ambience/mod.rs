@@ -9,7 +9,7 @@ mod snippet;
 use std::ops::Range;
 
 use sough_noise::hash;
-use sough_support::FftPlanner;
+use sough_support::{FftPlanner, sort_by_number};
 use sough_synth::recording::MAX_HUM;
 
 use self::bed::Bed;
@@ -67,7 +67,7 @@ impl Filler {
             return Err(Error::Rate(rate));
         }
         let mut merged = Vec::from_iter(ranges.iter().filter(|it| !it.is_empty()).cloned());
-        merged.sort_by_key(|range| range.start);
+        sort_by_number(&mut merged, |range| range.start as f64);
         merged.dedup_by(|next, last| {
             (next.start <= last.end).then(|| last.end = last.end.max(next.end)).is_some()
         });
@@ -193,10 +193,10 @@ impl Filler {
         if longest.is_empty() {
             return Vec::new();
         }
-        longest.sort_by_key(|pause| std::cmp::Reverse(pause.frames()));
+        sort_by_number(&mut longest, |pause| -(pause.frames() as f64));
         longest.truncate(7);
         let (mut lines, _) = lines::split(spectrum, |_, width_hz| width_hz < lines::WIDEST_HUM_HZ);
-        lines.sort_by(|a, b| b.power.total_cmp(&a.power));
+        sort_by_number(&mut lines, |line| -line.power);
         let mut found: Vec<Hum> = Vec::new();
         for line in lines {
             let tracks = |channel: usize| {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use sough_support::FftPlanner;
+use sough_support::{FftPlanner, sort_by_number};
 
 use super::pauses::Pauses;
 use super::snippet::Snippet;
@@ -198,7 +198,7 @@ impl Scout {
             self.pauses.extend(pieces);
         }
         let mut lulls = Vec::from_iter(lulls.iter().filter(|run| run.len() > least / 4));
-        lulls.sort_by_key(|run| std::cmp::Reverse(run.len()));
+        sort_by_number(&mut lulls, |run| -(run.len() as f64));
         if !lulls.is_empty() {
             self.lulls = lulls
                 .iter()

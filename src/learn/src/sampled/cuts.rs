@@ -4,6 +4,7 @@ use std::array::from_fn;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use sough_support::sort_by_number;
 use sough_synth::recording::{COLOR_BYTES, Cut, LENGTHS, MAX_PIECES, piece_seconds};
 
 use crate::levels::{BANDS, Background, Bands, Levels, bands_within, strongest};
@@ -192,7 +193,7 @@ fn choose(
     }
     let chain = std::iter::successors(Some(winner.1), |&at| best[at].1).chain([winner.2]);
     let mut samples = Vec::from_iter(chain.map(|at| places[at].sample));
-    samples.sort_unstable();
+    sort_by_number(&mut samples, |&at| at as f64);
     samples.dedup();
     samples
 }

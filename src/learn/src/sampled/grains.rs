@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use realfft::num_complex::Complex64;
-use sough_support::FftPlanner;
+use sough_support::{FftPlanner, sort_by_number};
 use sough_synth::recording::{MAX_HUM, Take};
 use sough_synth::{Patch, Source};
 
@@ -37,7 +37,7 @@ pub fn learn(
         Vec::from_iter(ends.windows(2).map(|pair| pair[0]..pair[1]).filter(|run| !run.is_empty()));
     let fine = Periodogram::of(&channels, rate);
     let (mut lines, _) = lines::split(&fine, |_, width_hz| width_hz < lines::WIDEST_HUM_HZ);
-    lines.sort_by(|a, b| b.power.total_cmp(&a.power));
+    sort_by_number(&mut lines, |line| -line.power);
     let hum = lines.iter().filter_map(|line| take_out(&mut channels, &runs, line, rate));
     let hum = hum.take(MAX_HUM).collect();
     progress.report(0.3)?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sough_support::FftPlanner;
+use sough_support::{FftPlanner, sort_by_number};
 
 use crate::fft::stft;
 use crate::stats::{SILENCE, mean, noise_power, quantile, smooth};
@@ -51,7 +51,7 @@ pub fn find(channels: &[Vec<f32>], rate: f64, least_seconds: f64) -> Option<Floo
     let sounds = |&frame: &usize| bands.iter().any(|band| band.powers[frame] > SILENCE);
     let mut order: Vec<(f32, usize)> =
         (0..frames).filter(sounds).map(|frame| (loudness(frame), frame)).collect();
-    order.sort_by(|a, b| a.0.total_cmp(&b.0));
+    sort_by_number(&mut order, |it| it.0);
     let least_run = (LEAST_RUN_SECONDS * rate / hop as f64) as usize;
     let settle = |start: f64, tolerance: f32| {
         let end = (start * order.len() as f64) as usize;

@@ -1,5 +1,7 @@
 //! Sorts points into groups of like ones, by k-means.
 
+use sough_support::sort_by_number;
+
 use crate::stats::dot;
 
 const ROUNDS: usize = 8;
@@ -8,7 +10,7 @@ const ROUNDS: usize = 8;
 pub fn cluster(points: &[Vec<f32>], count: usize) -> Vec<Vec<usize>> {
     // Starting from points of every size keeps the rare loud ones from joining the many faint ones.
     let mut order: Vec<&Vec<f32>> = points.iter().collect();
-    order.sort_by(|a, b| dot(b, b).total_cmp(&dot(a, a)));
+    sort_by_number(&mut order, |it| -dot(it, it));
     let start = |group: usize| group + (points.len() - count) * group * group / (count * count);
     let mut centers: Vec<Vec<f32>> = (0..count).map(|group| order[start(group)].clone()).collect();
     let mut groups: Vec<Vec<usize>> = Vec::new();

@@ -8,7 +8,7 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use realfft::num_complex::Complex32;
-use sough_support::FftPlanner;
+use sough_support::{FftPlanner, sort_by_number};
 use sough_synth::texture::{BANDS, Bands, MAX_RANK, Matrix, Modulation, QUANTILE_STEP, QUANTILES};
 
 use super::cochleagram::Cochleagram;
@@ -199,7 +199,7 @@ fn factorize(spectra: &Spectra, rows: usize) -> Vec<Modulation> {
     // The strongest factors of all rates share the rows that there are.
     let mut variances: Vec<f32> =
         rates.iter().flat_map(|(_, factors, _)| factors).map(|factor| factor.0).collect();
-    variances.sort_by(|a, b| b.total_cmp(a));
+    sort_by_number(&mut variances, |it| -it);
     let least = variances.get(rows.saturating_sub(rates.len()) / 2).copied().unwrap_or(0.0);
     let store = |(bins, factors, mut own): (Range<usize>, Vec<(f32, Vector)>, Bands)| {
         let mut rows = vec![[0.0; BANDS]];

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use midly::live::LiveEvent;
 use midly::{EventIter, Format, Header, MetaMessage, Timing, TrackEventKind};
+use sough_support::sort_by_number;
 use sough_synth::{Cue, DEFAULT_BPM, Event};
 
 use crate::Error;
@@ -60,7 +61,7 @@ impl Song {
         let (header, mut cues, last_tick) = read_tracks(bytes)?;
         cues.retain(|(_, cue)| fixed_bpm.is_none() || !matches!(cue, Cue::Tempo(_)));
         // The sort is stable, so that events on one tick keep the order in which they were written.
-        cues.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by_number(&mut cues, |cue| cue.0);
 
         let tick_seconds = |bpm: f64| match header.timing {
             Timing::Metrical(ticks) => 60.0 / (bpm * f64::from(ticks.as_int())),

@@ -1,5 +1,7 @@
 //! Moves rates and pitches to whole numbers of cycles in a loop.
 
+use sough_support::sort_by_number;
+
 use crate::modulation::matrix::ModMatrix;
 use crate::note_state::NoteState;
 use crate::params::table::{Clock, Modulator, Shape, sync_beats};
@@ -114,7 +116,7 @@ impl Patch {
                 }
             }));
         }
-        rates.sort_by(|a, b| a.cycles.total_cmp(&b.cycles));
+        sort_by_number(&mut rates, |rate| rate.cycles);
 
         let mut done = Vec::new();
         for equals in rates.chunk_by(|a, b| b.cycles / a.cycles - 1.0 < 1e-6) {

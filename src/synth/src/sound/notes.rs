@@ -1,5 +1,7 @@
 //! Which parts of a sound the notes reach, and a phrase to hear it by.
 
+use sough_support::sort_by_number;
+
 use super::Sound;
 use crate::event::{Cue, Event, NoteRef};
 use crate::params::Section;
@@ -86,7 +88,7 @@ impl Sound {
                 (start + length, Cue::Play(Event::NoteOff(note))),
             ]
         }));
-        cues.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by_number(&mut cues, |cue| cue.0);
         cues
     }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use sough_support::{nearest, shorten};
+use sough_support::{nearest, shorten, sort_by_number};
 use toml::Value;
 use toml::de::{DeTable, DeValue};
 
@@ -278,8 +278,10 @@ impl Entry<'_> {
 fn entries<'a>(table: &'a DeTable<'a>) -> Result<Vec<Entry<'a>>, Fault> {
     let (mut entries, mut seen) = (Vec::new(), HashSet::new());
     flatten(table, "", &mut entries);
-    entries
-        .sort_by_key(|it| (!["format", "factory", "preset"].contains(&it.key.as_str()), it.offset));
+    let is_later = |entry: &Entry| !["format", "factory", "preset"].contains(&entry.key.as_str());
+    sort_by_number(&mut entries, |it| {
+        (usize::from(is_later(it)) * MAX_SOUND_BYTES + it.offset) as f64
+    });
     match entries.iter().find(|entry| !seen.insert(entry.key.replace("preset", "factory"))) {
         Some(entry) => {
             Err(entry.fault(format_args!("`{}` is set twice; keep one", shorten(&entry.key))))

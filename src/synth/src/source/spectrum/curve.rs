@@ -4,6 +4,8 @@
 use libm::{exp, expm1, log};
 use toml::Value;
 
+use sough_support::sort_by_number;
+
 /// The most points in a curve. Three such curves fit in a preset.
 pub const MAX_POINTS: usize = 10_000;
 const AUDIBLE_HZ: [f32; 2] = [20.0, 20_000.0];
@@ -36,7 +38,7 @@ impl Curve {
         if points.is_sorted_by(|a, b| a[0] >= b[0]) && !points.is_sorted_by(|a, b| a[0] <= b[0]) {
             points.reverse();
         }
-        points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        sort_by_number(&mut points, |point| point[0]);
         Ok(Self(points))
     }
 

@@ -2,6 +2,8 @@
 
 use std::array::from_fn;
 
+use sough_support::sort_by_number;
+
 use super::clicks::Kinds;
 use super::scale::{BANDS, Bands, RESONATORS, band_at, half_width_hz, resonator_hz, response};
 use super::statistics::{
@@ -205,7 +207,7 @@ fn rest(statistics: &Statistics, rhythm: Option<&Rhythm>) -> [f32; RESONATORS] {
         (None, Some(rhythm)) => {
             let mut steps =
                 Vec::from_iter(rhythm.shape.iter().map(|step| libm::exp2f(step[at / 2])));
-            steps.sort_by(f32::total_cmp);
+            sort_by_number(&mut steps, |&step| step);
             steps[steps.len() / 4] * steps.len() as f32 / steps.iter().sum::<f32>()
         }
         (None, None) => 1.0,
