@@ -210,9 +210,10 @@ fn tuning(ui: &Ui, mut rect: Rect, session: &mut Session) {
 
 /// The scale's own description, and whether a keyboard map goes with it.
 pub fn tuning_summary(part: &Part) -> String {
-    let scale = part.scale().map_or("Equal temperament", |scale| {
-        let description = scale.lines().map(str::trim).find(|line| !line.starts_with('!'));
-        description.filter(|line| !line.is_empty()).unwrap_or("Unnamed scale")
-    });
+    let scale = match part.scale_description() {
+        None => "Equal temperament",
+        Some("") => "Unnamed scale",
+        Some(description) => description,
+    };
     format!("{scale}{}", if part.keymap().is_some() { ", with a keyboard map" } else { "" })
 }

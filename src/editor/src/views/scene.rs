@@ -47,22 +47,17 @@ fn macro_knob(ui: &mut Ui, rect: Rect, session: &mut Session, index: usize) {
 /// A line whose curve a click opens for typing. Returns whether it is to be removed.
 fn link(ui: &mut Ui, session: &mut Session, index: usize) -> bool {
     let (sound, number) = (session.sound(), index + 1);
-    let Link { from, to, points } = &sound.links()[index];
+    let link @ Link { from, to, .. } = &sound.links()[index];
     let (response, mut space) = line(ui, index, &format!("Edit link {number}"), false);
     let close = space.cut_right(20.0, 0.0).shrink2(vec2(0.0, 4.0));
     let ends = format!("{}  ›  {}", sound.driver_name(*from), sound.key(*to));
     text(ui, space, Align2::LEFT_CENTER, ends, theme::font(11.5), theme::TEXT);
-    let curve =
-        Vec::from_iter(points.iter().map(|(place, offset)| format!("{offset}@{place}"))).join(", ");
+    let curve = link.curve();
     let entry = InlineEdit(response.id);
-    if let Some(typed) = entry.show(ui, space.shrink2(vec2(0.0, 4.0))) {
-        let pairs = typed
-            .split(',')
-            .map(|point| point.split_once('@').unwrap_or((point, "")))
-            .map(|(offset, place)| [place, offset]);
-        if let Err(error) = session.edit_sound(|sound| sound.links_mut()[index].set_points(pairs)) {
-            session.report(format!("Write what is added at each place, as in -20@0, 0@1: {error}"));
-        }
+    if let Some(typed) = entry.show(ui, space.shrink2(vec2(0.0, 4.0)))
+        && let Err(error) = session.edit_sound(|sound| sound.links_mut()[index].set_curve(&typed))
+    {
+        session.report(format!("Write what is added at each place, as in -20@0, 0@1: {error}"));
     }
     if response.on_hover_text(format!("It adds {curve}. Click to change that.")).clicked() {
         entry.open(ui, curve);

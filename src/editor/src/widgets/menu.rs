@@ -26,7 +26,7 @@ pub fn context_menu(ui: &Ui, control: &Response, session: &mut Session, id: Para
             ui.separator();
             route_items(ui, session, id);
         }
-        if id.param().domain().is_continuous() && session.sound().is_scene() {
+        if session.knob(id).takes_links() && session.sound().is_scene() {
             ui.menu_button("Link to the scene", |ui| link_items(ui, session, id));
         }
     });

@@ -77,8 +77,20 @@ impl Link {
         [offsets().fold(f32::MAX, f32::min), offsets().fold(f32::MIN, f32::max)]
     }
 
+    /// Its points as people type them: `-20@0, 0@1`.
+    pub fn curve(&self) -> String {
+        Vec::from_iter(self.points.iter().map(|(place, offset)| format!("{offset}@{place}")))
+            .join(", ")
+    }
+
+    /// Replaces the points by such a text. An error changes nothing.
+    pub fn set_curve(&mut self, text: &str) -> Result<(), Error> {
+        let points = text.split(',').map(|point| point.split_once('@').unwrap_or((point, "")));
+        self.set_points(points.map(|(offset, place)| [place, offset]))
+    }
+
     /// Replaces the points by typed ones, each a place and an offset. An error changes nothing.
-    pub fn set_points<'a>(
+    pub(super) fn set_points<'a>(
         &mut self,
         texts: impl Iterator<Item = [&'a str; 2]>,
     ) -> Result<(), Error> {
@@ -109,6 +121,11 @@ fn span(domain: Domain) -> (f32, &'static [&'static str]) {
 }
 
 impl Knob {
+    /// Whether a link can move it.
+    pub fn takes_links(self) -> bool {
+        self.param().domain().is_continuous() && Whole::locate(self.param().id()).is_none()
+    }
+
     /// `value` with the offsets of its links.
     pub(crate) fn linked(self, value: f32, offset: f32) -> f32 {
         self.param().domain().shift(value, offset / span(self.param().domain()).0)
@@ -141,7 +158,7 @@ impl Sound {
             Driver::Macro(_) if to.scene_macro().is_some() => {
                 "only a modulator can move a macro of the scene".into()
             }
-            _ if Whole::locate(to.param().id()).is_some() => format!("no link can move `{key}`"),
+            _ if !to.takes_links() => format!("no link can move `{key}`"),
             _ if self.links.len() == MAX_LINKS => format!("a scene may have {MAX_LINKS} links"),
             _ => {
                 let points =
@@ -154,9 +171,18 @@ impl Sound {
         Err(Error::Other(problem))
     }
 
-    /// Removes the link at this place.
+    /// Removes the link at this place, and its modulator if no other link reads that.
     pub fn unlink(&mut self, index: usize) {
-        self.links.remove(index);
+        let from = self.links.remove(index).from;
+        let is_unread = self.links.iter().all(|link| link.from != from);
+        if let (Driver::Modulator(gone), true) = (from, is_unread) {
+            self.modulators.remove(gone);
+            for link in &mut self.links {
+                if let Driver::Modulator(at) = &mut link.from {
+                    *at -= usize::from(*at > gone);
+                }
+            }
+        }
     }
 
     /// Adds a modulator with a typed time, and returns it. A name that is taken gets a number.

@@ -49,6 +49,11 @@ impl Part {
         self.scale.as_deref()
     }
 
+    /// What that scale calls itself, in its first line that is no comment.
+    pub fn scale_description(&self) -> Option<&str> {
+        self.scale()?.lines().map(str::trim).find(|line| !line.starts_with('!'))
+    }
+
     /// The text of its Scala keyboard map.
     pub fn keymap(&self) -> Option<&str> {
         self.keymap.as_deref()

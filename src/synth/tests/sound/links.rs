@@ -245,3 +245,16 @@ fn every_factory_scene_seeks_at_once_and_each_of_its_macros_is_linked() {
         }
     }
 }
+
+#[test]
+fn a_modulator_goes_with_its_last_link() {
+    let mut sound = Sound::default();
+    let [first, second] = ["a", "b"].map(|name| sound.add_modulator(name, "1m").unwrap());
+    for driver in [first, first, second] {
+        sound.link(driver, sound.find("layer1.slope").unwrap()).unwrap();
+    }
+    sound.unlink(0);
+    assert_eq!(sound.modulators().len(), 2);
+    sound.unlink(0);
+    assert_eq!((sound.modulators().len(), &*sound.driver_name(sound.links()[0].from)), (1, "b"));
+}
