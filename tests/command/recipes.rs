@@ -122,3 +122,13 @@ fn a_flac_holds_a_recipe_of_more_than_one_block() {
     );
     assert_eq!(folder.decode("a.flac").len(), 960);
 }
+
+#[test]
+fn a_file_that_is_made_again_keeps_its_description() {
+    let folder = Folder::new();
+    folder.run("sough render pink -d 0.1 --bext=Kitchen -o a.wav");
+    for (options, text) in [("", &b"Kitchen\0"[..]), ("--bext=Hall", b"Hall\0")] {
+        folder.run(&format!("sough render --from a.wav {options} -o b.wav"));
+        assert!(chunk(&folder.read("b.wav"), b"bext").unwrap().starts_with(text));
+    }
+}

@@ -54,6 +54,16 @@ impl TakeChunks {
         })
     }
 
+    /// That time with the description.
+    pub fn broadcast(&self, sample_rate: u32) -> Option<Broadcast> {
+        let time = Length::Seconds(self.time_reference()? as f64 / f64::from(sample_rate));
+        let text = self.bext.as_ref().map(|bext| String::from_utf8_lossy(&bext[DESCRIPTION]));
+        Some(Broadcast {
+            description: text.map(|it| it.trim_end_matches('\0').into()),
+            time: Some(time),
+        })
+    }
+
     /// That time as a timecode if iXML gives a frame rate, and else by the clock.
     pub fn timecode(&self, sample_rate: u32) -> Option<String> {
         let seconds = self.time_reference()? as f64 / f64::from(sample_rate);

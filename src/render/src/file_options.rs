@@ -55,11 +55,14 @@ impl FileOptions {
         Ok(Encoding { quality: self.quality.map(|quality| quality as f32), broadcast })
     }
 
-    /// Takes the `timecode` of a file that is made again, unless another is given or the
-    /// `destination` can hold none.
-    pub(crate) fn keep_timecode(&mut self, timecode: Option<Length>, destination: &Path) {
-        if Container::of(destination) == Container::Wav && !output::is_special(destination) {
-            self.timecode = self.timecode.or(timecode);
+    /// Takes the timecode and the description of a file that is made again, unless others are given or
+    /// the `destination` can hold none.
+    pub(crate) fn keep_broadcast(&mut self, old: Option<Broadcast>, destination: &Path) {
+        let can_hold =
+            Container::of(destination) == Container::Wav && !output::is_special(destination);
+        if let Some(Broadcast { description, time }) = old.filter(|_| can_hold) {
+            self.timecode = self.timecode.or(time);
+            self.bext.get_or_insert(description);
         }
     }
 

@@ -7,10 +7,10 @@ use std::path::Path;
 use clap::{Args, Command};
 use serde::Serialize;
 use serde_json::Value;
-use sough_audio::{Container, Reader, Recipe, invalid};
+use sough_audio::{Broadcast, Container, Reader, Recipe, invalid};
 use sough_support::printable;
 
-use crate::{Length, Result};
+use crate::Result;
 
 /// Each option that is given, as its flag and its value.
 fn flags(options: &impl Serialize) -> Vec<String> {
@@ -40,20 +40,19 @@ pub fn command(words: &str, options: &impl Serialize) -> String {
     format!("{words} {}", flags(options).join(" "))
 }
 
-/// What `take` makes of the recipe and the timecode of a file that `sough NAME` made. Its problems
+/// What `take` makes of the recipe and the Broadcast Wave chunk of a file that `sough NAME` made. Its problems
 /// name the file.
 pub fn read<T>(
     path: &Path,
     name: &str,
-    take: impl FnOnce(Recipe, Option<Length>) -> Result<T, String>,
+    take: impl FnOnce(Recipe, Option<Broadcast>) -> Result<T, String>,
 ) -> Result<T> {
     let Reader { name: file, info, .. } = Reader::open(path)?;
-    let seconds = |frames: u64| Length::Seconds(frames as f64 / f64::from(info.rate));
-    let timecode = info.take.time_reference().map(seconds);
+    let broadcast = info.take.broadcast(info.rate);
     let none = "it holds none: Sough did not make it, or another program has rewritten it";
     let taken = info.recipe.ok_or(none.into()).and_then(|recipe| {
         match recipe.command.split(' ').next().unwrap_or_default() {
-            made if made == name => take(recipe, timecode),
+            made if made == name => take(recipe, broadcast),
             made @ ("render" | "signal") => Err(format!("use `sough {made} --from` for it")),
             made => Err(format!(
                 "`sough {made}` made it, and <from> takes files of `render` and `signal`"

@@ -17,11 +17,11 @@ impl Render {
         given: Options,
         destination: &Path,
     ) -> Result<Self> {
-        recipe::read(path, "render", |recipe, timecode| {
+        recipe::read(path, "render", |recipe, broadcast| {
             let sound = recorded_sound(&recipe, holder)?;
             let mut options = recorded_options(&recipe.command, &given, destination)?;
             if options.input.as_ref().is_none_or(lacks_timecode) {
-                options.file.keep_timecode(timecode, destination);
+                options.file.keep_broadcast(broadcast, destination);
             }
             Ok(Self::new(sound, options))
         })

@@ -41,10 +41,10 @@ impl Signal {
     /// Lays the options that made the file at `path` under these, for a file at `destination`, and
     /// returns its kind.
     pub fn recall(&mut self, path: &Path, destination: &Path) -> Result<Kind> {
-        recipe::read(path, "signal", |Recipe { command, seed, .. }, timecode| {
+        recipe::read(path, "signal", |Recipe { command, seed, .. }, broadcast| {
             self.seed.get_or_insert(seed.min(MAX_SEED));
             recipe::fill(self, &command, destination)?;
-            self.file.keep_timecode(timecode, destination);
+            self.file.keep_broadcast(broadcast, destination);
             let kind = command.split(' ').nth(1).and_then(|name| Kind::from_str(name, false).ok());
             kind.ok_or("this Sough does not know its signal; a newer one may".into())
         })
