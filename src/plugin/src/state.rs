@@ -59,6 +59,9 @@ impl Value {
 }
 
 pub fn save(instance: &Instance) -> serde_json::Result<Vec<u8>> {
+    if let Some(bytes) = instance.unread_state.lock().clone() {
+        return Ok(bytes);
+    }
     let (shared, sound) = (&instance.shared, &instance.shared.sound);
     let params = instance.parameters.all().iter();
     let params = params.map(|it| (it.key().to_owned(), Value::new(it, it.position(sound))));
@@ -85,11 +88,25 @@ pub fn load(instance: &Instance, bytes: &[u8]) -> bool {
         Ok(state) => apply(instance, state),
         Err(error) => Err(format!("its state is damaged ({error})")),
     };
+    // In an instance that has a sound, this is a preset that failed, and that sound is the one to save.
+    let is_from_project = instance.is_blank() || instance.unread_state.lock().is_some();
+    if outcome.is_ok() {
+        *instance.unread_state.lock() = None;
+    } else if is_from_project && state.as_ref().is_ok_and(|state| is_newer(&state.version)) {
+        *instance.unread_state.lock() = Some(bytes.to_vec());
+    }
     if let Err(problem) = outcome {
         let notice = format!("The project's sound was not loaded: {problem}");
         *instance.shared.notice.lock() = Some(notice);
     }
     state.is_ok()
+}
+
+fn is_newer(version: &str) -> bool {
+    let numbers = |version: &str| {
+        Vec::from_iter(version.split(['.', '-']).map_while(|it| it.parse::<u32>().ok()))
+    };
+    numbers(version) > numbers(VERSION)
 }
 
 fn apply(instance: &Instance, State { params, fields, .. }: &State) -> Result<(), String> {

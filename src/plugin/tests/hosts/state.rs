@@ -80,6 +80,20 @@ fn newer_or_unreadable_state_changes_nothing() {
 }
 
 #[test]
+fn a_project_from_a_newer_sough_keeps_its_state_until_another_sound_is_chosen() {
+    let newer = json!({ "version": "10.0.0", "params": {}, "fields": { "preset": "format = 99" } });
+    let (mut reopened, mut in_use) = (Plugin::instrument(), Plugin::playing(FULL));
+    let before = in_use.save();
+    [&mut reopened, &mut in_use].into_iter().for_each(|plugin| _ = plugin.load_json(&newer));
+    assert_eq!(in_use.save(), before);
+    // Hosts restore the parameters' values by themselves too.
+    reopened.set("Macro 1", "0.7");
+    assert_eq!(reopened.save_json(), newer);
+    reopened.load(&before);
+    assert_eq!(reopened.save(), before);
+}
+
+#[test]
 fn damaged_state_loads_whole_or_not_at_all() {
     let good = Plugin::playing(&format!("seed = 9\n{FULL}")).save();
     let (mut plugin, mut random) = (Plugin::instrument(), fastrand::Rng::with_seed(2));
