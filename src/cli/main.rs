@@ -19,7 +19,7 @@ mod shader;
 mod signal;
 mod sound;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -132,7 +132,7 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
         (_, Some(sough_picture::Error::Write(cause))) => Some(cause),
         _ => error.downcast_ref::<io::Error>(),
     };
-    cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
+    cause.is_some_and(sough_audio::output::is_closed_pipe)
 }
 
 /// Tells the user something on standard error. Unlike `eprintln!`, it survives a closed pipe,

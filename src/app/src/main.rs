@@ -91,7 +91,9 @@ fn main() -> ExitCode {
 fn open_settings(args: &Args) -> Result<Settings> {
     let mut settings = Settings::load();
     settings.output = devices::stable_name(args.device.as_ref().unwrap_or(&settings.output));
-    let is_there = |name: &str| DeviceList::scan().outputs.iter().any(|(output, _)| output == name);
+    let is_there = |name: &str| {
+        DeviceList::scan().outputs.iter().any(|(own, label)| own == name || label == name)
+    };
     if args.device.is_none() && settings.output != settings::AUTO && !is_there(&settings.output) {
         say(format!("`{}` is not there, so the default output plays.", settings.output));
         settings.missing_output =
