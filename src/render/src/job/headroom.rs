@@ -19,6 +19,11 @@ const TOLERANCE_DB: f64 = 0.01;
 const MAX_PASSES: usize = 10;
 /// When a dB of gain brings less level than this, a shorter reach does better.
 const LEAST_YIELD: f64 = 0.2;
+/// At the shortest reach, the search gives up below this.
+const LAST_YIELD: f64 = 0.02;
+/// The yield that is assumed until two passes differ by the gain that it takes to measure one.
+const USUAL_YIELD: f64 = 0.7;
+const MEASURABLE_DB: f64 = 0.2;
 const MAX_STEP_DB: f64 = 9.0;
 /// A gain that moves makes peaks of its own, so the limiter aims a little lower.
 const SLACK_DB: f64 = 0.02;
@@ -119,7 +124,8 @@ fn reach(
     let reaches = if cap_db.is_some() { &REACHES_SECONDS[..] } else { &REACHES_SECONDS[..1] };
     for &seconds in reaches {
         let (mut aim_db, mut last) = (cap_db, None::<(f64, f64)>);
-        let least_yield = if seconds == REACHES_SECONDS[3] { 0.02 } else { LEAST_YIELD };
+        let least_yield =
+            if REACHES_SECONDS.ends_with(&[seconds]) { LAST_YIELD } else { LEAST_YIELD };
         for pass in 1..=MAX_PASSES {
             // Each pass is easier to satisfy, and aims further under the cap.
             let patience = pass as f64;
@@ -135,10 +141,10 @@ fn reach(
             }
             loudest_db = loudest_db.max(level_db - over_db.max(0.0));
             let slope = match last.replace((gain_db, level_db)) {
-                Some((gain, level)) if (gain_db - gain).abs() > 0.2 => {
+                Some((gain, level)) if (gain_db - gain).abs() > MEASURABLE_DB => {
                     (level_db - level) / (gain_db - gain)
                 }
-                _ => 0.7,
+                _ => USUAL_YIELD,
             };
             if over_db > 0.0 {
                 (aim_db, last) = (aim_db.map(|db| db - over_db - SLACK_DB * patience), None);
