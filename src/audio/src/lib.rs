@@ -36,7 +36,7 @@ pub use error::{Error, ReadError, Result};
 pub use inputs::Inputs;
 pub use layout::Layout;
 pub use reader::Reader;
-pub use samples::Samples;
+pub use samples::{Samples, passes};
 pub use source::Audio;
 pub use timecode::parse_timecode;
 pub use wav::{Chunk, WavWriter};

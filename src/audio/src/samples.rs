@@ -82,3 +82,15 @@ impl Decoder for Cursor {
         DecodeFaults::default()
     }
 }
+
+/// Whether any magnitude is above the `threshold`. Every sample of a render goes through this.
+pub fn passes(samples: &[f32], threshold: f32) -> bool {
+    fearless_simd::dispatch!(sough_noise::simd_level(), _ => {
+        // With no early exit, the search is vectorized.
+        let mut any = 0u32;
+        for sample in samples {
+            any |= u32::from(sample.abs() > threshold);
+        }
+        any > 0
+    })
+}

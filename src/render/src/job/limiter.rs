@@ -7,9 +7,9 @@
 
 use std::collections::VecDeque;
 
-use sough_analysis::{TruePeak, largest};
+use sough_analysis::TruePeak;
 
-use sough_audio::Block;
+use sough_audio::{Block, passes};
 
 /// The longest reach. It bridges the peaks of 20 Hz, so a deep sound is turned down and not bent.
 pub const REACH_SECONDS: f64 = 0.012;
@@ -81,7 +81,7 @@ impl Limiter {
         match &mut self.true_peak {
             Some(meter) => meter.find_overs(block, threshold, &mut found),
             None => {
-                for samples in block.iter().filter(|samples| largest(samples) > threshold) {
+                for samples in block.iter().filter(|samples| passes(samples, threshold)) {
                     let frames = (self.seen..).zip(samples.iter().map(|sample| sample.abs()));
                     frames.filter(|it| it.1 > threshold).for_each(|(at, peak)| found(at, peak));
                 }

@@ -12,7 +12,7 @@ use std::thread::{self, JoinHandle};
 
 use super::Player;
 use super::channel::Feed;
-use super::pipeline::{Buffer, Pipeline, Stage};
+use super::pipeline::{BUFFER_FRAMES, Batch, Buffer, Pipeline, Stage};
 use super::score::Score;
 use super::track::{self, Track};
 use crate::event::{Cue, Event};
@@ -22,15 +22,13 @@ use crate::sound::Knob;
 
 /// A caller reads at most so many frames from one player before it turns to the next.
 const BLOCK_FRAMES: usize = 8192;
-/// The frames in a buffer of a lone track. It takes so many to repay waking a thread.
-const LONG_BUFFER_FRAMES: usize = 4 * BLOCK_FRAMES;
-/// Between stages a buffer holds every voice's sources, so a chord gets a shorter one.
-const SHORT_BUFFER_FRAMES: usize = 1024;
+/// The frames in a batch of a lone track. It takes so many to repay waking a thread.
+const LONG_BATCH_FRAMES: usize = 4 * BLOCK_FRAMES;
 /// More tracks than this are not cut into stages, which take an engine each.
 const MOST_STAGED_TRACKS: usize = 8;
 
 /// A stage, with the queues on either side of it.
-type Step = (Receiver<Buffer>, Stage, Sender<Buffer>);
+type Step = (Receiver<Batch>, Stage, Sender<Batch>);
 
 /// Hands the next `frames` of each player to at most so many `threads`, unless that is too little work.
 /// From then on the players can only render, and at most 8192 frames each in turn. With `caller_helps`,
@@ -41,7 +39,7 @@ pub fn spread(
     frames: u64,
     caller_helps: bool,
 ) -> io::Result<Workers> {
-    if threads < 2 || frames <= 2 * LONG_BUFFER_FRAMES as u64 {
+    if threads < 2 || frames <= 2 * LONG_BATCH_FRAMES as u64 {
         return Ok(Workers::default());
     }
     let tracks = players.iter().map(|player| player.channels.len()).sum();
@@ -88,11 +86,12 @@ impl Scheduler {
         let notes = cues.iter().filter(|(_, cue)| matches!(cue, Cue::Play(Event::NoteOn(..))));
         let polyphony = track::voices(*setup, sound, job.part).min(notes.count()).max(1);
         let (frames_left, mut stages) = (self.frames, self.cut(track, job));
-        let mut buffer_frames = (LONG_BUFFER_FRAMES / self.tracks).max(BLOCK_FRAMES);
+        let mut batch_frames = (LONG_BATCH_FRAMES / self.tracks).max(BLOCK_FRAMES);
         // A thread that serves several tracks must fill a whole block for each, or the caller would
         // wait for one while it waits for another. A stage has a thread to itself.
         if stages.len() > 1 {
-            buffer_frames = (buffer_frames / polyphony).max(SHORT_BUFFER_FRAMES);
+            // Between stages a batch holds every voice's sources, so a chord gets a shorter one.
+            batch_frames = (batch_frames / polyphony).max(BUFFER_FRAMES);
         }
         let depth = if self.tracks == 1 { 2 } else { 1 } * stages.len() + 1;
         let last = stages.pop_if(|_| self.caller_helps);
@@ -102,10 +101,10 @@ impl Scheduler {
             self.threads[self.next_thread].push((std::mem::replace(&mut from, next), stage, to));
             self.next_thread = (self.next_thread + 1) % self.threads.len();
         }
-        let (buffer, used) = Default::default();
+        let (batch, used) = Default::default();
         let mut pipeline =
-            Pipeline { empty, full: from, last, buffer, used, buffer_frames, frames_left };
-        (1..depth).for_each(|_| pipeline.request(Buffer::default()));
+            Pipeline { empty, full: from, last, batch, used, batch_frames, frames_left };
+        (1..depth).for_each(|_| pipeline.request(Batch::new()));
         pipeline
     }
 
@@ -143,7 +142,7 @@ impl Scheduler {
                 .into_iter()
                 .for_each(|(frame, early)| copy.seek(score, *part, frame, early));
             copy.engine.send_sources(own);
-            stages.push(stage_of(copy, job.clone()));
+            stages.push(leaving_audio(stage_of(copy, job.clone())));
             track.engine.receive_sources();
         }
         stages.push(stage_of(track, job.clone()));
@@ -160,9 +159,9 @@ impl Scheduler {
         for mut steps in self.threads.into_iter().filter(|steps| !steps.is_empty()) {
             let mut take_turn = move || {
                 steps.iter_mut().try_for_each(|(from, stage, to)| {
-                    let mut buffer = from.recv().ok()?;
-                    stage(&mut buffer);
-                    to.send(buffer).ok()
+                    let mut batch = from.recv().ok()?;
+                    batch.iter_mut().for_each(stage);
+                    to.send(batch).ok()
                 })
             };
             workers.push(thread::Builder::new().spawn(move || while take_turn().is_some() {})?);
@@ -181,6 +180,17 @@ impl Drop for Workers {
         // A panic has been reported already, by the read that waited for it.
         self.0.drain(..).for_each(|thread| drop(thread.join()));
     }
+}
+
+/// Has a stage whose audio is not used write that elsewhere, so that the buffers stay in the next one's cache.
+fn leaving_audio(mut stage: Stage) -> Stage {
+    let mut own = [Vec::new(), Vec::new()];
+    Box::new(move |buffer| {
+        own.iter_mut().for_each(|side| side.resize(buffer.audio[0].len(), 0.0));
+        std::mem::swap(&mut buffer.audio, &mut own);
+        stage(buffer);
+        std::mem::swap(&mut buffer.audio, &mut own);
+    })
 }
 
 fn stage_of(mut track: Box<Track>, mut job: Job) -> Stage {
