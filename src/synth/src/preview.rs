@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use realfft::num_complex::Complex32;
+use num_complex::Complex32;
 use sough_support::FftPlanner;
 
 use crate::config::AudioConfig;

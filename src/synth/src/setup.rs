@@ -21,7 +21,8 @@ pub struct Setup {
     /// Whether only the left channel will be heard. Pan is then ignored, so that no layer is lost.
     pub mono: bool,
     /// Whether it must meet deadlines. The largest part of its memory, for the sources and the reverb,
-    /// is then claimed from the system at once, and not by the first notes that need it.
+    /// is then claimed from the system at once, and not by the first notes that need it. A player's drones
+    /// warm up at once too.
     pub live: bool,
     /// Whether a drone may have to cross over to another: after a jump, or in a loop. If not, and with
     /// no `voices`, memory is reserved for one drone alone.

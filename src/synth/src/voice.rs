@@ -208,6 +208,7 @@ impl Voice {
     }
 
     /// Works out the control point that lies `lead` frames after `frame`.
+    #[inline(never)]
     fn control(&mut self, frame: i64, lead: i64, controls_moved: bool, context: &VoiceContext) {
         let changes = self.modulate(frame, lead, context);
         let (live, note_controls) = (self.modulation.live(), self.state.note_controls());
@@ -287,6 +288,7 @@ impl Voice {
     }
 
     /// The levels under the fades, whose gains in and out add up to 1, or their powers do.
+    #[inline(never)]
     fn faded(&self, tick_frame: i64, by_power: bool) -> Block {
         std::array::from_fn(|frame| {
             let now = tick_frame + frame as i64;

@@ -25,14 +25,25 @@ pub struct BlockIir([[Weights; 3]; 3]);
 impl BlockIir {
     /// Derives the matrices from `step`, which moves a state on by one input and gives the output.
     pub fn new(step: impl Fn(&mut State, f64) -> f64) -> Self {
-        let effects: [[f64; FRAMES + 4]; FRAMES + 4] = from_fn(|cause| {
-            let before: State = from_fn(|index| f64::from(FRAMES + index == cause));
+        // The filter does not change with time, so one impulse tells what each of the inputs does.
+        let mut state = [0.0; 4];
+        let impulse: [_; FRAMES] = from_fn(|age| (step(&mut state, f64::from(age == 0)), state));
+        let of_input = |cause: usize| {
+            from_fn(|effect| match effect.checked_sub(FRAMES) {
+                None => effect.checked_sub(cause).map_or(0.0, |age| impulse[age].0),
+                Some(index) => impulse[FRAMES - 1 - cause].1[index],
+            })
+        };
+        let of_state = |cause: usize| {
+            let before: State = from_fn(|index| f64::from(index == cause));
             let mut state = before;
             from_fn(|effect| match effect.checked_sub(FRAMES) {
-                None => step(&mut state, f64::from(effect == cause)),
+                None => step(&mut state, 0.0),
                 Some(index) => state[index] - before[index],
             })
-        });
+        };
+        let effects: [[f64; FRAMES + 4]; FRAMES + 4] =
+            from_fn(|cause| cause.checked_sub(FRAMES).map_or_else(|| of_input(cause), of_state));
         let weights = |causes: usize, first: usize| {
             from_fn(|cause| from_fn(|lane| effects[causes + cause][first + lane % 4] as f32))
         };

@@ -12,19 +12,21 @@ pub fn sanitize(sample: f32) -> f32 {
     if sample.is_finite() { sample.clamp(-LOUDEST_INPUT, LOUDEST_INPUT) } else { 0.0 }
 }
 
-/// Scales the mix. All up to full scale is untouched, and the rest is bent to stay under +6 dBFS.
-/// It returns the largest magnitude before that.
-pub fn scale_and_clip(samples: &mut [f32], gain: f32, limits: bool) -> f32 {
+/// Scales the mix. All up to the `knee` is untouched, and the rest is bent to stay under +6 dBFS. With no
+/// knee, it is only kept finite. It returns the largest magnitude before that.
+pub fn scale_and_clip(samples: &mut [f32], gain: f32, knee: Option<f32>) -> f32 {
     let largest = vectorized!(scale(samples, gain));
-    if largest <= if limits { 1.0 } else { f32::MAX }.to_bits() {
+    if largest <= knee.unwrap_or(f32::MAX).to_bits() {
         return f32::from_bits(largest);
     }
-    for sample in samples.iter_mut().filter(|sample| sample.abs() > 1.0 || sample.is_nan()) {
-        let over = (sample.abs() - 1.0).min(1e6);
+    let knee = knee.unwrap_or(1.0);
+    let room = HEADROOM - (knee - 1.0);
+    for sample in samples.iter_mut().filter(|sample| sample.abs() > knee || sample.is_nan()) {
+        let over = (sample.abs() - knee).min(1e6);
         *sample = if sample.is_nan() {
             0.0
         } else {
-            (1.0 + HEADROOM * over / (HEADROOM + over)).copysign(*sample)
+            (knee + room * over / (room + over)).copysign(*sample)
         };
     }
     f32::from_bits(largest)

@@ -8,7 +8,7 @@ use std::array::from_fn;
 use std::f64::consts::PI;
 
 use libm::{cos, exp2, pow, sin};
-use realfft::num_complex::Complex64;
+use num_complex::Complex64;
 
 use super::cuts::{DEFAULT_LOW_CUT_HZ, Edge, HIGH_CUT_OFF_HZ};
 use super::pyramid::{ColorCoefficients, MAX_LEVELS, TAPS, Taps};

@@ -67,6 +67,11 @@ pub struct Cut<const LOW: bool> {
 }
 
 impl<const LOW: bool> Cut<LOW> {
+    /// It keeps its matrices, since the next note is likely to need the same.
+    pub fn restart(&mut self) {
+        (self.gain, self.wet, self.sections) = Default::default();
+    }
+
     pub fn tune(&mut self, channel: usize, edge: Edge) {
         self.gain[channel].push(edge.gain);
         self.wet[channel].push(edge.wet);
@@ -80,7 +85,7 @@ impl<const LOW: bool> Cut<LOW> {
         ];
     }
 
-    /// `may_leap` allows a faster method that rounds more. It promises that no tick is ever divided.
+    /// `allows_block_iir` allows a faster method that rounds more. It promises that no tick is ever divided.
     #[inline]
     pub fn process(&mut self, audio: &mut Stereo, frames: Range<usize>, allows_block_iir: bool) {
         if !self.wet.iter().all(Spline::is_zero) {

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::spline::Spline;
 use super::svf::{StereoPair, Svf, SvfCoefficients, prewarp};
-use super::{Stereo, TICK, db_to_gain};
+use super::{Stereo, TICK, db_to_gain, over, vectorized};
 
 /// Slower motion goes around the clipper. Brown noise has so much that it would gate the rest.
 pub const BYPASS_BELOW_HZ: f32 = 10.0;
@@ -71,23 +71,41 @@ impl Drive {
     #[inline]
     pub fn process(&mut self, audio: &mut Stereo, frames: Range<usize>) {
         if !self.hardness.iter().all(Spline::is_zero) {
-            self.clip(audio, frames);
+            self.run(audio, frames);
         }
     }
 
+    #[inline(never)]
+    fn run(&mut self, audio: &mut Stereo, frames: Range<usize>) {
+        vectorized!(self.clip(audio, frames));
+    }
+
+    #[inline(always)]
     fn clip(&mut self, audio: &mut Stereo, frames: Range<usize>) {
-        let ends_tick = frames.end == TICK;
-        for frame in frames {
-            let (input, hardness) =
-                (StereoPair::read(audio, frame), StereoPair::of(&self.hardness, frame));
-            let fast = self.split.step(input, &self.tuned).high;
-            let root = |x: StereoPair| (x * hardness).map(|x| (1.0 + x * x).sqrt());
-            let gain = StereoPair::of(&self.makeup, frame) / (root(fast) + root(self.last));
-            (input + (fast + self.last) * (gain - StereoPair::both(0.5))).write(audio, frame);
-            self.last = fast;
+        // Only the filter has to go frame by frame. Each side begins with the frame before the tick.
+        let (mut fast, mut split) = ([[0.0; TICK + 1]; 2], self.split);
+        [fast[0][frames.start], fast[1][frames.start]] = self.last.0;
+        for frame in frames.start..frames.end.min(TICK) {
+            self.last = split.step(StereoPair::read(audio, frame), &self.tuned).high;
+            [fast[0][frame + 1], fast[1][frame + 1]] = self.last.0;
         }
-        if ends_tick {
-            self.split.flush();
+        if frames.end == TICK {
+            split.flush();
+        }
+        self.split = split;
+        for (side, (audio, fast)) in audio.iter_mut().zip(&fast).enumerate() {
+            let (hardness, makeup) = (self.hardness[side], self.makeup[side]);
+            over(
+                frames.clone(),
+                #[inline(always)]
+                |frame| {
+                    let (k, last, now) =
+                        (f64::from(hardness.at(frame)), fast[frame], fast[frame + 1]);
+                    let root = |x: f64| (1.0 + (x * k) * (x * k)).sqrt();
+                    let gain = f64::from(makeup.at(frame)) / (root(now) + root(last));
+                    audio[frame] = (f64::from(audio[frame]) + (now + last) * (gain - 0.5)) as f32;
+                },
+            );
         }
     }
 }

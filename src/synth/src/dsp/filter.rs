@@ -183,8 +183,12 @@ impl Filter {
         [self.pitch, self.damping, self.gain] = Default::default();
         (self.sections, self.rumble) = Default::default();
         if topology.response == Response::Comb {
-            self.combs.iter_mut().for_each(Delay::clear);
+            self.clear_combs();
         }
+    }
+
+    pub fn clear_combs(&mut self) {
+        self.combs.iter_mut().for_each(Delay::clear);
     }
 
     pub fn tune(&mut self, channel: usize, tuning: &Coefficients) {
@@ -193,12 +197,20 @@ impl Filter {
         self.gain[channel].push(tuning.gain);
     }
 
+    #[inline]
     pub fn process(
         &mut self,
         audio: &mut Stereo,
         frames: Range<usize>,
         interpolator: &Interpolator,
     ) {
+        if self.topology.response != Response::Off {
+            self.filter(audio, frames, interpolator);
+        }
+    }
+
+    #[inline(never)]
+    fn filter(&mut self, audio: &mut Stereo, frames: Range<usize>, interpolator: &Interpolator) {
         let ends_tick = frames.end == TICK;
         let fixed = |_| StereoPair::both(BUTTERWORTH[0]);
         match self.topology.response {

@@ -16,6 +16,7 @@ pub mod drive;
 pub mod echo;
 pub mod envelope;
 pub mod filter;
+pub mod inverse_fft;
 pub mod lazy_buffer;
 pub mod limiter;
 pub mod memo;

@@ -102,10 +102,15 @@ impl Reverb {
     }
 
     /// `audio` begins `offset` frames into the tick, and ends within it unless the reverb is off.
+    #[inline]
     pub fn process(&mut self, audio: &mut [&mut [f32]; 2], offset: usize) {
-        if self.wet.is_zero() {
-            return;
+        if !self.wet.is_zero() {
+            self.mix(audio, offset);
         }
+    }
+
+    #[inline(never)]
+    fn mix(&mut self, audio: &mut [&mut [f32]; 2], offset: usize) {
         let frames = offset..TICK.min(offset + audio[0].len());
         let is_heard = |sample: &f32| sample.abs() > SILENCE;
         let (mut sent, mut wet) = ([[0.0; TICK]; 2], [[0.0; TICK]; 2]);

@@ -1,6 +1,6 @@
 //! White noise from random words.
 
-use fearless_simd::{f32x8, prelude::*, u32x8};
+use fearless_simd::{f32x8, f32x16, prelude::*, u32x8, u32x16};
 
 /// Lifts the tails of a triangular distribution until its kurtosis is 3. Its sixth moment is then
 /// 14.9 where a Gaussian has 15, and it ends at 3.7 standard deviations.
@@ -11,8 +11,19 @@ const DEVIATION: f32 = 0.432_191_84;
 /// Eight samples that are close to Gaussian, yet bounded.
 #[inline(always)]
 pub fn gaussian<S: Simd>(words: u32x8<S>, deviation: f32) -> f32x8<S> {
-    let x =
-        ((words >> 16) - (words & 0xffff)).cast_signed().to_float::<f32x8<S>>() * (1.0 / 65_536.0);
+    lift_tails(((words >> 16) - (words & 0xffff)).cast_signed().to_float::<f32x8<S>>(), deviation)
+}
+
+/// Sixteen of them.
+#[inline(always)]
+pub fn gaussian_16<S: Simd>(words: u32x16<S>, deviation: f32) -> f32x16<S> {
+    lift_tails(((words >> 16) - (words & 0xffff)).cast_signed().to_float::<f32x16<S>>(), deviation)
+}
+
+/// `triangular` lies within ±2¹⁶.
+#[inline(always)]
+fn lift_tails<S: Simd, V: SimdFloat<S, Element = f32>>(triangular: V, deviation: f32) -> V {
+    let x = triangular * (1.0 / 65_536.0);
     let (fourth, scale) = ((x * x) * (x * x), deviation * (1.0 / DEVIATION));
     x * (fourth * fourth * (TAIL * scale) + scale)
 }

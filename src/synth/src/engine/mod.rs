@@ -8,6 +8,7 @@ pub(crate) mod output;
 mod readout;
 mod rounding;
 pub(crate) mod stages;
+mod starting;
 mod voices;
 
 pub use cc_output::ControllerOut;
@@ -19,6 +20,7 @@ use self::cc_output::CcOutput;
 use self::keyboard::{Keyboard, NoteHandler};
 use self::looping::LoopPlan;
 use self::output::{Space, SpaceSettings};
+use self::starting::WarmDrone;
 use self::voices::{VoicePool, WARM_UP_S};
 use crate::config::AudioConfig;
 use crate::context::VoiceContext;
@@ -35,7 +37,6 @@ use crate::params::{MODULATORS, Param, ParamId, Section};
 use crate::patch::Patch;
 use crate::setup::{SAMPLE_RATES, Setup};
 use crate::smoother::ParamSmoother;
-use crate::source::generator::Class;
 use crate::timeline::Timeline;
 use crate::tuning::Tuning;
 
@@ -53,8 +54,8 @@ enum Stage {
     /// Nothing has been played since the last reset.
     Fresh,
     Running,
-    /// The song has jumped, and the voices have yet to follow.
-    Jumped,
+    /// The song has jumped, and the voices follow on this frame.
+    Jumped(i64),
 }
 
 /// Plays a [`Patch`] in stereo. It starts at song position 0, playing, at 120 beats a minute.
@@ -78,6 +79,8 @@ pub struct Engine {
     entering_mode: bool,
     /// Whether the next drone starts with no warm-up.
     starts_cold: bool,
+    /// A drone that has warmed up ahead of the first frame.
+    warm: Option<WarmDrone>,
 }
 
 impl Engine {
@@ -114,6 +117,7 @@ impl Engine {
             stage: Stage::Fresh,
             entering_mode: false,
             starts_cold: false,
+            warm: None,
         })
     }
 
@@ -132,12 +136,6 @@ impl Engine {
         self.cc_output.reset();
         (self.frame, self.stage, self.looping, self.entering_mode) = (0, Stage::Fresh, None, false);
         self.starts_cold = false;
-    }
-
-    /// Spares the next drone its warm-up, for a caller that fades it in. The warm-ups of a whole scene
-    /// would not fit into one block.
-    pub(crate) fn start_cold(&mut self) {
-        self.starts_cold = true;
     }
 
     /// Glides to a value from the next frame on, or jumps if nothing has been played yet.
@@ -202,6 +200,9 @@ impl Engine {
     pub(crate) fn set_data(&mut self, patch: &Patch) {
         self.set_tuning(&patch.tuning);
         let VoiceContext { config, knobs, last_event, .. } = &mut *self.context;
+        if (&knobs.patch.drawings, &knobs.patch.data) != (&patch.drawings, &patch.data) {
+            self.warm = None;
+        }
         knobs.patch.drawings = patch.drawings;
         for (own, data) in knobs.patch.data.iter_mut().zip(&patch.data) {
             if own != data {
@@ -219,11 +220,19 @@ impl Engine {
 
     /// Follows a song. A host calls this before each block, and a renderer at each change of tempo.
     pub fn set_transport(&mut self, transport: Transport) {
+        self.follow_song(transport, 0);
+    }
+
+    /// After a jump, a drone plays on for so many `frames` before the next one starts.
+    pub(crate) fn follow_song(&mut self, transport: Transport, frames: i64) {
         let (begun, was_playing) = (self.stage != Stage::Fresh, self.context.timeline.playing);
         let jumped = self.context.timeline.follow(transport, self.frame, !begun);
         let stopped = was_playing && !transport.playing;
         if begun && jumped {
-            self.stage = Stage::Jumped;
+            if self.stage == Stage::Running {
+                let waits = self.context.patch().mode() == Mode::Drone;
+                self.stage = Stage::Jumped(self.frame + if waits { frames } else { 0 });
+            }
             self.context.knobs.snap(self.frame);
         } else if begun && stopped && self.context.patch().mode() == Mode::Transport {
             self.voices.sounding().for_each(|voice| voice.release(self.frame));
@@ -332,6 +341,9 @@ impl Engine {
                 has_input || sidechain.is_some() || total - done <= TICK || self.needs_ticks();
             let mut count =
                 (total - done).min(if needs_ticks { TICK } else { LONGEST_STRETCH } - offset);
+            if let Stage::Jumped(due) = self.stage {
+                count = count.min((due - self.frame) as usize);
+            }
             if let Some(plan) = self.looping {
                 count = count.min(plan.advance(self.frame, &mut self.voices, &mut self.context));
             }
@@ -364,7 +376,8 @@ impl Engine {
             || self.sends_controllers()
             || self.context.values()[Global::SpaceMix] > 0.0
             || !self.output.is_off()
-            || self.is_stage
+            // Stages must take their voices in one order.
+            || self.is_stage && self.voices.all.iter().filter(|voice| voice.sounding).count() > 1
     }
 
     fn sends_controllers(&self) -> bool {
@@ -388,65 +401,6 @@ impl Engine {
             self.voices.global.tick(&self.context, self.frame);
         }
         self.cc_output.send(&mut self.voices.global.modulation, &self.context, self.frame, offset);
-    }
-
-    /// Starts, or follows a jump or a new mode. That waits until now so as to take in all that was set
-    /// on this frame.
-    fn begin(&mut self) {
-        match std::mem::replace(&mut self.stage, Stage::Running) {
-            Stage::Fresh => {
-                self.voices.global.prime(&self.context, self.frame);
-                self.start_drone(false);
-            }
-            Stage::Jumped => self.locate(),
-            Stage::Running => {}
-        }
-        // A jump on the same frame has started the new mode's drone already.
-        if std::mem::take(&mut self.entering_mode) && self.voices.alive().next().is_none() {
-            self.start_drone(true);
-        }
-    }
-
-    fn wants_drone(&self) -> bool {
-        match self.context.patch().mode() {
-            Mode::Keys => false,
-            Mode::Drone => true,
-            Mode::Transport => self.context.timeline.playing,
-        }
-    }
-
-    fn start_drone(&mut self, fades_in: bool) {
-        if self.wants_drone() {
-            let seconds = if std::mem::take(&mut self.starts_cold) { 0.0 } else { WARM_UP_S };
-            let (warm_up, loop_frames) =
-                (self.context.config.frames(seconds), self.looping.map(|plan| plan.frames));
-            let slot = self.voices.start_drone(&self.context, self.frame, warm_up, loop_frames);
-            self.voices.all[slot].fade_in = fades_in.then(|| self.voices.quick_fade(self.frame));
-        }
-    }
-
-    /// The song has started or jumped.
-    fn locate(&mut self) {
-        self.context.last_event = self.frame;
-        // The last key is forgotten, so that the same start gives the same sound.
-        if self.keyboard.forget_if_idle() {
-            self.voices.global.state = NoteState::drone();
-        }
-        self.voices.global.prime(&self.context, self.frame);
-
-        // The input alone has no position to follow, and must not be disturbed.
-        let (patch, song) = (self.context.patch(), self.context.timeline.song_origin);
-        let generates = patch
-            .sources()
-            .iter()
-            .filter_map(|source| source.info())
-            .any(|info| info.class != Class::Input);
-        if generates || self.context.matrix.read.contains(&true) || patch.mode() == Mode::Transport
-        {
-            self.voices.fade_out_where(self.frame, |voice| !voice.is_note());
-            self.start_drone(true);
-        }
-        self.voices.alive().for_each(|voice| voice.modulation.origins.song = song);
     }
 }
 

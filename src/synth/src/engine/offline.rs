@@ -115,7 +115,8 @@ impl Engine {
         } else {
             -(memory + plan.lead).min(frames + plan.lead - 1) - 1
         };
-        (self.stage, self.frame, self.looping) = (Stage::Running, first, Some(plan));
+        (self.stage, self.frame, self.looping, self.warm) =
+            (Stage::Running, first, Some(plan), None);
         plan.start_pass(-passes * frames, first, &mut self.voices, &mut self.context);
         if passes > 2 {
             self.discard(plan.lead);

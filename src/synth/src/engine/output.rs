@@ -139,7 +139,7 @@ impl Space {
         }
         let gain = if knobs.is_moving(volume) { 1.0 } else { gain(frame) };
         for side in audio {
-            clipper::scale_and_clip(side, gain, self.limits);
+            clipper::scale_and_clip(side, gain, self.limits.then_some(1.0));
         }
     }
 }

@@ -34,13 +34,14 @@ impl Engine {
     /// From now on it renders nothing but the sources of these layers.
     pub(crate) fn send_sources(&mut self, layers: [bool; LAYERS]) {
         self.voices.memory.relay.roles = layers.map(|it| if it { Role::Send } else { Role::Skip });
-        self.detach_output();
+        self.is_stage = true;
     }
 
     /// From now on it takes all sources from engines that have had the same calls.
     pub(crate) fn receive_sources(&mut self) {
         self.voices.memory.relay.roles = [Role::Receive; LAYERS];
-        self.is_stage = true;
+        // The others will hand over a warm-up too.
+        (self.is_stage, self.warm) = (true, None);
     }
 
     /// From now on it leaves the sum of the voices as it is. The volume must no longer change.

@@ -51,14 +51,13 @@ impl VoicePool {
         let mut samples = 0;
         let voice =
             |slot| Voice::new(sample_rate, || SourceSlot::new(slot >= 2 * notes, &mut samples));
-        let all: Vec<_> = (0..2 * notes + drones).map(voice).collect();
-        let mut memory = SourceMemory::new(samples);
+        let mut all: Vec<_> = (0..2 * notes + drones).map(voice).collect();
+        let mut memory = SourceMemory::new(samples, live);
         if live {
             // Each kind takes its first free voice, so the later ones are only for those that fade.
-            let first_used = all[..notes].iter().chain(&all[2 * notes..][..drones.min(2)]);
-            first_used
-                .flat_map(|voice| &voice.layers)
-                .for_each(|layer| memory.prefault(&layer.source));
+            let (for_notes, for_drones) = all.split_at_mut(2 * notes);
+            let first_used = for_notes[..notes].iter_mut().chain(&mut for_drones[..drones.min(2)]);
+            first_used.flat_map(|voice| &mut voice.layers).for_each(|it| it.prefault(&mut memory));
         }
         Self {
             all,

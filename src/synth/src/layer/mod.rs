@@ -95,6 +95,12 @@ impl Layer {
         }
     }
 
+    /// Has the system provide its largest buffers now, and not when a note first needs them.
+    pub fn prefault(&mut self, memory: &mut SourceMemory) {
+        memory.prefault(&self.source);
+        self.filter.clear_combs();
+    }
+
     pub fn start(&mut self, voice_start: VoiceStart) {
         self.voice_start = voice_start;
         (self.structure, self.class, self.gain, self.decay) = Default::default();
@@ -184,8 +190,9 @@ impl Layer {
         }
         self.drive.restart();
         self.filter.restart(structure.filter);
-        (self.shaping, self.low_cut, self.high_cut, self.guards, self.linear_gain) =
-            Default::default();
+        self.low_cut.restart();
+        self.high_cut.restart();
+        (self.shaping, self.guards, self.linear_gain) = Default::default();
     }
 
     /// Tunes every unit of one side, and returns that side's gain.

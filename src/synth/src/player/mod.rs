@@ -22,6 +22,7 @@ use self::fade::Fade;
 use self::output::OutputStage;
 use self::score::Score;
 use self::track::Track;
+use crate::dsp::TICK;
 use crate::engine::{ControllerOut, Readout, Rounded, Sidechain};
 use crate::error::Error;
 use crate::event::{Cue, DEFAULT_BPM, Event, NoteRef, Transport};
@@ -65,7 +66,11 @@ impl Player {
         let score = Score::new(setup, sound);
         let mut channels = Vec::with_capacity(CHANNELS);
         for part in 0..sound.parts().len() {
-            channels.push(Channel::new(Track::new(setup, &score.sound, part)?, part));
+            let mut track = Track::new(setup, &score.sound, part)?;
+            if setup.live {
+                track.warm_up_ahead(&score, part);
+            }
+            channels.push(Channel::new(track, part));
         }
         Ok(Self {
             score,
@@ -114,7 +119,10 @@ impl Player {
     /// Follows a song. A host calls this before each block.
     pub fn set_transport(&mut self, transport: Transport) {
         self.timeline.follow(transport, self.frame, self.frame == 0);
-        tracks(&mut self.channels).for_each(|(_, track)| track.engine.set_transport(transport));
+        // After a jump the parts take turns to warm up, since all of them would not fit into one block.
+        for (part, track) in tracks(&mut self.channels) {
+            track.engine.follow_song(transport, (part * TICK) as i64);
+        }
     }
 
     /// Has it play these cues, each at its time in seconds. They must be in order.
@@ -201,7 +209,9 @@ impl Player {
                 done,
             );
             let is_sum = self.channels.len() > 1 || self.score.sound.is_scene();
-            self.output.process(&mut audio, is_sum || self.always_turns_down);
+            let input =
+                has_input.then(|| self.scratch[0].each_ref().map(|side| &side[..span.len()]));
+            self.output.process(&mut audio, input, is_sum || self.always_turns_down);
             self.fade.process(&mut audio);
             (self.frame, done) = (self.frame + span.len() as i64, span.end);
         }

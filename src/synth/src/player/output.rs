@@ -4,6 +4,9 @@
 //! turned down instead. With nothing to look ahead to, the first peak that is too high can only be
 //! held at full scale. So the gain then falls further, to leave room for the peaks that follow, and
 //! comes back so slowly that it bends no waveform.
+//!
+//! A track in a DAW may pass full scale before it gets here, and should not be bent for that. So both begin
+//! only above the input's highest peak so far, up to [`HIGHEST_KNEE`].
 
 use crate::dsp::clipper;
 use crate::setup::Setup;
@@ -16,10 +19,15 @@ const GLIDE_S: f32 = 0.05;
 const HOLD_S: f32 = 2.0;
 const RELEASE_DB_PER_S: f32 = 2.0;
 
+/// +5.6 dBFS, which leaves a little room to bend in.
+const HIGHEST_KNEE: f32 = 1.9;
+
 pub struct OutputStage {
     /// The largest magnitude since the last reset, before anything was done about it.
     pub peak: f32,
     setup: Setup,
+    /// All up to here is left untouched.
+    knee: f32,
     gain: f64,
     /// The recent peak while it turns down, or else 0, and the frames for which it still holds.
     held: (f64, u32),
@@ -27,21 +35,40 @@ pub struct OutputStage {
 
 impl OutputStage {
     pub fn new(setup: Setup) -> Self {
-        Self { peak: 0.0, setup, gain: 1.0, held: (0.0, 0) }
+        Self { peak: 0.0, setup, knee: 1.0, gain: 1.0, held: (0.0, 0) }
     }
 
     pub fn reset(&mut self) {
         *self = Self::new(self.setup);
     }
 
-    pub fn process(&mut self, audio: &mut [&mut [f32]; 2], is_sum: bool) {
-        if self.setup.limits {
-            let peaks = audio.each_mut().map(|side| clipper::scale_and_clip(side, 1.0, !is_sum));
-            let peak = peaks[0].max(peaks[1]);
-            self.peak = self.peak.max(peak);
-            if is_sum && peak > 1.0 || self.gain < 1.0 {
-                self.turn_down(audio);
-            }
+    pub fn process(
+        &mut self,
+        [left, right]: &mut [&mut [f32]; 2],
+        input: Option<[&[f32]; 2]>,
+        is_sum: bool,
+    ) {
+        let hottest = |frame: usize| {
+            let sizes = input.map(|sides| sides.map(|side| clipper::sanitize(side[frame]).abs()));
+            sizes.map_or(0.0, |[left, right]| left.max(right).min(HIGHEST_KNEE))
+        };
+        let mut done = 0;
+        while done < left.len() && self.setup.limits {
+            self.knee = self.knee.max(hottest(done));
+            let rise = input.and_then(|_| (done..left.len()).find(|&at| hottest(at) > self.knee));
+            let end = rise.unwrap_or(left.len());
+            self.hold_down(&mut [&mut left[done..end], &mut right[done..end]], is_sum);
+            done = end;
+        }
+    }
+
+    fn hold_down(&mut self, audio: &mut [&mut [f32]; 2], is_sum: bool) {
+        let knee = (!is_sum).then_some(self.knee);
+        let peaks = audio.each_mut().map(|side| clipper::scale_and_clip(side, 1.0, knee));
+        let peak = peaks[0].max(peaks[1]);
+        self.peak = self.peak.max(peak);
+        if is_sum && peak > self.knee || self.gain < 1.0 {
+            self.turn_down(audio);
         }
     }
 
@@ -50,7 +77,7 @@ impl OutputStage {
         let speed = f64::from(GLIDE_S * rate).recip();
         let release = 1.0 - f64::from(RELEASE_DB_PER_S / 20.0 / rate) * std::f64::consts::LN_10;
         for (left, right) in left.iter_mut().zip(&mut **right) {
-            let size = f64::from(left.abs().max(right.abs()));
+            let size = f64::from(left.abs().max(right.abs())) / f64::from(self.knee);
             if self.gain == 1.0 && size <= 1.0 {
                 continue;
             }

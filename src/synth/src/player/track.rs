@@ -43,6 +43,17 @@ impl Track {
         Ok(Box::new(Self { engine, sought, steering, next_cue, position, next_point }))
     }
 
+    /// Has a drone warm up now for the song's start, and not in the first block.
+    pub fn warm_up_ahead(&mut self, score: &Score, part: usize) {
+        self.steering.advance(&mut self.engine, (score, part), [0; 2], true);
+        self.take_points(score, part, 0, true);
+        if !self.steering.rests {
+            self.engine.warm_up_ahead();
+        }
+        self.reset();
+        self.engine.set_patch(&score.sound.parts()[part].patch);
+    }
+
     pub fn reset(&mut self) {
         self.engine.reset();
         (self.sought, self.steering, self.next_cue, self.position) = Default::default();

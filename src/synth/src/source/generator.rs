@@ -183,6 +183,9 @@ pub trait Generator: Sized {
     /// Working memory that all voices share, or `()`.
     type Scratch: Default;
 
+    /// Has the system provide the working memory now, for an engine with deadlines.
+    fn prefault(_: &mut Self::Scratch) {}
+
     fn new(start: &Start) -> Self;
 
     /// Takes one channel's settings: before the first block, and then whenever they may have moved.

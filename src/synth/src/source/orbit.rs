@@ -1,5 +1,6 @@
 //! The `orbit` source: a tone whose cycle is one trip around a circle in a field of noise.
 
+mod field;
 mod oscillator;
 pub mod shape;
 pub mod wavetable;

@@ -14,6 +14,9 @@ use crate::dsp::{NOMINAL_RMS, Stereo};
 use crate::input::InputHistory;
 use crate::params::table::Source;
 
+/// The samples in a cache line. Each buffer begins on one, so that no vector straddles two.
+const LINE: usize = 16;
+
 /// What a layer asks its source to render.
 pub struct Request<'a> {
     /// From the voice's origin.
@@ -50,18 +53,25 @@ pub struct SourceMemory {
     /// Every layer's buffer, in one allocation. That is large enough to come straight from the
     /// system as zeroed pages, which cost nothing until they are written.
     buffers: Vec<f32>,
+    /// Where in it the first cache line begins.
+    start: usize,
     scratch: Scratch,
     pub relay: Relay,
 }
 
 impl SourceMemory {
-    pub fn new(samples: usize) -> Self {
-        Self { buffers: vec![0.0; samples], scratch: Scratch::default(), relay: Relay::default() }
+    pub fn new(samples: usize, is_live: bool) -> Self {
+        let (buffers, mut scratch) = (vec![0.0; samples + LINE], Scratch::default());
+        if is_live {
+            scratch.prefault();
+        }
+        let start = (buffers.as_ptr().addr() / size_of::<f32>()).wrapping_neg() % LINE;
+        Self { buffers, start, scratch, relay: Relay::default() }
     }
 
-    /// Has the system provide a slot's buffer now, and not when a note first needs it.
+    /// Has the system provide a slot's buffer now.
     pub fn prefault(&mut self, slot: &SourceSlot) {
-        std::hint::black_box(&mut self.buffers[slot.buffer.clone()]).fill(0.0);
+        std::hint::black_box(&mut self.buffers[self.start..][slot.buffer.clone()]).fill(0.0);
     }
 }
 
@@ -70,7 +80,7 @@ impl SourceSlot {
     pub fn new(for_drones: bool, used: &mut usize) -> Self {
         let needs = Source::ALL.iter().filter_map(|source| source.info());
         let samples = needs.flat_map(|info| &info.buffer_samples[..=usize::from(for_drones)]).max();
-        let first = std::mem::replace(used, *used + samples.unwrap_or(&0));
+        let first = std::mem::replace(used, *used + samples.unwrap_or(&0).next_multiple_of(LINE));
         Self {
             running: Running::Off,
             class: None,
@@ -118,6 +128,12 @@ macro_rules! dispatch {
         #[derive(Default)]
         struct Scratch {
             $($module: <super::$module::$source as Generator>::Scratch,)*
+        }
+
+        impl Scratch {
+            fn prefault(&mut self) {
+                $(<super::$module::$source as Generator>::prefault(&mut self.$module);)*
+            }
         }
 
         #[allow(clippy::large_enum_variant, reason = "the audio thread cannot allocate a box")]
@@ -174,7 +190,7 @@ macro_rules! dispatch {
                             band: request.band,
                             tables: data.tables(&request.band.upsampling),
                             tables_changed: std::mem::take(&mut self.tables_changed),
-                            buffer: &mut memory.buffers[self.buffer.clone()],
+                            buffer: &mut memory.buffers[memory.start..][self.buffer.clone()],
                             scratch: &mut memory.scratch.$module,
                             sides: request.sides,
                             input: request.input,

@@ -96,6 +96,10 @@ impl Generator for Spectrum {
     type Data = Curve;
     type Scratch = FftBuffers;
 
+    fn prefault(scratch: &mut FftBuffers) {
+        (0..FRAME_SIZES.len()).for_each(|size| scratch.claim(size));
+    }
+
     fn new(start: &Start) -> Self {
         let [left, right] = start.streams.map(|streams| streams.seeds);
         let size = usize::from(start.voice.note_seed.is_none());

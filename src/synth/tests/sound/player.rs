@@ -3,7 +3,7 @@
 use assert_no_alloc::assert_no_alloc;
 use sough_synth::{
     Engine, Factory, Knob, Lane, Mix, Part, Player, Scene, Section, Setup, SharedSound, Sound,
-    Switching,
+    Switching, Transport,
 };
 
 use crate::support::*;
@@ -162,4 +162,77 @@ fn a_part_plays_on_undisturbed_while_others_fade_in_and_out() {
     let glide = gains(&mut live, &mut steady, SECOND / 5);
     near!(glide[SECOND / 8].into(), 0.1, 1e-4, "the new level");
     below!(peak(&differences(&glide)).into(), 1e-3, "its steepest step");
+}
+
+#[test]
+fn a_drone_that_warms_up_ahead_gives_the_bits_of_one_that_does_not() {
+    let song = |playing, frame, bpm| Transport {
+        playing,
+        frame: Some(frame),
+        bpm: Some(bpm),
+        beats: None,
+    };
+    let changes: [&dyn Fn(&mut Player); 7] = [
+        &|_| {},
+        &|player| player.reset(),
+        &|player| player.play(on(67)),
+        &|player| player.set(Knob::Part(0, id("layer1.cutoff")), 300.0),
+        &|player| player.set_transport(song(false, 0, 97.0)),
+        &|player| player.set_transport(song(true, 12_345, 120.0)),
+        &|player| player.seek(700, 0),
+    ];
+    let synced = format!(
+        "source=orbit filter=low mod1.sync=1/16 {}",
+        route(1, "mod1", "layer1.cutoff", 0.3)
+    );
+    let mut sounds =
+        Vec::from_iter(["weather", "beehive", "rain"].map(|it| Factory::find(it).unwrap().sound()));
+    sounds.push(scene(&[(&synced, 0.0), ("mode=transport", 0.0)]));
+    for (mut sound, number) in sounds.into_iter().zip(1..) {
+        sound.set_seed(number);
+        for (at, change) in changes.iter().enumerate() {
+            let [ahead, in_time] = [true, false].map(|live| {
+                let mut player = Player::new(Setup { live, ..Setup::new(RATE) }, &sound).unwrap();
+                change(&mut player);
+                play(&mut player, 3000)
+            });
+            assert!(ahead == in_time && peak(&ahead) > 1e-3, "sound {number}, change {at}");
+        }
+    }
+}
+
+#[test]
+fn after_a_jump_the_parts_join_in_whatever_the_blocks() {
+    let sound = scene(&[
+        ("slope=0 low_cut=0", 0.0),
+        ("source=line low_cut=0", 0.0),
+        ("slope=3 low_cut=0", 0.0),
+    ]);
+    let jump = Transport { playing: true, frame: Some(SECOND as i64), ..Transport::default() };
+    let [small, large] = [10, 2000].map(|frames| {
+        let mut player = player(&sound);
+        play(&mut player, 1001);
+        player.set_transport(jump);
+        Vec::from_iter((0..2000 / frames).flat_map(|_| play(&mut player, frames)))
+    });
+    assert_eq!(small, large);
+    // The third part waits for two ticks, and crosses over in 5 ms.
+    let (whole, joined) = (play(&mut player(&sound), SECOND + 2000), 2 * 64 + 240);
+    assert!(peak(&combine(&large[joined..], &whole[SECOND + joined..], -1.0)) < 1e-6);
+}
+
+#[test]
+fn a_hot_track_passes_untouched_and_nothing_passes_6_dbfs() {
+    let mut beside = scene(&[("mode=keys", 0.0), ("mode=keys", 0.0)]);
+    beside.keep_input();
+    for sound in [Factory::find("through").unwrap().sound(), beside] {
+        let tone = sine(100.0, RATE, 4800);
+        for (highest, is_untouched) in [(1.88, true), (50.0, false)] {
+            let input = Vec::from_iter(tone.iter().map(|it| it / peak(&tone) * highest));
+            let (mut left, mut right) = (input.clone(), input.clone());
+            player(&sound).process(&mut left, &mut right);
+            assert_eq!(left == input, is_untouched);
+            assert!(peak_db(&left) < 6.0);
+        }
+    }
 }

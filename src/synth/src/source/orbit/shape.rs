@@ -57,6 +57,11 @@ impl CycleShape {
         }
     }
 
+    /// It without what is done to the harmonics, which leaves what is read from the field.
+    pub fn circle(&self) -> Self {
+        Self { body: 0.0, band: f32::MAX, full_band: 0.0, white_trim: 1.0, ..*self }
+    }
+
     /// The field, and where in it the circle's middle lies.
     pub fn field(&self) -> (Noise, [f64; 3]) {
         let mut noise = Noise::new(self.basis.kind, self.seed);

@@ -4,15 +4,15 @@
 //! and fundamental. So a cycle is taken apart by FFT. The offset goes, the fundamental gets a
 //! fixed phase, which it then keeps as the timbre moves, and the whole gets a fixed power.
 
-use std::f32::consts::{PI, SQRT_2, TAU};
-use std::sync::{Arc, LazyLock};
+use std::f32::consts::{PI, SQRT_2};
+use std::sync::LazyLock;
 
-use realfft::num_complex::Complex32;
-use realfft::{ComplexToReal, RealToComplex};
-use sough_noise::{Curve, Kind};
+use num_complex::Complex32;
 use sough_support::FftPlanner;
 
-use super::shape::{CycleShape, FEWEST_POINTS, POINTS};
+use super::field::FieldReader;
+use super::shape::{CycleShape, POINTS};
+use crate::dsp::inverse_fft::InverseFft;
 use crate::dsp::{lerp, smoothstep};
 
 const MAX_HARMONICS: usize = POINTS / 2 - 1;
@@ -22,67 +22,41 @@ pub const LONGEST_TABLE: usize = 8192;
 const OVERSAMPLING: usize = 24;
 /// Harmonics fade out over this share of the band, so that a glide adds none with a jolt.
 const FADE: f32 = 0.12;
-/// A field that jumps along the drift is read this often per cell, and blended in between.
-const KEYFRAMES_PER_CELL: f64 = 2.0;
 
-/// What is the same for every engine.
-struct Plans {
-    circle: [Vec<f32>; 2],
-    /// A plan for each number of points, from the fewest up.
-    forward: Vec<Arc<dyn RealToComplex<f32>>>,
-    /// For each length of table from the shortest up: its plan, and the gain of each harmonic that
-    /// undoes the B-spline's droop.
-    inverse: Vec<(Arc<dyn ComplexToReal<f32>>, Vec<f32>)>,
-}
-
-static PLANS: LazyLock<Plans> = LazyLock::new(|| {
+/// For each length of table from the shortest up: its plan, and the gain of each harmonic that
+/// undoes the B-spline's droop.
+static PLANS: LazyLock<Vec<(InverseFft, Vec<f32>)>> = LazyLock::new(|| {
     let planner = FftPlanner::default();
-    let around = |wave: fn(f32) -> f32| {
-        (0..POINTS).map(|point| wave(TAU * point as f32 / POINTS as f32)).collect()
-    };
     let lift = |harmonic: usize, bits: u32| {
         let angle = PI * harmonic.max(1) as f32 / (1 << bits) as f32;
         let droop = angle / libm::sinf(angle);
         (droop * droop) * (droop * droop)
     };
-    Plans {
-        circle: [around(libm::cosf), around(libm::sinf)],
-        forward: (FEWEST_POINTS.ilog2()..=POINTS.ilog2())
-            .map(|bits| planner.forward(1 << bits))
-            .collect(),
-        inverse: (SHORTEST_TABLE.ilog2()..=LONGEST_TABLE.ilog2())
-            .map(|bits| {
-                (
-                    planner.inverse(1 << bits),
-                    (0..=MAX_HARMONICS).map(|harmonic| lift(harmonic, bits)).collect(),
-                )
-            })
-            .collect(),
-    }
+    let plan = |bits: u32| {
+        let lifts = (0..=MAX_HARMONICS).map(|harmonic| lift(harmonic, bits));
+        (InverseFft::new(&planner, 1 << bits), lifts.collect())
+    };
+    (SHORTEST_TABLE.ilog2()..=LONGEST_TABLE.ilog2()).map(plan).collect()
 });
 
 /// Makes the tables. All voices share one.
 pub struct WavetableBuilder {
-    plans: &'static Plans,
-    points: [Vec<f32>; 3],
-    cycles: [Vec<f32>; 2],
+    field: FieldReader,
     spectrum: Vec<Complex32>,
+    /// The last table, which both channels need if they play alike, and its shape and length.
     table: Vec<f32>,
+    built: Option<(CycleShape, usize)>,
     scratch: Vec<Complex32>,
 }
 
 impl Default for WavetableBuilder {
     fn default() -> Self {
-        let inverse = PLANS.inverse.iter().map(|(plan, _)| plan.get_scratch_len());
-        let scratch = inverse
-            .chain(PLANS.forward.iter().map(|plan| plan.get_scratch_len()))
-            .fold(0, usize::max);
+        let scratch = PLANS.iter().map(|(plan, _)| plan.scratch_len()).fold(0, usize::max);
         Self {
-            plans: &PLANS,
-            points: [(); 3].map(|()| vec![0.0; POINTS]),
-            cycles: [(); 2].map(|()| vec![0.0; POINTS]),
-            spectrum: vec![Complex32::ZERO; LONGEST_TABLE / 2 + 1],
+            field: FieldReader::default(),
+            spectrum: vec![Complex32::ZERO; LONGEST_TABLE / 2],
             table: vec![0.0; LONGEST_TABLE],
+            built: None,
             scratch: vec![Complex32::ZERO; scratch],
         }
     }
@@ -91,23 +65,16 @@ impl Default for WavetableBuilder {
 impl WavetableBuilder {
     /// The harmonics of a cycle with an RMS of 1, from DC up, as an inverse FFT takes them.
     pub fn harmonics(&mut self, shape: &CycleShape) -> &[Complex32] {
-        let (count, points) = (shape.harmonics(), shape.points());
+        let count = shape.harmonics();
         let (mut fundamental, mut overtones, mut lost) = (0.0, 0.0, 0.0);
         if shape.body < 1.0 && count > 1 {
-            self.read_field(shape, points);
-            // The lengths are those of the plan, which is all that could fail.
-            let _ = self.plans.forward[(points / FEWEST_POINTS).ilog2() as usize]
-                .process_with_scratch(
-                    &mut self.cycles[0][..points],
-                    &mut self.spectrum[..=points / 2],
-                    &mut self.scratch,
-                );
-            fundamental = self.spectrum[1].norm_sqr();
-            for (harmonic, bin) in self.spectrum[..=count].iter_mut().enumerate().skip(2) {
-                *bin *= smoothstep((1.0 - harmonic as f32 / shape.band) / FADE);
-                overtones += bin.norm_sqr();
+            let (raw, bins) = (self.field.spectrum(shape), &mut self.spectrum[2..=count]);
+            for ((bin, raw), harmonic) in bins.iter_mut().zip(&raw[2..]).zip(2..i32::MAX) {
+                *bin = raw * smoothstep((1.0 - harmonic as f32 / shape.band) / FADE);
             }
-            let audible = &self.spectrum[..(shape.full_band as usize).min(points / 2)];
+            (fundamental, overtones) =
+                (raw[1].norm_sqr(), bins.iter().map(Complex32::norm_sqr).sum());
+            let audible = &raw[..(shape.full_band as usize).min(raw.len() - 1)];
             lost = audible.iter().skip(count + 1).map(Complex32::norm_sqr).sum();
         }
         // The small term turns a flat cycle into a sine, and not into its rounding errors.
@@ -127,38 +94,27 @@ impl WavetableBuilder {
     /// Writes the B-spline coefficients of a cycle to the start of `table`, with the first three
     /// again at their end. It returns log₂ of their number.
     pub fn build(&mut self, shape: &CycleShape, table: &mut [f32]) -> u32 {
-        let count = self.harmonics(shape).len();
-        let length =
-            ((count - 1) * OVERSAMPLING).next_power_of_two().clamp(SHORTEST_TABLE, LONGEST_TABLE);
-        let (plan, lift) = &self.plans.inverse[(length / SHORTEST_TABLE).ilog2() as usize];
-        let spectrum = &mut self.spectrum[..=length / 2];
-        spectrum[..count].iter_mut().zip(lift).for_each(|(bin, lift)| *bin *= lift);
-        spectrum[count..].fill(Complex32::ZERO);
-        // The FFT writes out of order, which is slow in a table that has left the cache.
-        let _ = plan.process_with_scratch(spectrum, &mut self.table[..length], &mut self.scratch);
+        let length = match self.built {
+            Some((built, length)) if built == *shape => length,
+            _ => self.transform(shape),
+        };
+        self.built = Some((*shape, length));
         table[1..=length].copy_from_slice(&self.table[..length]);
         table[0] = table[length];
         table.copy_within(1..3, length + 1);
         length.ilog2()
     }
 
-    fn read_field(&mut self, shape: &CycleShape, count: usize) {
-        let (noise, [x, y, z]) = shape.field();
-        for (points, circle) in self.points.iter_mut().zip(&self.plans.circle) {
-            points
-                .iter_mut()
-                .zip(circle.iter().step_by(POINTS / count))
-                .for_each(|(point, unit)| *point = unit * shape.radius);
-        }
-        let [xs, ys, zs] = self.points.each_ref().map(|points| &points[..count]);
-        let [cycle, next] = self.cycles.each_mut().map(|cycle| &mut cycle[..count]);
-        if noise.kind != Kind::White && noise.curve != Curve::Hold {
-            return noise.fill_3d([x, y, z], xs, ys, zs, cycle);
-        }
-        let keyframe = libm::floor(z * KEYFRAMES_PER_CELL);
-        noise.fill_3d([x, y, keyframe / KEYFRAMES_PER_CELL], xs, ys, zs, cycle);
-        noise.fill_3d([x, y, (keyframe + 1.0) / KEYFRAMES_PER_CELL], xs, ys, zs, next);
-        let share = smoothstep((z * KEYFRAMES_PER_CELL - keyframe) as f32);
-        cycle.iter_mut().zip(next).for_each(|(point, next)| *point = lerp(*point, *next, share));
+    /// Fills its own table, and returns the length. The FFT writes out of order, which would be slow in
+    /// a voice's table that has left the cache.
+    fn transform(&mut self, shape: &CycleShape) -> usize {
+        let count = self.harmonics(shape).len();
+        let length =
+            ((count - 1) * OVERSAMPLING).next_power_of_two().clamp(SHORTEST_TABLE, LONGEST_TABLE);
+        let (plan, lift) = &PLANS[(length / SHORTEST_TABLE).ilog2() as usize];
+        let spectrum = &mut self.spectrum[..length / 2];
+        spectrum[..count].iter_mut().zip(lift).for_each(|(bin, lift)| *bin *= lift);
+        plan.run(spectrum, count, &mut self.table[..length], &mut self.scratch);
+        length
     }
 }

@@ -5,15 +5,15 @@
 //! the Vorbis window, whose squares add up to 1, so the power does not ripple.
 
 use std::f32::consts::{FRAC_PI_2, PI};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use fearless_simd::prelude::*;
-use realfft::ComplexToReal;
-use realfft::num_complex::Complex32;
+use fearless_simd::{f32x8, prelude::*};
+use num_complex::Complex32;
 use sough_noise::hash;
 use sough_support::FftPlanner;
 
-use crate::dsp::white::gaussian;
+use crate::dsp::inverse_fft::InverseFft;
+use crate::dsp::white::gaussian_16;
 use crate::dsp::{Block, TICK, vectorized};
 
 /// For a note, which must start cheaply, and for a drone: bins of 2.9 and 0.73 Hz at 48 kHz.
@@ -22,7 +22,7 @@ pub const FRAME_SIZES: [usize; 2] = [1 << 14, 1 << 16];
 pub const WINDOW_VARIANCE: f64 = 0.308_425;
 
 struct Plan {
-    inverse: Arc<dyn ComplexToReal<f32>>,
+    inverse: InverseFft,
     /// The rising half.
     window: Vec<f32>,
 }
@@ -34,7 +34,10 @@ static PLANS: LazyLock<[Plan; 2]> = LazyLock::new(|| {
             let sine = libm::sinf(PI * (frame as f32 + 0.5) / size as f32);
             libm::sinf(FRAC_PI_2 * sine * sine)
         };
-        Plan { inverse: planner.inverse(size), window: (0..size / 2).map(window).collect() }
+        Plan {
+            inverse: InverseFft::new(&planner, size),
+            window: (0..size / 2).map(window).collect(),
+        }
     })
 });
 
@@ -47,12 +50,22 @@ pub struct FftBuffers {
 
 impl Default for FftBuffers {
     fn default() -> Self {
-        let scratch = PLANS.iter().map(|plan| plan.inverse.get_scratch_len()).fold(0, usize::max);
+        let scratch = PLANS.iter().map(|plan| plan.inverse.scratch_len()).fold(0, usize::max);
         Self {
-            bins: Vec::with_capacity(FRAME_SIZES[1] / 2 + 1),
+            bins: Vec::with_capacity(FRAME_SIZES[1] / 2),
             frame: Vec::with_capacity(FRAME_SIZES[1]),
             scratch: Vec::with_capacity(scratch),
         }
+    }
+}
+
+impl FftBuffers {
+    /// Makes them large enough for one of the [`FRAME_SIZES`]. That does not allocate.
+    pub fn claim(&mut self, size: usize) {
+        let scratch = PLANS[size].inverse.scratch_len();
+        self.bins.resize(self.bins.len().max(FRAME_SIZES[size] / 2), Complex32::ZERO);
+        self.frame.resize(self.frame.len().max(FRAME_SIZES[size]), 0.0);
+        self.scratch.resize(self.scratch.len().max(scratch), Complex32::ZERO);
     }
 }
 
@@ -123,37 +136,34 @@ impl NoiseStream {
         work: &mut FftBuffers,
     ) {
         let (Plan { inverse, window }, half) = (&PLANS[self.size], buffer.len() / 2);
-        let FftBuffers { bins, frame, scratch } = work;
-        bins.resize(half + 1, Complex32::ZERO);
-        frame.resize(2 * half, 0.0);
-        scratch.resize(inverse.get_scratch_len(), Complex32::ZERO);
+        work.claim(self.size);
+        let (bins, frame) = (&mut work.bins[..half], &mut work.frame[..2 * half]);
         let seed = hash::mix(self.seed, number as u64);
-        vectorized!(simd => draw(simd, seed, amplitudes, bins));
-        (bins[0], bins[half]) = (Complex32::ZERO, Complex32::ZERO);
-        // The lengths are those of the plan and both ends are real, which is all that could fail.
-        let _ = inverse.process_with_scratch(bins, frame, scratch);
-        let ((finished, tail), (early, late)) = (buffer.split_at_mut(half), frame.split_at(half));
-        for (((finished, tail), early), rising) in
-            finished.iter_mut().zip(&*tail).zip(early).zip(window)
-        {
-            *finished = tail + early * rising;
-        }
-        for ((tail, late), falling) in tail.iter_mut().zip(late).zip(window.iter().rev()) {
-            *tail = late * falling;
-        }
+        vectorized!(widest simd => draw(simd, seed, amplitudes, bytemuck::cast_slice_mut(bins)));
+        inverse.run(bins, half, frame, &mut work.scratch);
+        vectorized!(overlap(frame, window, buffer));
     }
 }
 
+/// Fills the real and the imaginary `parts` of the bins.
 #[inline(always)]
-fn draw(simd: impl Simd, seed: u64, amplitudes: &[f32], bins: &mut [Complex32]) {
+fn draw(simd: impl Simd, seed: u64, amplitudes: &[f32], parts: &mut [f32]) {
     let mut run = hash::Run::new(simd, seed, 0);
-    for (bins, amplitudes) in
-        bins.as_chunks_mut::<4>().0.iter_mut().zip(amplitudes.as_chunks::<4>().0)
-    {
-        let parts = gaussian(run.draw(), 1.0).to_array();
-        for index in 0..4 {
-            bins[index] =
-                Complex32::new(parts[2 * index], parts[2 * index + 1]) * amplitudes[index];
-        }
+    for (parts, &amplitudes) in parts.as_chunks_mut().0.iter_mut().zip(amplitudes.as_chunks().0) {
+        let amplitudes = f32x8::load_array(simd, amplitudes);
+        let (low, high) = amplitudes.interleave(amplitudes);
+        *parts = (gaussian_16(run.draw_16(), 1.0) * low.combine(high)).to_array();
+    }
+}
+
+/// Finishes a hop with the frame's first half, and keeps its second half.
+#[inline(always)]
+fn overlap(frame: &[f32], window: &[f32], buffer: &mut [f32]) {
+    let half = window.len();
+    let ((finished, tail), (early, late)) = (buffer.split_at_mut(half), frame.split_at(half));
+    let (tail, late) = (&mut tail[..half], &late[..half]);
+    for at in 0..half {
+        finished[at] = tail[at] + early[at] * window[at];
+        tail[at] = late[at] * window[half - 1 - at];
     }
 }

@@ -3,7 +3,7 @@
 //! Each kind is made into a few waveforms in advance. A part of one is a burst of noise through the
 //! minimum-phase filter that has the part's spectrum, so it starts as suddenly as that spectrum allows.
 
-use realfft::num_complex::Complex32;
+use num_complex::Complex32;
 use sough_noise::{Phase, hash};
 use sough_support::FftPlanner;
 

@@ -6,7 +6,7 @@
 
 use std::array::from_fn;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, prelude::*};
 use sough_noise::{Phase, hash};
 
 use super::common::{Channel, cycles, fit_to_loop};
@@ -14,7 +14,7 @@ use super::model::{Event, Model, Rate, Rhythm, quantile};
 use super::scale::{BANDS, Bands};
 use super::statistics::{MAX_RANK, MAX_RATES, SLOTS, slot_start};
 use crate::dsp::white::gaussian;
-use crate::dsp::{halve, lerp, sine, sum_lanes};
+use crate::dsp::{halve, lerp, sine, sum_lanes, vectorized};
 
 /// The floats that hold two cells of each rate, as real and imaginary parts.
 pub const SCRATCH: usize = MAX_RATES * 4 * BANDS;
@@ -160,31 +160,55 @@ impl Gains {
         time: Phase,
         scratch: &mut [f32],
     ) -> Bands {
-        let mut sum = [0.0; BANDS];
         let rooms =
             scratch.as_chunks_mut::<BANDS>().0.as_chunks_mut::<2>().0.as_chunks_mut::<2>().0;
+        let (mut turns, mut leaving) = ([[0.0; 4]; MAX_RATES], [0; MAX_RATES]);
         for ((index, room), rate) in rooms.iter_mut().enumerate().zip(rates) {
             // The offset keeps the rates' cells from ever beginning together.
             let place = cycles(time, rate.cell_hz) + Phase(0x9e37_79b9_7f4a_7c15 * index as i128);
-            let turns = cycles(time, rate.hz).fraction();
-            let quarter = place.fraction() / 4.0;
-            let [cos, sin, leaving, coming] =
-                [turns + 0.25, turns, quarter + 0.25, quarter].map(sine);
-            for (cell, window) in [(place.cell(), leaving), (place.cell().wrapping_add(1), coming)]
-            {
+            let (turn, quarter) = (cycles(time, rate.hz).fraction(), place.fraction() / 4.0);
+            turns[index] = [turn + 0.25, turn, quarter + 0.25, quarter];
+            leaving[index] = (place.cell() & 1) as usize;
+            for cell in [place.cell(), place.cell().wrapping_add(1)] {
                 let half = (cell & 1) as usize;
                 if std::mem::replace(&mut self.held[index][half], cell) != cell {
                     let seeds = channel.seeds.map(|seed| hash::mix(seed, RATE_TAG + index as u64));
                     room[half] = draw(simd, rate, seeds, self.apart, cell);
                 }
+            }
+        }
+        sum_cells(&rooms[..rates.len()], &leaving, turns)
+    }
+}
+
+/// Adds up the two cells of each rate, of which one is `leaving`. A rate's `turns` are the angles whose sines
+/// are its cosine, its sine, and the windows of the cell that is leaving and of the one that is coming.
+#[inline(never)]
+fn sum_cells(
+    rooms: &[[[Bands; 2]; 2]],
+    leaving: &[usize; MAX_RATES],
+    mut turns: [[f32; 4]; MAX_RATES],
+) -> Bands {
+    vectorized!(widest simd => {
+        for turn in turns.as_flattened_mut() {
+            *turn = sine(*turn);
+        }
+        let mut sums = [f32x16::splat(simd, 0.0); BANDS / 16];
+        for ((room, leaving), [cos, sin, falling, rising]) in rooms.iter().zip(leaving).zip(&turns) {
+            for (half, window) in [(leaving & 1, falling), (!leaving & 1, rising)] {
                 let ([real, imaginary], cos, sin) = (&room[half], cos * window, sin * window);
-                for band in 0..BANDS {
-                    sum[band] += real[band] * cos - imaginary[band] * sin;
+                for (sum, first) in sums.iter_mut().zip((0..BANDS).step_by(16)) {
+                    *sum += f32x16::from_slice(simd, &real[first..first + 16]) * cos
+                        - f32x16::from_slice(simd, &imaginary[first..first + 16]) * sin;
                 }
             }
         }
-        sum
-    }
+        let mut bands = [0.0; BANDS];
+        for (sum, bands) in sums.iter().zip(bands.as_chunks_mut().0) {
+            *bands = sum.to_array();
+        }
+        bands
+    })
 }
 
 /// 2ˣ, held between 2⁻⁶⁰ and 2⁴⁰.
