@@ -37,6 +37,7 @@ fn every_kind_of_render_is_the_same_on_any_count() {
         ("rain -d 3 --loop --layout 5.1", "a.wav"),
         ("gale --with campfire=-6 --with brown -d 3 --channels 3 --peak -3", "a.wav"),
         ("wind -d 3 --start 1 --automate space.mix=0@0,1@2,0@3 --automate macro1=0@0,1@4", "a.wav"),
+        ("pink -d 3 --set space.mix=0.3 --automate space.mix=0@1.01,0.5@2", "a.wav"),
         ("rain -d 3 --automate volume=-24@0,0@2", "a.wav"),
         ("cloud-pad --note C3,G3,E4 --hold 1 -d 3 --rate 96000", "a.wav"),
         ("pink --set mode=keys --set layer2.source=dust --note C3,G3,E4 --hold 1.5 -d 2", "a.wav"),

@@ -202,7 +202,7 @@ impl<const D: usize> Reader<D> {
 /// The weight of each octave that sounds, relative to the first. A fractional count fades the last one in.
 pub fn octave_weights(octaves: f32, roughness: f32) -> impl Iterator<Item = f32> + Clone {
     let powers = std::iter::successors(Some(1.0), move |weight| Some(weight * roughness));
-    let shares = (0..16u8).map(move |octave| (octaves - f32::from(octave)).min(1.0));
+    let shares = (0..MAX_OCTAVES as u8).map(move |octave| (octaves - f32::from(octave)).min(1.0));
     shares.zip(powers).map(|(share, weight)| share * weight).take_while(|&weight| weight > 0.0)
 }
 

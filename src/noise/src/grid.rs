@@ -62,9 +62,11 @@ pub struct Rows<'a> {
 
 impl Rows<'_> {
     /// Fills `out` row by row with what [`Noise::fill_2d`] or [`Noise::fill_3d`] gives for each run. It
-    /// returns false, and fills nothing, unless it can be quicker than those.
+    /// returns false, and fills nothing, unless `out` holds all rows and it can be quicker than those.
     pub fn fill(&self, noise: &Noise, out: &mut [f32]) -> bool {
+        let width = self.xs.len() * self.run.0;
         match (noise.kind, self.z) {
+            _ if width == 0 || out.len() < width * self.ys.len() => return false,
             _ if noise.is_warped() || self.run.0 < WIDEST => return false,
             (Kind::Value, None) => self.fill_by_cell::<Value, 2>(noise, out),
             (Kind::Value, _) => self.fill_by_cell::<Value, 3>(noise, out),

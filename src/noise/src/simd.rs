@@ -1,7 +1,7 @@
 //! The choice of instruction set, and vector helpers that every kernel shares.
 //!
-//! Kernels keep to operations that IEEE 754 defines exactly, and never fuse a multiply with an
-//! add, so that every instruction set gives the same bits.
+//! Kernels keep to operations that IEEE 754 defines exactly, and fuse a multiply with an add
+//! only where the product is exact, so that every instruction set gives the same bits.
 
 use std::sync::OnceLock;
 

@@ -31,15 +31,25 @@ pub struct Outbox {
     pub has_moved: bool,
 }
 
+/// What the project gets when it is saved.
+#[derive(Default)]
+pub enum Saved {
+    /// The sound that the instance opened with. Only the host has set parameters, if anyone has.
+    #[default]
+    Blank,
+    /// The state of a newer Sough, which this one cannot play, as it came.
+    Unread(Vec<u8>),
+    /// A sound that was loaded, or edited in the editor.
+    Chosen,
+}
+
 pub struct Instance {
     pub variant: Variant,
     pub shared: Arc<Shared>,
     pub parameters: Parameters,
     pub layout: Mutex<Layout>,
     pub outbox: Mutex<Outbox>,
-    /// A project's state that a newer Sough wrote, and this one cannot play. It is saved again as it
-    /// came, until the user chooses another sound.
-    pub unread_state: Mutex<Option<Vec<u8>>>,
+    pub saved: Mutex<Saved>,
     /// The titles that the host was last told of.
     macro_titles: Mutex<Vec<(ParamId, String)>>,
     /// Made with the first window. It outlives each one, so that undo does too.
@@ -54,7 +64,7 @@ impl Instance {
             parameters: Parameters::new(&shared.sound, variant.has_input()),
             layout: Mutex::new(variant.layouts()[0]),
             outbox: Mutex::default(),
-            unread_state: Mutex::default(),
+            saved: Mutex::default(),
             macro_titles: Mutex::new(macro_titles(&shared.sound)),
             editor: OnceLock::new(),
             shared,
@@ -72,16 +82,8 @@ impl Instance {
             sound.keep_input();
         }
         self.shared.load(&sound, false);
-        *self.unread_state.lock() = None;
+        *self.saved.lock() = Saved::Chosen;
         self.parameters.take_changes(&self.shared.sound);
-    }
-
-    /// Whether it still has the sound that it opened with.
-    pub fn is_blank(&self) -> bool {
-        let (sound, mut blank) =
-            (self.shared.sound.sound(), sough_editor::blank_sound(self.variant.has_input()));
-        blank.set_seed(sound.seed());
-        sound == blank
     }
 
     pub fn title(&self, parameter: &Parameter) -> String {
@@ -117,7 +119,7 @@ impl Host for Instance {
     }
 
     fn set(&self, id: ParamId, value: f32) {
-        *self.unread_state.lock() = None;
+        *self.saved.lock() = Saved::Chosen;
         self.post(id, |parameter| {
             let position = parameter.position_of(value);
             parameter.set_known(position);
@@ -130,9 +132,10 @@ impl Host for Instance {
     }
 
     fn mark_dirty(&self) {
-        // The window's size and zoom make it dirty too.
-        self.unread_state.lock().take_if(|_| !self.is_blank());
         let has_moved = self.parameters.take_changes(&self.shared.sound);
+        if has_moved {
+            *self.saved.lock() = Saved::Chosen;
+        }
         let mut outbox = self.outbox.lock();
         outbox.is_dirty = true;
         outbox.has_moved |= has_moved;

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use sough_synth::{MAX_SOUND_BYTES, Sound};
 
-use super::Instance;
+use super::instance::{Instance, Saved};
 use super::parameters::Parameter;
 use super::variant::VERSION;
 
@@ -59,8 +59,8 @@ impl Value {
 }
 
 pub fn save(instance: &Instance) -> serde_json::Result<Vec<u8>> {
-    if let Some(bytes) = instance.unread_state.lock().clone() {
-        return Ok(bytes);
+    if let Saved::Unread(bytes) = &*instance.saved.lock() {
+        return Ok(bytes.clone());
     }
     let (shared, sound) = (&instance.shared, &instance.shared.sound);
     let params = instance.parameters.all().iter();
@@ -88,25 +88,33 @@ pub fn load(instance: &Instance, bytes: &[u8]) -> bool {
         Ok(state) => apply(instance, state),
         Err(error) => Err(format!("its state is damaged ({error})")),
     };
-    // In an instance that has a sound, this is a preset that failed, and that sound is the one to save.
-    let is_from_project = instance.is_blank() || instance.unread_state.lock().is_some();
-    if outcome.is_ok() {
-        *instance.unread_state.lock() = None;
-    } else if is_from_project && state.as_ref().is_ok_and(|state| is_newer(&state.version)) {
-        *instance.unread_state.lock() = Some(bytes.to_vec());
+    let Err(problem) = outcome else {
+        *instance.saved.lock() = Saved::Chosen;
+        return true;
+    };
+    let mut saved = instance.saved.lock();
+    // In an instance that has a sound, this was a preset, and that sound is the one to save.
+    let keeps = is_newer(bytes) && !matches!(*saved, Saved::Chosen);
+    let mut notice = format!("The project's sound was not loaded: {problem}");
+    if keeps {
+        *saved = Saved::Unread(bytes.to_vec());
+        notice += ". It stays in the project until you pick or edit a sound here.";
     }
-    if let Err(problem) = outcome {
-        let notice = format!("The project's sound was not loaded: {problem}");
-        *instance.shared.notice.lock() = Some(notice);
-    }
-    state.is_ok()
+    *instance.shared.notice.lock() = Some(notice);
+    keeps || state.is_ok()
 }
 
-fn is_newer(version: &str) -> bool {
+/// Whether a newer Sough wrote a state, whatever else has changed in it.
+fn is_newer(bytes: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Head {
+        version: String,
+    }
     let numbers = |version: &str| {
         Vec::from_iter(version.split(['.', '-']).map_while(|it| it.parse::<u32>().ok()))
     };
-    numbers(version) > numbers(VERSION)
+    serde_json::from_slice::<Head>(bytes)
+        .is_ok_and(|head| numbers(&head.version) > numbers(VERSION))
 }
 
 fn apply(instance: &Instance, State { params, fields, .. }: &State) -> Result<(), String> {

@@ -139,7 +139,7 @@ impl Controllers {
         self.channel(channel).pressure = within(value, 0.0, 1.0);
     }
 
-    pub fn control(&mut self, channel: u8, number: u8, value: f32) {
+    pub fn control(&mut self, channel: u8, number: u8, value: f32, values: &Values) {
         let value = within(value, 0.0, 1.0);
         let (byte, state) = ((value * 127.0).round() as u8, self.channel(channel));
         match number {
@@ -155,16 +155,16 @@ impl Controllers {
                 let Channel { volume, registered, .. } = *state;
                 *state = Channel { volume, registered, ..Channel::default() }
             }
-            6 => self.enter(Entry::Msb(byte)),
-            38 => self.enter(Entry::Lsb(byte)),
-            96 => self.enter(Entry::Step(1)),
-            97 => self.enter(Entry::Step(-1)),
+            6 => self.enter(Entry::Msb(byte), values),
+            38 => self.enter(Entry::Lsb(byte), values),
+            96 => self.enter(Entry::Step(1), values),
+            97 => self.enter(Entry::Step(-1), values),
             _ => {}
         }
     }
 
     /// Data entry on the channel of the latest message.
-    fn enter(&mut self, entry: Entry) {
+    fn enter(&mut self, entry: Entry, values: &Values) {
         let channel = self.latest;
         let state = self.channel(channel);
         state.registered.enter(state.rpn, entry);
@@ -181,7 +181,8 @@ impl Controllers {
             }
             // In MPE, a range sent to one member channel holds for them all.
             (registered::BEND_RANGE, _, cents) => {
-                if let Some(zone) = self.zones.of(channel).filter(|zone| zone.master != channel) {
+                if let Some(zone) = self.zone(channel, values).filter(|zone| zone.master != channel)
+                {
                     self.set_bend_ranges(zone.channels.filter(|&each| each != zone.master), cents);
                 }
             }

@@ -81,9 +81,10 @@ fn newer_or_unreadable_state_changes_nothing() {
 
 #[test]
 fn a_project_from_a_newer_sough_keeps_its_state_until_another_sound_is_chosen() {
-    let newer = json!({ "version": "10.0.0", "params": {}, "fields": { "preset": "format = 99" } });
+    let newer = json!({ "version": "10.0.0", "params": { "volume": { "f64": 1 } } });
     let (mut reopened, mut in_use) = (Plugin::instrument(), Plugin::playing(FULL));
     let before = in_use.save();
+    reopened.set("Macro 2", "0.2");
     [&mut reopened, &mut in_use].into_iter().for_each(|plugin| _ = plugin.load_json(&newer));
     assert_eq!(in_use.save(), before);
     // Hosts restore the parameters' values by themselves too.

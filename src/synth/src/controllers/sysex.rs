@@ -77,13 +77,13 @@ fn tuning_standard(message: &[u8], tuning: &mut Retuning) -> Option<()> {
         [0x07, bank, program, count, ref changes @ ..] => {
             set_keys(tuning.program_mut([bank, program]), count, changes)
         }
-        [topology @ (0x05 | 0x06), bank, program, ref dump @ ..] => {
-            let octave = octave(dump.get(NAME_BYTES..)?, topology == 0x06)?;
+        [sub_id @ (0x05 | 0x06), bank, program, ref dump @ ..] => {
+            let octave = octave(dump.get(NAME_BYTES..)?, sub_id == 0x06)?;
             *tuning.program_mut([bank, program]) =
                 std::array::from_fn(|key| Some(key as f32 - 60.0 + octave[key % 12]));
         }
-        [topology @ (0x08 | 0x09), high, middle, low, ref offsets @ ..] => {
-            let octave = octave(offsets, topology == 0x09)?;
+        [sub_id @ (0x08 | 0x09), high, middle, low, ref offsets @ ..] => {
+            let octave = octave(offsets, sub_id == 0x09)?;
             let channels = u32::from(high) << 14 | u32::from(middle) << 7 | u32::from(low);
             for (channel, tuned) in tuning.octaves.iter_mut().enumerate() {
                 if channels >> channel & 1 == 1 {

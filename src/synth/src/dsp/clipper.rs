@@ -19,9 +19,10 @@ pub fn scale_and_clip(samples: &mut [f32], gain: f32, knee: Option<f32>) -> f32 
     if largest <= knee.unwrap_or(f32::MAX).to_bits() {
         return f32::from_bits(largest);
     }
-    let knee = knee.unwrap_or(1.0);
+    let (knee, is_bent) =
+        (knee.unwrap_or(1.0), |sample: f32| knee.is_some_and(|knee| sample.abs() > knee));
     let room = HEADROOM - (knee - 1.0);
-    for sample in samples.iter_mut().filter(|sample| sample.abs() > knee || sample.is_nan()) {
+    for sample in samples.iter_mut().filter(|sample| is_bent(**sample) || !sample.is_finite()) {
         let over = (sample.abs() - knee).min(1e6);
         *sample = if sample.is_nan() {
             0.0

@@ -77,14 +77,15 @@ impl NoteHandler<'_> {
             Event::PitchBend { channel, value } => self.context.controllers.bend(channel, value),
             Event::Pressure { channel, value } => self.context.controllers.press(channel, value),
             Event::Controller { channel, number, value } => {
-                self.context.controllers.control(channel, number, value);
-                let channels = self.context.controllers.reach(channel, self.context.values());
+                let VoiceContext { controllers, knobs, .. } = self.context;
+                controllers.control(channel, number, value, &knobs.patch.values);
+                let channels = controllers.reach(channel, &knobs.patch.values);
                 let all = |note: NoteRef| channels.contains(&note.channel.unwrap_or(0));
                 match number {
                     120 => self.choke(all),
                     // A panic button sends this, and should not be defeated by a pedal.
                     123..=127 => {
-                        self.context.controllers.control(channel, 64, 0.0);
+                        controllers.control(channel, 64, 0.0, &knobs.patch.values);
                         self.note_off(all, true);
                     }
                     _ => {}

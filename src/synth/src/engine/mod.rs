@@ -54,8 +54,11 @@ enum Stage {
     /// Nothing has been played since the last reset.
     Fresh,
     Running,
-    /// The song has jumped, and the voices follow on this frame.
-    Jumped(i64),
+    /// The song has jumped `at` a frame, and the voices follow once that is `due`.
+    Jumped {
+        at: i64,
+        due: i64,
+    },
 }
 
 /// Plays a [`Patch`] in stereo. It starts at song position 0, playing, at 120 beats a minute.
@@ -231,7 +234,8 @@ impl Engine {
         if begun && jumped {
             if self.stage == Stage::Running {
                 let waits = self.context.patch().mode() == Mode::Drone;
-                self.stage = Stage::Jumped(self.frame + if waits { frames } else { 0 });
+                let due = self.frame + if waits { frames } else { 0 };
+                self.stage = Stage::Jumped { at: self.frame, due };
             }
             self.context.knobs.snap(self.frame);
         } else if begun && stopped && self.context.patch().mode() == Mode::Transport {
@@ -243,6 +247,14 @@ impl Engine {
     pub fn play(&mut self, event: Event) {
         let starts_note = matches!(event, Event::NoteOn(note, velocity)
             if velocity > 0.0 && self.context.semitones(note).is_some());
+        // A drone that waits after a jump starts now, so that the note finds it as it would any other.
+        if let Stage::Jumped { at, due } = &mut self.stage
+            && starts_note
+            && *at < self.frame
+        {
+            *due = self.frame;
+            self.begin();
+        }
         if starts_note && !self.notes().drone_is_due {
             self.begin();
         }
@@ -341,7 +353,7 @@ impl Engine {
                 has_input || sidechain.is_some() || total - done <= TICK || self.needs_ticks();
             let mut count =
                 (total - done).min(if needs_ticks { TICK } else { LONGEST_STRETCH } - offset);
-            if let Stage::Jumped(due) = self.stage {
+            if let Stage::Jumped { due, .. } = self.stage {
                 count = count.min((due - self.frame) as usize);
             }
             if let Some(plan) = self.looping {
@@ -376,8 +388,7 @@ impl Engine {
             || self.sends_controllers()
             || self.context.values()[Global::SpaceMix] > 0.0
             || !self.output.is_off()
-            // Stages must take their voices in one order.
-            || self.is_stage && self.voices.all.iter().filter(|voice| voice.sounding).count() > 1
+            || self.is_stage && self.depends_on_stretches()
     }
 
     fn sends_controllers(&self) -> bool {

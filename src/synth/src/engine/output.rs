@@ -105,9 +105,9 @@ impl Space {
         self.echo.is_sounding() || self.reverb.is_sounding()
     }
 
-    /// Whether both effects have settled at a mix of 0.
+    /// Whether both effects have settled at a mix of 0. Another thread's need settings for every tick.
     pub fn is_off(&self) -> bool {
-        self.echo.is_off() && self.reverb.is_off()
+        self.log.is_none() && self.echo.is_off() && self.reverb.is_off()
     }
 
     /// Begins a tick.

@@ -67,6 +67,13 @@ impl Engine {
         }
     }
 
+    /// Whether the blocks that its layers ask for, or their order, depend on how many ticks are run at once.
+    /// Stages then run one at a time, so that they agree.
+    pub(super) fn depends_on_stretches(&self) -> bool {
+        self.context.patch().is_effect()
+            || self.voices.all.iter().filter(|it| it.sounding).count() > 1
+    }
+
     /// Whether the reverb is heard with the knobs and the macros as they stand.
     pub(crate) fn reverberates(&self) -> bool {
         self.context.matrix.settle(self.context.values(), &Signals::default())[Global::SpaceMix]

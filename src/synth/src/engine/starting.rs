@@ -20,7 +20,8 @@ pub struct WarmDrone {
 /// All that a warm-up reads, apart from the patch's data and drawings.
 #[derive(PartialEq)]
 struct Conditions {
-    knobs: Values,
+    /// Where they stand, and where they are heading.
+    knobs: [Values; 2],
     matrix_version: u64,
     frame: i64,
     last_event: i64,
@@ -45,7 +46,7 @@ impl Engine {
         }
         let is_synced = Modulator::Sync.each().any(|id| knobs[id] > 0.0);
         Conditions {
-            knobs,
+            knobs: [knobs, *context.values()],
             matrix_version: context.matrix.version,
             frame: self.frame,
             last_event: context.last_event,
@@ -73,10 +74,10 @@ impl Engine {
                     _ => _ = self.start_drone(false),
                 }
             }
-            Stage::Jumped(due) if self.frame < due && !self.entering_mode => {
-                self.stage = Stage::Jumped(due)
+            waiting @ Stage::Jumped { due, .. } if self.frame < due && !self.entering_mode => {
+                self.stage = waiting
             }
-            Stage::Jumped(_) => self.locate(),
+            Stage::Jumped { .. } => self.locate(),
             Stage::Running => {}
         }
         // A jump on the same frame has started the new mode's drone already.

@@ -267,13 +267,14 @@ impl Layer {
             if sides != [false; 2] {
                 self.source.render(&request, memory, &mut self.audio);
             }
-            memory.relay.exchange(self.index, sides, &mut self.audio).then_some(())?;
+            memory.relay.exchange(self.index, sides, &mut self.audio);
+            memory.relay.plays(self.index).then_some(())?;
             if structure.delays_channels {
                 self.channel_delay.process(&mut self.audio);
             }
             self.process(request.frames, is_input, context);
         }
-        Some(&self.audio)
+        memory.relay.plays(self.index).then_some(&self.audio)
     }
 
     fn process(&mut self, frames: Range<usize>, is_input: bool, context: &VoiceContext) {

@@ -253,7 +253,10 @@ impl Player {
                 sums.iter_mut().zip(&**samples).for_each(|(sum, sample)| *sum += sample);
             }
         }
-        let input = has_input.then(|| input.each_ref().map(|side| &**side));
+        let passes_input = has_input
+            && !self.always_turns_down
+            && (self.score.sound.is_effect() || self.score.sound.has_dry());
+        let input = passes_input.then(|| input.each_ref().map(|side| &**side));
         self.beside.process(&self.score, now, sum, Feeds { input, sidechain });
     }
 

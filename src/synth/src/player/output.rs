@@ -6,7 +6,7 @@
 //! comes back so slowly that it bends no waveform.
 //!
 //! A track in a DAW may pass full scale before it gets here, and should not be bent for that. So both begin
-//! only above the input's highest peak so far, up to [`HIGHEST_KNEE`].
+//! only above the input's highest peak, up to [`HIGHEST_KNEE`], until the input has fitted for a while.
 
 use crate::dsp::clipper;
 use crate::setup::Setup;
@@ -26,8 +26,9 @@ pub struct OutputStage {
     /// The largest magnitude since the last reset, before anything was done about it.
     pub peak: f32,
     setup: Setup,
-    /// All up to here is left untouched.
+    /// All up to here is left untouched, and for so many frames more if the input stays within full scale.
     knee: f32,
+    knee_frames: u32,
     gain: f64,
     /// The recent peak while it turns down, or else 0, and the frames for which it still holds.
     held: (f64, u32),
@@ -35,31 +36,41 @@ pub struct OutputStage {
 
 impl OutputStage {
     pub fn new(setup: Setup) -> Self {
-        Self { peak: 0.0, setup, knee: 1.0, gain: 1.0, held: (0.0, 0) }
+        Self { peak: 0.0, setup, knee: 1.0, knee_frames: 0, gain: 1.0, held: (0.0, 0) }
     }
 
     pub fn reset(&mut self) {
         *self = Self::new(self.setup);
     }
 
+    /// `input` is what the `audio` was made of, if that passes through.
     pub fn process(
         &mut self,
         [left, right]: &mut [&mut [f32]; 2],
         input: Option<[&[f32]; 2]>,
         is_sum: bool,
     ) {
-        let hottest = |frame: usize| {
-            let sizes = input.map(|sides| sides.map(|side| clipper::sanitize(side[frame]).abs()));
-            sizes.map_or(0.0, |[left, right]| left.max(right).min(HIGHEST_KNEE))
-        };
-        let mut done = 0;
-        while done < left.len() && self.setup.limits {
-            self.knee = self.knee.max(hottest(done));
-            let rise = input.and_then(|_| (done..left.len()).find(|&at| hottest(at) > self.knee));
-            let end = rise.unwrap_or(left.len());
-            self.hold_down(&mut [&mut left[done..end], &mut right[done..end]], is_sum);
-            done = end;
+        if !self.setup.limits {
+            return;
         }
+        let (mut done, may_move) = (0, input.is_some() || self.knee > 1.0);
+        for frame in (0..left.len()).take_while(|_| may_move) {
+            let sizes = input.map(|sides| sides.map(|side| clipper::sanitize(side[frame]).abs()));
+            let knee = self.next_knee(sizes.map_or(0.0, |[left, right]| left.max(right)));
+            if knee != self.knee {
+                self.hold_down(&mut [&mut left[done..frame], &mut right[done..frame]], is_sum);
+                (self.knee, done) = (knee, frame);
+            }
+        }
+        self.hold_down(&mut [&mut left[done..], &mut right[done..]], is_sum);
+    }
+
+    /// The knee on a frame where the input has this `size`.
+    fn next_knee(&mut self, size: f32) -> f32 {
+        let hold_frames = (HOLD_S * self.setup.sample_rate) as u32;
+        self.knee_frames =
+            if size > 1.0 { hold_frames } else { self.knee_frames.saturating_sub(1) };
+        if self.knee_frames > 0 { self.knee.max(size.min(HIGHEST_KNEE)) } else { 1.0 }
     }
 
     fn hold_down(&mut self, audio: &mut [&mut [f32]; 2], is_sum: bool) {
@@ -68,17 +79,17 @@ impl OutputStage {
         let peak = peaks[0].max(peaks[1]);
         self.peak = self.peak.max(peak);
         if is_sum && peak > self.knee || self.gain < 1.0 {
-            self.turn_down(audio);
+            self.turn_down(audio, is_sum);
         }
     }
 
-    fn turn_down(&mut self, [left, right]: &mut [&mut [f32]; 2]) {
+    fn turn_down(&mut self, [left, right]: &mut [&mut [f32]; 2], is_sum: bool) {
         let rate = self.setup.sample_rate;
         let speed = f64::from(GLIDE_S * rate).recip();
         let release = 1.0 - f64::from(RELEASE_DB_PER_S / 20.0 / rate) * std::f64::consts::LN_10;
         for (left, right) in left.iter_mut().zip(&mut **right) {
             let size = f64::from(left.abs().max(right.abs())) / f64::from(self.knee);
-            if self.gain == 1.0 && size <= 1.0 {
+            if self.gain == 1.0 && (size <= 1.0 || !is_sum) {
                 continue;
             }
             self.held = match self.held {

@@ -37,9 +37,13 @@ impl Relay {
         }
     }
 
-    /// Sends a block, or completes it with the sides that were not `rendered` here. Says whether the
-    /// rest of the layer is played here.
-    pub fn exchange(&mut self, layer: usize, rendered: [bool; 2], audio: &mut Stereo) -> bool {
+    /// Whether the rest of the layer is played here.
+    pub fn plays(&self, layer: usize) -> bool {
+        matches!(self.roles[layer], Role::Whole | Role::Receive)
+    }
+
+    /// Sends a block, or completes it with the sides that were not `rendered` here.
+    pub fn exchange(&mut self, layer: usize, rendered: [bool; 2], audio: &mut Stereo) {
         match self.roles[layer] {
             Role::Whole | Role::Skip => {}
             Role::Send => self.blocks[layer].push(*audio),
@@ -49,6 +53,5 @@ impl Relay {
                 self.taken[layer] += 1;
             }
         }
-        matches!(self.roles[layer], Role::Whole | Role::Receive)
     }
 }

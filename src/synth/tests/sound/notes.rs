@@ -155,8 +155,9 @@ fn a_oneshot_ignores_the_length_of_its_note() {
 fn bends_follow_their_range_in_plain_midi_and_mpe() {
     let (note, top): (&[u8], &[u8]) = (&[0x91, 45, 100], &[0xe1, 127, 127]);
     let zone: [&[u8]; 3] = [&[0xb0, 101, 0], &[0xb0, 100, 6], &[0xb0, 6, 15]];
-    let cases: [(&str, &[&[u8]], f64); 6] = [
+    let cases: [(&str, &[&[u8]], f64); 7] = [
         ("", &[note, top], 2.0),
+        ("mpe=on", &[&[0xb2, 101, 0], &[0xb2, 100, 0], &[0xb2, 6, 7], note, top], 7.0),
         ("bend_range=12", &[note, &[0xe1, 0, 0]], -12.0),
         ("", &[note, &[0xe0, 127, 127]], 0.0),
         ("", &[&[0xb1, 101, 0], &[0xb1, 100, 0], &[0xb1, 6, 7], note, top], 7.0),

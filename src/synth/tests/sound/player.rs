@@ -236,3 +236,16 @@ fn a_hot_track_passes_untouched_and_nothing_passes_6_dbfs() {
         }
     }
 }
+
+#[test]
+fn a_loud_scene_is_held_at_full_scale_unless_a_hot_track_is_heard_with_it() {
+    for (has_dry, from) in [(false, 0), (true, 2 * SECOND + 1)] {
+        let mut sound = scene(&[("volume=24", 0.0), ("volume=24", 0.0)]);
+        has_dry.then(|| sound.keep_input());
+        let mut left = vec![0.0; 3 * SECOND];
+        left[0] = 1.9;
+        let mut right = left.clone();
+        player(&sound).process(&mut left, &mut right);
+        assert!(peak(&left[from..]) <= 1.0);
+    }
+}
