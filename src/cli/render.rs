@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use sough_audio::{Audio, Inputs, output};
 use sough_library::{Draft, write_sound};
 use sough_render::{Edits, Options, Render, Status, Steps};
@@ -177,7 +177,13 @@ impl Args {
         sound::report(&draft, Purpose::Audio);
         let [read, saved] =
             [&draft.file, &self.save].map(|path| path.as_ref()?.canonicalize().ok());
-        Ok(Prepared { first, drawn_seed, inputs, saves_over: read.is_some() && read == saved })
+        let saves_over = read.is_some() && read == saved;
+        if let Some(key) = draft.lost_lanes.first().filter(|_| saves_over) {
+            bail!(
+                "--save would delete the lane of `{key}` from its file; save under another name, or delete it there"
+            );
+        }
+        Ok(Prepared { first, drawn_seed, inputs, saves_over })
     }
 
     fn check_roles(&self) -> Result<()> {

@@ -156,3 +156,17 @@ fn the_volume_of_a_mix_trims_all_its_parts() {
     assert!(difference_db(&render("--automate volume=0@0,-96@1"), &fade) < -100.0);
     assert!(rms_db(&render("--set 1.volume=-96")) > -30.0);
 }
+
+#[test]
+fn setting_a_knob_never_deletes_its_lane_from_the_file() {
+    let folder = Folder::new();
+    folder.run("sough render pink --automate volume=-24@0,0@1 --save a.toml");
+    let before = folder.read("a.toml");
+    folder.refuses("sough render a.toml --set volume=-6 --save a.toml", "lane of `volume`");
+    assert_eq!(folder.read("a.toml"), before);
+    assert!(
+        folder
+            .said("sough render a.toml --set volume=-6 --save b.toml")
+            .contains("no longer moves it")
+    );
+}

@@ -108,6 +108,9 @@ fn a_sidechain_ducks_a_scene_and_gives_it_its_rate_and_length() {
         "does not resample",
     );
     assert!(folder.said("sough render pink --sidechain voice.wav -o c.wav").contains("duck=12"));
+    assert!(
+        folder.said("sough render pink --input voice.wav --set duck=9 -o c.wav").contains("dry=0")
+    );
 }
 
 #[test]

@@ -122,3 +122,14 @@ fn an_absolute_curve_has_its_spectrum_level_whatever_the_notch_and_the_rate() {
     folder.refuses(&format!("sough {} -o a.wav", line("[[100,40],[900,40]]")), "sum to 69.0 dBFS");
     folder.refuses(&format!("sough {} -o a.wav", line("[[100,-60]]")), "needs two");
 }
+
+#[test]
+fn a_file_does_not_name_the_recording_that_was_its_noise() {
+    let folder = Folder::new();
+    folder.run("sough render pink -d 6 --seed 1 -o patient17.wav");
+    folder.run("sough render white -d 1 --seed 1 -o speech.wav");
+    folder.run("sough render patient17.wav --input speech.wav --snr 0 --seed 1 -o a.wav");
+    assert!(!String::from_utf8_lossy(&folder.read("a.wav")).contains("patient17"));
+    folder.run("sough render patient17.wav --from a.wav --input speech.wav -o b.wav");
+    assert_eq!(folder.read("b.wav"), folder.read("a.wav"));
+}

@@ -75,6 +75,8 @@ pub struct Draft {
     pub inputs: Inputs,
     /// What is worth knowing of how names and tables were read.
     pub notes: Vec<String>,
+    /// The keys whose lanes on the timeline a change has replaced by one value.
+    pub lost_lanes: Vec<String>,
     /// Each knob that the user set, in a file or by typing.
     settings: Vec<Knob>,
 }
@@ -147,6 +149,12 @@ impl Draft {
         self.sound.set(knob, knob.param().parse(&change.value)?);
         if let Some((part, Mix::Key)) = Mix::locate(knob.param().id()) {
             self.sound.set_trigger_key(part, self.sound.get(knob) as u8);
+        }
+        if self.sound.timeline.iter().any(|lane| lane.knob == knob) {
+            let key = printable(change.key.trim());
+            self.notes
+                .push(format!("`{key}` is set to one value, so the timeline no longer moves it"));
+            self.lost_lanes.push(key);
         }
         self.claim(knob);
         Ok(())

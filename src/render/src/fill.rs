@@ -118,7 +118,7 @@ impl Fill {
             (self.filler(&ahead.info).map_err(refuse)?, self.tone_frames(rate));
         let mut behind = tone.is_none().then(|| take.open()).transpose()?;
         let mut progress = Progress::new(Stage::Rendering, tone.or(frames), rate);
-        let mut has_filled = false;
+        let (mut has_filled, mut has_pauses) = (false, false);
         loop {
             let left =
                 tone.map_or(0, |all| (all - progress.frames).min(BLOCK_FRAMES as u64) as usize);
@@ -129,8 +129,8 @@ impl Fill {
                 filler.look(ahead.next()?.map(Vec::as_slice));
             }
             for gap in filler.mend(&mut block).map_err(refuse)? {
+                (has_filled, has_pauses) = (true, has_pauses || gap.steady_share < 1.0);
                 on_filled(self.describe(gap, rate));
-                has_filled = true;
             }
             sink.write(&block, progress.frames)?;
             progress.advance(block[0].len(), on_status);
@@ -144,6 +144,11 @@ impl Fill {
         if !has_filled {
             on_status(Status::Warning(format!(
                 "{name} has no digital silence, so nothing was filled; name a stretch with <at>"
+            )));
+        } else if !has_pauses {
+            on_status(Status::Warning(format!(
+                "{name} has no pauses, so the fill is like its quietest moments; if the take has no \
+                 ambience at all, those are speech, and the fill is too loud"
             )));
         }
         let flaws = behind.as_ref().unwrap_or(ahead).flaws();

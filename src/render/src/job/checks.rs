@@ -81,6 +81,10 @@ pub fn input_warning(job: &Render) -> Option<&'static str> {
             "this preset does not use its input; to hear it, add <snr> or `<set> dry=0`, or give a \
              layer `source=input`"
         }
+        (Some(_), _) if !sound.needs_input() && !sound.has_dry() && snr.is_none() => {
+            "the input ducks this sound, and is not heard; to hear it, add `<set> dry=0`, or else \
+             give it as the <sidechain>"
+        }
         (Some(_), _) if snr.is_some() && sound.needs_notes() && midi.is_none() => {
             "this noise is one held key, and may die away before the input ends; for a steady one, \
              add `<set> mode=drone`"

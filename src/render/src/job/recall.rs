@@ -34,7 +34,7 @@ fn recorded_sound(recipe: &Recipe, holder: Option<&Sound>) -> Result<Sound, Stri
         (Error::Withheld, None) => "it plays a recording that it does not hold; name the preset \
                                     with that recording beside <from>"
             .into(),
-        (Error::Withheld, _) => "it plays another recording than those in this preset".into(),
+        (Error::Withheld, _) => "it plays another recording than those in this preset; if it plays several, name a scene that holds them all".into(),
         (error, _) => error.to_string(),
     })?;
     for text in &recipe.automation {

@@ -1,19 +1,25 @@
 //! A sound as a delivered file describes it: with a hash in place of each recording that it holds.
 
-use super::Sound;
+use super::{About, Part, Sound};
 use crate::error::Error;
 use crate::source::data::Shared;
 use crate::source::recording::Recording;
 use crate::source::registry::LayerData;
 
+const UNNAMED: &str = "recording";
+
 type Slot<const EXAMPLES: bool> = Option<Shared<Recording<EXAMPLES>>>;
 
 impl Sound {
-    /// Like [`to_toml`](Self::to_toml), but it gives no recording away.
+    /// Like [`to_toml`](Self::to_toml), but it gives no recording away, nor the name that it had as a file.
     pub fn to_recipe(&self) -> String {
         let mut sound = self.clone();
         for data in sound.data_mut() {
             (data.grains, data.shots) = (withheld(&data.grains), withheld(&data.shots));
+        }
+        for part in sound.parts.iter_mut().filter(|part| part.holds_audio()) {
+            (part.name, part.about) =
+                (UNNAMED.into(), About { title: UNNAMED.into(), ..About::default() });
         }
         sound.to_toml()
     }
@@ -31,12 +37,17 @@ impl Sound {
 
     /// Whether it holds recorded audio.
     pub fn holds_audio(&self) -> bool {
-        let mut data = self.parts.iter().flat_map(|part| &part.patch.data);
-        data.any(|data| data.grains.is_some() || data.shots.is_some())
+        self.parts.iter().any(Part::holds_audio)
     }
 
     fn data_mut(&mut self) -> impl Iterator<Item = &mut LayerData> {
         self.parts.iter_mut().flat_map(|part| &mut part.patch.data)
+    }
+}
+
+impl Part {
+    fn holds_audio(&self) -> bool {
+        self.patch.data.iter().any(|data| data.grains.is_some() || data.shots.is_some())
     }
 }
 
