@@ -111,6 +111,7 @@ fn a_sidechain_ducks_a_scene_and_gives_it_its_rate_and_length() {
     assert!(
         folder.said("sough render pink --input voice.wav --set duck=9 -o c.wav").contains("dry=0")
     );
+    assert_eq!(folder.audio(&format!("{scene} --input voice.wav --set duck=15")).remove(0), ducked);
 }
 
 #[test]

@@ -120,12 +120,10 @@ fn the_files_close_onto_the_page_that_opened_them() {
 }
 
 #[test]
-fn a_refused_link_leaves_no_modulator() {
+fn a_knob_that_no_link_can_move_offers_none() {
     let mut ui = open_mixer();
     ui.click("Done");
     ui.click("Input");
     ui.right_click("Duck");
-    ui.click_at(ui.harness.get_by_label_contains("Link to the scene").rect().center());
-    ui.click("New slow noise");
-    assert!(ui.shows("no link can move") && ui.shared.sound.sound().modulators().is_empty());
+    assert!(ui.shows("Type a value") && !ui.shows("Link to the scene"));
 }

@@ -208,9 +208,12 @@ impl Player {
                 (has_input, sidechain.map(|sides| sides.map(|side| &side[span.clone()]))),
                 done,
             );
-            let is_sum = self.channels.len() > 1 || self.score.sound.is_scene();
+            let sound = &self.score.sound;
+            let passes_input =
+                has_input && !self.always_turns_down && (sound.is_effect() || sound.has_dry());
+            let is_sum = self.channels.len() > 1 || sound.is_scene();
             let input =
-                has_input.then(|| self.scratch[0].each_ref().map(|side| &side[..span.len()]));
+                passes_input.then(|| self.scratch[0].each_ref().map(|side| &side[..span.len()]));
             self.output.process(&mut audio, input, is_sum || self.always_turns_down);
             self.fade.process(&mut audio);
             (self.frame, done) = (self.frame + span.len() as i64, span.end);
@@ -253,10 +256,7 @@ impl Player {
                 sums.iter_mut().zip(&**samples).for_each(|(sum, sample)| *sum += sample);
             }
         }
-        let passes_input = has_input
-            && !self.always_turns_down
-            && (self.score.sound.is_effect() || self.score.sound.has_dry());
-        let input = passes_input.then(|| input.each_ref().map(|side| &**side));
+        let input = has_input.then(|| input.each_ref().map(|side| &**side));
         self.beside.process(&self.score, now, sum, Feeds { input, sidechain });
     }
 

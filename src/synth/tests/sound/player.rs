@@ -246,6 +246,7 @@ fn a_loud_scene_is_held_at_full_scale_unless_a_hot_track_is_heard_with_it() {
         left[0] = 1.9;
         let mut right = left.clone();
         player(&sound).process(&mut left, &mut right);
-        assert!(peak(&left[from..]) <= 1.0);
+        let over = left[from..].iter().position(|sample| sample.abs() > 1.0);
+        assert_eq!(over.map(|at| (at, left[from + at])), None, "dry: {has_dry}");
     }
 }
