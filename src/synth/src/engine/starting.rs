@@ -55,8 +55,7 @@ impl Engine {
         }
     }
 
-    /// Spares the next drone its warm-up, for a caller that fades it in. The warm-ups of a whole scene
-    /// would not fit into one block.
+    /// Spares the next drone its warm-up, for a caller that fades it in.
     pub(crate) fn start_cold(&mut self) {
         self.starts_cold = true;
     }

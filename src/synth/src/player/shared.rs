@@ -8,6 +8,7 @@ use super::channel::Channel;
 use super::fade::Ramp;
 use super::track::{self, Track};
 use super::{CHANNELS, Player, tracks};
+use crate::dsp::TICK;
 use crate::error::Error;
 use crate::params::Param;
 use crate::params::table::Global;
@@ -196,10 +197,10 @@ impl SharedSound {
             Switching::AtOnce => 0.03,
             Switching::Gently => 1.0,
         };
-        for channel in arriving.iter_mut() {
+        for (channel, delay) in arriving.iter_mut().zip((TICK as i64..).step_by(TICK)) {
             (channel.part, channel.presence) = (None, Ramp::at(0.0));
             if seconds > 0.0 && self.switching == Switching::AtOnce {
-                channel.track_mut().into_iter().for_each(|track| track.engine.start_cold());
+                channel.track_mut().into_iter().for_each(|track| track.start_cold(delay));
             }
         }
         player.channels.append(arriving);

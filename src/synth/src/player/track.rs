@@ -23,6 +23,8 @@ pub struct Track {
     position: Option<i64>,
     /// The position of the next point on any of its lanes, unless those must be taken up anew.
     next_point: Option<i64>,
+    /// The frames for which it has yet to stay silent.
+    waits: i64,
 }
 
 /// The notes that a part's engine needs room for. A host may turn the first part to keys at any time.
@@ -40,7 +42,7 @@ impl Track {
         let setup = Setup { voices: voices(setup, sound, part), limits: false, ..setup };
         let engine = Engine::new(setup, &sound.parts()[part].patch)?;
         let (sought, steering, next_cue, position, next_point) = Default::default();
-        Ok(Box::new(Self { engine, sought, steering, next_cue, position, next_point }))
+        Ok(Box::new(Self { engine, sought, steering, next_cue, position, next_point, waits: 0 }))
     }
 
     /// Has a drone warm up now for the song's start, and not in the first block.
@@ -56,7 +58,14 @@ impl Track {
 
     pub fn reset(&mut self) {
         self.engine.reset();
-        (self.sought, self.steering, self.next_cue, self.position) = Default::default();
+        (self.sought, self.steering, self.next_cue, self.position, self.waits) = Default::default();
+    }
+
+    /// For a track that is faded in: its drone starts after so many `frames`, with no warm-up. The starts of a
+    /// whole scene would not fit into one block.
+    pub fn start_cold(&mut self, frames: i64) {
+        self.engine.start_cold();
+        self.waits = if self.engine.patch().mode() == Mode::Drone { frames } else { 0 };
     }
 
     /// Takes a parameter from the score, unless the timeline or a link moves it.
@@ -171,10 +180,13 @@ impl Track {
                     .min(self.take_cues(score, part, now))
             };
             let until = part.map_or(i64::MAX, next).saturating_sub(now);
+            let is_waiting = self.waits > 0;
+            let until = if is_waiting { until.min(self.waits) } else { until };
             let span = done..done + until.min((left.len() - done) as i64) as usize;
             let [left, right] = [&mut left[span.clone()], &mut right[span.clone()]];
             (self.position, done) = (Some(now + span.len() as i64), span.end);
-            if self.steering.rests {
+            self.waits = (self.waits - span.len() as i64).max(0);
+            if self.steering.rests || is_waiting {
                 self.engine.skip(span.len() as i64);
                 [left, right].into_iter().for_each(|side| side.fill(0.0));
                 continue;
