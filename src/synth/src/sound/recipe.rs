@@ -24,13 +24,20 @@ impl Sound {
         sound.to_toml()
     }
 
-    /// Reads such a text, and takes the recordings that it names from `holder`.
+    /// Reads such a text, and takes its recordings and their names from `holder`.
     pub fn from_recipe(text: &str, holder: Option<&Self>) -> Result<Self, Error> {
         let mut sound = Self::parse(text, true)?;
         let held = || holder.into_iter().flat_map(|it| &it.parts).flat_map(|it| &it.patch.data);
         for data in sound.data_mut() {
             restore(&mut data.grains, held().map(|it| &it.grains))?;
             restore(&mut data.shots, held().map(|it| &it.shots))?;
+        }
+        for part in sound.parts.iter_mut().filter(|part| part.holds_audio() && part.name == UNNAMED)
+        {
+            let mut holders = holder.into_iter().flat_map(|it| &it.parts);
+            if let Some(holder) = holders.find(|it| it.patch.data == part.patch.data) {
+                (part.name, part.about) = (holder.name.clone(), holder.about.clone());
+            }
         }
         Ok(sound)
     }
