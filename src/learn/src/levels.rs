@@ -105,7 +105,7 @@ impl Levels {
     }
 
     /// For each frame, the dB by which each band stands further above its background than noise would.
-    /// The power is a `share` quantile of the five frames so a low one passes over clicks.
+    /// The power is a `share` quantile of the five frames around, so a low one passes over clicks.
     pub fn prominence(&self, background: Background, share: f64) -> Vec<Bands> {
         let frames = self.powers.len();
         let sums =

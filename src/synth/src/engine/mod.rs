@@ -203,7 +203,7 @@ impl Engine {
     pub(crate) fn set_data(&mut self, patch: &Patch) {
         self.set_tuning(&patch.tuning);
         let VoiceContext { config, knobs, last_event, .. } = &mut *self.context;
-        if (&knobs.patch.drawings, &knobs.patch.data) != (&patch.drawings, &patch.data) {
+        if knobs.patch.drawings != patch.drawings {
             self.warm = None;
         }
         knobs.patch.drawings = patch.drawings;
@@ -212,6 +212,7 @@ impl Engine {
                 own.update(data);
                 own.prepare(&config.band(false).upsampling);
                 *last_event = self.frame;
+                self.warm = None;
             }
         }
     }

@@ -105,7 +105,8 @@ impl Space {
         self.echo.is_sounding() || self.reverb.is_sounding()
     }
 
-    /// Whether both effects have settled at a mix of 0. Another thread's need settings for every tick.
+    /// Whether both effects have settled at a mix of 0. Effects that another thread runs are never off,
+    /// since that thread needs settings for every tick.
     pub fn is_off(&self) -> bool {
         self.log.is_none() && self.echo.is_off() && self.reverb.is_off()
     }

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use sough_support::{nearest, shorten, sort_by_number};
+use sough_support::{nearest, shorten};
 use toml::Value;
 use toml::de::{DeTable, DeValue};
 
@@ -279,9 +279,7 @@ fn entries<'a>(table: &'a DeTable<'a>) -> Result<Vec<Entry<'a>>, Fault> {
     let (mut entries, mut seen) = (Vec::new(), HashSet::new());
     flatten(table, "", &mut entries);
     let is_later = |entry: &Entry| !["format", "factory", "preset"].contains(&entry.key.as_str());
-    sort_by_number(&mut entries, |it| {
-        (usize::from(is_later(it)) * MAX_SOUND_BYTES + it.offset) as f64
-    });
+    entries.sort_by_key(|it| (is_later(it), it.offset));
     match entries.iter().find(|entry| !seen.insert(entry.key.replace("preset", "factory"))) {
         Some(entry) => {
             Err(entry.fault(format_args!("`{}` is set twice; keep one", shorten(&entry.key))))
